@@ -1,0 +1,66 @@
+import { parseArgs } from "node:util";
+import type { Operation } from "../ops/operation";
+import { PithError } from "../text/errors";
+import { suggestion } from "../text/nearest";
+import { type Field, fieldsOf } from "./fields";
+
+export interface Invocation {
+  readonly input: Record<string, unknown>;
+  readonly json: boolean;
+  readonly help: boolean;
+}
+
+/** A field with this placeholder is another program's command line: from its first word on, no flag is ours. */
+export const COMMAND_WORDS = "COMMAND";
+
+export function readArguments(operation: Operation, args: readonly string[]): Invocation {
+  const fields = fieldsOf(operation);
+  const flags = fields.filter((field) => !field.isPositional);
+  const takesCommand = fields.some((field) => field.isPositional && field.value === COMMAND_WORDS);
+  const options = Object.fromEntries(
+    flags.map(({ flag, type, short }) => [
+      flag,
+      { type: type === "boolean" ? ("boolean" as const) : ("string" as const), ...(short && { short }) },
+    ]),
+  );
+  const { tokens } = parseArgs({ args: [...args], options, strict: false, allowPositionals: true, tokens: true });
+
+  const input: Record<string, unknown> = {};
+  const words: string[] = [];
+  let [json, help] = [false, false];
+  for (const token of tokens) {
+    if (token.kind === "option-terminator") continue;
+    if (token.kind === "positional") {
+      words.push(...(takesCommand ? args.slice(token.index) : [token.value]));
+      if (takesCommand) break;
+    } else if (token.name === "json") json = true;
+    else if (token.name === "help" || token.name === "h") help = true;
+    else {
+      const field = flags.find(({ flag }) => flag === token.name);
+      const known = [...flags.map(({ label }) => label), "--json", "--help"];
+      if (!field) throw new PithError("usage", `unknown flag ${token.rawName}; ${suggestion(token.rawName, known)}`);
+      const value = flagValue(field, token.value);
+      input[field.name] = field.type === "array" ? [input[field.name] ?? [], value].flat() : value;
+    }
+  }
+  return { input: { ...input, ...placeWords(operation, fields, words) }, json, help };
+}
+
+function flagValue(field: Field, text: string | undefined): unknown {
+  if (field.type === "boolean") {
+    if (text !== undefined) throw new PithError("usage", `${field.label} takes no value`);
+    return true;
+  }
+  if (text === undefined) throw new PithError("usage", `${field.label} needs a value: ${field.label} ${field.value}`);
+  return field.type === "number" && /^-?\d*\.?\d+$/.test(text) ? Number(text) : text;
+}
+
+function placeWords(operation: Operation, fields: readonly Field[], words: string[]): Record<string, unknown> {
+  const placed: Record<string, unknown> = {};
+  for (const name of operation.positionals ?? []) {
+    const isList = fields.some((field) => field.name === name && field.type === "array");
+    if (words.length > 0) placed[name] = isList ? words.splice(0) : words.shift();
+  }
+  if (words.length === 0) return placed;
+  throw new PithError("usage", `unexpected argument ${JSON.stringify(words[0])}; see pith ${operation.name} --help`);
+}

@@ -1,0 +1,22 @@
+import { isAbsolute, join } from "node:path";
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export function stateFolder(env: Env): string | undefined {
+  return env.PITH_HOME || xdgFolder(env, "XDG_STATE_HOME", ".local/state");
+}
+
+export function configFolder(env: Env): string | undefined {
+  return xdgFolder(env, "XDG_CONFIG_HOME", ".config");
+}
+
+export function isSwitchedOff(env: Env): boolean {
+  return env.PITH?.toLowerCase() === "off";
+}
+
+function xdgFolder(env: Env, variable: string, underHome: string): string | undefined {
+  const base = env[variable];
+  if (base && isAbsolute(base)) return join(base, "pith");
+  const home = env.HOME || env.USERPROFILE;
+  return home ? join(home, underHome, "pith") : undefined;
+}

@@ -1,0 +1,39 @@
+/** How much a reader needs something. The selector spends the budget on lower ranks first. */
+export const Rank = {
+  /** Lines about the text that the caller named. */
+  focus: 0,
+  /** The outcome, the totals, and what kind of output this is. */
+  summary: 1,
+  /** One distinct failure, in brief. */
+  failure: 2,
+  /** A warning, or something rare. */
+  notable: 3,
+  /** A failure in depth. */
+  detail: 4,
+  /** The ordinary content. */
+  routine: 5,
+  /** Nice to have: shown only while the view is still short. */
+  extra: 6,
+} as const;
+export type Rank = (typeof Rank)[keyof typeof Rank];
+
+/** One way to word a fact. The text is the tool's own, and may span lines. */
+export interface Wording {
+  readonly text: string;
+  readonly rank: Rank;
+  /** How many source lines this text shows, as opposed to counts or describes. */
+  readonly shows: number;
+}
+
+export interface Fact {
+  /** From the briefest to the fullest, with ranks that never fall. A view holds at most one of them. */
+  readonly wordings: readonly Wording[];
+  /** The first and last source line that the fact draws on. */
+  readonly lines: readonly [first: number, last: number];
+  /** What the renderer puts before the text: the first line's number, or how many lines a group stands for. */
+  readonly label?: "line" | { readonly count: number };
+  /** A heading that must be in the view if this fact is. */
+  readonly under?: Fact;
+  /** Among one shape's facts of equal rank, lower goes first when the budget is short. The default is their order. */
+  readonly priority?: number;
+}

@@ -1,0 +1,76 @@
+export interface Extreme<Witness> {
+  readonly value: number;
+  readonly witness: Witness;
+}
+
+const KEPT_AT_EACH_END = 3;
+const MIN_SAMPLE = 20;
+/** In standard deviations of the other values. High enough that an ordinary long tail stays inside. */
+const OUTLIER_DISTANCE = 12;
+
+/** Follows the numbers of one column in constant memory: their range, and the ones far from the rest. */
+export class Spread<Witness> {
+  count = 0;
+  /** The most extreme first. */
+  readonly lowest: Extreme<Witness>[] = [];
+  readonly highest: Extreme<Witness>[] = [];
+  // Sums are of offsets from the first value, so that large numbers keep their precision.
+  #origin = Number.NaN;
+  #sum = 0;
+  #squares = 0;
+  #lowBar = Number.POSITIVE_INFINITY;
+  #highBar = Number.NEGATIVE_INFINITY;
+
+  add(value: number, witness: Witness): void {
+    if (this.count++ === 0) this.#origin = value;
+    const offset = value - this.#origin;
+    this.#sum += offset;
+    this.#squares += offset * offset;
+    if (value < this.#lowBar) this.#lowBar = keep(this.lowest, { value, witness }, -1);
+    if (value > this.#highBar) this.#highBar = keep(this.highest, { value, witness }, 1);
+  }
+
+  merge(other: Spread<Witness>): void {
+    if (other.count === 0) return;
+    if (this.count === 0) this.#origin = other.#origin;
+    const shift = other.#origin - this.#origin;
+    this.#squares += other.#squares + 2 * shift * other.#sum + other.count * shift * shift;
+    this.#sum += other.#sum + other.count * shift;
+    this.count += other.count;
+    for (const extreme of other.lowest) this.#lowBar = keep(this.lowest, extreme, -1);
+    for (const extreme of other.highest) this.#highBar = keep(this.highest, extreme, 1);
+  }
+
+  outliers(): Extreme<Witness>[] {
+    if (this.count < MIN_SAMPLE) return [];
+    const extremes = [...this.highest, ...this.lowest];
+    const offsets = extremes.map(({ value }) => value - this.#origin);
+    const others = this.count - extremes.length;
+    const mean = offsets.reduce((sum, offset) => sum - offset, this.#sum) / others;
+    const squares = offsets.reduce((sum, offset) => sum - offset * offset, this.#squares) / others;
+    const deviation = Math.sqrt(Math.max(0, squares - mean * mean));
+    const centre = this.#origin + mean;
+    const reach = Math.max(deviation * OUTLIER_DISTANCE, Math.abs(centre) / 2);
+    return extremes.filter(({ value }) => Math.abs(value - centre) > reach);
+  }
+
+  /** The least and the greatest value that are not outliers, as far as they are known. */
+  usualRange(): readonly [Extreme<Witness>, Extreme<Witness>] | undefined {
+    const outliers = this.outliers();
+    const usual = (end: Extreme<Witness>[]) => end.find((extreme) => !outliers.includes(extreme)) ?? end.at(-1);
+    const [low, high] = [usual(this.lowest), usual(this.highest)];
+    return low && high ? [low, high] : undefined;
+  }
+}
+
+/** Files `extreme` among the most extreme in `direction`, and returns the value that the next must pass. */
+function keep<Witness>(kept: Extreme<Witness>[], extreme: Extreme<Witness>, direction: 1 | -1): number {
+  let index = Math.min(kept.length, KEPT_AT_EACH_END);
+  for (; index > 0; index--) {
+    const before = kept[index - 1];
+    if (before === undefined || before.value * direction >= extreme.value * direction) break;
+    if (index < KEPT_AT_EACH_END) kept[index] = before;
+  }
+  if (index < KEPT_AT_EACH_END) kept[index] = extreme;
+  return kept[KEPT_AT_EACH_END - 1]?.value ?? -direction * Number.POSITIVE_INFINITY;
+}

@@ -1,0 +1,58 @@
+export interface Tallied<Key, Witness> {
+  readonly key: Key;
+  count: number;
+  /** Where the value was first seen. */
+  readonly witness: Witness;
+}
+
+const MAX_DISTINCT = 40;
+const MAX_WITHOUT_REPEAT = 16;
+const MAX_RARE_VALUES = 5;
+const RARE_SHARE = 0.02;
+/** How many times more often than a rare value the next value occurs. Without a gap, it is only a long tail. */
+const RARE_GAP = 8;
+
+/** Counts the values of one column in bounded memory, and gives up on a column of identifiers. */
+export class Tally<Key, Witness> {
+  total = 0;
+  /** `undefined` once there are too many to count. */
+  values: Tallied<Key, Witness>[] | undefined = [];
+
+  add(key: Key, witness: Witness, count = 1): void {
+    this.total += count;
+    const { values } = this;
+    if (values === undefined) return;
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index];
+      if (value !== undefined && value.key === key) {
+        value.count += count;
+        return;
+      }
+    }
+    values.push({ key, count, witness });
+    const limit = values.length === this.total ? MAX_WITHOUT_REPEAT : MAX_DISTINCT;
+    if (values.length > limit) this.values = undefined;
+  }
+
+  merge(other: Tally<Key, Witness>): void {
+    if (other.values === undefined) {
+      this.total += other.total;
+      this.values = undefined;
+    }
+    for (const { key, witness, count } of other.values ?? []) this.add(key, witness, count);
+  }
+
+  commonestFirst(): Tallied<Key, Witness>[] {
+    return (this.values ?? []).toSorted((a, b) => b.count - a.count);
+  }
+
+  /** The few values that stand apart from the usual ones, rarest first. */
+  rare(): Tallied<Key, Witness>[] {
+    const values = this.commonestFirst().reverse();
+    const limit = Math.max(1, this.total * RARE_SHARE);
+    const last = values
+      .slice(0, MAX_RARE_VALUES)
+      .findLastIndex(({ count }, index) => count <= limit && (values[index + 1]?.count ?? 0) >= count * RARE_GAP);
+    return values.slice(0, last + 1);
+  }
+}

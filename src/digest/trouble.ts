@@ -1,0 +1,37 @@
+/** How bad a text sounds. It only orders what is shown: a verdict always comes from the tool and its exit status. */
+export const Trouble = { none: 0, warning: 1, failure: 2 } as const;
+export type Trouble = (typeof Trouble)[keyof typeof Trouble];
+
+const FAILURE_WORDS = [
+  "err(?:ors?|no)?|fail(?:s|ed|ing|ures?)?|fatal|panic(?:ked)?|crit(?:ical)?|severe|emerg|exceptions?|traceback",
+  "abort(?:ed|ing)?|crash(?:ed)?|killed|segfault|segmentation fault|core dumped|out of memory|deadlock|corrupt(?:ed)?",
+  "denied|refused|rejected|forbidden|unauthori[sz]ed|unreachable|unavailable|timed out|exhausted|broken|illegal|invalid",
+  "cannot|can't|could ?not|couldn't|unable to|no such|not found|not permitted|no space left",
+].join("|");
+const WARNING_WORDS = [
+  "warn(?:ings?)?|deprecated|timeout|retry(?:ing)?|missing|unknown|unexpected(?:ly)?|unsupported|unrecogni[sz]ed",
+  "lost|dropped|exceed(?:s|ed)|too (?:many|long|large)|bad|problems?|offline|interrupted|conflict|mismatch|stuck",
+  "(?:did|does|is|was) ?n[o']t|no longer|not responding",
+].join("|");
+
+// A word inside a path or a longer name, such as `errors.ts` or `on-error`, says nothing.
+const asWords = (words: string) => new RegExp(`(?<![\\w/-])(?:${words})(?![\\w/-]|\\.\\w)`, "i");
+const FAILURE = asWords(FAILURE_WORDS);
+const FAILURE_NAME = /[a-z](?:Error|Exception)\b(?!\.\w)|\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|NOSPC)\b|[✗✘✖×❌]/;
+const WARNING = asWords(WARNING_WORDS);
+const WARNING_NAME = /[a-z]Warning\b|⚠/;
+const NONE_OF_THEM =
+  /\b(?:0|no|without) (?:errors?|fail\w+|warnings?)|\b(?:err|fail|warn)\w*"?(?:[:=] ?| )(?:0|null|nil|none|false|""|\[\])(?![\w.])/gi;
+
+export function troubleOf(text: string): Trouble {
+  return findTrouble(text).trouble;
+}
+
+/** The worst that a text says, and where it says it. */
+export function findTrouble(text: string): { trouble: Trouble; index: number } {
+  const said = text.replace(NONE_OF_THEM, (match) => " ".repeat(match.length));
+  const failure = FAILURE.exec(said) ?? FAILURE_NAME.exec(said);
+  if (failure) return { trouble: Trouble.failure, index: failure.index };
+  const warning = WARNING.exec(said) ?? WARNING_NAME.exec(said);
+  return { trouble: warning ? Trouble.warning : Trouble.none, index: warning?.index ?? 0 };
+}

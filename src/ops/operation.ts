@@ -1,0 +1,92 @@
+import * as v from "valibot";
+import type { Terminal } from "../capture/terminal";
+import type { Env } from "../config/env";
+import { PithError } from "../text/errors";
+import { suggestion } from "../text/nearest";
+
+/** What a front lends to an operation. */
+export interface Context {
+  readonly cwd: string;
+  readonly env: Env;
+  /** The operation may use this process's input and signals, as a command does and a library must not. */
+  readonly ownsProcess: boolean;
+  /** Where output of any size can go as it arrives. Without it, the result holds everything. */
+  readonly terminal?: Terminal;
+  warn(message: string): void;
+}
+
+export type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;
+
+/** One definition, from which come the flags, the help, the reference page and the library function. */
+export interface Operation<Schema extends InputSchema = InputSchema, Result = unknown> {
+  /** The words after `pith`. */
+  readonly name: string;
+  readonly summary: string;
+  readonly details?: string;
+  readonly example: string;
+  readonly input: Schema;
+  /** The fields that are given without a flag, in order. A list takes all the remaining words. */
+  readonly positionals?: readonly string[];
+  run(input: v.InferOutput<Schema>, context: Context): Result | Promise<Result>;
+  /** The result as text, less whatever already went to the terminal. */
+  print(result: Result): string;
+  exitStatus?(result: Result): number;
+}
+
+/** Operations that share their first word, such as `store list` and `store gc`. */
+export interface OperationGroup {
+  readonly name: string;
+  readonly summary: string;
+  readonly operations: readonly Command[];
+}
+
+export type Command = Operation | OperationGroup;
+
+/** How a field appears on the command line. */
+export type FieldHelp = {
+  /** The placeholder for its value, such as `N`. */
+  readonly value?: string;
+  readonly short?: string;
+  /** The field has no flag: only programs pass it. */
+  readonly programsOnly?: boolean;
+};
+
+export type InputOf<O extends Operation> = v.InferInput<O["input"]>;
+
+export function defineOperation<Schema extends InputSchema, Result>(
+  operation: Operation<Schema, Result>,
+): Operation<Schema, Result> {
+  return operation;
+}
+
+export function operationsOf(command: Command): Operation[] {
+  return "operations" in command ? command.operations.flatMap(operationsOf) : [command];
+}
+
+export function field<Schema extends v.GenericSchema>(schema: Schema, description: string, help: FieldHelp = {}) {
+  return v.pipe(schema, v.description(description), v.metadata(help));
+}
+
+export function wholeNumber(least: number) {
+  const message = `must be a whole number, at least ${least}`;
+  return v.pipe(v.number(message), v.integer(message), v.minValue(least, message));
+}
+
+/** Checks the input and runs the operation. `label` spells a field's name as the caller knows it. */
+export async function perform<Schema extends InputSchema, Result>(
+  operation: Operation<Schema, Result>,
+  input: unknown,
+  context: Context,
+  label: (field: string) => string = (name) => name,
+): Promise<Result> {
+  const parsed = v.safeParse(operation.input, input);
+  if (parsed.success) return operation.run(parsed.output, context);
+  const [issue] = parsed.issues;
+  const name = issue.path?.[0]?.key;
+  const known = Object.keys(operation.input.entries);
+  if (typeof name !== "string") throw new PithError("usage", `the input of ${operation.name} must be an object`);
+  if (!known.includes(name)) throw new PithError("usage", `unknown field ${name}; ${suggestion(name, known)}`);
+  if (issue.input === undefined) throw new PithError("usage", `${label(name)} is missing; try: ${operation.example}`);
+  const problem = issue.message.startsWith("must") ? `${issue.message}, not ${issue.received}` : issue.message;
+  throw new PithError("usage", `${label(name)} ${problem}`);
+}
