@@ -1,0 +1,7 @@
+export function encodeLossless(_text: string): string | undefined {
+  return undefined;
+}
+
+export function decodeLossless(text: string): string {
+  return text;
+}

@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const jsonShape: Shape = { name: "json", claim: () => undefined };
