@@ -1,0 +1,88 @@
+import * as v from "valibot";
+
+export interface Settings {
+  /** The most tokens in a view. */
+  readonly budget: number;
+  /** Seconds of quiet after which a running command's output is passed on. */
+  readonly wait: number;
+  /** Commands whose output passes raw. */
+  readonly exclude: readonly string[];
+  /** The most characters of text that was asked for that pass whole. */
+  readonly askedLimit: number;
+  /** Whether `get --raw` may show credentials. */
+  readonly allowRaw: boolean;
+  readonly keepDays: number;
+  readonly maxStoreBytes: number;
+  readonly maxCaptureBytes: number;
+}
+
+export type SettingName = keyof Settings;
+
+export interface Definition<Value = unknown> {
+  /** Its name in a file. In capitals and after `PITH_`, it names the variable. */
+  readonly key: string;
+  /** Ends the sentence "It must be". */
+  readonly expected: string;
+  readonly schema: v.GenericSchema<unknown, Value>;
+  /** Reads a variable's text as the value that a file would give. */
+  fromText(text: string): unknown;
+}
+
+export const DEFAULTS: Settings = {
+  budget: 2500,
+  wait: 2,
+  exclude: [],
+  askedLimit: 30_000,
+  allowRaw: true,
+  keepDays: 14,
+  maxStoreBytes: 2 * 1024 ** 3,
+  maxCaptureBytes: 1024 ** 3,
+};
+
+const SIZE = /^(\d+(?:\.\d+)?) ?(?:([KMGT])i?)?B?$/i;
+const SWITCH: Readonly<Record<string, boolean>> = { true: true, 1: true, false: false, 0: false };
+
+const numberFromText = (text: string) => (/^-?\d*\.?\d+$/.test(text) ? Number(text) : text);
+
+function wholeNumber(key: string, least: number): Definition<number> {
+  const schema = v.pipe(v.number(), v.integer(), v.minValue(least));
+  return { key, expected: `a whole number, at least ${least}`, schema, fromText: numberFromText };
+}
+
+function amount(key: string, unit: string): Definition<number> {
+  const schema = v.pipe(v.number(), v.finite(), v.minValue(0));
+  return { key, expected: `a number of ${unit}, at least 0`, schema, fromText: numberFromText };
+}
+
+function size(key: string): Definition<number> {
+  const schema = v.pipe(v.union([v.number(), v.string()]), v.transform(bytesIn), v.number(), v.minValue(1024));
+  return { key, expected: 'a size such as "500MB" or "2GB", at least "1KB"', schema, fromText: String };
+}
+
+function bytesIn(given: string | number): number {
+  const [, count, unit] = SIZE.exec(`${given}`.trim()) ?? [];
+  return Math.floor(Number(count) * 1024 ** (unit ? "KMGT".indexOf(unit.toUpperCase()) + 1 : 0));
+}
+
+export const DEFINITIONS: { readonly [Name in SettingName]: Definition<Settings[Name]> } = {
+  budget: wholeNumber("budget", 100),
+  wait: amount("wait", "seconds"),
+  exclude: {
+    key: "exclude",
+    expected: 'a list of commands such as ["terraform", "git log"]',
+    schema: v.array(v.pipe(v.string(), v.trim(), v.nonEmpty())),
+    fromText: (text) => text.split(",").filter((command) => command.trim()),
+  },
+  askedLimit: wholeNumber("asked_limit", 0),
+  allowRaw: {
+    key: "allow_raw",
+    expected: "true or false",
+    schema: v.boolean(),
+    fromText: (text) => SWITCH[text.toLowerCase()] ?? text,
+  },
+  keepDays: amount("keep_days", "days"),
+  maxStoreBytes: size("max_store"),
+  maxCaptureBytes: size("max_capture"),
+};
+
+export const SETTING_NAMES = Object.keys(DEFINITIONS) as SettingName[];

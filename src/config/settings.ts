@@ -1,0 +1,90 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { codeOf, messageOf } from "../text/errors";
+import { configFolder, type Env } from "./env";
+import { combine, EMPTY_LAYER, ignoredFile, type Layer, tomlLayer, variablesLayer } from "./layers";
+import { DEFAULTS, DEFINITIONS, type Settings } from "./schema";
+import { isTrusted } from "./trust";
+
+export type { Settings } from "./schema";
+
+/** One store serves every project, so no project may set these. */
+const STORE_LIMITS = ["keepDays", "maxStoreBytes"] as const;
+export type StoreLimits = Pick<Settings, (typeof STORE_LIMITS)[number]>;
+
+const MAX_FILE_BYTES = 64 * 1024;
+/** Any value but `true` counts, and the rest of the file need not parse: a slip must not uncover credentials. */
+const FORBIDS_RAW = /^[^#\n]*\ballow[_-]?raw["']?[ \t]*[=:](?![ \t]*["']?true\b)/im;
+
+/** Variables outrank the project's file, which outranks the user's. It never throws: each fault is a problem line. */
+export function loadSettings(env: Env, cwd: string): { settings: Settings; problems: string[] } {
+  const user = userLayer(env);
+  const { values, problems } = combine([user, projectLayer(env, cwd), variablesLayer(env)]);
+  const settings = { ...DEFAULTS, ...values, ...(user.values.allowRaw === false && { allowRaw: false }) };
+  return { settings, problems: [...problems] };
+}
+
+/** A limit that was perhaps set but cannot be read is infinite, since deleting by the default could not be undone. */
+export function loadStoreLimits(env: Env): { limits: StoreLimits; problems: string[] } {
+  const layers = [variablesLayer(env), userLayer(env)];
+  const limit = (name: keyof StoreLimits) => {
+    const layer = layers.find(({ values, doubted }) => name in values || doubted.includes(name));
+    return layer ? (layer.values[name] ?? Number.POSITIVE_INFINITY) : DEFAULTS[name];
+  };
+  const limits = { keepDays: limit("keepDays"), maxStoreBytes: limit("maxStoreBytes") };
+  return { limits, problems: layers.flatMap((layer) => layer.problems) };
+}
+
+function userLayer(env: Env): Layer {
+  const folder = configFolder(env);
+  if (!folder) return EMPTY_LAYER;
+  const path = join(folder, "config.toml");
+  return fileLayer(path, (bytes) => {
+    const text = decode(bytes);
+    const layer = tomlLayer(path, text);
+    const forbidsRaw = layer.values.allowRaw === undefined && FORBIDS_RAW.test(text);
+    return forbidsRaw ? { ...layer, values: { ...layer.values, allowRaw: false } } : layer;
+  });
+}
+
+function projectLayer(env: Env, cwd: string): Layer {
+  const path = projectFile(resolve(cwd));
+  if (!path) return EMPTY_LAYER;
+  return fileLayer(path, (bytes) => {
+    if (!isTrusted(env, path, bytes)) return ignoredFile(path, 'not trusted until you run "pith pack trust"');
+    const layer = tomlLayer(path, decode(bytes));
+    const { keepDays: _days, maxStoreBytes: _bytes, ...values } = layer.values;
+    const refused = STORE_LIMITS.filter((name) => name in layer.values).map(
+      (name) => `${path}: ${DEFINITIONS[name].key} covers every project; set it in your own config.toml`,
+    );
+    return { ...layer, values, problems: [...layer.problems, ...refused] };
+  });
+}
+
+function projectFile(folder: string): string | undefined {
+  const path = join(folder, ".pith", "config.toml");
+  if (existsSync(path)) return path;
+  return dirname(folder) === folder ? undefined : projectFile(dirname(folder));
+}
+
+function fileLayer(path: string, read: (bytes: Buffer) => Layer): Layer {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return EMPTY_LAYER;
+    // Reading a pipe or a device could hang the command.
+    if (!stats.isFile()) return ignoredFile(path, "not a regular file");
+    return stats.size > MAX_FILE_BYTES ? ignoredFile(path, "larger than 64 KB") : read(readFileSync(path));
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR") return EMPTY_LAYER;
+    return ignoredFile(path, `cannot be read (${codeOf(error) ?? messageOf(error)})`);
+  }
+}
+
+/** Windows editors and PowerShell save UTF-16, byte order marks and CRLF. */
+function decode(bytes: Buffer): string {
+  const isLittleEndian = bytes[0] === 0xff || bytes[1] === 0;
+  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
+  const ordered = isBigEndian ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
+  const text = ordered.toString(isLittleEndian || isBigEndian ? "utf16le" : "utf8");
+  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,99 @@
+import type { Env } from "../config/env";
+import type { ByteSource } from "../text/bytes";
+import { clip } from "../text/clip";
+import { attempt, PithError } from "../text/errors";
+import { nearest } from "../text/nearest";
+import { allEntries, COMPRESSED, type Entry, type Fate, findEntry, hashOf, noteUse } from "./catalog";
+import { type OpenSource, openFileSource } from "./file-source";
+import { unlessMissing } from "./files";
+import { framedSource } from "./frames";
+import { newerStoreError, readableStores } from "./location";
+
+export interface Artifact {
+  readonly handle: string;
+  readonly source: ByteSource;
+  close(): void;
+}
+
+/** `gc` can move a file between the listing and the opening, so a miss is believed only when it repeats. */
+const LOOKS = 4;
+
+/** Opens an artifact whose bytes match its hash, and counts that as a use. */
+export function openArtifact(env: Env, handle: string): Artifact {
+  for (let look = 1; ; look++) {
+    const entries = entriesFor(env, handle).filter(isStored);
+    for (const entry of entries) {
+      const sound = openSoundCopy(entry);
+      if (!sound) continue;
+      noteUse(sound.path);
+      return { handle: entry.handle, source: sound.source, close: sound.source.close };
+    }
+    if (look < LOOKS) continue;
+    if (entries.length === 0) throw absenceError(env, handle);
+    throw new PithError("refused", `${handle} is corrupt: its bytes no longer match their hash; run the command again`);
+  }
+}
+
+/** What each store knows of a handle. A longer part of the hash will do too. */
+export function entriesFor(env: Env, handle: string): Entry[] {
+  if (!/^[0-9a-f]{10,64}$/i.test(handle)) {
+    const given = JSON.stringify(clip(handle, 70));
+    throw new PithError("usage", `${given} is not a handle, which is 10 hex digits; see pith store list`);
+  }
+  return readableStores(env).flatMap((store) => findEntry(store, handle.toLowerCase()) ?? []);
+}
+
+export function isStored(entry: Entry): boolean {
+  return entry.copies.length > 0;
+}
+
+/** Says why no store has the bytes of a handle. */
+export function absenceError(env: Env, handle: string): PithError {
+  const marks = entriesFor(env, handle).flatMap((entry) => entry.marks);
+  const fate = (["purged", "expired"] as const).find((mark) => marks.includes(mark));
+  if (fate) return goneError(handle, fate);
+  const stored = readableStores(env).flatMap(allEntries).filter(isStored);
+  const [near] = nearest(
+    handle,
+    stored.map((entry) => entry.handle),
+  );
+  const next = near ? `did you mean ${near}?` : "see pith store list";
+  return newerStoreError(env) ?? new PithError("not-found", `unknown handle ${handle}; ${next}`);
+}
+
+export function goneError(name: string, fate: Fate): PithError {
+  return new PithError(
+    "not-found",
+    `${name} ${fate === "purged" ? "was purged" : "has expired"}; run the command again`,
+  );
+}
+
+/** Whether an artifact is there and no copy of it matches its hash. */
+export function isDamaged({ store, hash }: Entry): boolean {
+  for (let look = 0; look < LOOKS; look++) {
+    const entry = findEntry(store, hash);
+    if (!entry || !isStored(entry)) return false;
+    const sound = openSoundCopy(entry);
+    sound?.source.close();
+    if (sound) return false;
+  }
+  return true;
+}
+
+/** The original bytes in one file, unchecked. Undefined if the file is gone or its index is damaged. */
+export function openCopy(path: string): OpenSource | undefined {
+  const file = unlessMissing(() => openFileSource(path));
+  if (!file || !path.endsWith(COMPRESSED)) return file;
+  const original = attempt(() => framedSource(file));
+  if (!original) file.close();
+  return original && { ...original, close: file.close };
+}
+
+function openSoundCopy({ copies, hash }: Entry): { path: string; source: OpenSource } | undefined {
+  for (const path of copies) {
+    const source = openCopy(path);
+    if (source && attempt(() => hashOf(source)) === hash) return { path, source };
+    source?.close();
+  }
+  return undefined;
+}

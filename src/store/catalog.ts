@@ -1,0 +1,90 @@
+// All that a store knows of an artifact is in the names of its files, so one listing answers every question.
+
+import { utimesSync } from "node:fs";
+import { join } from "node:path";
+import { type ByteSource, chunks } from "../text/bytes";
+import { attempt } from "../text/errors";
+import { namesIn, writePrivate } from "./files";
+import type { Store } from "./location";
+
+/** Why something that was stored is gone. */
+export type Fate = "expired" | "purged";
+
+/** An empty file beside an artifact. A number is the length of its handle, after a collision. */
+export type Mark = "pinned" | Fate | `${number}`;
+
+export interface Entry {
+  readonly store: Store;
+  readonly hash: string;
+  readonly handle: string;
+  /** The files that hold its bytes, uncompressed ones first. None, once it is gone. */
+  readonly copies: readonly string[];
+  readonly marks: readonly Mark[];
+}
+
+export const HANDLE_LENGTH = 10;
+export const COMPRESSED = ".br";
+const HASH_LENGTH = 64;
+const FILE_NAME = /^[0-9a-f]{64}(?:$|\.)/;
+const MARK = /^(?:pinned|expired|purged|\d\d)$/;
+
+export function hashOf(source: ByteSource): string {
+  const { createHash } = require("node:crypto") as typeof import("node:crypto");
+  const hash = createHash("sha256");
+  for (const chunk of chunks(source)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+export function artifactPath(store: Store, hash: string): string {
+  return join(shardOf(store, hash), hash);
+}
+
+export function markPath(store: Store, hash: string, mark: Mark): string {
+  return `${artifactPath(store, hash)}.${mark}`;
+}
+
+export function addMark(store: Store, hash: string, mark: Mark): void {
+  writePrivate(markPath(store, hash, mark), "");
+}
+
+/** The entries whose hash starts with `prefix`, of two digits or more. */
+export function entriesUnder(store: Store, prefix: string): Entry[] {
+  const shard = shardOf(store, prefix);
+  const entries = new Map<string, { copies: string[]; marks: Mark[] }>();
+  const names = namesIn(shard).filter((name) => name.startsWith(prefix) && FILE_NAME.test(name));
+  for (const name of names.sort()) {
+    const [hash, suffix] = [name.slice(0, HASH_LENGTH), name.slice(HASH_LENGTH + 1)];
+    const files = entries.get(hash) ?? { copies: [], marks: [] };
+    if (MARK.test(suffix)) files.marks.push(suffix as Mark);
+    else files.copies.push(join(shard, name));
+    entries.set(hash, files);
+  }
+  return [...entries].map(([hash, files]) => {
+    const length = files.marks.map(Number).find(Boolean) ?? HANDLE_LENGTH;
+    return { store, hash, handle: hash.slice(0, length), ...files };
+  });
+}
+
+export function allEntries(store: Store): Entry[] {
+  const shards = namesIn(join(store.root, "artifacts")).filter((name) => /^[0-9a-f]{2}$/.test(name));
+  return shards.sort().flatMap((shard) => entriesUnder(store, shard));
+}
+
+/** A handle names the artifact that it was printed for, even if a later one starts with the same digits. */
+export function findEntry(store: Store, handle: string): Entry | undefined {
+  return entriesUnder(store, handle).find((entry) => entry.handle.length <= handle.length);
+}
+
+export function isPinned(entry: Entry): boolean {
+  return entry.marks.includes("pinned");
+}
+
+/** A file's time of modification is its time of last use. A read-only store cannot note it. */
+export function noteUse(path: string): void {
+  const now = new Date();
+  attempt(() => utimesSync(path, now, now));
+}
+
+function shardOf(store: Store, prefix: string): string {
+  return join(store.root, "artifacts", prefix.slice(0, 2));
+}

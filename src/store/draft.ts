@@ -1,0 +1,111 @@
+import { closeSync, ftruncateSync, futimesSync, renameSync, writeSync } from "node:fs";
+import { type ByteSource, chunks } from "../text/bytes";
+import { attempt, codeOf } from "../text/errors";
+import { addMark, artifactPath, entriesUnder, HANDLE_LENGTH, hashOf, markPath } from "./catalog";
+import { descriptorSource } from "./file-source";
+import { inFolder, openPrivate, removeFile } from "./files";
+import { type Store, scratchPath } from "./location";
+
+/** Bytes on their way into the store. Always `discard` a draft, committed or not. */
+export class Draft {
+  readonly path: string;
+  readonly #store: Store;
+  readonly #fd: number;
+  #size = 0;
+  #state: "open" | "filed" | "discarded" = "open";
+  #handle: string | undefined;
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.path = scratchPath(store);
+    this.#fd = openPrivate(this.path, "wx+");
+  }
+
+  get size(): number {
+    return this.#size;
+  }
+
+  /** Adds all of the bytes or, when it throws, none of them. */
+  write(bytes: Uint8Array): void {
+    if (this.#state !== "open") throw new Error(`cannot write to a draft that is ${this.#state}`);
+    try {
+      for (let written = 0; written < bytes.length; ) {
+        written += writeSync(this.#fd, bytes, written, bytes.length - written, this.#size + written);
+      }
+    } catch (error) {
+      attempt(() => ftruncateSync(this.#fd, this.#size));
+      throw error;
+    }
+    this.#size += bytes.length;
+  }
+
+  /** The bytes written so far, readable until `discard`. */
+  source(): ByteSource {
+    return descriptorSource(this.#fd, this.#size);
+  }
+
+  /** Files the bytes and returns their handle. Replacing an earlier copy both renews and repairs it. */
+  commit(): string {
+    if (this.#handle) return this.#handle;
+    const hash = hashOf(this.source());
+    const handle = claimHandle(this.#store, hash);
+    this.moveTo(artifactPath(this.#store, hash), new Date());
+    this.#handle = handle;
+    return handle;
+  }
+
+  /** Puts the whole file in place in one step. */
+  moveTo(target: string, lastUse: Date): void {
+    try {
+      this.#rename(target, lastUse);
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT") throw error;
+      // A purge, or a gc that cannot see this process, removed the name. The descriptor still has the bytes.
+      const copy = new Draft(this.#store);
+      try {
+        for (const chunk of chunks(this.source())) copy.write(chunk);
+        copy.#rename(target, lastUse);
+      } finally {
+        copy.discard();
+      }
+    }
+    this.#state = "filed";
+  }
+
+  discard(): void {
+    if (this.#state === "open") attempt(() => removeFile(this.path));
+    if (this.#state !== "discarded") attempt(() => closeSync(this.#fd));
+    this.#state = "discarded";
+  }
+
+  #rename(target: string, lastUse: Date): void {
+    futimesSync(this.#fd, lastUse, lastUse);
+    inFolder(target, () => renameSync(this.path, target));
+  }
+}
+
+export function putBytes(store: Store, bytes: Uint8Array): string {
+  const draft = new Draft(store);
+  try {
+    draft.write(bytes);
+    return draft.commit();
+  } finally {
+    draft.discard();
+  }
+}
+
+/** The first hash to use a handle keeps it, also once its bytes are gone. A later one takes more digits. */
+function claimHandle(store: Store, hash: string): string {
+  const rivals = entriesUnder(store, hash.slice(0, HANDLE_LENGTH));
+  const known = rivals.find((entry) => entry.hash === hash);
+  if (known) {
+    for (const mark of known.marks) {
+      if (mark === "expired" || mark === "purged") removeFile(markPath(store, hash, mark));
+    }
+    return known.handle;
+  }
+  let length = HANDLE_LENGTH;
+  while (rivals.some((rival) => rival.hash.startsWith(hash.slice(0, length)))) length++;
+  if (length > HANDLE_LENGTH) addMark(store, hash, `${length}`);
+  return hash.slice(0, length);
+}

@@ -1,0 +1,76 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../text/errors";
+import { namesIn, removeFile, writePrivate } from "./files";
+import type { Store } from "./location";
+
+interface Shown {
+  /** The folder in which the command ran. */
+  readonly project: string;
+  readonly shownBytes: number;
+  readonly shownTokens?: number;
+}
+
+export interface ViewEntry extends Shown {
+  readonly kind: "run" | "digest";
+  /** A label such as "npm test". Never the arguments, which may hold secrets. */
+  readonly command: string;
+  readonly commandHash?: string;
+  readonly exit?: number;
+  readonly rawBytes: number;
+  readonly handles: readonly string[];
+  readonly shapes: readonly string[];
+  /** Why the output passed raw, if it did. */
+  readonly passed?: string;
+}
+
+export interface GetEntry extends Shown {
+  readonly kind: "get";
+  readonly handle: string;
+  readonly mode: string;
+}
+
+export type LedgerEntry = ViewEntry | GetEntry;
+export type LedgerLine = LedgerEntry & { readonly time: string };
+
+const MONTH_FILE = /^\d{4}-\d\d\.jsonl$/;
+const LINE_START = '{"time":';
+
+/** One appending write, so that lines of concurrent commands never mix. It never throws. */
+export function record(store: Store, entry: LedgerEntry): void {
+  const time = new Date().toISOString();
+  attempt(() => writePrivate(ledgerPath(store, monthFile(time)), `${JSON.stringify({ time, ...entry })}\n`, "a"));
+}
+
+/** Newest first. Damaged lines are skipped. */
+export function* readLedger(store: Store): Generator<LedgerLine> {
+  for (const name of monthFiles(store).reverse()) {
+    const text = attempt(() => readFileSync(ledgerPath(store, name), "utf8")) ?? "";
+    for (const line of text.split("\n").reverse()) {
+      // A full disk can cut a line short, and the next one then follows without a break.
+      const start = line.lastIndexOf(LINE_START);
+      const parsed: LedgerLine | undefined = start < 0 ? undefined : attempt(() => JSON.parse(line.slice(start)));
+      if (parsed) yield parsed;
+    }
+  }
+}
+
+/** Removes the months that ended before `time`. */
+export function pruneLedger(store: Store, time: number): void {
+  const oldestKept = monthFile(new Date(Math.max(0, time)).toISOString());
+  for (const name of monthFiles(store)) if (name < oldestKept) removeFile(ledgerPath(store, name));
+}
+
+function monthFile(isoTime: string): string {
+  return `${isoTime.slice(0, 7)}.jsonl`;
+}
+
+function monthFiles(store: Store): string[] {
+  return namesIn(join(store.root, "ledger"))
+    .filter((name) => MONTH_FILE.test(name))
+    .sort();
+}
+
+function ledgerPath(store: Store, name: string): string {
+  return join(store.root, "ledger", name);
+}

@@ -1,0 +1,115 @@
+import { chmodSync, lstatSync, readFileSync, renameSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Env, stateFolder } from "../config/env";
+import { attempt, PithError } from "../text/errors";
+import { makeFolder, namesIn, randomName, removeFile, unlessMissing, writePrivate } from "./files";
+
+export interface Store {
+  readonly root: string;
+}
+
+const FORMAT = "1";
+const FOLDERS = ["tmp", "artifacts", "runs", "ledger"];
+const OWN_NAMES = [...FOLDERS, "format", "upkeep", ".gitignore"];
+
+/** The state folder, or the temporary one where a sandbox or a full disk forbids that. */
+export function writableStore(env: Env): Store | undefined {
+  const state = stateFolder(env);
+  return (
+    (state ? attempt(() => prepare({ root: resolve(state) })) : undefined) ??
+    attempt(() => {
+      const root = fallbackFolder(env);
+      makeFolder(root);
+      return isOursAlone(root) ? prepare({ root }) : undefined;
+    })
+  );
+}
+
+/** The stores that exist. One of a newer format is passed over, and is an error if there is no other. */
+export function readableStores(env: Env): Store[] {
+  const stores = existingStores(env).filter((store) => !newerFormat(store));
+  const refusal = stores.length === 0 && newerStoreError(env);
+  if (refusal) throw refusal;
+  return stores;
+}
+
+/** Why a store was passed over, if one was. */
+export function newerStoreError(env: Env): PithError | undefined {
+  const store = existingStores(env).find(newerFormat);
+  if (!store) return undefined;
+  const formats = `has format ${newerFormat(store)}, newer than this pith's ${FORMAT}`;
+  return new PithError("refused", `the store at ${store.root} ${formats}; upgrade pith to read it`);
+}
+
+/** A fresh path. The pid in its name lets `gc` tell when it was left behind. */
+export function scratchPath(store: Store): string {
+  return join(store.root, "tmp", `${process.pid}-${randomName()}`);
+}
+
+/** A reader sees the old text or the new, never a part. */
+export function replaceFile(store: Store, path: string, text: string): void {
+  const scratch = scratchPath(store);
+  try {
+    writePrivate(scratch, text);
+    renameSync(scratch, path);
+  } catch (error) {
+    removeFile(scratch);
+    throw error;
+  }
+}
+
+function prepare(store: Store): Store | undefined {
+  const format = formatOf(store);
+  if (!format) create(store);
+  else if (format !== FORMAT) return undefined;
+  // Only a real write tells: `access` sees neither a full disk nor a Landlock sandbox.
+  const probe = scratchPath(store);
+  try {
+    writePrivate(probe, "?");
+  } finally {
+    removeFile(probe);
+  }
+  return store;
+}
+
+function create(store: Store): void {
+  const { root } = store;
+  makeFolder(root);
+  // PITH_HOME may name a folder with other files in it, which must be neither locked away nor hidden from git.
+  const isShared = namesIn(root).some((name) => !OWN_NAMES.includes(name));
+  if (!isShared) attempt(() => chmodSync(root, 0o700));
+  const folders = FOLDERS.map((name) => join(root, name));
+  for (const folder of folders) makeFolder(folder);
+  for (const folder of isShared ? folders : [root]) {
+    attempt(() => writePrivate(join(folder, ".gitignore"), "*\n", "wx"));
+  }
+  replaceFile(store, join(root, "format"), `${FORMAT}\n`);
+}
+
+function existingStores(env: Env): Store[] {
+  const [state, fallback] = [stateFolder(env), fallbackFolder(env)];
+  const roots = new Set<string>();
+  if (state && attempt(() => statSync(`${state}/.`))) roots.add(resolve(state));
+  if (isOursAlone(fallback)) roots.add(fallback);
+  return [...roots].map((root) => ({ root }));
+}
+
+function formatOf({ root }: Store): string | undefined {
+  return unlessMissing(() => readFileSync(join(root, "format"), "latin1"))?.trim();
+}
+
+function newerFormat(store: Store): string | undefined {
+  const format = formatOf(store);
+  return format && format !== FORMAT ? format.slice(0, 20) : undefined;
+}
+
+function fallbackFolder(env: Env): string {
+  return resolve(env.TMPDIR || "/tmp", `pith-${process.getuid?.() ?? "user"}`);
+}
+
+/** Anyone can make a folder or a link of that name in a shared temporary folder. */
+function isOursAlone(folder: string): boolean {
+  const stats = attempt(() => lstatSync(folder));
+  if (!stats?.isDirectory()) return false;
+  return !process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0);
+}

@@ -1,0 +1,49 @@
+// The file `upkeep` holds the time of the last gc, then one line for the size of each capture since.
+
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Env } from "../config/env";
+import { loadStoreLimits } from "../config/settings";
+import { attempt } from "../text/errors";
+import { writePrivate } from "./files";
+import { replaceFile, type Store } from "./location";
+
+const INTERVAL_MS = 60 * 60 * 1000;
+const SHARE_OF_LIMIT = 0.1;
+
+/** Starts a detached `pith store gc` when one is due. It never throws or waits. */
+export function scheduleUpkeep(store: Store, env: Env, storedBytes: number, launcher: string): void {
+  attempt(() => {
+    const text = attempt(() => readFileSync(tallyPath(store), "latin1"));
+    if (!text) return noteUpkeep(store, storedBytes);
+    const [lastTime = 0, ...sizes] = text.split("\n").map((line) => Number(line) || 0);
+    const added = sizes.reduce((sum, size) => sum + size, storedBytes);
+    const isLate = Math.abs(Date.now() - lastTime) > INTERVAL_MS;
+    if (!isLate && added < loadStoreLimits(env).limits.maxStoreBytes * SHARE_OF_LIMIT) {
+      return writePrivate(tallyPath(store), `${storedBytes}\n`, "a");
+    }
+    // Noted first, so that the commands that follow do not each start a gc of their own.
+    noteUpkeep(store);
+    startGc(env, launcher);
+  });
+}
+
+export function noteUpkeep(store: Store, addedBytes = 0): void {
+  replaceFile(store, tallyPath(store), `${Date.now()}\n${addedBytes}\n`);
+}
+
+function startGc(env: Env, launcher: string): void {
+  const { spawn } = require("node:child_process") as typeof import("node:child_process");
+  spawn(process.execPath, [resolve(launcher), "store", "gc"], {
+    env,
+    detached: true,
+    stdio: "ignore",
+    windowsHide: true,
+  })
+    .on("error", () => {})
+    .unref();
+}
+
+function tallyPath(store: Store): string {
+  return join(store.root, "upkeep");
+}
