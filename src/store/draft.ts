@@ -1,4 +1,4 @@
-import { closeSync, ftruncateSync, futimesSync, renameSync, writeSync } from "node:fs";
+import { closeSync, fsyncSync, ftruncateSync, futimesSync, renameSync, writeSync } from "node:fs";
 import { type ByteSource, chunks } from "../text/bytes";
 import { attempt, codeOf } from "../text/errors";
 import { addMark, artifactPath, entriesUnder, HANDLE_LENGTH, hashOf, markPath } from "./catalog";
@@ -52,6 +52,11 @@ export class Draft {
     this.moveTo(artifactPath(this.#store, hash), new Date());
     this.#handle = handle;
     return handle;
+  }
+
+  /** Waits for the disk. Too slow for a capture, but due before the only other copy is removed. */
+  flush(): void {
+    fsyncSync(this.#fd);
   }
 
   /** Puts the whole file in place in one step. */

@@ -1,0 +1,109 @@
+import * as v from "valibot";
+import { loadStoreLimits } from "../config/settings";
+import { collectGarbage, type GcResult } from "../store/gc";
+import { type ListResult, listHoldings, type VerifyResult, verifyArtifacts } from "../store/listing";
+import { newerStoreError, readableStores, type Store } from "../store/location";
+import { setPinned } from "../store/pins";
+import { type PurgeResult, purgeAll, purgeNamed } from "../store/purge";
+import { gcText, listText, purgeText, verifyText } from "../store/wording";
+import { type Context, defineOperation, field, type OperationGroup, wholeNumber } from "./operation";
+
+export type { GcResult, ListResult, PurgeResult, VerifyResult };
+
+export interface PinResult {
+  readonly handles: readonly string[];
+  readonly pinned: boolean;
+}
+
+const handlesInput = v.strictObject({
+  handles: field(v.array(v.string()), "The artifacts, as a view or pith store list names them", { value: "HANDLE" }),
+});
+
+export const storeList = defineOperation({
+  name: "store list",
+  summary: "List artifacts and runs, the most recently used first",
+  example: "pith store list --limit 5",
+  input: v.strictObject({
+    limit: field(v.optional(wholeNumber(1), 30), "Show at most this many (default 30)", { value: "N" }),
+    offset: field(v.optional(wholeNumber(0), 0), "Skip this many first", { value: "N" }),
+  }),
+  run: ({ offset, limit }, context): ListResult => listHoldings(storesOf(context), offset, limit),
+  print: listText,
+});
+
+export const storePin = defineOperation({
+  name: "store pin",
+  summary: "Keep artifacts for ever",
+  example: "pith store pin 8d8335db68",
+  input: handlesInput,
+  positionals: ["handles"],
+  run: ({ handles }, { env }): PinResult => ({ handles: setPinned(env, handles, true), pinned: true }),
+  print: ({ handles }) => `pinned ${handles.join(", ")}\n`,
+});
+
+export const storeUnpin = defineOperation({
+  name: "store unpin",
+  summary: "Let pinned artifacts expire again",
+  example: "pith store unpin 8d8335db68",
+  input: handlesInput,
+  positionals: ["handles"],
+  run: ({ handles }, { env }): PinResult => ({ handles: setPinned(env, handles, false), pinned: false }),
+  print: ({ handles }) => `unpinned ${handles.join(", ")}\n`,
+});
+
+export const storeGc = defineOperation({
+  name: "store gc",
+  summary: "Compress artifacts, and remove what is past the limits of age and size",
+  details: "pith does this by itself, about once an hour of use. The limits are the settings keep_days and max_store.",
+  example: "PITH_KEEP_DAYS=3 pith store gc",
+  input: v.strictObject({}),
+  run(_input, context): GcResult {
+    const { limits, problems } = loadStoreLimits(context.env);
+    for (const problem of problems) context.warn(problem);
+    if (!Object.values(limits).every(Number.isFinite)) context.warn("a limit that cannot be read is not applied");
+    return collectGarbage(storesOf(context), limits);
+  },
+  print: gcText,
+});
+
+export const storePurge = defineOperation({
+  name: "store purge",
+  summary: "Remove captured output now",
+  details:
+    "With no ID, it removes every artifact that is not pinned, and every run. The ledger holds no output, and stays.",
+  example: "pith store purge 8d8335db68",
+  input: v.strictObject({
+    ids: field(v.optional(v.array(v.string())), "Handles or run ids; a run takes its artifacts with it", {
+      value: "ID",
+    }),
+    pinned: field(v.optional(v.boolean(), false), "Remove pinned artifacts too"),
+  }),
+  positionals: ["ids"],
+  run: ({ ids, pinned }, context): PurgeResult =>
+    ids ? purgeNamed(context.env, ids, pinned) : purgeAll(storesOf(context), pinned),
+  print: purgeText,
+});
+
+export const storeVerify = defineOperation({
+  name: "store verify",
+  summary: "Check every artifact against its hash",
+  details: "It names each damaged artifact, and then exits with status 1.",
+  example: "pith store verify",
+  input: v.strictObject({}),
+  run: (_input, context): VerifyResult => verifyArtifacts(storesOf(context)),
+  print: verifyText,
+  exitStatus: ({ damaged }) => (damaged.length > 0 ? 1 : 0),
+});
+
+export const storeCommand: OperationGroup = {
+  name: "store",
+  summary: "Look after the stored output",
+  operations: [storeList, storePin, storeUnpin, storeGc, storePurge, storeVerify],
+};
+
+function storesOf({ env, warn }: Context): Store[] {
+  const stores = readableStores(env);
+  const passedOver = newerStoreError(env);
+  if (passedOver) warn(passedOver.message);
+  return stores;
+}

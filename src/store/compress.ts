@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { artifactPath, COMPRESSED, type Entry, hashOf, markPath } from "./catalog";
+import { Draft } from "./draft";
+import { openFileSource } from "./file-source";
+import { removeFile } from "./files";
+import { compressFrames } from "./frames";
+import { removeIfUnchanged, type SeenFile, see } from "./holdings";
+
+/** A file takes a whole block however small it is. */
+const BLOCK_BYTES = 4096;
+
+export function isWorthCompressing({ path, stats }: SeenFile): boolean {
+  return !path.endsWith(COMPRESSED) && stats.size > BLOCK_BYTES;
+}
+
+/** Replaces a sound copy with a compressed one of the same age. A damaged one is left for `verify` to find. */
+export function compress(entry: Entry, file: SeenFile): boolean {
+  const { store, hash } = entry;
+  const target = artifactPath(store, hash) + COMPRESSED;
+  const source = openFileSource(file.path);
+  let draft: Draft | undefined;
+  try {
+    if (hashOf(source) !== hash) return false;
+    draft = new Draft(store);
+    for (const bytes of compressFrames(source)) draft.write(bytes);
+    draft.flush();
+    const lastUse = Math.max(...[file, ...see([target])].map(({ stats }) => stats.mtimeMs));
+    draft.moveTo(target, new Date(lastUse));
+  } finally {
+    draft?.discard();
+    source.close();
+  }
+  if (!existsSync(markPath(store, hash, "purged"))) return removeIfUnchanged(entry, file);
+  // A purge overtook this work, which must not bring the bytes back.
+  removeFile(target);
+  return false;
+}

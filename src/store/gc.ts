@@ -1,0 +1,115 @@
+import { join } from "node:path";
+import type { StoreLimits } from "../config/settings";
+import { attempt } from "../text/errors";
+import { isStored } from "./artifacts";
+import { allEntries, isPinned, markPath } from "./catalog";
+import { compress, isWorthCompressing } from "./compress";
+import { namesIn, removeFile } from "./files";
+import { expire, type Holding, holdingsOf, type SeenFile, see, totalDiskBytes } from "./holdings";
+import { pruneLedger } from "./ledger";
+import type { Store } from "./location";
+import { isAlive } from "./runs";
+import { noteUpkeep } from "./upkeep";
+
+export interface GcResult {
+  readonly compressed: number;
+  /** Handles and run ids. */
+  readonly expired: readonly string[];
+  /** Files that dead processes left behind. */
+  readonly leftovers: number;
+  readonly freedBytes: number;
+  readonly keptBytes: number;
+}
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+/** An address that was just printed must work, whatever the limits. */
+const GRACE_MS = 5 * 60 * 1000;
+const MARK_DAYS = 90;
+const LEDGER_DAYS = 400;
+
+export function collectGarbage(stores: readonly Store[], limits: StoreLimits): GcResult {
+  const results = stores.map((store) => collect(store, limits));
+  const sum = (key: Exclude<keyof GcResult, "expired">) => results.reduce((total, result) => total + result[key], 0);
+  return {
+    compressed: sum("compressed"),
+    expired: results.flatMap((result) => result.expired),
+    leftovers: sum("leftovers"),
+    freedBytes: sum("freedBytes"),
+    keptBytes: sum("keptBytes"),
+  };
+}
+
+/** The files in a store's `tmp` folder, each with the process that made it. */
+export function scratchFiles(store: Store): (SeenFile & { readonly pid: number })[] {
+  const folder = join(store.root, "tmp");
+  return namesIn(folder).flatMap((name) => {
+    const pid = Number(/^(\d+)-[0-9a-f]{8}/.exec(name)?.[1]);
+    return pid ? see([join(folder, name)]).map((file) => ({ ...file, pid })) : [];
+  });
+}
+
+function collect(store: Store, { keepDays, maxStoreBytes }: StoreLimits): GcResult {
+  attempt(() => noteUpkeep(store));
+  const leftovers = scratchFiles(store).filter(isLeftOver);
+  for (const { path } of leftovers) removeFile(path);
+
+  // Expiry comes first, since compression needs room on the disk.
+  const before = holdingsOf(store);
+  const tooOld = removable(before).filter((holding) => holding.lastUse < daysAgo(keepDays));
+  const expired = tooOld.filter(expire);
+  const compressed = before.filter(compressHolding).length;
+
+  const held = holdingsOf(store);
+  let keptBytes = totalDiskBytes(held);
+  for (const holding of removable(held)) {
+    if (keptBytes <= maxStoreBytes) break;
+    if (expire(holding)) expired.push(holding);
+    // Counted as gone either way: another gc may have taken it, and the two must not remove twice as much.
+    keptBytes -= holding.diskBytes;
+  }
+
+  forgetGone(store);
+  pruneLedger(store, daysAgo(Math.max(LEDGER_DAYS, keepDays)));
+  const leftoverBytes = leftovers.reduce((sum, file) => sum + file.stats.size, 0);
+  const freedBytes = Math.max(0, totalDiskBytes(before) - keptBytes) + leftoverBytes;
+  return { compressed, expired: expired.map(({ id }) => id), leftovers: leftovers.length, freedBytes, keptBytes };
+}
+
+/** Oldest first. */
+function removable(holdings: readonly Holding[]): Holding[] {
+  return holdings
+    .filter(({ pinned, lastUse }) => !pinned && lastUse < Date.now() - GRACE_MS)
+    .sort((a, b) => a.lastUse - b.lastUse);
+}
+
+/** A file that has gone meanwhile, or a full disk, only means that nothing is saved this time. */
+function compressHolding({ entry, files }: Holding): boolean {
+  const done = files.filter((file) => entry && isWorthCompressing(file) && attempt(() => compress(entry, file)));
+  return done.length > 0;
+}
+
+/**
+ * A pid may have been reused, or belong to another sandbox. A draft survives the loss of its name, so a wrong
+ * guess is harmless; a pipe must keep its name until it is opened.
+ */
+function isLeftOver({ pid, stats }: SeenFile & { readonly pid: number }): boolean {
+  const idleMs = Date.now() - stats.mtimeMs;
+  return idleMs > DAY_MS || (!isAlive(pid) && (stats.isFile() || idleMs > GRACE_MS));
+}
+
+/** Removes the old marks that say why an artifact or a run is gone. */
+function forgetGone(store: Store): void {
+  const gone = allEntries(store).filter((entry) => !isStored(entry) && !isPinned(entry));
+  const runs = join(store.root, "runs");
+  const runMarks = namesIn(runs).filter((name) => /^run-[0-9a-f]{8}\.(?:expired|purged)$/.test(name));
+  for (const paths of [
+    ...gone.map(({ hash, marks }) => marks.map((mark) => markPath(store, hash, mark))),
+    ...runMarks.map((name) => [join(runs, name)]),
+  ]) {
+    if (see(paths).every(({ stats }) => stats.mtimeMs < daysAgo(MARK_DAYS))) paths.forEach(removeFile);
+  }
+}
+
+function daysAgo(days: number): number {
+  return Date.now() - days * DAY_MS;
+}

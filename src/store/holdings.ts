@@ -1,0 +1,99 @@
+import { lstatSync, renameSync, rmSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../text/errors";
+import { isStored } from "./artifacts";
+import { addMark, allEntries, artifactPath, COMPRESSED, type Entry, type Fate, isPinned } from "./catalog";
+import { namesIn, randomName, removeFile, unlessMissing, writePrivate } from "./files";
+import type { Store } from "./location";
+import { runFolder, runIds } from "./runs";
+
+export interface SeenFile {
+  readonly path: string;
+  readonly stats: Stats;
+}
+
+/** An artifact or a run, as it was when its files were looked at. */
+export interface Holding {
+  readonly store: Store;
+  /** A handle or a run id. */
+  readonly id: string;
+  /** Absent for a run. */
+  readonly entry?: Entry;
+  readonly files: readonly SeenFile[];
+  readonly diskBytes: number;
+  readonly lastUse: number;
+  readonly pinned: boolean;
+}
+
+export function holdingsOf(store: Store): Holding[] {
+  const artifacts = allEntries(store).filter(isStored).map(artifactHolding);
+  return [...artifacts, ...runIds(store).map((id) => runHolding(store, id))];
+}
+
+export function artifactHolding(entry: Entry): Holding {
+  return { store: entry.store, id: entry.handle, entry, pinned: isPinned(entry), ...measure(entry.copies) };
+}
+
+export function runHolding(store: Store, id: string): Holding {
+  const folder = runFolder(store, id);
+  const paths = namesIn(folder).map((name) => join(folder, name));
+  // A folder that is still empty is being set up, and has only its own age.
+  return { store, id, pinned: false, ...measure(paths.length > 0 ? paths : [folder]) };
+}
+
+export function see(paths: readonly string[]): SeenFile[] {
+  return paths.flatMap((path) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    return stats ? [{ path, stats }] : [];
+  });
+}
+
+export function totalDiskBytes(holdings: readonly Holding[]): number {
+  return holdings.reduce((sum, holding) => sum + holding.diskBytes, 0);
+}
+
+/** Removes a holding, unless it was stored again or used since it was seen. */
+export function expire({ store, id, entry, files }: Holding): boolean {
+  if (!entry) {
+    removeRun(store, id, "expired");
+    return true;
+  }
+  // On a full disk, making room matters more than the mark.
+  attempt(() => addMark(store, entry.hash, "expired"));
+  return files.filter((file) => removeIfUnchanged(entry, file)).length === files.length;
+}
+
+export function removeRun(store: Store, id: string, fate: Fate): void {
+  attempt(() => writePrivate(`${runFolder(store, id)}.${fate}`, ""));
+  rmSync(runFolder(store, id), { recursive: true, force: true, maxRetries: 2 });
+}
+
+/**
+ * Checking and then unlinking could lose bytes that were stored in between. So the file first moves to a name that
+ * no writer uses, and is checked there. That name is a copy like any other, so a kill at any point loses nothing.
+ */
+export function removeIfUnchanged({ store, hash }: Entry, { path, stats }: SeenFile): boolean {
+  const aside = `${artifactPath(store, hash)}.${randomName()}${path.endsWith(COMPRESSED) ? COMPRESSED : ""}`;
+  const isUnchanged = (at: string) => {
+    const now = lstatSync(at);
+    return now.ino === stats.ino && now.mtimeMs === stats.mtimeMs;
+  };
+  const removed = unlessMissing(() => {
+    if (!isUnchanged(path)) return false;
+    renameSync(path, aside);
+    if (!isUnchanged(aside)) return renameSync(aside, path);
+    removeFile(aside);
+    return true;
+  });
+  return removed === true;
+}
+
+function measure(paths: readonly string[]): Pick<Holding, "files" | "diskBytes" | "lastUse"> {
+  const files = see(paths);
+  return {
+    files,
+    diskBytes: files.reduce((sum, file) => sum + file.stats.size, 0),
+    // Files that have moved since they were listed are in someone's hands now.
+    lastUse: files.length > 0 ? Math.max(...files.map((file) => file.stats.mtimeMs)) : Date.now(),
+  };
+}

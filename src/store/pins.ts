@@ -1,0 +1,27 @@
+import type { Env } from "../config/env";
+import { absenceError, entriesFor, isStored } from "./artifacts";
+import { addMark, type Entry, isPinned, markPath, noteUse } from "./catalog";
+import { removeFile } from "./files";
+
+/** Changes all of the artifacts or, if a handle is wrong, none. Returns their handles. */
+export function setPinned(env: Env, handles: readonly string[], pinned: boolean): string[] {
+  const entries = handles.flatMap((handle) => heldEntries(env, handle));
+  for (const { store, hash, copies } of entries) {
+    if (pinned) addMark(store, hash, "pinned");
+    // A gc that has already listed the artifact sees the use and spares it. After an unpin, its days start anew.
+    for (const path of copies) noteUse(path);
+    if (!pinned) removeFile(markPath(store, hash, "pinned"));
+  }
+  return [...new Set(entries.map((entry) => entry.handle))];
+}
+
+/** A pin counts even when its bytes have been lost, so that it can still be removed. */
+export function isHeld(entry: Entry): boolean {
+  return isStored(entry) || isPinned(entry);
+}
+
+export function heldEntries(env: Env, handle: string): Entry[] {
+  const entries = entriesFor(env, handle).filter(isHeld);
+  if (entries.length === 0) throw absenceError(env, handle);
+  return entries;
+}
