@@ -1,0 +1,65 @@
+import { membersOf, type Path, type Step, stepAt, type Value } from "./value";
+
+/** The values at one path, in the rows that have it. */
+export interface Column {
+  readonly path: Path;
+  /** In rising order. */
+  readonly rows: number[];
+  readonly values: Value[];
+}
+
+export function wholeRows(values: Value[]): Column {
+  return { path: [], rows: values.map((_, row) => row), values };
+}
+
+/** Spreads the containers that `opens` accepts over a column for each step. Other values stay in `rest`. */
+export function openColumn(column: Column, opens: (value: Value) => boolean): { rest: Column[]; inner: Column[] } {
+  const rest: Column = { path: column.path, rows: [], values: [] };
+  const inner = new Map<Step, Column>();
+  column.values.forEach((value, index) => {
+    const row = column.rows[index] ?? 0;
+    if (!opens(value)) return append(rest, row, value);
+    membersOf(value).forEach((member, position) => {
+      const step = stepAt(value, position);
+      // A key that a row repeats gets a column of its own. No key holds a raw newline.
+      const id = inner.get(step)?.rows.at(-1) === row ? `${step}\n${position}` : step;
+      const target = inner.get(id) ?? { path: [...column.path, step], rows: [], values: [] };
+      inner.set(id, target);
+      append(target, row, member);
+    });
+  });
+  return { rest: rest.rows.length > 0 ? [rest] : [], inner: [...inner.values()] };
+}
+
+export function cellAt({ rows, values }: Column, row: number): Value | undefined {
+  let [low, high] = [0, Math.min(row, rows.length - 1)];
+  while (low < high && rows[high] !== row) {
+    const middle = (low + high) >> 1;
+    if ((rows[middle] ?? 0) < row) low = middle + 1;
+    else high = middle;
+  }
+  return rows[high] === row ? values[high] : undefined;
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Each distinct text with its count, commonest first. */
+export function countTexts(texts: readonly string[]): [text: string, count: number][] {
+  const counts = new Map<string, number>();
+  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]);
+}
+
+function append(column: Column, row: number, value: Value): void {
+  column.rows.push(row);
+  column.values.push(value);
+}

@@ -1,0 +1,49 @@
+/** A scalar is its own spelling, so `1.10` stays `1.10`. A string keeps its quotes and escapes. */
+export type Value = string | Value[] | Fields;
+
+/** An object whose keys keep their order, their escapes and their duplicates. */
+export class Fields {
+  constructor(
+    readonly keys: string[],
+    readonly values: Value[],
+  ) {}
+}
+
+/** A key, or an index. */
+export type Step = string | number;
+export type Path = readonly Step[];
+
+export const isFields = (value: Value): value is Fields => value instanceof Fields;
+export const isString = (value: Value): value is `"${string}` => typeof value === "string" && value[0] === '"';
+export const isNumber = (value: Value): value is `${number}` => typeof value === "string" && /^-?\d/.test(value);
+
+export function membersOf(value: Value): Value[] {
+  if (typeof value === "string") return [];
+  return isFields(value) ? value.values : value;
+}
+
+export function stepAt(container: Value, index: number): Step {
+  return isFields(container) ? (container.keys[index] ?? index) : index;
+}
+
+export function minified(value: Value): string {
+  if (typeof value === "string") return value;
+  if (!isFields(value)) return `[${value.map(minified).join(",")}]`;
+  return `{${value.values.map((member, index) => `"${value.keys[index]}":${minified(member)}`).join(",")}}`;
+}
+
+/** A path as a column's name: `spec.containers[0].image`, or `.` for the row itself. */
+export function dotted(path: Path): string {
+  return spellPath(path, /^[\w$@][\w$@/-]*$/).replace(/^\./, "") || ".";
+}
+
+/** A path as jq reads it. */
+export function jqPath(path: Path): string {
+  return spellPath(path, /^[a-z_]\w*$/i).replace(/^(?!\.)/, ".");
+}
+
+function spellPath(path: Path, bareKey: RegExp): string {
+  const spell = (step: Step) =>
+    typeof step === "number" ? `[${step}]` : bareKey.test(step) ? `.${step}` : `."${step}"`;
+  return path.map(spell).join("");
+}
