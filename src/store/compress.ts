@@ -25,13 +25,18 @@ export function compress(entry: Entry, file: SeenFile): boolean {
     for (const bytes of compressFrames(source)) draft.write(bytes);
     draft.flush();
     const lastUse = Math.max(...[file, ...see([target])].map(({ stats }) => stats.mtimeMs));
-    draft.moveTo(target, new Date(lastUse));
+    draft.moveTo(target);
+    if (existsSync(markPath(store, hash, "purged"))) {
+      // A purge overtook this work, which must not bring the bytes back.
+      removeFile(target);
+      return false;
+    }
+    // The copy may have replaced a newer one, so it takes the old age only if nobody stored the bytes meanwhile.
+    if (!removeIfUnchanged(entry, file)) return false;
+    draft.setLastUse(new Date(lastUse));
+    return true;
   } finally {
     draft?.discard();
     source.close();
   }
-  if (!existsSync(markPath(store, hash, "purged"))) return removeIfUnchanged(entry, file);
-  // A purge overtook this work, which must not bring the bytes back.
-  removeFile(target);
-  return false;
 }

@@ -49,7 +49,7 @@ export class Draft {
     if (this.#handle) return this.#handle;
     const hash = hashOf(this.source());
     const handle = claimHandle(this.#store, hash);
-    this.moveTo(artifactPath(this.#store, hash), new Date());
+    this.moveTo(artifactPath(this.#store, hash));
     this.#handle = handle;
     return handle;
   }
@@ -59,22 +59,26 @@ export class Draft {
     fsyncSync(this.#fd);
   }
 
-  /** Puts the whole file in place in one step. */
-  moveTo(target: string, lastUse: Date): void {
+  /** Puts the whole file in place in one step, as used just now. */
+  moveTo(target: string): void {
     try {
-      this.#rename(target, lastUse);
+      this.#rename(target);
     } catch (error) {
       if (codeOf(error) !== "ENOENT") throw error;
       // A purge, or a gc that cannot see this process, removed the name. The descriptor still has the bytes.
       const copy = new Draft(this.#store);
       try {
         for (const chunk of chunks(this.source())) copy.write(chunk);
-        copy.#rename(target, lastUse);
+        copy.#rename(target);
       } finally {
         copy.discard();
       }
     }
     this.#state = "filed";
+  }
+
+  setLastUse(time: Date): void {
+    futimesSync(this.#fd, time, time);
   }
 
   discard(): void {
@@ -83,8 +87,8 @@ export class Draft {
     this.#state = "discarded";
   }
 
-  #rename(target: string, lastUse: Date): void {
-    futimesSync(this.#fd, lastUse, lastUse);
+  #rename(target: string): void {
+    this.setLastUse(new Date());
     inFolder(target, () => renameSync(this.path, target));
   }
 }

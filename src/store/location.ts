@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readFileSync, renameSync, statSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Env, stateFolder } from "../config/env";
 import { attempt, PithError } from "../text/errors";
@@ -89,7 +89,7 @@ function create(store: Store): void {
 function existingStores(env: Env): Store[] {
   const [state, fallback] = [stateFolder(env), fallbackFolder(env)];
   const roots = new Set<string>();
-  if (state && attempt(() => statSync(`${state}/.`))) roots.add(resolve(state));
+  if (state && attempt(() => readdirSync(state))) roots.add(resolve(state));
   if (isOursAlone(fallback)) roots.add(fallback);
   return [...roots].map((root) => ({ root }));
 }
