@@ -18,7 +18,10 @@ export function openColumn(column: Column, opens: (value: Value) => boolean): { 
   const inner = new Map<Step, Column>();
   column.values.forEach((value, index) => {
     const row = column.rows[index] ?? 0;
-    if (!opens(value)) return append(rest, row, value);
+    if (!opens(value)) {
+      append(rest, row, value);
+      return;
+    }
     membersOf(value).forEach((member, position) => {
       const step = stepAt(value, position);
       // A key that a row repeats gets a column of its own. No key holds a raw newline.

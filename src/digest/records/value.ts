@@ -17,6 +17,12 @@ export const isFields = (value: Value): value is Fields => value instanceof Fiel
 export const isString = (value: Value): value is `"${string}` => typeof value === "string" && value[0] === '"';
 export const isNumber = (value: Value): value is `${number}` => typeof value === "string" && /^-?\d/.test(value);
 
+export function typeOf(value: Value): "object" | "array" | "string" | "number" | "boolean" | "null" {
+  if (typeof value !== "string") return isFields(value) ? "object" : "array";
+  if (value[0] === '"') return "string";
+  return value === "null" ? "null" : value === "true" || value === "false" ? "boolean" : "number";
+}
+
 export function membersOf(value: Value): Value[] {
   if (typeof value === "string") return [];
   return isFields(value) ? value.values : value;

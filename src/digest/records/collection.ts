@@ -1,0 +1,114 @@
+import { type Column, openColumn, wholeRows } from "./column";
+import {
+  type Fields,
+  isFields,
+  jqPath,
+  membersOf,
+  minified,
+  type Path,
+  type Step,
+  stepAt,
+  typeOf,
+  type Value,
+} from "./value";
+
+/** Rows of one kind: the members of an array or a map, pooled over every parent row that has one. */
+export interface Collection {
+  /** Where the rows are, as jq reads it: `.items[].spec.containers[]`. */
+  readonly pattern: string;
+  readonly rows: readonly Row[];
+  readonly columns: readonly Column[];
+  /** The columns whose members are collections of their own. */
+  readonly nested: ReadonlySet<Column>;
+  readonly parent?: { readonly collection: Collection; readonly column: Column };
+  /** How many collections of several rows lie above this one. */
+  readonly depth: number;
+}
+
+export interface Row {
+  readonly value: Value;
+  /** Its key in a map, or its index in an array. */
+  readonly step: Step;
+  readonly parentRow: number;
+}
+
+const MAX_FIELDS = 40;
+const MAX_INLINE = 200;
+
+/** The given rows as a collection, and after it every collection inside them. */
+export function collect(values: Value[]): Collection[] {
+  const found: Collection[] = [];
+  const visit = (rows: Row[], pattern: string, depth: number, parent?: Collection["parent"]) => {
+    const alone = rows.length === 1;
+    const columns = flatten(wholeRows(rows.map(({ value }) => value)));
+    const nested = new Set(columns.filter((column) => column.values.some(alone ? isLong : holdsContainers)));
+    const collection = { pattern, rows, columns, nested, depth, parent };
+    found.push(collection);
+    for (const column of nested) {
+      const members = column.values.flatMap((container, index) =>
+        membersOf(container).map((value, at) => ({
+          value,
+          step: stepAt(container, at),
+          parentRow: column.rows[index] ?? 0,
+        })),
+      );
+      const within = column.path.length > 0 || pattern === "" ? jqPath(column.path) : "";
+      const inner = `${pattern}${pattern && within.startsWith(".[") ? within.slice(1) : within}[]`;
+      visit(members, inner, depth + (alone ? 0 : 1), { collection, column });
+    }
+  };
+  visit(
+    values.map((value, step) => ({ value, step, parentRow: step })),
+    "",
+    0,
+  );
+  return found;
+}
+
+/** A row and the rows that hold it, outermost first. */
+export function ancestry(collection: Collection, row: number): { collection: Collection; row: number }[] {
+  const { parent, rows } = collection;
+  return [...(parent ? ancestry(parent.collection, rows[row]?.parentRow ?? 0) : []), { collection, row }];
+}
+
+/** Where a row is within its outermost row. */
+export function pathOf(collection: Collection, row: number): Path {
+  return ancestry(collection, row).flatMap(({ collection: { parent, rows }, row }) =>
+    parent ? [...parent.column.path, rows[row]?.step ?? 0] : [],
+  );
+}
+
+function flatten(column: Column): Column[] {
+  const objects = column.values.filter(isFields).filter(({ keys }) => keys.length > 0);
+  const atTop = column.path.length === 0;
+  if (atTop && column.values.length > 1 && column.values.every(isTuple)) return openColumn(column, isTuple).inner;
+  if (objects.length === 0 || areMaps(objects, atTop && column.values.length > 1)) return [column];
+  const { rest, inner } = openColumn(column, isFields);
+  return [...rest, ...inner.flatMap(flatten)];
+}
+
+/** Whether keys are data, such as names of packages, rather than names of fields. */
+function areMaps(objects: readonly Fields[], areRows: boolean): boolean {
+  const samples = new Map<string, Value | undefined>();
+  let [entries, widest] = [0, 0];
+  for (const { keys, values } of objects) {
+    entries += keys.length;
+    widest = Math.max(widest, keys.length);
+    for (let at = 0; at < keys.length; at++) if (!samples.has(keys[at] ?? "")) samples.set(keys[at] ?? "", values[at]);
+  }
+  const inner = [...samples.values()].filter((value) => value !== undefined && isFields(value));
+  const innerKeys = inner.flatMap(({ keys }) => keys);
+  if (inner.length >= 3 && inner.length === samples.size && innerKeys.length >= new Set(innerKeys).size * 2)
+    return true;
+  if (samples.size > MAX_FIELDS * 5) return true;
+  if (areRows) return false;
+  if (objects.length > 1)
+    return samples.size > 10 && entries < (samples.size * objects.length) / 4 && samples.size > widest;
+  return widest > MAX_FIELDS && new Set([...samples.values()].map((value) => typeOf(value ?? ""))).size === 1;
+}
+
+const holdsContainers = (value: Value) => membersOf(value).some((member) => typeof member !== "string");
+const isLong = (value: Value) =>
+  typeof value !== "string" && (membersOf(value).length > MAX_FIELDS || minified(value).length > MAX_INLINE);
+const isTuple = (value: Value) =>
+  Array.isArray(value) && value.length > 0 && value.length <= MAX_FIELDS && !holdsContainers(value);

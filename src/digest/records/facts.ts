@@ -1,0 +1,102 @@
+import { estimateTokens } from "../../text/tokens";
+import { type Fact, Rank, type Wording } from "../fact";
+import type { Hints } from "../shape";
+import { chooseRows } from "./choose";
+import { ancestry, type Collection, collect, pathOf } from "./collection";
+import type { Finding } from "./findings";
+import { outline } from "./outline";
+import { isMessage } from "./roles";
+import { RowWriter } from "./row-text";
+import type { Path, Value } from "./value";
+import { headingWordings, rosterWordings, rowWordings } from "./wordings";
+
+/** One outermost row, such as a document or a line of a table, and where it stands. */
+export interface Entry {
+  readonly value: Value;
+  readonly lines: Fact["lines"];
+}
+
+type Ration = (wordings: readonly Wording[]) => Wording[];
+
+/** Ordinary content is added only while the view is within this part of the budget. */
+const ROUTINE_SHARE = 0.3;
+/** Later collections appear only for a failure or the focus. */
+const MAX_PROFILED = 30;
+const MAX_SECTIONS = 200;
+
+/** What a reader needs of rows too many to show, and the path of the row most worth fetching. */
+export function recordFacts(entries: readonly Entry[], hints: Hints): { facts: Fact[]; lead: Path | undefined } {
+  const collections = collect(entries.map(({ value }) => value));
+  const ration = rationing(hints.budget * ROUTINE_SHARE);
+  const sections = new Map<Collection, Fact[]>();
+  const leads: { path: Path; rank: number }[] = [];
+  const isSingle = ({ rows, depth }: Collection) => rows.length === 1 && depth === 0;
+
+  // The shallowest and then the largest collections have the first call on the ration.
+  const tables = collections
+    .filter((collection) => !isSingle(collection))
+    .sort((a, b) => a.depth - b.depth || b.rows.length - a.rows.length);
+  const addTable = (collection: Collection, turn: number) => {
+    const findings = chooseRows(collection, hints).filter(({ rank }) => turn < MAX_PROFILED || rank <= Rank.failure);
+    const [best] = findings;
+    if (turn >= MAX_PROFILED && (best === undefined || sections.size > MAX_SECTIONS)) return;
+    const isMain = turn === 0 || (turn < MAX_PROFILED && holdsMessages(collection));
+    sections.set(collection, tableFacts(collection, findings, { entries, ration, isMain, focus: hints.focus }));
+    if (best) leads.push({ path: pathOf(collection, best.row), rank: Math.min(best.rank, Rank.notable) });
+  };
+  tables.slice(0, 1).forEach(addTable);
+  for (const single of collections.filter(isSingle)) {
+    sections.set(
+      single,
+      outline(single, hints.focus).map((wordings) => ({ wordings: ration(wordings), lines: span(entries) })),
+    );
+  }
+  for (const [turn, table] of tables.entries()) if (turn > 0) addTable(table, turn);
+
+  const [lead] = leads.sort((a, b) => a.rank - b.rank);
+  return { facts: collections.flatMap((collection) => sections.get(collection) ?? []), lead: lead?.path };
+}
+
+function tableFacts(
+  collection: Collection,
+  findings: readonly Finding[],
+  { entries, ration, isMain, focus }: { entries: readonly Entry[]; ration: Ration; isMain: boolean; focus?: string },
+): Fact[] {
+  const lines = span(entries);
+  const heading: Fact = { wordings: ration(headingWordings(collection, isMain)), lines };
+  const roster = collection.depth === 0 ? ration(rosterWordings(collection)) : [];
+  const writer = new RowWriter(collection, focus);
+  const linesOf = (row: number) => entries[ancestry(collection, row)[0]?.row ?? 0]?.lines ?? lines;
+  const rows = findings.map((finding): [number, Fact] => {
+    const [first, last] = linesOf(finding.row);
+    const wordings = rowWordings(writer, finding, (row) => linesOf(row)[0], collection.parent ? 0 : last - first + 1);
+    const label = entries.length > 1 ? "line" : undefined;
+    return [finding.row, { wordings: ration(wordings), lines: [first, last], label, under: heading }];
+  });
+  const prioritised = rows.map(([row, fact], priority) => ({ row, fact: { ...fact, priority } }));
+  return [
+    heading,
+    ...(roster.length > 0 ? [{ wordings: roster, lines, under: heading }] : []),
+    ...prioritised.sort((a, b) => a.row - b.row).map(({ fact }) => fact),
+  ];
+}
+
+/** Charges each wording to an allowance of tokens, and makes routine ones extra once they would overdraw it. */
+function rationing(allowance: number): Ration {
+  let left = allowance;
+  return (wordings) => {
+    let [paid, isExtra] = [0, false];
+    return wordings.map((wording) => {
+      const cost = estimateTokens(wording.text) - paid;
+      isExtra ||= wording.rank === Rank.extra || (wording.rank === Rank.routine && cost > left);
+      if (isExtra) return { ...wording, rank: Rank.extra };
+      [left, paid] = [left - cost, paid + cost];
+      return wording;
+    });
+  };
+}
+
+const span = (entries: readonly Entry[]) => [entries[0]?.lines[0] ?? 1, entries.at(-1)?.lines[1] ?? 1] as const;
+
+const holdsMessages = ({ columns, rows, depth }: Collection) =>
+  depth <= 1 && columns.some((column) => isMessage(column) && column.rows.length > rows.length / 2);

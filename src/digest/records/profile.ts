@@ -1,0 +1,116 @@
+import { counted, grouped } from "../../text/words";
+import type { Collection } from "./collection";
+import { type Column, countTexts } from "./column";
+import { isStatus, nameColumn } from "./roles";
+import { isConstant, pathText } from "./row-text";
+import { listed, spell } from "./spell";
+import { isNumber, minified, type Value } from "./value";
+
+const DESCRIBED_WIDTH = 500;
+const MIN_SHARE = 0.2;
+const FEW_VALUES = 12;
+const MAX_NUMBER_CODES = 6;
+const VALUE_WIDTH = 80;
+const LIST_WIDTH = 400;
+const TIME = /^"\d{4}-\d\d-\d\d/;
+
+export function fieldNames(columns: readonly Column[]): string {
+  return listed(columns, LIST_WIDTH, ({ path }) => pathText(path));
+}
+
+/** The constants, then the counts or range of the columns that have one, then the names of the others. */
+export function profileLines(collection: Collection): string[] {
+  const { columns, nested, rows } = collection;
+  const constants = new Set(columns.filter((column) => isConstant(column, collection)));
+  const varying = columns.filter((column) => !constants.has(column));
+  const weight = (column: Column) =>
+    (isStatus(column) ? 4 : 1) * (column.rows.length / Math.max(1, column.path.length));
+  const described = new Map<Column, string>();
+  const splits = new Set<string>();
+  let room = DESCRIBED_WIDTH;
+  for (const column of varying.toSorted((a, b) => weight(b) - weight(a))) {
+    if (room < 0 || nested.has(column) || column.rows.length < rows.length * MIN_SHARE) continue;
+    const counts = countTexts(column.values.map(minified));
+    // A column that splits the rows just as another does only renames its values.
+    const split = counts.map(([, count]) => count).join();
+    const text =
+      counts.length > 3 && counts[0]?.[1] !== counts.at(-1)?.[1] && splits.has(split)
+        ? undefined
+        : describe(counts, column.rows.length);
+    if (text === undefined) continue;
+    splits.add(split);
+    described.set(column, text);
+    room -= text.length + pathText(column.path).length;
+  }
+  const others = varying.filter((column) => !described.has(column) && column.path.length > 0);
+  const constant = ({ path, values }: Column) => `${pathText(path)}=${spell(values[0] ?? "", VALUE_WIDTH)}`;
+  const line = (column: Column) => {
+    const share = column.rows.length < rows.length ? ` (in ${grouped(column.rows.length)})` : "";
+    return `${column.path.length > 0 ? pathText(column.path) : "values"}${share}: ${described.get(column)}`;
+  };
+  return [
+    ...(constants.size > 0 ? [`all have: ${listed([...constants], LIST_WIDTH, constant, " ")}`] : []),
+    ...varying.filter((column) => described.has(column)).map(line),
+    ...(others.length > 0
+      ? [`${constants.size + described.size > 0 ? "other fields" : "fields"}: ${fieldNames(others)}`]
+      : []),
+  ];
+}
+
+/** What the rows are called: the keys of a map, the values of a plain list, or a column of names. */
+export function rosterLine(collection: Collection, width: number): string | undefined {
+  const { rows } = collection;
+  const scalars = rows.every(({ value }) => typeof value === "string");
+  const word = (value: Value) => spell(value, VALUE_WIDTH);
+  if (rows.some(({ step }) => typeof step === "string")) {
+    const entries = new Map(rows.map(({ step, value }) => [step, value]));
+    return `keys: ${listed([...entries], width, ([key, value]) => word(`"${key}"`) + (scalars ? `=${word(value)}` : ""))}`;
+  }
+  if (scalars) {
+    const list = listed(rows, width, ({ value }) => word(value));
+    return `first: ${list}${list.endsWith(" more") ? `; last: ${word(rows.at(-1)?.value ?? "")}` : ""}`;
+  }
+  const column = nameColumn(collection);
+  const names = [...new Set(column?.values)];
+  if (!column || names.length <= column.values.length / 2 || names.some(isNumber)) return undefined;
+  return `${pathText(column.path)}: ${listed(names, width, word)}`;
+}
+
+function describe(counts: readonly [string, number][], total: number): string | undefined {
+  const texts = counts.map(([text]) => text);
+  if (counts.length === 1) return spell(texts[0] ?? "", VALUE_WIDTH);
+  const numbers = texts.filter(isNumber);
+  const repeats = counts.length <= total / 2;
+  const ordered = numbers.length > (repeats ? MAX_NUMBER_CODES : 1) ? numbers : texts.filter((text) => TIME.test(text));
+  if (ordered.length > 1 && ordered.length >= texts.length / 2) {
+    const inRange = new Set<string>(ordered);
+    const others = counts.filter(([text]) => !inRange.has(text));
+    return [range(ordered), ...(others.length > 0 ? [tallied(others)] : [])].join(", ");
+  }
+  const [text = "", commonest = 0] = counts[0] ?? [];
+  return (repeats && commonest >= total / 20 && text.length <= VALUE_WIDTH) || commonest > total / 2
+    ? tallied(counts)
+    : undefined;
+}
+
+function tallied(counts: readonly [string, number][]): string {
+  const text = listed(
+    counts,
+    LIST_WIDTH / (counts.length <= FEW_VALUES ? 2 : 5),
+    ([value, count]) => `${spell(value, VALUE_WIDTH)} x${grouped(count)}`,
+  );
+  return text.endsWith(" more") ? `${text} of ${counted(counts.length, "value")}` : text;
+}
+
+function range(texts: readonly string[]): string {
+  const low = texts.reduce((least, text) => (isBelow(text, least) ? text : least));
+  const high = texts.reduce((most, text) => (isBelow(most, text) ? text : most));
+  return `${spell(low, VALUE_WIDTH)}..${spell(high, VALUE_WIDTH)}`;
+}
+
+/** Integers past 2^53 can be equal as doubles and still differ. */
+function isBelow(a: string, b: string): boolean {
+  if (!isNumber(a)) return a < b;
+  if (Number(a) === Number(b) && /^-?\d+$/.test(a) && /^-?\d+$/.test(b)) return BigInt(a) < BigInt(b);
+  return Number(a) < Number(b);
+}
