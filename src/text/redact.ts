@@ -31,12 +31,11 @@ const BASE64 = "[A-Za-z0-9+/=]";
 
 /** `{n,}` would fill the engine's backtracking stack on an endless run. */
 const atLeast = (count: number, set: string) => `${set}{${count}}${set}*`;
-const exactly = (count: number, set: string) => `${set}{${count}}(?!${set})`;
 /** Keeps out names like `sk-learn-pipeline-for-text-classification`. */
 const LOOKS_RANDOM = raw`(?=[\w-]{0,40}[A-Z\d]${ALNUM}{7})`;
 
-/** Name, prefix and body of each token that can be told by its first characters. */
-const TOKENS: readonly (readonly [string, string, string])[] = [
+/** Tokens that can be told by their first characters. */
+const TOKENS: readonly (readonly [name: string, prefix: string, body: string, harmless?: RegExp])[] = [
   ["anthropic-key", "sk-ant-", LOOKS_RANDOM + atLeast(24, URL_SAFE)],
   ["openai-key", "sk-(?:proj|svcacct|admin|None)-", LOOKS_RANDOM + atLeast(24, URL_SAFE)],
   ["openai-key", "sk-", LOOKS_RANDOM + atLeast(32, ALNUM)],
@@ -46,10 +45,10 @@ const TOKENS: readonly (readonly [string, string, string])[] = [
   ["aws-access-key-id", "A[KS]IA", `[A-Z0-9]{16}(?![A-Za-z0-9+/])`],
   ["github-token", "gh[pousr]_", atLeast(30, ALNUM)],
   ["github-token", "github_pat_", `${ALNUM}{22}${atLeast(20, raw`\w`)}`],
-  ["gitlab-token", "gl(?:pat|dt|rt|ptt|cbt)-", raw`${atLeast(20, URL_SAFE)}(?:\.\w{2}\.\w{9})?`],
+  ["gitlab-token", "gl(?:pat|dt|rt|ptt|cbt)-", raw`${atLeast(20, URL_SAFE)}(?:\.\w{2}\.\w+)?`],
   ["slack-token", "xox[abeoprs]-|xapp-", raw`\d${atLeast(16, "[A-Za-z0-9-]")}`],
   ["stripe-key", "[rs]k_(?:live|test)_|whsec_", atLeast(20, ALNUM)],
-  ["google-key", "AIza", exactly(35, URL_SAFE)],
+  ["google-key", "AIza", atLeast(35, URL_SAFE)],
   ["google-token", raw`GOCSPX-|ya29\.`, raw`(?:c\.)?${atLeast(24, URL_SAFE)}`],
   ["npm-token", "npm_", atLeast(36, ALNUM)],
   ["pypi-token", "pypi-AgE", atLeast(40, URL_SAFE)],
@@ -60,8 +59,8 @@ const TOKENS: readonly (readonly [string, string, string])[] = [
   ["shopify-token", "shp(?:at|ca|pa|ss)_", atLeast(32, ALNUM)],
   ["vault-token", raw`hv[bs]\.`, LOOKS_RANDOM + atLeast(90, URL_SAFE)],
   ["age-key", "AGE-SECRET-KEY-1", atLeast(58, ALNUM)],
-  // Starting only at the head of a run keeps `eyJ-eyJ-…` linear.
-  ["jwt", "eyJ", raw`(?<![\w-][_-]eyJ)${atLeast(10, URL_SAFE)}\.e[wy]${URL_SAFE}+\.${URL_SAFE}*`],
+  // The rest is optional so that a near miss is consumed, which keeps `eyJ-eyJ-…` linear.
+  ["jwt", "eyJ", raw`${atLeast(10, URL_SAFE)}(?:\.e[wy]${URL_SAFE}+\.${URL_SAFE}*)?`, /^[^.]*$/],
 ];
 
 /** An escape such as `\n` or `%3D` ends in a letter, and yet a word starts after it. */
@@ -84,10 +83,15 @@ let forms: readonly Form[] | undefined;
 /** Where two forms find the same text, the first names it. */
 function buildForms(): Form[] {
   return [
-    ...TOKENS.map(([name, prefix, body]) => ({ name, pattern: RegExp(`${WORD_START}((?:${prefix})${body})`, "g") })),
+    // The prefix comes before the look back, so that the engine can skip ahead to it.
+    ...TOKENS.map(([name, prefix, body, harmless]) => ({
+      name,
+      harmless,
+      pattern: RegExp(`((?:${prefix})(?<=${WORD_START}(?:${prefix}))${body})`, "g"),
+    })),
     { name: PRIVATE_KEY, pattern: RegExp(INLINE_KEY, "g") },
     { name: "slack-webhook", pattern: /hooks\.slack\.com\/services\/T\w{8,12}\/B\w{8,12}\/(\w{20}\w*)/g },
-    { name: "aws-secret-key", pattern: RegExp(`secret_?access_?key${ASSIGNED}(${exactly(40, "[a-z0-9+/]")})`, "gi") },
+    { name: "aws-secret-key", pattern: RegExp(`secret_?access_?key${ASSIGNED}(${atLeast(40, "[a-z0-9+/]")})`, "gi") },
     {
       name: "url-password",
       pattern: RegExp(raw`://[^${NOT_IN_URL}:?#[]*:(?!\d+[?#,;|)])([^${NOT_IN_URL}]+)(?=@(?!sha256:)[\w[$%{<])`, "g"),
@@ -126,7 +130,7 @@ export function redactLine(text: string, inKeyBlock: boolean): string {
 function findSecrets(text: string): Secret[] {
   if (!SUSPECT.test(text)) return [];
   const plain = blankColours(text);
-  const found: Secret[] = findKeyLines(plain).map((range) => ({ ...range, name: PRIVATE_KEY }));
+  const found: Secret[] = findKeyLines(plain).map(({ start, end }) => ({ start, end, name: PRIVATE_KEY }));
   forms ??= buildForms();
   for (const { name, pattern, harmless } of forms) {
     for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
@@ -159,14 +163,22 @@ function masked(text: string, secrets: readonly Secret[], from: number, to: numb
   return result + text.slice(position, to);
 }
 
+/** A key is followed this far, and no further. */
 const KEY_BYTES = 64 * 1024;
-const KEY_LINE_WIDTH = 40;
 /** Lines that may interrupt a key: its headers, or another thread's log. */
 const KEY_GAP = 4;
-const BEGIN_LINE = RegExp(raw`${BEGIN}[^\n]*\n`, "y");
-const RUNS = /(?:\\[rn])|[A-Za-z0-9+/]+=*|=[A-Za-z0-9+/]{4}(?![A-Za-z0-9+/])/g;
-const STARTS_KEY = RegExp(`^[+]?${KEY_MAGIC}`);
+const BEGIN_LINE = RegExp(raw`${BEGIN}(?![^\n]*-----END )`, "y");
+/** Base64, or a PGP checksum. The `n` of `\n` starts neither. */
+const RUNS = /(?<!\\)[A-Za-z0-9+/]+=*|=[A-Za-z0-9+/]{4}(?![A-Za-z0-9+/])/g;
+const STARTS_KEY = RegExp(`^[+]?${KEY_MAGIC}.{8}`);
 const HEADER_LINE = RegExp(KEY_HEADER);
+
+/** Base64 on a line, with what stands before and after it there. */
+interface Run extends Range {
+  readonly value: string;
+  readonly before: string;
+  readonly after: string;
+}
 
 /** The base64 on each line of every key that spans lines. */
 function findKeyLines(text: string): Range[] {
@@ -176,53 +188,80 @@ function findKeyLines(text: string): Range[] {
     if (lineEnd < 0) break;
     marker = text.lastIndexOf("-----BEGIN ", lineEnd);
     BEGIN_LINE.lastIndex = marker;
-    if (BEGIN_LINE.test(text)) found.push(...keyBody(text, lineEnd + 1, marker - text.lastIndexOf("\n", marker)));
+    if (BEGIN_LINE.test(text)) {
+      const decoration = marker - text.lastIndexOf("\n", marker) + lineEnd - BEGIN_LINE.lastIndex;
+      found.push(...keyBody(text, lineEnd + 1, decoration));
+    }
     marker = text.indexOf("-----BEGIN ", lineEnd);
   }
   return found;
 }
 
-/** Reads on from a BEGIN line while lines look like a key. A line within `prefixWidth` counts as blank. */
-function keyBody(text: string, from: number, prefixWidth: number): Range[] {
-  const body: Range[] = [];
-  let gap: Range[] = [];
-  let first = "";
-  let suffixWidth = 0;
-  for (let start = from; start < text.length && start < from + KEY_BYTES && gap.length <= KEY_GAP; ) {
-    const newline = text.indexOf("\n", start);
-    const end = newline < 0 ? text.length : newline;
-    const line = text.slice(start, Math.min(end, start + KEY_BYTES));
+/** Reads on from a BEGIN line while lines look like a key. One no wider than `decoration` counts as blank. */
+function keyBody(text: string, from: number, decoration: number): Run[] {
+  const body: Run[] = [];
+  let gap: Run[][] = [];
+  let interrupted = false;
+  for (const { line, start } of linesFrom(text, from)) {
+    const last = body.at(-1);
     if (line.includes("-----END ")) {
       // The short last line, and in PGP a checksum after it.
-      return first ? [...body, ...gap.slice(-2).flatMap((short) => lastRun(text, short, suffixWidth))] : [];
+      return last ? [...body, ...gap.slice(-2).flatMap((runs) => alignedRun(runs, last) ?? [])] : [];
     }
-    if (line.includes("-----BEGIN ")) break;
-    const run = [...line.matchAll(RUNS)].findLast(([value]) => looksLikeKey(value, first, gap.length > 0));
+    if (line.includes("-----BEGIN ") || line.includes(maskFor(PRIVATE_KEY)) || gap.length > KEY_GAP) break;
+    const runs = runsOf(line, start);
+    const run = runs.findLast(({ value }) => isKeyLine(value, body[0], interrupted));
     if (run) {
-      first ||= run[0];
-      suffixWidth = line.length - run.index - run[0].length;
-      body.push({ start: start + run.index, end: start + run.index + run[0].length });
+      body.push(run);
       gap = [];
-    } else if (first || line.length <= prefixWidth + 1 || HEADER_LINE.test(line)) gap.push({ start, end });
-    else break;
+      interrupted = false;
+    } else {
+      gap.push(runs);
+      interrupted ||= last !== undefined || (line.length > decoration + 2 && !HEADER_LINE.test(line));
+    }
+  }
+  return cutOffBody(body, gap[0] ?? []);
+}
+
+function isKeyLine(value: string, first: Run | undefined, interrupted: boolean): boolean {
+  if (!first) return STARTS_KEY.test(value) || (!interrupted && value.length >= 60 && /[A-Z]/.test(value));
+  return interrupted ? value.length === first.value.length : value.length >= 40 && /[A-Z]/.test(value);
+}
+
+/** Without an END line, code that names the marker and then holds some base64 must be told from a key. */
+function cutOffBody(body: Run[], nextLine: readonly Run[]): Run[] {
+  const [first, second] = body;
+  const last = body.at(-1);
+  if (!first || !last) return [];
+  const wording = ({ before }: Run) => before.replace(/[^a-z]/gi, "");
+  if (!STARTS_KEY.test(first.value) && !(second && wording(first) === wording(second))) return [];
+  const tail = alignedRun(nextLine, last);
+  const isTail = tail?.after === last.after && wording(tail) === wording(last) && /.[A-Z+/=]/.test(tail.value);
+  return isTail && /[a-z]/.test(tail.value) ? [...body, tail] : body;
+}
+
+function alignedRun(runs: readonly Run[], full: Run): Run | undefined {
+  return (
+    runs.find(({ after }) => after.length === full.after.length) ??
+    runs.find(({ before }) => before.length === full.before.length)
+  );
+}
+
+function runsOf(line: string, offset: number): Run[] {
+  return Array.from(line.matchAll(RUNS), ({ 0: value, index }) => {
+    const end = index + value.length;
+    return { value, start: offset + index, end: offset + end, before: line.slice(0, index), after: line.slice(end) };
+  });
+}
+
+function* linesFrom(text: string, from: number): Generator<{ line: string; start: number }> {
+  const reach = text.slice(from, from + KEY_BYTES);
+  for (let start = 0; start < reach.length; ) {
+    const newline = reach.indexOf("\n", start);
+    const end = newline < 0 ? reach.length : newline;
+    yield { line: reach.slice(start, end), start: from + start };
     start = end + 1;
   }
-  return body.length > 1 || STARTS_KEY.test(first) ? body : [];
-}
-
-function looksLikeKey(run: string, first: string, afterGap: boolean): boolean {
-  if (!first && run.length >= 16 && STARTS_KEY.test(run)) return true;
-  if (first && afterGap) return run.length === first.length;
-  return run.length >= KEY_LINE_WIDTH && /[A-Z]/.test(run);
-}
-
-/** The run that ends as far from the end of its line as those of the full lines did. */
-function lastRun(text: string, { start, end }: Range, suffixWidth: number): Range[] {
-  const runs = [...text.slice(start, Math.min(end, start + KEY_BYTES)).matchAll(RUNS)]
-    .filter(([value]) => value[0] !== "\\")
-    .map(({ 0: value, index }) => ({ start: start + index, end: start + index + value.length }));
-  const run = runs.find((each) => each.end === end - suffixWidth);
-  return run ? [run] : [];
 }
 
 const STEP_BYTES = 256 * 1024;
