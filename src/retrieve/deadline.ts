@@ -1,0 +1,26 @@
+import { createContext, Script } from "node:vm";
+import { codeOf } from "../text/errors";
+
+const FIRST_MS = 3000;
+const MS_PER_STEP = 100;
+
+/**
+ * Runs the steps of a search, and throws `overdue` once they take far longer than their number explains.
+ * Only `vm` can interrupt a regular expression in the middle of a match.
+ */
+export function deadline(overdue: Error): (step: () => void) => void {
+  const context = createContext({ step: undefined });
+  const script = new Script("step()");
+  let allowance = FIRST_MS;
+  return (step) => {
+    const started = performance.now();
+    context.step = step;
+    try {
+      script.runInContext(context, { timeout: Math.max(1, Math.ceil(allowance)) });
+    } catch (error) {
+      const ranOutOfStack = error instanceof RangeError;
+      throw ranOutOfStack || codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? overdue : error;
+    }
+    allowance = Math.min(FIRST_MS, allowance + MS_PER_STEP - (performance.now() - started));
+  };
+}

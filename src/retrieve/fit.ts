@@ -1,0 +1,23 @@
+import { putBytes } from "../store/draft";
+import type { Store } from "../store/location";
+import { bufferSource } from "../text/bytes";
+import { attempt } from "../text/errors";
+import { ALL_LINES } from "../text/ranges";
+import { fitsBudget } from "./budget";
+import type { Answer } from "./page";
+import { type Paging, readPage } from "./read";
+import { countLines } from "./select";
+
+/** A computed answer as it is, or if it is too long, stored and paged by its own handle. */
+export function fitAnswer(text: string, store: Store | undefined, paging: Paging): Answer {
+  if (fitsBudget(text, paging.budget)) return { text };
+  const bytes = Buffer.from(text);
+  const handle = store && attempt(() => putBytes(store, bytes));
+  const source = bufferSource(bytes);
+  const reading = { ...paging, ranges: ALL_LINES, column: 1, lines: countLines(source) };
+  const page = readPage({ handle: handle ?? "", source }, reading);
+  if (handle || !page.next) return page;
+  return {
+    text: page.text.replace(/next: [^\n]*\n$/, "the rest could not be stored, and a larger --budget shows it]\n"),
+  };
+}

@@ -1,0 +1,107 @@
+import type { Env } from "../config/env";
+import { loadSettings } from "../config/settings";
+import { record } from "../store/ledger";
+import { type Store, writableStore } from "../store/location";
+import { PithError } from "../text/errors";
+import { ALL_LINES, cutRanges, formatRanges, type LineRange, parseRanges } from "../text/ranges";
+import { estimateTokens } from "../text/tokens";
+import { counted } from "../text/words";
+import { diffStreams } from "./diff";
+import { fitAnswer } from "./fit";
+import { grepPage } from "./grep";
+import { filterJson } from "./jq";
+import type { Answer } from "./page";
+import { copyRaw, type RawAnswer, type Receiver } from "./raw";
+import { readPage } from "./read";
+import { type GetRequest, type Mode, modeOf } from "./request";
+import { runView } from "./run-view";
+import { countLines } from "./select";
+import { openTarget, type Target } from "./target";
+
+type Outcome =
+  | ({ readonly mode: "lines"; readonly lines: number } & Answer)
+  | ({ readonly mode: "grep"; readonly matches: number } & Answer)
+  | ({ readonly mode: "diff"; readonly identical: boolean } & Answer)
+  | ({ readonly mode: "jq" | "run" } & Answer)
+  | ({ readonly mode: "raw" } & RawAnswer);
+
+export type GetResult = { readonly handle: string } & Outcome;
+
+export interface Caller extends Receiver {
+  readonly cwd: string;
+  readonly env: Env;
+}
+
+/** Answers one request, and notes it in the ledger. */
+export async function retrieve(request: GetRequest, caller: Caller): Promise<GetResult> {
+  const mode = modeOf(request);
+  const ranges = request.ranges?.length ? parseRanges(request.ranges) : ALL_LINES;
+  const target = openTarget(caller.env, request.handle);
+  try {
+    const store = writableStore(caller.env);
+    const result = { handle: target.handle, ...(await answer({ mode, request, ranges, target, store }, caller)) };
+    const shown =
+      result.mode === "raw"
+        ? { shownBytes: result.size }
+        : { shownBytes: Buffer.byteLength(result.text), shownTokens: Math.round(estimateTokens(result.text)) };
+    if (store) record(store, { kind: "get", project: caller.cwd, handle: result.handle, mode: result.mode, ...shown });
+    return result;
+  } finally {
+    target.close();
+  }
+}
+
+interface Job {
+  readonly mode: Mode;
+  readonly request: GetRequest;
+  readonly ranges: readonly LineRange[];
+  readonly target: Target;
+  readonly store: Store | undefined;
+}
+
+async function answer({ mode, request, ranges, target, store }: Job, caller: Caller): Promise<Outcome> {
+  const { settings, problems } = loadSettings(caller.env, caller.cwd);
+  for (const problem of problems) caller.warn(problem);
+  const { grep = "", jq = "", diff = "", fixed = false, ignoreCase = false, context = 0, column = 1, budget } = request;
+  const paging = { budget: budget ?? settings.budget, flags: budget ? [`--budget ${budget}`] : [] };
+  const lines = ranges === ALL_LINES ? undefined : checkRanges(target, ranges, caller);
+
+  switch (mode) {
+    case "raw":
+      return { mode, ...copyRaw(target.source, ranges, settings.allowRaw, caller) };
+    case "jq":
+      return { mode, ...fitAnswer(await filterJson(target, jq, caller.warn), store, paging) };
+    case "grep": {
+      const cursor = { line: request.from ?? ranges[0]?.first ?? 1, column };
+      return { mode, ...grepPage(target, { ...paging, pattern: grep, fixed, ignoreCase, context, ranges, cursor }) };
+    }
+    case "diff": {
+      const other = openTarget(caller.env, diff);
+      try {
+        const { text, identical } = diffStreams(target, other);
+        return { mode, identical, ...fitAnswer(text, store, paging) };
+      } finally {
+        other.close();
+      }
+    }
+    case "lines": {
+      const isBare = ranges === ALL_LINES && request.column === undefined;
+      if (target.run && isBare) return { mode: "run", text: runView(target.run, paging) };
+      const reading = { ...paging, ranges, column, lines: lines ?? countLines(target.source) };
+      return { mode, lines: reading.lines, ...readPage(target, reading) };
+    }
+  }
+}
+
+/** Counts the lines, and reports the ranges that start past them. */
+function checkRanges({ handle, source }: Target, ranges: readonly LineRange[], { warn }: Caller): number {
+  const lines = countLines(source);
+  const beyond = ranges.filter(({ first }) => first > lines);
+  const fact = `${handle} has ${counted(lines, "line")}, so ${formatRanges(beyond)} starts past the end`;
+  if (beyond.length === ranges.length) {
+    const tail = formatRanges(cutRanges(ALL_LINES, lines - 19, lines));
+    throw new PithError("not-found", tail ? `${fact}; try: pith get ${handle} ${tail}` : fact);
+  }
+  if (beyond.length > 0) warn(fact);
+  return lines;
+}

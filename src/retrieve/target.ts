@@ -1,0 +1,44 @@
+import type { Env } from "../config/env";
+import { openArtifact } from "../store/artifacts";
+import { isRunId, openRun } from "../store/runs";
+import { type ByteSource, bufferSource } from "../text/bytes";
+import { PithError } from "../text/errors";
+
+/** Stored bytes, and the word that addresses them. */
+export interface Stream {
+  readonly handle: string;
+  readonly source: ByteSource;
+}
+
+export interface Run {
+  readonly status: string;
+  readonly failed: boolean;
+  readonly streams: readonly Stream[];
+}
+
+/** What a handle or run id stands for. */
+export interface Target extends Stream {
+  /** Only a run id without a suffix has this. */
+  readonly run?: Run;
+  close(): void;
+}
+
+const STDERR = ".err";
+
+export function openTarget(env: Env, word: string): Target {
+  const id = word.endsWith(STDERR) ? word.slice(0, -STDERR.length) : word;
+  if (!isRunId(id)) return openArtifact(env, word);
+  const run = openRun(env, id);
+  const close = () => run.close();
+  const streams = run.streams.map(({ name, source }) => ({ handle: name === "stderr" ? id + STDERR : id, source }));
+  const source = streams.find(({ handle }) => handle === word)?.source;
+  if (word === id) {
+    const failed = run.state === "ended" && run.exit !== 0;
+    const status = { running: "still running", lost: "end not recorded", ended: run.signal ?? `exit ${run.exit}` };
+    const whole = { status: status[run.state], failed, streams };
+    return { handle: id, source: source ?? bufferSource(Buffer.alloc(0)), run: whole, close };
+  }
+  if (source) return { handle: word, source, close };
+  close();
+  throw new PithError("not-found", `${id} has no separate stderr; all its output is in: pith get ${id}`);
+}
