@@ -9,7 +9,7 @@ export interface Document extends Entry {
 }
 
 /** With the cap on bytes, this keeps a digest near 120 MB of memory. */
-export const MAX_VALUES = 400_000;
+export const MAX_VALUES = 250_000;
 const MIN_LENGTH_FOR_TRAILER = 1024;
 const MAX_TRAILER = 200;
 

@@ -1,4 +1,4 @@
-import { type Column, countTexts, openColumn, wholeRows } from "../records/column";
+import { type Column, countValues, openColumn, wholeRows } from "../records/column";
 import { dotted, type Fields, isFields, membersOf, type Step, type Value } from "../records/value";
 import { cellText, KEY_COLUMN, SAME_AS } from "./syntax";
 
@@ -104,7 +104,7 @@ function fieldOf({ path, rows, values }: Column, count: number): Field {
 
 /** The commonest value or an earlier column, if naming the exceptions is shorter than a column of its own. */
 function cheapestDefault({ name, cells }: Field, header: readonly Field[]): Default | undefined {
-  const common = countTexts(cells)[0]?.[0] ?? "";
+  const common = countValues(cells)[0]?.[0] ?? "";
   const probe = cells.findIndex((cell) => cell !== "");
   const twins = header.filter((other) => other.cells[probe] === cells[probe]).slice(-4);
   const candidates: Default[] = [

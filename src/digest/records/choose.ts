@@ -5,7 +5,7 @@ import { explainingRows } from "./explain";
 import { type Finding, focusedRows, kindsOfRow, oddRows } from "./findings";
 
 /** The rows to show, best first: each once, for the best of its reasons, and only so many of each rank. */
-export function chooseRows(collection: Collection, { focus, failed }: Hints): Finding[] {
+export function chooseRows(collection: Collection, { focus, failed }: Hints, ofParent: readonly Finding[]): Finding[] {
   const { rows, depth, parent } = collection;
   const kinds = kindsOfRow(collection, failed);
   const failures = kinds.filter(({ rank }) => rank === Rank.failure);
@@ -20,6 +20,7 @@ export function chooseRows(collection: Collection, { focus, failed }: Hints): Fi
     ...(hasFields ? [plain(0, depth === 0 ? Rank.routine : Rank.extra)] : []),
     ...kinds,
     ...(parent ? [] : explainingRows(collection, failures)),
+    ...firstMembers(collection, ofParent, kinds),
     ...oddRows(collection).map(lessened),
   ];
   const room: Record<Rank, number> = {
@@ -39,4 +40,16 @@ export function chooseRows(collection: Collection, { focus, failed }: Hints): Fi
     else if (room[finding.rank]-- > 0) chosen.set(finding.row, finding);
   }
   return [...chosen.values()];
+}
+
+/** A troubled row often keeps its place or its cause in a nested list, whose own rows report nothing. */
+function firstMembers({ rows }: Collection, ofParent: readonly Finding[], kinds: readonly Finding[]): Finding[] {
+  const spoken = new Set(kinds.filter(({ rank }) => rank <= Rank.notable).map(({ row }) => rows[row]?.parentRow));
+  return ofParent.flatMap(({ row: parent, rank, alike }) => {
+    const row =
+      alike && rank <= Rank.notable && !spoken.has(parent)
+        ? rows.findIndex(({ parentRow }) => parentRow === parent)
+        : -1;
+    return row < 0 ? [] : { row, rank: rank === Rank.notable ? Rank.routine : Rank.detail, causes: [] };
+  });
 }

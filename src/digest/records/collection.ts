@@ -3,8 +3,8 @@ import {
   type Fields,
   isFields,
   jqPath,
+  lengthOf,
   membersOf,
-  minified,
   type Path,
   type Step,
   stepAt,
@@ -33,6 +33,7 @@ export interface Row {
 }
 
 const MAX_FIELDS = 40;
+const MAX_COLUMNS = 500;
 const MAX_INLINE = 200;
 
 /** The given rows as a collection, and after it every collection inside them. */
@@ -45,13 +46,13 @@ export function collect(values: Value[]): Collection[] {
     const collection = { pattern, rows, columns, nested, depth, parent };
     found.push(collection);
     for (const column of nested) {
-      const members = column.values.flatMap((container, index) =>
-        membersOf(container).map((value, at) => ({
-          value,
-          step: stepAt(container, at),
-          parentRow: column.rows[index] ?? 0,
-        })),
-      );
+      const members: Row[] = [];
+      column.values.forEach((container, index) => {
+        const parentRow = column.rows[index] ?? 0;
+        membersOf(container).forEach((value, at) => {
+          members.push({ value, step: stepAt(container, at), parentRow });
+        });
+      });
       const within = column.path.length > 0 || pattern === "" ? jqPath(column.path) : "";
       const inner = `${pattern}${pattern && within.startsWith(".[") ? within.slice(1) : within}[]`;
       visit(members, inner, depth + (alone ? 0 : 1), { collection, column });
@@ -78,13 +79,21 @@ export function pathOf(collection: Collection, row: number): Path {
   );
 }
 
-function flatten(column: Column): Column[] {
-  const objects = column.values.filter(isFields).filter(({ keys }) => keys.length > 0);
-  const atTop = column.path.length === 0;
-  if (atTop && column.values.length > 1 && column.values.every(isTuple)) return openColumn(column, isTuple).inner;
-  if (objects.length === 0 || areMaps(objects, atTop && column.values.length > 1)) return [column];
-  const { rest, inner } = openColumn(column, isFields);
-  return [...rest, ...inner.flatMap(flatten)];
+/** Opens objects level by level. Those met after `MAX_COLUMNS` stay whole, as cells. */
+function flatten(rows: Column): Column[] {
+  if (rows.values.length > 1 && rows.values.every(isTuple)) return openColumn(rows, isTuple).inner;
+  const closed = new Set<Column>();
+  let columns = [rows];
+  while (closed.size < columns.length && columns.length < MAX_COLUMNS) {
+    columns = columns.flatMap((column) => {
+      const objects = closed.has(column) ? [] : column.values.filter(isFields).filter(({ keys }) => keys.length > 0);
+      const opens = objects.length > 0 && !areMaps(objects, column === rows && rows.values.length > 1);
+      const { rest, inner } = opens ? openColumn(column, isFields) : { rest: [column], inner: [] };
+      for (const done of rest) closed.add(done);
+      return [...rest, ...inner];
+    });
+  }
+  return columns;
 }
 
 /** Whether keys are data, such as names of packages, rather than names of fields. */
@@ -95,12 +104,12 @@ function areMaps(objects: readonly Fields[], areRows: boolean): boolean {
     entries += keys.length;
     widest = Math.max(widest, keys.length);
     for (let at = 0; at < keys.length; at++) if (!samples.has(keys[at] ?? "")) samples.set(keys[at] ?? "", values[at]);
+    if (samples.size > MAX_FIELDS * 5) return true;
   }
   const inner = [...samples.values()].filter((value) => value !== undefined && isFields(value));
   const innerKeys = inner.flatMap(({ keys }) => keys);
   if (inner.length >= 3 && inner.length === samples.size && innerKeys.length >= new Set(innerKeys).size * 2)
     return true;
-  if (samples.size > MAX_FIELDS * 5) return true;
   if (areRows) return false;
   if (objects.length > 1)
     return samples.size > 10 && entries < (samples.size * objects.length) / 4 && samples.size > widest;
@@ -108,7 +117,6 @@ function areMaps(objects: readonly Fields[], areRows: boolean): boolean {
 }
 
 const holdsContainers = (value: Value) => membersOf(value).some((member) => typeof member !== "string");
-const isLong = (value: Value) =>
-  typeof value !== "string" && (membersOf(value).length > MAX_FIELDS || minified(value).length > MAX_INLINE);
+const isLong = (value: Value) => typeof value !== "string" && lengthOf(value, MAX_INLINE) > MAX_INLINE;
 const isTuple = (value: Value) =>
   Array.isArray(value) && value.length > 0 && value.length <= MAX_FIELDS && !holdsContainers(value);

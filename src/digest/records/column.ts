@@ -1,4 +1,4 @@
-import { membersOf, type Path, type Step, stepAt, type Value } from "./value";
+import { membersOf, minified, type Path, type Step, stepAt, type Value } from "./value";
 
 /** The values at one path, in the rows that have it. */
 export interface Column {
@@ -55,10 +55,17 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** Each distinct text with its count, commonest first. */
-export function countTexts(texts: readonly string[]): [text: string, count: number][] {
+/** Each distinct value with its count, commonest first. None, if there are more than `limit`. */
+export function countValues(
+  values: readonly Value[],
+  limit = Number.POSITIVE_INFINITY,
+): [text: string, count: number][] {
   const counts = new Map<string, number>();
-  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
+  for (const value of values) {
+    const text = minified(value);
+    counts.set(text, (counts.get(text) ?? 0) + 1);
+    if (counts.size > limit) return [];
+  }
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 

@@ -1,6 +1,6 @@
 import { Rank } from "../fact";
 import type { Collection } from "./collection";
-import { type Column, cellAt, countTexts } from "./column";
+import { type Column, cellAt, countValues } from "./column";
 import type { Finding } from "./findings";
 import { isSubject, kindOf } from "./roles";
 import { isString, minified, type Value } from "./value";
@@ -25,7 +25,7 @@ export function explainingRows({ rows, columns, nested }: Collection, failures: 
   };
   const texts = columns
     .filter((column) => !nested.has(column) && !subjects.includes(column) && column.values.some(isText))
-    .map((column) => ({ column, counts: new Map(countTexts(column.rows.map((row) => kindAt(column, row)))) }));
+    .map((column) => ({ column, counts: new Map(countValues(column.rows.map((row) => kindAt(column, row)))) }));
 
   const failing = failures.flatMap(({ row, alike = [] }) => [row, ...alike]).slice(0, MAX_EXPLAINED);
   return failing.flatMap((failed) => {

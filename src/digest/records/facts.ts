@@ -18,8 +18,9 @@ export interface Entry {
 
 type Ration = (wordings: readonly Wording[]) => Wording[];
 
-/** Ordinary content is added only while the view is within this part of the budget. */
+/** The parts of the budget within which ordinary content is still added: rows, and the fields of single rows. */
 const ROUTINE_SHARE = 0.3;
+const FIELDS_SHARE = 0.2;
 /** Later collections appear only for a failure or the focus. */
 const MAX_PROFILED = 30;
 const MAX_SECTIONS = 200;
@@ -29,29 +30,38 @@ export function recordFacts(entries: readonly Entry[], hints: Hints): { facts: F
   const collections = collect(entries.map(({ value }) => value));
   const ration = rationing(hints.budget * ROUTINE_SHARE);
   const sections = new Map<Collection, Fact[]>();
+  const chosen = new Map<Collection | undefined, Finding[]>();
   const leads: { path: Path; rank: number }[] = [];
   const isSingle = ({ rows, depth }: Collection) => rows.length === 1 && depth === 0;
+
+  const fieldRation = rationing(hints.budget * FIELDS_SHARE);
+  for (const single of collections.filter(isSingle).slice(0, MAX_SECTIONS)) {
+    const fields = outline(single, hints.focus).map(({ depth, wordings }) => ({
+      priority: depth,
+      wordings,
+      lines: span(entries),
+    }));
+    for (const field of fields.toSorted((a, b) => a.priority - b.priority))
+      field.wordings = fieldRation(field.wordings);
+    sections.set(single, fields);
+  }
 
   // The shallowest and then the largest collections have the first call on the ration.
   const tables = collections
     .filter((collection) => !isSingle(collection))
     .sort((a, b) => a.depth - b.depth || b.rows.length - a.rows.length);
-  const addTable = (collection: Collection, turn: number) => {
-    const findings = chooseRows(collection, hints).filter(({ rank }) => turn < MAX_PROFILED || rank <= Rank.failure);
-    const [best] = findings;
-    if (turn >= MAX_PROFILED && (best === undefined || sections.size > MAX_SECTIONS)) return;
-    const isMain = turn === 0 || (turn < MAX_PROFILED && holdsMessages(collection));
-    sections.set(collection, tableFacts(collection, findings, { entries, ration, isMain, focus: hints.focus }));
-    if (best) leads.push({ path: pathOf(collection, best.row), rank: Math.min(best.rank, Rank.notable) });
-  };
-  tables.slice(0, 1).forEach(addTable);
-  for (const single of collections.filter(isSingle)) {
-    sections.set(
-      single,
-      outline(single, hints.focus).map((wordings) => ({ wordings: ration(wordings), lines: span(entries) })),
+  for (const [turn, table] of tables.entries()) {
+    const isProfiled = turn < MAX_PROFILED;
+    const findings = chooseRows(table, hints, chosen.get(table.parent?.collection) ?? []).filter(
+      ({ rank }) => isProfiled || rank <= Rank.failure,
     );
+    const [best] = findings;
+    if (!isProfiled && (best === undefined || chosen.size > MAX_SECTIONS)) continue;
+    const isMain = turn === 0 || (isProfiled && holdsMessages(table));
+    chosen.set(table, findings);
+    sections.set(table, tableFacts(table, findings, { entries, ration, isMain, focus: hints.focus }));
+    if (best) leads.push({ path: pathOf(table, best.row), rank: Math.min(best.rank, Rank.notable) });
   }
-  for (const [turn, table] of tables.entries()) if (turn > 0) addTable(table, turn);
 
   const [lead] = leads.sort((a, b) => a.rank - b.rank);
   return { facts: collections.flatMap((collection) => sections.get(collection) ?? []), lead: lead?.path };
@@ -67,17 +77,17 @@ function tableFacts(
   const roster = collection.depth === 0 ? ration(rosterWordings(collection)) : [];
   const writer = new RowWriter(collection, focus);
   const linesOf = (row: number) => entries[ancestry(collection, row)[0]?.row ?? 0]?.lines ?? lines;
-  const rows = findings.map((finding): [number, Fact] => {
+  const rows = findings.map((finding, priority): { row: number; fact: Fact } => {
     const [first, last] = linesOf(finding.row);
-    const wordings = rowWordings(writer, finding, (row) => linesOf(row)[0], collection.parent ? 0 : last - first + 1);
+    const shows = collection.parent ? 0 : last - first + 1;
+    const wordings = ration(rowWordings(writer, finding, (row) => linesOf(row)[0], shows));
     const label = entries.length > 1 ? "line" : undefined;
-    return [finding.row, { wordings: ration(wordings), lines: [first, last], label, under: heading }];
+    return { row: finding.row, fact: { wordings, lines: [first, last], label, under: heading, priority } };
   });
-  const prioritised = rows.map(([row, fact], priority) => ({ row, fact: { ...fact, priority } }));
   return [
     heading,
     ...(roster.length > 0 ? [{ wordings: roster, lines, under: heading }] : []),
-    ...prioritised.sort((a, b) => a.row - b.row).map(({ fact }) => fact),
+    ...rows.sort((a, b) => a.row - b.row).map(({ fact }) => fact),
   ];
 }
 

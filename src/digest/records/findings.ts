@@ -3,7 +3,7 @@ import { Spread } from "../stats/spread";
 import { Tally } from "../stats/tally";
 import { Trouble } from "../trouble";
 import type { Collection } from "./collection";
-import { type Column, cellAt, countTexts, groupBy } from "./column";
+import { type Column, cellAt, countValues, groupBy } from "./column";
 import { isMessage, isReason, isStatus, keyTrouble, kindOf, troubleJudge } from "./roles";
 import { isNumber, minified, typeOf } from "./value";
 
@@ -13,7 +13,7 @@ export interface Finding {
   readonly rank: Rank;
   /** The columns that make it so. */
   readonly causes: readonly Column[];
-  /** Other rows of the same kind. */
+  /** Other rows of the same kind. Only a row that stands for a kind has this. */
   readonly alike?: readonly number[];
 }
 
@@ -57,8 +57,7 @@ export function kindsOfRow(collection: Collection, failed: boolean): Finding[] {
   for (let row = 0; row < rows.length; row++) markTrouble(row, inherited);
   for (const column of columns) {
     const judge = troubleJudge(column, nested.has(column));
-    const states = isStatus(column) && !nested.has(column) ? countTexts(column.values.map(minified)) : [];
-    const usual = states.length <= MAX_STATES ? states[0]?.[0] : undefined;
+    const usual = isStatus(column) && !nested.has(column) ? countValues(column.values, MAX_STATES)[0]?.[0] : undefined;
     column.values.forEach((value, at) => {
       const [row, trouble] = [column.rows[at] ?? 0, judge(value)];
       markTrouble(row, trouble, column);

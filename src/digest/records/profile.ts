@@ -1,18 +1,20 @@
 import { counted, grouped } from "../../text/words";
-import type { Collection } from "./collection";
-import { type Column, countTexts } from "./column";
+import type { Collection, Row } from "./collection";
+import { type Column, countValues } from "./column";
 import { isStatus, nameColumn } from "./roles";
 import { isConstant, pathText } from "./row-text";
 import { listed, spell } from "./spell";
-import { isNumber, minified, type Value } from "./value";
+import { isNumber, type Value } from "./value";
 
 const DESCRIBED_WIDTH = 500;
 const MIN_SHARE = 0.2;
+const MAX_COUNTED = 1000;
 const FEW_VALUES = 12;
 const MAX_NUMBER_CODES = 6;
 const VALUE_WIDTH = 80;
 const LIST_WIDTH = 400;
-const TIME = /^"\d{4}-\d\d-\d\d/;
+
+const isTime = (value: Value): value is string => typeof value === "string" && /^"\d{4}-\d\d-\d\d/.test(value);
 
 export function fieldNames(columns: readonly Column[]): string {
   return listed(columns, LIST_WIDTH, ({ path }) => pathText(path));
@@ -30,13 +32,13 @@ export function profileLines(collection: Collection): string[] {
   let room = DESCRIBED_WIDTH;
   for (const column of varying.toSorted((a, b) => weight(b) - weight(a))) {
     if (room < 0 || nested.has(column) || column.rows.length < rows.length * MIN_SHARE) continue;
-    const counts = countTexts(column.values.map(minified));
+    const counts = countValues(column.values, MAX_COUNTED);
     // A column that splits the rows just as another does only renames its values.
     const split = counts.map(([, count]) => count).join();
     const text =
       counts.length > 3 && counts[0]?.[1] !== counts.at(-1)?.[1] && splits.has(split)
         ? undefined
-        : describe(counts, column.rows.length);
+        : describe(column.values, counts);
     if (text === undefined) continue;
     splits.add(split);
     described.set(column, text);
@@ -63,8 +65,8 @@ export function rosterLine(collection: Collection, width: number): string | unde
   const scalars = rows.every(({ value }) => typeof value === "string");
   const word = (value: Value) => spell(value, VALUE_WIDTH);
   if (rows.some(({ step }) => typeof step === "string")) {
-    const entries = new Map(rows.map(({ step, value }) => [step, value]));
-    return `keys: ${listed([...entries], width, ([key, value]) => word(`"${key}"`) + (scalars ? `=${word(value)}` : ""))}`;
+    const entry = ({ step, value }: Row) => word(`"${step}"`) + (scalars ? `=${word(value)}` : "");
+    return `keys: ${listed(rows, width, entry)}`;
   }
   if (scalars) {
     const list = listed(rows, width, ({ value }) => word(value));
@@ -76,21 +78,19 @@ export function rosterLine(collection: Collection, width: number): string | unde
   return `${pathText(column.path)}: ${listed(names, width, word)}`;
 }
 
-function describe(counts: readonly [string, number][], total: number): string | undefined {
-  const texts = counts.map(([text]) => text);
-  if (counts.length === 1) return spell(texts[0] ?? "", VALUE_WIDTH);
-  const numbers = texts.filter(isNumber);
-  const repeats = counts.length <= total / 2;
-  const ordered = numbers.length > (repeats ? MAX_NUMBER_CODES : 1) ? numbers : texts.filter((text) => TIME.test(text));
-  if (ordered.length > 1 && ordered.length >= texts.length / 2) {
-    const inRange = new Set<string>(ordered);
-    const others = counts.filter(([text]) => !inRange.has(text));
-    return [range(ordered), ...(others.length > 0 ? [tallied(others)] : [])].join(", ");
-  }
+function describe(values: readonly Value[], counts: readonly [string, number][]): string | undefined {
   const [text = "", commonest = 0] = counts[0] ?? [];
-  return (repeats && commonest >= total / 20 && text.length <= VALUE_WIDTH) || commonest > total / 2
-    ? tallied(counts)
-    : undefined;
+  if (counts.length === 1) return spell(text, VALUE_WIDTH);
+  const repeats = counts.length > 0 && counts.length <= values.length / 2;
+  const areCodes = repeats && counts.length <= MAX_NUMBER_CODES;
+  const isOrdered: typeof isTime = values.some(isNumber) ? isNumber : isTime;
+  const ordered = areCodes ? [] : values.filter(isOrdered);
+  const others = ordered.length > 1 ? values.filter((value) => !isOrdered(value)) : values;
+  const otherCounts = countValues(others, FEW_VALUES);
+  if (ordered.length > 1 && others.length === 0) return range(ordered);
+  if (ordered.length > 1 && otherCounts.length > 0) return `${range(ordered)}, ${tallied(otherCounts)}`;
+  const hasUsualValues = repeats && commonest >= values.length / 20 && text.length <= VALUE_WIDTH;
+  return hasUsualValues || commonest > values.length / 2 ? tallied(counts) : undefined;
 }
 
 function tallied(counts: readonly [string, number][]): string {

@@ -5,9 +5,10 @@ import { type Column, cellAt } from "./column";
 import type { Finding } from "./findings";
 import { isMessage, isPlace, isStatus, nameColumn } from "./roles";
 import { sizeOf, spell } from "./spell";
-import { dotted, jqPath, membersOf, minified, type Path, type Value } from "./value";
+import { dotted, jqPath, lengthOf, membersOf, minified, type Path, type Value } from "./value";
 
 const MAX_NAME = 160;
+const MAX_INLINE = 60;
 const SHORT_ROW = 240;
 
 export const pathText = (path: Path, notation = dotted) => clipMiddle(redact(notation(path)), MAX_NAME);
@@ -41,6 +42,7 @@ export class RowWriter {
       const speaks = causes.slice(0, 2).includes(column) || isMessage(column);
       return this.#cell(column, row, speaks ? width : Math.min(width / 4, MAX_NAME));
     };
+    const plainFirst = present.toSorted((a, b) => clutter(a, cellAt(a, row)) - clutter(b, cellAt(b, row)));
     const kept = new Map<Column, string>();
     let used = 0;
     for (const column of new Set([
@@ -48,7 +50,7 @@ export class RowWriter {
       ...this.#telling.slice(0, 2),
       ...causes,
       ...this.#telling,
-      ...present,
+      ...plainFirst,
     ])) {
       if (!present.includes(column) || this.#constants.has(column) || (used > width && kept.size >= 3)) continue;
       kept.set(column, word(column));
@@ -114,5 +116,11 @@ function nameAt(column: Column | undefined, row: number): string | undefined {
   return value && spell(value, MAX_NAME);
 }
 
-const isSmall = (value: Value) =>
-  typeof value === "string" || (membersOf(value).length <= 3 && minified(value).length <= 60);
+const isSmall = (value: Value) => typeof value === "string" || lengthOf(value, MAX_INLINE) <= MAX_INLINE;
+
+/** Short values under short names say the most for their size, and empty ones the least. */
+function clutter({ path }: Column, value: Value = ""): number {
+  if (value === "null" || value === '""' || (typeof value !== "string" && membersOf(value).length === 0))
+    return Number.MAX_SAFE_INTEGER;
+  return path.join().length + (typeof value === "string" ? value.length : 40);
+}

@@ -38,6 +38,17 @@ export function minified(value: Value): string {
   return `{${value.values.map((member, index) => `"${value.keys[index]}":${minified(member)}`).join(",")}}`;
 }
 
+/** About how long a value is when minified. Counting stops soon after `limit`. */
+export function lengthOf(value: Value, limit: number): number {
+  if (typeof value === "string") return value.length;
+  let length = 2;
+  for (const [index, member] of membersOf(value).entries()) {
+    if (length > limit) break;
+    length += (isFields(value) ? (value.keys[index]?.length ?? 0) + 4 : 1) + lengthOf(member, limit - length);
+  }
+  return length;
+}
+
 /** A path as a column's name: `spec.containers[0].image`, or `.` for the row itself. */
 export function dotted(path: Path): string {
   return spellPath(path, /^[\w$@][\w$@/-]*$/).replace(/^\./, "") || ".";

@@ -10,7 +10,7 @@ import { recordFacts } from "../records/facts";
 import { jqPath } from "../records/value";
 import type { Hints, Shape, Stream } from "../shape";
 
-export const MAX_BYTES = 12 * 1024 * 1024;
+export const MAX_BYTES = 8 * 1024 * 1024;
 /** Longer NDJSON is a log, and the log shape reads it many times faster. */
 export const MAX_NDJSON_BYTES = 512 * 1024;
 /** Fewer documents than this are unrelated, as from `cat a.json b.json`, and not rows. */
