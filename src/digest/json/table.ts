@@ -18,6 +18,8 @@ const MAX_FIELDS = 400;
 const MAX_CELLS = 4_000_000;
 const MAX_PATH = 10;
 const MAX_SPREAD_ITEMS = 8;
+/** In characters. A blank is cheap to send, but a reader loses count in a run of them. */
+const BLANK_COST = 6;
 
 /** Lays out an array or a map of objects as a header and rows. */
 export function tableLines(container: Value): string[] | undefined {
@@ -112,7 +114,7 @@ function cheapestDefault({ name, cells }: Field, header: readonly Field[]): Defa
     ...twins.map((twin) => ({ text: SAME_AS + twin.name, at: (row: number) => twin.cells[row] })),
   ];
   let best: Default | undefined;
-  let least = cells.reduce((sum, cell) => sum + cell.length + 1, 0);
+  let least = cells.reduce((sum, cell) => sum + (cell.length || BLANK_COST) + 1, 0);
   for (const candidate of candidates) {
     const exception = (cell: string, row: number) => (cell === candidate.at(row) ? 0 : name.length + cell.length + 4);
     const cost = cells.reduce((sum, cell, row) => sum + exception(cell, row), candidate.text.length + 8);

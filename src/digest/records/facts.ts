@@ -60,7 +60,7 @@ export function recordFacts(entries: readonly Entry[], hints: Hints): { facts: F
     const isMain = turn === 0 || (isProfiled && holdsMessages(table));
     chosen.set(table, findings);
     sections.set(table, tableFacts(table, findings, { entries, ration, isMain, focus: hints.focus }));
-    if (best) leads.push({ path: pathOf(table, best.row), rank: Math.min(best.rank, Rank.notable) });
+    leads.push({ path: pathOf(table, best?.row ?? 0), rank: Math.min(best?.rank ?? Rank.extra, Rank.notable) });
   }
 
   const [lead] = leads.sort((a, b) => a.rank - b.rank);

@@ -5,8 +5,9 @@ import { isNumber, isString, membersOf, minified, type Path, type Value } from "
 
 // Each pattern reads the last words of a column's key.
 const NAMES = [
-  /(?:^| )(?:full name|nodeid|name|file ?(?:path|name)?|path|test)$/,
-  /(?:^| )(?:title|key|id|uri|number)$/,
+  /(?:^| )(?:name|nodeid|title|test)$/,
+  /(?:^| )(?:file|filepath|filename|path|uri)$/,
+  /(?:^| )(?:key|id|number)$/,
 ];
 const PLACE = /^(?:start )?(?:line|row)(?: ?(?:no|number|start))?$/;
 const MESSAGE = /(?:^| )(?:message|msg)s?(?: text)?$/;
