@@ -1,12 +1,14 @@
-// Bundles each command by itself, and the library. With arguments, builds only the commands named.
+// Bundles each command by itself, then the library, and writes the reference page.
 
-import { existsSync, rmSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./root.mjs";
 
-const COMMANDS = ["run", "digest", "get", "store"];
-const options = {
+const dist = join(root, "dist");
+const shared = {
   absWorkingDir: root,
   bundle: true,
   platform: "node",
@@ -15,11 +17,35 @@ const options = {
   external: ["jq-wasm"],
   logLevel: "warning",
 };
-const named = process.argv.slice(2);
-for (const name of named.length > 0 ? named : COMMANDS) {
-  const outfile = join(root, "dist/commands", `${name}.js`);
-  if (existsSync(`${outfile}.cache`)) rmSync(`${outfile}.cache`);
-  const contents = `import { main } from "./cli/main"; import { ${name}Command } from "./ops/${name}";
-    export default (args) => main(${name}Command, args);`;
-  await build({ ...options, outfile, minify: true, stdin: { contents, resolveDir: join(root, "src") } });
+const fromSource = (contents) => ({ ...shared, stdin: { contents, resolveDir: join(root, "src") } });
+
+async function loadDefinitions() {
+  const contents = `export * from "./ops/catalog"; export * from "./cli/reference";`;
+  const { outputFiles } = await build({ ...fromSource(contents), write: false });
+  const module = {};
+  new Function("module", "require", "__dirname", outputFiles[0].text)(module, createRequire(import.meta.url), dist);
+  return module.exports;
 }
+
+async function bundleCommand(name, source, exported) {
+  const contents = `import { main } from "./cli/main"; import { ${exported} } from "./ops/${source}";
+    export default (args) => main(${exported}, args);`;
+  const { outputFiles } = await build({ ...fromSource(contents), minify: true, write: false });
+  const file = join(dist, "commands", `${name}.js`);
+  // V8 accepts cached bytecode for any source of the same length, so it must never outlive its bundle.
+  rmSync(`${file}.cache`, { force: true });
+  writeFileSync(`${file}.new`, outputFiles[0].contents);
+  renameSync(`${file}.new`, file);
+}
+
+const { catalog, referencePage } = await loadDefinitions();
+mkdirSync(join(dist, "commands"), { recursive: true });
+await Promise.all([
+  ...catalog.operations.map(({ name }) => bundleCommand(name, name, `${name}Command`)),
+  bundleCommand("_overview", "catalog", "catalog"),
+  build({ ...shared, entryPoints: ["src/index.ts"], outfile: join(dist, "library/index.js") }),
+]);
+for (const name of ["run", "digest", "get"]) {
+  spawnSync(process.execPath, [join(root, "scripts/cache-bytecode.mjs"), name], { stdio: "ignore" });
+}
+writeFileSync(join(root, "docs/reference.md"), referencePage(catalog));

@@ -1,7 +1,8 @@
 import { fstatSync, writeSync } from "node:fs";
 import { attempt, codeOf } from "../text/errors";
 
-export type Sink = (bytes: Uint8Array | string) => void;
+/** Returns whether anyone is still reading. */
+export type Sink = (bytes: Uint8Array | string) => boolean;
 
 /** Where a command's output would have gone without pith. */
 export interface Terminal {
@@ -38,5 +39,6 @@ function descriptorSink(fd: number): Sink {
         else throw error;
       }
     }
+    return isOpen;
   };
 }

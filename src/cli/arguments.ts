@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import type { Operation } from "../ops/operation";
+import { COMMAND_WORDS, type Operation } from "../ops/operation";
 import { PithError } from "../text/errors";
 import { suggestion } from "../text/nearest";
 import { type Field, fieldsOf } from "./fields";
@@ -9,9 +9,6 @@ export interface Invocation {
   readonly json: boolean;
   readonly help: boolean;
 }
-
-/** A field with this placeholder is another program's command line: from its first word on, no flag is ours. */
-export const COMMAND_WORDS = "COMMAND";
 
 export function readArguments(operation: Operation, args: readonly string[]): Invocation {
   const fields = fieldsOf(operation);

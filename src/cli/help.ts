@@ -1,5 +1,4 @@
-import { type Command, type Operation, operationsOf } from "../ops/operation";
-import { COMMAND_WORDS } from "./arguments";
+import { COMMAND_WORDS, type Command, type Operation, operationsOf } from "../ops/operation";
 import { type Field, fieldsOf } from "./fields";
 
 export function operationHelp(operation: Operation): string {

@@ -23,6 +23,8 @@ export interface Wording {
   readonly rank: Rank;
   /** How many source lines this text shows, as opposed to counts or describes. */
   readonly shows: number;
+  /** Arguments of `pith get` that go on from where this text stops. */
+  readonly continuation?: string;
 }
 
 export interface Fact {

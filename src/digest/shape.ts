@@ -14,7 +14,7 @@ export interface Stream {
 /** What is known beside the bytes. Content decides; these only tip the balance. */
 export interface Hints {
   readonly failed: boolean;
-  /** The command only prints files. */
+  /** The command only prints source or prose, to judge by its words. */
   readonly printsFiles: boolean;
   readonly focus: string | undefined;
   /** Tokens that the whole view may take. */

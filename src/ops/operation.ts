@@ -1,19 +1,7 @@
 import * as v from "valibot";
-import type { Terminal } from "../capture/terminal";
-import type { Env } from "../config/env";
+import type { Context } from "../capture/context";
 import { PithError } from "../text/errors";
 import { suggestion } from "../text/nearest";
-
-/** What a front lends to an operation. */
-export interface Context {
-  readonly cwd: string;
-  readonly env: Env;
-  /** The operation may use this process's input and signals, as a command does and a library must not. */
-  readonly ownsProcess: boolean;
-  /** Where output of any size can go as it arrives. Without it, the result holds everything. */
-  readonly terminal?: Terminal;
-  warn(message: string): void;
-}
 
 export type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;
 
@@ -51,7 +39,8 @@ export type FieldHelp = {
   readonly programsOnly?: boolean;
 };
 
-export type InputOf<O extends Operation> = v.InferInput<O["input"]>;
+/** A field with this placeholder is another program's command line: from its first word on, no flag is ours. */
+export const COMMAND_WORDS = "COMMAND";
 
 export function defineOperation<Schema extends InputSchema, Result>(
   operation: Operation<Schema, Result>,

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Context } from "../capture/context";
 import { loadStoreLimits } from "../config/settings";
 import { collectGarbage, type GcResult } from "../store/gc";
 import { type ListResult, listHoldings, type VerifyResult, verifyArtifacts } from "../store/listing";
@@ -6,7 +7,7 @@ import { newerStoreError, readableStores, type Store } from "../store/location";
 import { setPinned } from "../store/pins";
 import { type PurgeResult, purgeAll, purgeNamed } from "../store/purge";
 import { gcText, listText, purgeText, verifyText } from "../store/wording";
-import { type Context, defineOperation, field, type OperationGroup, wholeNumber } from "./operation";
+import { defineOperation, field, type OperationGroup, wholeNumber } from "./operation";
 
 export type { GcResult, ListResult, PurgeResult, VerifyResult };
 

@@ -4,7 +4,10 @@ import { distance } from "fastest-levenshtein";
 export function nearest(wrong: string, known: readonly string[], limit = 3): string[] {
   const tolerance = Math.max(2, wrong.length / 3);
   return known
-    .map((name) => ({ name, edits: wrong && name.startsWith(wrong) ? 1 : distance(wrong.toLowerCase(), name) }))
+    .map((name) => ({
+      name,
+      edits: wrong && name.startsWith(wrong) ? 1 : distance(wrong.toLowerCase(), name.toLowerCase()),
+    }))
     .filter(({ edits }) => edits <= tolerance)
     .sort((a, b) => a.edits - b.edits)
     .slice(0, limit)

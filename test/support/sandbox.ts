@@ -19,7 +19,13 @@ export function sandbox(extraEnv = {}) {
   const env = { PATH, HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", ...extraEnv };
 
   const finish = (file, args, options) => {
-    const done = spawnSync(file, args, { cwd, input: "", maxBuffer: 2 ** 30, ...options, env: { ...env, ...options.env } });
+    const done = spawnSync(file, args, {
+      cwd,
+      input: "",
+      maxBuffer: 2 ** 30,
+      ...options,
+      env: { ...env, ...options.env },
+    });
     return { status: done.status, stdout: `${done.stdout}`, stderr: `${done.stderr}`, bytes: done.stdout };
   };
   return {

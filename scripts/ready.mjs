@@ -1,0 +1,29 @@
+// Installs the tools if they are missing, and builds. It imports no package, since none may be there yet.
+
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "./root.mjs";
+
+function step(program, args) {
+  const { status, error } = spawnSync(program, args, { cwd: root, stdio: ["ignore", 2, 2] });
+  if (error) console.error(`cannot run ${program}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+if (!["esbuild", "typescript", "vitest"].every((tool) => existsSync(join(root, "node_modules", tool)))) {
+  // A global install from a git URL hands its own settings down, and would install these globally too.
+  step("npm", [
+    "ci",
+    "--global=false",
+    "--prefix",
+    root,
+    "--include=dev",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+  ]);
+}
+step(process.execPath, ["scripts/build.mjs"]);
+const types = ["--noEmit", "false", "--noCheck", "--declaration", "--emitDeclarationOnly", "--outDir", "dist/types"];
+if (process.argv.includes("--types")) step(join(root, "node_modules/.bin/tsc"), types);

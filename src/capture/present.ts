@@ -1,0 +1,72 @@
+import type { Settings } from "../config/settings";
+import { SMALL_BYTES } from "../digest/budget";
+import { type DigestRequest, digestStreams } from "../digest/digest";
+import type { View } from "../digest/render";
+import { readBytes } from "../text/bytes";
+import { stripEscapes } from "../text/escapes";
+import type { Intent } from "./intent";
+import type { Spool } from "./spool";
+
+/** Why output reached the caller unchanged. */
+export type PassReason = "small" | "asked-for" | "no-saving" | "off" | "excluded" | "no-store" | "fault";
+
+/** What became of one stream. */
+export interface Shown {
+  /** The size of the stream itself. */
+  readonly bytes: number;
+  /** Why it passed whole. Absent for a view. */
+  readonly passed?: PassReason;
+  /** Present whenever the stream was stored. */
+  readonly handle?: string;
+  /** The shapes that made the view. */
+  readonly shapes?: readonly string[];
+  readonly lines?: View["lines"];
+}
+
+export interface Presentation extends Omit<DigestRequest, "printsFiles"> {
+  readonly intent: Intent;
+  readonly settings: Settings;
+  /** Remarks for the head of a view. */
+  readonly notes: readonly string[];
+}
+
+type Decision = Omit<Shown, "bytes"> & { readonly text?: string };
+
+/** Gives each ended stream, or its view, to its sink. Any fault on the way means raw output. */
+export function present(spools: readonly Spool[], presentation: Presentation): Shown[] {
+  for (const spool of spools) spool.end();
+  const held = spools.filter((spool) => !spool.isRaw);
+  let decisions: readonly Decision[] = [];
+  try {
+    decisions = decide(held, presentation);
+  } catch {
+    decisions = held.map(() => ({ passed: "fault" }));
+  }
+  return spools.map((spool) => {
+    const { text, ...shown } = decisions[held.indexOf(spool)] ?? { passed: presentation.intent.bypass ?? "no-store" };
+    if (text === undefined) spool.passOn();
+    else spool.say(text);
+    return { bytes: spool.size, ...shown };
+  });
+}
+
+function decide(spools: readonly Spool[], { intent, settings, notes, ...request }: Presentation): Decision[] {
+  const size = spools.reduce((sum, spool) => sum + spool.size, 0);
+  if (size <= SMALL_BYTES) return spools.map(() => ({ passed: "small" }));
+  if (intent.isAskedFor && isWithin(spools, size, settings.askedLimit))
+    return spools.map(() => ({ passed: "asked-for" }));
+  const inputs = spools.map((spool) => ({
+    source: spool.source(),
+    address: () => spool.commit(),
+    passedOn: spool.passedOn,
+    notes: [...spool.notes(), ...notes],
+  }));
+  return digestStreams(inputs, { ...request, printsFiles: intent.printsFiles }).map((outcome, index) =>
+    "passed" in outcome ? outcome : { ...outcome, handle: spools[index]?.commit() },
+  );
+}
+
+function isWithin(spools: readonly Spool[], size: number, characters: number): boolean {
+  if (size <= characters || size > characters * 4) return size <= characters;
+  return spools.reduce((sum, spool) => sum + stripEscapes(`${readBytes(spool.source())}`).length, 0) <= characters;
+}

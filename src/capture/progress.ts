@@ -1,0 +1,69 @@
+import { SMALL_BYTES } from "../digest/budget";
+import type { Store } from "../store/location";
+import { RunRecord } from "../store/runs";
+import { attempt } from "../text/errors";
+import { byteSize } from "../text/words";
+import type { Spool } from "./spool";
+
+const LONG_RUN_MS = 30_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Keeps a slow command from looking silent: small output is passed on, and more gets an address. */
+export class Progress {
+  /** The line that gave the address, once it has been printed. */
+  notice = "";
+  #record: RunRecord | undefined;
+  #quiet: NodeJS.Timeout | undefined;
+  #long: NodeJS.Timeout | undefined;
+  #isLong = false;
+
+  constructor(
+    private readonly spools: readonly Spool[],
+    private readonly store: Store,
+    private readonly label: string,
+  ) {}
+
+  get record(): RunRecord | undefined {
+    return this.#record;
+  }
+
+  start(waitSeconds: number): void {
+    this.#quiet = setTimeout(() => this.#speak(), Math.min(LONGEST_TIMER_MS, waitSeconds * 1000));
+    this.#long = setTimeout(() => {
+      this.#isLong = true;
+      this.#speak();
+    }, LONG_RUN_MS);
+  }
+
+  noteOutput(): void {
+    if (this.#isLong) this.#speak();
+    else this.#quiet?.refresh();
+  }
+
+  stop(): void {
+    clearTimeout(this.#quiet);
+    clearTimeout(this.#long);
+    [this.#quiet, this.#isLong] = [undefined, false];
+  }
+
+  /** `undefined` if the disk refuses. */
+  openRecord(): RunRecord | undefined {
+    this.#record ??= attempt(() => new RunRecord(this.store, this.label));
+    return this.#record;
+  }
+
+  #speak(): void {
+    if (this.notice) return;
+    const size = this.spools.reduce((sum, spool) => sum + spool.size, 0);
+    const record = size > SMALL_BYTES ? this.openRecord() : undefined;
+    for (const spool of this.spools) {
+      const draft = record && spool.onDisk();
+      if (draft) record?.follow(spool.name, draft);
+      else spool.passOn();
+    }
+    const fullest = this.spools.filter((spool) => !spool.isRaw).sort((a, b) => b.size - a.size)[0];
+    if (!record || !fullest) return;
+    this.notice = `[pith] still running, ${byteSize(size)} so far: pith get ${record.id}\n`;
+    fullest.say(this.notice);
+  }
+}

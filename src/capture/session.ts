@@ -1,0 +1,107 @@
+import { join } from "node:path";
+import { isSwitchedOff } from "../config/env";
+import { loadSettings, type Settings } from "../config/settings";
+import { record, type ViewEntry } from "../store/ledger";
+import { type Store, writableStore } from "../store/location";
+import type { StreamName } from "../store/runs";
+import { scheduleUpkeep } from "../store/upkeep";
+import { attempt } from "../text/errors";
+import type { Context } from "./context";
+import { type Intent, intentOf } from "./intent";
+import { present, type Shown } from "./present";
+import { Spool } from "./spool";
+
+export interface ViewOptions {
+  readonly focus?: string;
+  readonly budget?: number;
+}
+
+export interface StreamResult extends Shown {
+  /** The view, or the output itself if it passed. */
+  readonly text: string;
+}
+
+/** What `run` and `digest` share: the settings, the store, the streams, and the ledger line at the end. */
+export class Session {
+  readonly settings: Settings;
+  readonly problems: readonly string[];
+  readonly intent: Intent;
+  /** Absent when output must pass raw. */
+  readonly store: Store | undefined;
+  readonly spools: Spool[] = [];
+  readonly #collected = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  #shownBytes = 0;
+
+  constructor(
+    command: string | readonly string[],
+    private readonly options: ViewOptions,
+    private readonly context: Context,
+  ) {
+    const { env, cwd } = context;
+    ({ settings: this.settings, problems: this.problems } = loadSettings(env, cwd));
+    const intent = intentOf(command, this.settings.exclude);
+    this.intent = isSwitchedOff(env) ? { ...intent, bypass: "off" } : intent;
+    this.store = this.intent.bypass ? undefined : writableStore(env);
+  }
+
+  openSpool(name: StreamName, store: Store | undefined): Spool {
+    const { terminal } = this.context;
+    const sink = (bytes: Uint8Array | string) => {
+      this.#shownBytes += bytes.length;
+      return terminal ? terminal[name](bytes) : this.#collected[name].push(Buffer.from(bytes)) > 0;
+    };
+    const spool = new Spool(name, sink, store, this.settings.maxCaptureBytes);
+    this.spools.push(spool);
+    return spool;
+  }
+
+  /** Shows every stream. With `keepsAll`, one that passes whole is stored too. */
+  show(outcome: Outcome, keepsAll: boolean): Shown[] {
+    const { settings, intent, options, spools } = this;
+    const { exit, signal, alreadySaid, notes = [] } = outcome;
+    const status = exit === undefined ? undefined : `exit ${exit}${signal ? ` (${signal})` : ""}`;
+    const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
+    return present(spools, { ...request, alreadySaid, notes, intent, settings }).map((shown, index) => {
+      // Text in a result is decoded, so only a handle leads to the exact bytes.
+      const needsHandle = !shown.handle && shown.bytes > 0 && (keepsAll || !this.context.terminal);
+      const spool = spools[index];
+      return needsHandle && !spool?.isRaw ? { ...shown, handle: attempt(() => spool?.commit()) } : shown;
+    });
+  }
+
+  resultOf(name: StreamName, shown: Shown | undefined): StreamResult {
+    return { text: Buffer.concat(this.#collected[name]).toString(), ...(shown ?? { bytes: 0, passed: "small" }) };
+  }
+
+  /** Notes the outcome in the ledger, and lets go of the streams. */
+  close(kind: ViewEntry["kind"], exit: number | undefined, shown: readonly Shown[]): void {
+    const { store, context } = this;
+    for (const spool of this.spools) spool.close();
+    if (!store) return;
+    const bytesOf = (streams: readonly Shown[]) => streams.reduce((sum, { bytes }) => sum + bytes, 0);
+    const stored = shown.filter(({ handle }) => handle);
+    const shapes = [...new Set(shown.flatMap((stream) => stream.shapes ?? []))];
+    record(store, {
+      kind,
+      project: context.cwd,
+      command: this.intent.label,
+      exit,
+      rawBytes: bytesOf(shown),
+      shownBytes: this.#shownBytes,
+      handles: stored.flatMap(({ handle }) => handle ?? []),
+      shapes,
+      passed: shapes.length > 0 ? undefined : shown.toSorted((a, b) => b.bytes - a.bytes)[0]?.passed,
+    });
+    if (stored.length > 0) scheduleUpkeep(store, context.env, bytesOf(stored), LAUNCHER);
+  }
+}
+
+interface Outcome {
+  readonly exit?: number;
+  readonly signal?: string;
+  readonly alreadySaid?: string;
+  readonly notes?: readonly string[];
+}
+
+/** Every bundle is two folders below the package's root. */
+const LAUNCHER = join(__dirname, "..", "..", "bin", "pith.js");

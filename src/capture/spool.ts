@@ -1,0 +1,127 @@
+import { Draft } from "../store/draft";
+import type { Store } from "../store/location";
+import type { StreamName } from "../store/runs";
+import { type ByteSource, bufferSource, chunks, joinSources } from "../text/bytes";
+import { NEWLINE } from "../text/lines";
+import { byteSize, grouped } from "../text/words";
+import type { Sink } from "./terminal";
+
+/** Most output is smaller than this, and never touches the disk. */
+const MEMORY_BYTES = 32 * 1024;
+const TAIL_BYTES = 4 * 1024 * 1024;
+
+/** Holds one stream until it is known what to show. If the disk fails, the stream goes on raw, with nothing lost. */
+export class Spool {
+  /** Bytes received, including any that a cap dropped. */
+  size = 0;
+  /** Bytes already given to the sink. */
+  passedOn = 0;
+  isRaw: boolean;
+  #draft: Draft | undefined;
+  #pending: Buffer[] = [];
+  #pendingBytes = 0;
+  #dropped = 0;
+  #staysOnDisk = false;
+  #isMidLine = false;
+
+  constructor(
+    readonly name: StreamName,
+    private readonly sink: Sink,
+    private readonly store: Store | undefined,
+    private readonly cap: number,
+  ) {
+    this.isRaw = store === undefined;
+  }
+
+  /** The caller may reuse `chunk` afterwards. */
+  write(chunk: Buffer): void {
+    this.size += chunk.length;
+    if (this.isRaw) {
+      this.#emit(chunk);
+      this.passedOn = this.size;
+      return;
+    }
+    const tailBytes = Math.min(TAIL_BYTES, this.cap / 4);
+    const isCapped = this.#draft !== undefined && this.size > this.cap - tailBytes;
+    const goesToDisk = !isCapped && (this.#staysOnDisk || this.size > MEMORY_BYTES);
+    this.#pending.push(goesToDisk ? chunk : Buffer.from(chunk));
+    this.#pendingBytes += chunk.length;
+    if (goesToDisk) this.onDisk();
+    while (isCapped && this.size > this.cap && this.#pendingBytes - (this.#pending[0]?.length ?? 0) >= tailBytes) {
+      const oldest = this.#pending.shift()?.length ?? 0;
+      this.#pendingBytes -= oldest;
+      this.#dropped += oldest;
+    }
+  }
+
+  /** Moves the stream to disk for good. Without a draft, the disk has failed and the stream is raw. */
+  onDisk(): Draft | undefined {
+    this.#staysOnDisk = true;
+    try {
+      return this.isRaw ? undefined : this.#flush();
+    } catch {
+      this.passOn();
+      this.isRaw = true;
+      this.close();
+      return undefined;
+    }
+  }
+
+  /** No more is coming. A cap leaves a line of its own where the middle was. */
+  end(): void {
+    if (this.#dropped === 0) return;
+    this.#pending.unshift(Buffer.from(`\n[pith] ${grouped(this.#dropped)} bytes were not stored here\n`));
+  }
+
+  notes(): string[] {
+    const cap = `capped at ${byteSize(this.cap)} with ${byteSize(this.#dropped)} dropped from the middle`;
+    return [...(this.name === "stderr" ? ["stderr"] : []), ...(this.#dropped > 0 ? [cap] : [])];
+  }
+
+  source(): ByteSource {
+    const pending = bufferSource(Buffer.concat(this.#pending));
+    if (!this.#draft) return pending;
+    return pending.size === 0 ? this.#draft.source() : joinSources(this.#draft.source(), pending);
+  }
+
+  /** Gives the sink all that it has not had yet. */
+  passOn(): void {
+    if (this.isRaw) return;
+    for (const chunk of chunks(this.source(), this.passedOn)) {
+      this.passedOn += chunk.length;
+      this.#emit(chunk);
+    }
+  }
+
+  /** Gives the sink pith's own lines, in place of the stream's. */
+  say(text: string): void {
+    this.#emit(Buffer.from(this.#isMidLine ? `\n${text}` : text));
+  }
+
+  /** Stores the stream, and returns its handle. */
+  commit(): string {
+    return this.#flush().commit();
+  }
+
+  close(): void {
+    this.#draft?.discard();
+    this.#draft = undefined;
+    this.#pending = [];
+  }
+
+  #flush(): Draft {
+    if (!this.store) throw new Error("there is no store to write to");
+    this.#draft ??= new Draft(this.store);
+    for (let chunk = this.#pending[0]; chunk; chunk = this.#pending[0]) {
+      this.#draft.write(chunk);
+      this.#pending.shift();
+      this.#pendingBytes -= chunk.length;
+    }
+    return this.#draft;
+  }
+
+  #emit(bytes: Buffer): void {
+    this.#isMidLine = bytes.at(-1) !== NEWLINE;
+    this.sink(bytes);
+  }
+}

@@ -1,0 +1,40 @@
+import { estimateTokens } from "../text/tokens";
+
+/** What a text takes of a view's two bounds. */
+export interface Cost {
+  readonly tokens: number;
+  readonly characters: number;
+}
+
+export const NOTHING: Cost = { tokens: 0, characters: 0 };
+/** Output up to this size always passes whole. */
+export const SMALL_BYTES = 2048;
+
+const CHARACTERS_PER_TOKEN = 3.8;
+/** The estimate is no upper bound. */
+const TRUSTED_SHARE = 0.9;
+
+/** What may be spent of a budget of `tokens`. */
+export function allowance(tokens: number): Cost {
+  return { tokens: tokens * TRUSTED_SHARE, characters: Math.floor(tokens * CHARACTERS_PER_TOKEN) };
+}
+
+export function costOf(text: string): Cost {
+  return { tokens: estimateTokens(text), characters: text.length };
+}
+
+export function plus(a: Cost, b: Cost): Cost {
+  return { tokens: a.tokens + b.tokens, characters: a.characters + b.characters };
+}
+
+export function minus(a: Cost, b: Cost): Cost {
+  return plus(a, times(b, -1));
+}
+
+export function times({ tokens, characters }: Cost, factor: number): Cost {
+  return { tokens: tokens * factor, characters: characters * factor };
+}
+
+export function fits(cost: Cost, room: Cost): boolean {
+  return cost.tokens <= room.tokens && cost.characters <= room.characters;
+}

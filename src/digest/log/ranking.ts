@@ -1,0 +1,65 @@
+import { Rank } from "../fact";
+import { Trouble } from "../trouble";
+import type { Template } from "./templates";
+
+export interface Standing {
+  readonly template: Template;
+  readonly rank: Rank;
+}
+
+const OVERVIEW = 3;
+/** More rare kinds of line than this, and being rare no longer sets a line apart. */
+const FEW_RARE = 30;
+/** More kinds than this cannot all be shown, so only the commonest are worth their tokens. */
+const FEW_KINDS = 70;
+const COMMONEST = 10;
+const CONTEXT_LINES = 3;
+const LAST_LINES = 6;
+const WORD = /[A-Za-z]{3,}/g;
+
+/** Orders templates by how much a reader needs them. */
+export function rankTemplates(templates: readonly Template[], lineCount: number, failed: boolean): Standing[] {
+  const isRare = ({ count }: Template) => count <= Math.max(2, lineCount / 1000);
+  const byCount = templates.toSorted((a, b) => b.count - a.count);
+  const overview = new Set(byCount.slice(0, OVERVIEW).filter((template) => !isRare(template)));
+  const commonest = new Set(byCount.slice(0, COMMONEST));
+  const quiet = templates.filter(({ trouble }) => trouble === Trouble.none);
+  const rareStandsOut = quiet.filter(isRare).length <= FEW_RARE;
+  const failures = new Set(templates.filter((t) => t.trouble === Trouble.failure).map((t) => t.firstLine));
+  const followsFailure = ({ firstLine }: Template) =>
+    Array.from({ length: CONTEXT_LINES }, (_, back) => firstLine - back - 1).some((line) => failures.has(line));
+
+  const rankOf = (template: Template): Rank => {
+    if (template.trouble === Trouble.failure) return Rank.failure;
+    if (template.trouble === Trouble.warning || overview.has(template)) return Rank.notable;
+    if (isRare(template) && (rareStandsOut || template.firstLine > lineCount - LAST_LINES)) return Rank.notable;
+    if (failed && isRare(template) && followsFailure(template)) return Rank.detail;
+    return quiet.length <= FEW_KINDS || commonest.has(template) ? Rank.routine : Rank.extra;
+  };
+  // A command that failed says why near its end.
+  const ordered = failed ? templates.toSorted((a, b) => b.lastLine - a.lastLine) : byCount;
+  const standings = ordered.map((template) => ({ template, rank: rankOf(template) })).sort((a, b) => a.rank - b.rank);
+  return echoesLast(standings);
+}
+
+/** A template that adds hardly a word to those before it waits for the ones that do. */
+function echoesLast(standings: readonly Standing[]): Standing[] {
+  const seen = new Set<string>();
+  const scored = standings.map((standing) => {
+    const words = standing.rank === Rank.extra ? [] : wordsOf(standing.template);
+    const known = seen.size;
+    for (const word of words) seen.add(word);
+    return { ...standing, novelty: Math.min(2, seen.size - known) };
+  });
+  return scored
+    .map(({ template, rank, novelty }) => ({
+      template,
+      novelty,
+      rank: novelty === 0 && rank === Rank.failure ? Rank.notable : rank,
+    }))
+    .sort((a, b) => a.rank - b.rank || b.novelty - a.novelty);
+}
+
+function wordsOf({ members }: Template): string[] {
+  return members[0].fields.join("").slice(0, 300).match(WORD) ?? [];
+}

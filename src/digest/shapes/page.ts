@@ -1,0 +1,53 @@
+import { clip } from "../../text/clip";
+import { places } from "../../text/lines";
+import { estimateTokens } from "../../text/tokens";
+import { Rank, type Wording } from "../fact";
+import type { Shape, Stream } from "../shape";
+
+const CODE = /[{}()[\];,:>]$| = |^\s*(?:\/\/|\/?\*|#|--|(?:import|from|return|def|class|end|if|else|use|let)\b)/;
+const PROSE = /(?:\b(?:the|of|and|to|an?|is|in|that|for|with)\b.*){2}|^[^\d]{60,}$/;
+const MACHINE_MADE = /\d\d:\d\d:\d\d|^\S+:\d+[:-]|^\s+at /;
+const LINE_WIDTH = 1000;
+const STEPS = 24;
+
+/** Source and prose have no routine lines to drop, so they are paged from the top. */
+export const pageShape: Shape = {
+  name: "page",
+  claim(stream, { printsFiles, failed, budget }) {
+    if (failed && !printsFiles) return undefined;
+    const { written, variety } = measure(stream);
+    const isDocument = printsFiles ? written > 0.25 : written > 0.8 && variety > 0.5;
+    if (!isDocument) return undefined;
+    const { lineCount } = stream.survey;
+    return { lines: [[1, lineCount]], facts: [{ lines: [1, lineCount], wordings: pages(stream, budget) }] };
+  },
+};
+
+/** The share of lines that read like code or prose, and the share that are unlike any other. */
+function measure({ survey }: Stream): { written: number; variety: number } {
+  const forms = survey.forms.slice(0, 400).filter(({ text }) => text.trim() !== "");
+  let [lines, written] = [0, 0];
+  for (const form of forms) {
+    const text = form.text.slice(0, 200).trimEnd();
+    lines += form.count;
+    if (!MACHINE_MADE.test(text) && (CODE.test(text) || PROSE.test(text))) written += form.count;
+  }
+  return { written: written / lines, variety: Math.max(forms.length / lines, survey.forms.length / survey.lineCount) };
+}
+
+/** Ever longer first pages, so that the selector can take the longest that fits. */
+function pages({ reader, survey }: Stream, budget: number): Wording[] {
+  const wordings: Wording[] = [];
+  let [text, tokens] = ["", 0];
+  for (const place of places(reader.source)) {
+    const line = `${place.line}: ${clip(reader.text(place), Math.min(LINE_WIDTH, budget))}`;
+    text += place.line === 1 ? line : `\n${line}`;
+    tokens += estimateTokens(`${line}\n`);
+    const isLast = place.line === survey.lineCount;
+    if (isLast || tokens >= (wordings.length * budget) / STEPS) {
+      wordings.push({ text, rank: Rank.routine, shows: place.line, continuation: `${isLast ? 1 : place.line + 1}-` });
+    }
+    if (tokens > budget) break;
+  }
+  return wordings;
+}

@@ -1,0 +1,58 @@
+import type * as v from "valibot";
+import type { Env } from "./config/env";
+import { digestCommand } from "./ops/digest";
+import { getCommand } from "./ops/get";
+import { type InputSchema, type Operation, perform } from "./ops/operation";
+import { runCommand } from "./ops/run";
+import { storeGc, storeList, storePin, storePurge, storeUnpin, storeVerify } from "./ops/store";
+
+export type { PassReason } from "./capture/present";
+export type { RunResult } from "./capture/run";
+export type { StreamResult } from "./capture/session";
+export { decodeLossless } from "./digest/json/lossless";
+export type { GetResult } from "./ops/get";
+export type { GcResult, ListResult, PinResult, PurgeResult, VerifyResult } from "./ops/store";
+export { type ErrorKind, PithError } from "./text/errors";
+
+export interface Options {
+  /** @default process.cwd() */
+  readonly cwd?: string;
+  /** Finds the store and the settings, and is the environment of a command. @default process.env */
+  readonly env?: Env;
+  /** Hears what the command line would print on stderr, such as a fault in the settings. */
+  readonly warn?: (message: string) => void;
+}
+
+/**
+ * Runs a command, and returns its exit status with a digest of each large stream.
+ * @example const { exit, stdout } = await run({ command: ["npm", "test"] });
+ */
+export const run = exported(runCommand);
+
+/**
+ * Digests output that you already have.
+ * @example const { text, handle } = await digest({ content: log, command: "make", exit: 2 });
+ */
+export const digest = exported(digestCommand);
+
+/**
+ * Reads stored output back by its handle.
+ * @example const { text } = await get({ handle, grep: "ERROR" });
+ */
+export const get = exported(getCommand);
+
+export const store = {
+  list: exported(storeList),
+  pin: exported(storePin),
+  unpin: exported(storeUnpin),
+  gc: exported(storeGc),
+  purge: exported(storePurge),
+  verify: exported(storeVerify),
+};
+
+function exported<Schema extends InputSchema, Result>(operation: Operation<Schema, Result>) {
+  return (input: v.InferInput<Schema>, options: Options = {}): Promise<Result> => {
+    const { cwd = process.cwd(), env = process.env, warn = () => {} } = options;
+    return perform(operation, input, { cwd, env, warn, ownsProcess: false });
+  };
+}

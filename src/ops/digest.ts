@@ -1,0 +1,40 @@
+import * as v from "valibot";
+import { readInput } from "../capture/input";
+import { digestSaved } from "../capture/saved-output";
+import type { StreamResult } from "../capture/session";
+import { PithError } from "../text/errors";
+import { defineOperation, field, wholeNumber } from "./operation";
+import { viewFields } from "./view-fields";
+
+const text = v.optional(v.string("must be text"));
+
+export const digestCommand = defineOperation({
+  name: "digest",
+  summary: "Show a digest of output that you already have",
+  example: "pith digest build.log --command 'make all' --exit 2",
+  input: v.strictObject({
+    file: field(text, "The file to read (default: standard input)", { value: "FILE" }),
+    content: field(
+      v.optional(v.union([v.string(), v.instance(Uint8Array)], "must be text or bytes")),
+      "The output itself",
+      {
+        programsOnly: true,
+      },
+    ),
+    command: field(text, "The command that printed it, as a hint", { value: "LINE" }),
+    exit: field(v.optional(wholeNumber(0)), "That command's exit status", { value: "N" }),
+    ...viewFields,
+    lossless: field(v.optional(v.boolean("must be true or false")), "Lay JSON out in fewer tokens, and drop nothing"),
+  }),
+  positionals: ["file"],
+  run({ file, content, ...options }, context): StreamResult {
+    if (options.lossless && (options.focus !== undefined || options.budget !== undefined)) {
+      throw new PithError("usage", "--lossless drops nothing, so it takes neither --focus nor --budget");
+    }
+    if (content !== undefined && file !== undefined) throw new PithError("usage", "give file or content, not both");
+    if (content !== undefined) return digestSaved([Buffer.from(content)], options, context);
+    if (file === undefined && !context.ownsProcess) throw new PithError("usage", "give file or content");
+    return digestSaved(readInput(file === "-" ? undefined : file, context.cwd), options, context);
+  },
+  print: () => "",
+});
