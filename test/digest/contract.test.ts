@@ -1,0 +1,117 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { SHAPES } from "../../src/digest/claims";
+import { digestStreams } from "../../src/digest/digest";
+import { bufferSource } from "../../src/text/bytes";
+import { exactTokens } from "../support/tokens";
+import { SAMPLES } from "./samples";
+import { CREDENTIALS } from "./samples/credentials";
+
+const ADDRESS = "8d8335db68";
+const BUDGETS = [100, 300, 1000, 2500];
+const [RARE, COMMON] = ["quota reached", "mirror"];
+
+function digest(content, request) {
+  const input = { source: bufferSource(Buffer.from(content)), address: () => ADDRESS };
+  return digestStreams([input], { budget: 2500, status: "exit 0", ...request })[0];
+}
+
+function expectBounded(text, budget) {
+  expect(exactTokens(text)).toBeLessThanOrEqual(budget);
+  expect(text.length).toBeLessThanOrEqual(budget * 3.8);
+}
+
+/** Checks what holds for any input, and returns the view if there is one. */
+function checkedView(content, { budget = 2500, ...hints } = {}) {
+  const bytes = Buffer.from(content);
+  const view = digest(bytes, { budget, ...hints });
+  expect(digest(bytes, { budget, ...hints })).toEqual(view);
+  if ("passed" in view) {
+    if (bytes.length > 2048) expectBounded(bytes.toString(), budget);
+    return undefined;
+  }
+  expectBounded(view.text, budget);
+  expect(view.text.isWellFormed()).toBe(true);
+  expect(view.text).not.toMatch(/(?![\n\t])(?=\p{ASCII})\p{Cc}/u);
+  expect(view.text.split(`pith get ${ADDRESS}`)).toHaveLength(2);
+
+  const total = bytes.toString("latin1").replace(/\n$/, "").split("\n").length;
+  const footer = view.text.match(/\[([\d,]+) shown, ([\d,]+) omitted: .*\n$/);
+  const [shown, omitted] = footer.slice(1).map((count) => Number(count.replaceAll(",", "")));
+  expect(view.lines).toEqual({ total, shown, omitted });
+  expect(shown + omitted).toBe(total);
+  return view;
+}
+
+function expectHidden(secrets, text) {
+  const pieces = secrets.flatMap((secret) => secret.match(/.{8}/g));
+  expect(pieces.filter((piece) => text.includes(piece))).toEqual([]);
+}
+
+test("every shape has a sample", () => {
+  expect(new Set(SAMPLES.map(({ shape }) => shape))).toEqual(new Set([...SHAPES.map(({ name }) => name), "log"]));
+});
+
+describe.each(SAMPLES)("the $shape shape on $name", ({ shape, hints, text }) => {
+  const sample = text(RARE, COMMON);
+
+  test("claims it, and shows what is rare", () => {
+    expect(checkedView(sample, hints)).toMatchObject({
+      shapes: expect.arrayContaining([shape]),
+      text: expect.stringContaining(RARE),
+    });
+  });
+
+  test.each(BUDGETS)("keeps a budget of %i, with or without a focus", (budget) => {
+    for (const focus of [undefined, COMMON]) expect(checkedView(sample, { ...hints, budget, focus })).toBeDefined();
+  });
+
+  test.each([
+    ["CRLF", sample.replaceAll("\n", "\r\n")],
+    ["coloured lines", sample.replace(/.+/g, "\x1b[32m$&\x1b[0m")],
+    ["coloured words", sample.replace(/INFO|ERROR|error|return|"name"/g, "\x1b[1;31m$&\x1b[m")],
+  ])("gives the same view with %s", (_, dressed) => {
+    expect(digest(dressed, hints)).toEqual(digest(sample, hints));
+  });
+
+  test.each([0.51, 0.77, 0.999])("gives a view when cut off at %f", (share) => {
+    expect(checkedView(sample.slice(0, sample.length * share), hints)?.text.split("\n").length).toBeGreaterThan(3);
+  });
+
+  test.each(CREDENTIALS)("never shows $name", ({ place, text: planted, secrets }) => {
+    const leaky = place === "rare" ? text(planted, COMMON) : text(RARE, planted);
+    for (const request of [{}, { budget: 300 }, { focus: secrets.at(-1) }]) {
+      expectHidden(secrets, checkedView(leaky, { ...hints, ...request }).text);
+    }
+  });
+});
+
+describe("on arbitrary input", () => {
+  const runs = { seed: 1, numRuns: 40 };
+  const requests = fc.record({ budget: fc.constantFrom(...BUDGETS), failed: fc.boolean(), printsFiles: fc.boolean() });
+  const line = fc.oneof(
+    fc.string({ size: "medium" }),
+    fc.string({ unit: "binary", size: "medium" }),
+    fc.lorem({ maxCount: 20 }),
+    fc.json({ maxDepth: 2 }),
+    fc.nat().map((id) => `ERROR job ${id} failed`),
+  );
+  const lines = fc.array(line, { minLength: 100, maxLength: 300 });
+
+  test.each([
+    ["bytes", fc.uint8Array({ minLength: 2049, maxLength: 12_000, size: "max" })],
+    ["lines", lines.map((all) => all.join("\n"))],
+    ["JSON", fc.array(fc.jsonValue({ maxDepth: 3 }), { minLength: 100 }).map((all) => JSON.stringify(all, null, 1))],
+  ])("%s keep the contract", (_, contents) => {
+    const holds = (content, request) => void checkedView(content, request);
+    fc.assert(fc.property(contents, requests, holds), runs);
+  });
+
+  test("a credential among lines never shows", () => {
+    const holds = (all, at, { text, secrets }, request) => {
+      const content = all.toSpliced(at, 0, `ERROR cannot use ${text}`).join("\n");
+      expectHidden(secrets, checkedView(content, request)?.text ?? "");
+    };
+    fc.assert(fc.property(lines, fc.nat(100), fc.constantFrom(...CREDENTIALS), requests, holds), runs);
+  });
+});
