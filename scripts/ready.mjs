@@ -3,6 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { replaceLinkToTemporaryClone } from "./global-git-install.mjs";
 import { root } from "./root.mjs";
 
 function step(program, args) {
@@ -27,3 +28,4 @@ if (!["esbuild", "typescript", "vitest"].every((tool) => existsSync(join(root, "
 step(process.execPath, ["scripts/build.mjs"]);
 const types = ["--noEmit", "false", "--noCheck", "--declaration", "--emitDeclarationOnly", "--outDir", "dist/types"];
 if (process.argv.includes("--types")) step(join(root, "node_modules/.bin/tsc"), types);
+replaceLinkToTemporaryClone();
