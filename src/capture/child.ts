@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { existsSync, readdirSync, readlinkSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import type { Env } from "../config/env";
-import { attempt, codeOf, messageOf } from "../text/errors";
+import { codeOf, messageOf } from "../text/errors";
+import type { Context } from "./context";
 import { SHELLS } from "./shell-words";
 
 /** How a command ended. */
@@ -14,13 +15,13 @@ export interface Ending {
   readonly problem?: string;
 }
 
-export interface Launch {
-  readonly cwd: string;
-  readonly env: Env;
-  /** The child gets this process's input, open files and signals. */
-  readonly ownsProcess: boolean;
-  readonly outputs: readonly [stdout: number | "inherit" | "pipe", stderr: number | "inherit" | "pipe"];
+export interface Launch extends Context {
+  readonly words: readonly string[];
+  /** Open files above 2 that the command gets too. */
+  readonly descriptors: readonly number[];
 }
+
+type Output = number | "inherit" | "pipe";
 
 const FORWARDED = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM"] as const;
 
@@ -31,29 +32,25 @@ export function shellWords(line: string, env: Env): string[] {
   return [[...own, ...bashes].find((path) => existsSync(path)) ?? "/bin/sh", "-c", line];
 }
 
-/** Starts the command, once. `onStart` is called even if that fails. */
-export function runChild(
-  words: readonly string[],
-  launch: Launch,
-  onStart: (child?: ChildProcess) => void,
-): Promise<Ending> {
+/** Starts the command, once. A failure to start is an ending like any other. */
+export function startChild(
+  { words, cwd, env, ownsProcess, descriptors }: Launch,
+  outputs: readonly [stdout: Output, stderr: Output],
+): { child?: ChildProcess; ended: Promise<Ending> } {
   const [program = "", ...args] = words;
-  const { cwd, env, ownsProcess, outputs } = launch;
-  return new Promise((resolve) => {
-    let child: ChildProcess | undefined;
-    const fail = (error: unknown) => resolve(failureToStart(program, cwd, error));
-    // The listeners stay, so that a late signal cannot cut the view short.
-    if (ownsProcess) for (const signal of FORWARDED) process.on(signal, () => forward(signal, child));
-    try {
-      const stdio = [ownsProcess ? "inherit" : "ignore", ...outputs, ...(ownsProcess ? inheritedFiles() : [])] as const;
-      child = spawn(program, args, { cwd, env, stdio: [...stdio] });
-      child.on("error", (error) => child?.pid === undefined && fail(error));
-      child.on(outputs.includes("pipe") ? "close" : "exit", (code, signal) => resolve(endingOf(code, signal)));
-    } catch (error) {
-      fail(error);
-    }
-    onStart(child);
-  });
+  const stdio: (Output | "ignore")[] = [ownsProcess ? "inherit" : "ignore", ...outputs];
+  for (let fd = 3; fd <= Math.max(...descriptors); fd++) stdio.push(descriptors.includes(fd) ? fd : "ignore");
+  // The process's own folder is inherited, not entered: it may be deleted, or closed to this user.
+  const folder = ownsProcess ? undefined : cwd;
+  let child: ChildProcess | undefined;
+  // The listeners stay, so that a late signal cannot cut the view short.
+  if (ownsProcess) for (const signal of FORWARDED) process.on(signal, () => forward(signal, child));
+  const ended = new Promise<Ending>((resolve, reject) => {
+    child = spawn(program, args, { cwd: folder, env, stdio });
+    child.on("error", (error) => child?.pid === undefined && reject(error));
+    child.on("exit", (code, signal) => resolve(endingOf(code, signal)));
+  }).catch((error) => failureToStart(program, folder, error));
+  return { child, ended };
 }
 
 function forward(signal: NodeJS.Signals, child: ChildProcess | undefined): void {
@@ -68,28 +65,12 @@ function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
   return { exit: 128 + constants.signals[signal], signal };
 }
 
-function failureToStart(program: string, cwd: string, error: unknown): Ending {
+function failureToStart(program: string, folder: string | undefined, error: unknown): Ending {
   const code = codeOf(error);
-  if (code === "ENOENT" && !existsSync(cwd)) return { exit: 127, problem: `${cwd}: no such folder` };
-  if (code === "ENOENT") return { exit: 127, problem: `${program}: command not found` };
+  if (folder && !existsSync(`${folder}/`)) return { exit: 127, problem: `${folder}: no such folder` };
+  if (code === "ENOENT" || program === "") {
+    const hint = /\s/.test(program) ? "; a shell line goes after -c" : "";
+    return { exit: 127, problem: `${program}: command not found${hint}` };
+  }
   return { exit: 126, problem: `${program}: ${code === "EACCES" ? "permission denied" : messageOf(error)}` };
-}
-
-/** Node closes descriptors such as the 3 of `3>file` on exec. Only Linux tells them from Node's own. */
-function inheritedFiles(): (number | "ignore")[] {
-  const open = (attempt(() => readdirSync("/proc/self/fd")) ?? []).map((name) => ({
-    fd: Number(name),
-    target: attempt(() => readlinkSync(`/proc/self/fd/${name}`)),
-  }));
-  // Node's own are event queues, /dev/null, and pipes of which it holds both ends. All of those are still open here.
-  const isNodes = (target: string) =>
-    target.startsWith("anon_inode:") ||
-    target === "/dev/null" ||
-    (!open.some((other) => other.fd <= 2 && other.target === target) &&
-      open.filter((other) => other.target === target).length > 1 &&
-      /^pipe:| \(deleted\)$/.test(target));
-  const inherited = open.filter(({ fd, target }) => fd > 2 && target && !isNodes(target)).map(({ fd }) => fd);
-  return Array.from({ length: Math.max(2, ...inherited) - 2 }, (_, index) =>
-    inherited.includes(index + 3) ? index + 3 : "ignore",
-  );
 }

@@ -3,7 +3,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { closeSync, constants, existsSync, openSync, readSync, unlinkSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
-import { type Store, scratchPath } from "../store/location";
 import { attempt, codeOf } from "../text/errors";
 
 const READ_BYTES = 64 * 1024;
@@ -23,12 +22,16 @@ export class Pipe {
     this.writeEnd = openSync(path, constants.O_WRONLY);
   }
 
-  /** `undefined` where the system has no named pipes. */
-  static open(store: Store, count: number): Pipe[] | undefined {
-    const paths = Array.from({ length: count }, () => scratchPath(store));
+  /** One pipe for each unused path. `undefined` where named pipes cannot be made. */
+  static open(paths: readonly string[]): Pipe[] | undefined {
     const program = ["/usr/bin/mkfifo", "/bin/mkfifo"].find((path) => existsSync(path)) ?? "mkfifo";
-    spawnSync(program, ["-m", "600", ...paths], { stdio: "ignore", env: { PATH: process.env.PATH } });
-    const pipes = attempt(() => paths.map((path) => new Pipe(path)));
+    const pipes = attempt(() => {
+      const { status } = spawnSync(program, ["-m", "600", "--", ...paths], {
+        stdio: "ignore",
+        env: { PATH: process.env.PATH },
+      });
+      return status === 0 ? paths.map((path) => new Pipe(path)) : undefined;
+    });
     for (const path of paths) attempt(() => unlinkSync(path));
     return pipes;
   }
@@ -79,6 +82,7 @@ export class Pipe {
   }
 
   close(): void {
+    this.#hasEnded = true;
     this.#socket?.destroy();
   }
 }

@@ -30,6 +30,8 @@ export interface Presentation extends Omit<DigestRequest, "printsFiles"> {
   readonly notes: readonly string[];
 }
 
+export const MAX_CHARACTER_BYTES = 4;
+
 type Decision = Omit<Shown, "bytes"> & { readonly text?: string };
 
 /** Gives each ended stream, or its view, to its sink. Any fault on the way means raw output. */
@@ -67,6 +69,6 @@ function decide(spools: readonly Spool[], { intent, settings, notes, ...request 
 }
 
 function isWithin(spools: readonly Spool[], size: number, characters: number): boolean {
-  if (size <= characters || size > characters * 4) return size <= characters;
+  if (size <= characters || size > characters * MAX_CHARACTER_BYTES) return size <= characters;
   return spools.reduce((sum, spool) => sum + stripEscapes(`${readBytes(spool.source())}`).length, 0) <= characters;
 }

@@ -59,6 +59,7 @@ export class Progress {
     for (const spool of this.spools) {
       const draft = record && spool.onDisk();
       if (draft) record?.follow(spool.name, draft);
+      else if (size > SMALL_BYTES) spool.goRaw();
       else spool.passOn();
     }
     const fullest = this.spools.filter((spool) => !spool.isRaw).sort((a, b) => b.size - a.size)[0];

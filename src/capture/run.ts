@@ -1,6 +1,10 @@
-import { attempt } from "../text/errors";
-import { type Ending, runChild, shellWords } from "./child";
+import { join } from "node:path";
+import { randomName } from "../store/files";
+import { scratchPath } from "../store/location";
+import { type Ending, shellWords } from "./child";
 import type { Context } from "./context";
+import { inheritedDescriptors } from "./descriptors";
+import { runBare, runPiped } from "./outputs";
 import { Pipe } from "./pipe";
 import { Progress } from "./progress";
 import { Session, type StreamResult, type ViewOptions } from "./session";
@@ -21,8 +25,8 @@ export interface RunResult {
   readonly problems: readonly string[];
 }
 
-/** Output of `cmd > >(filter)` arrives just after the command ends. */
-const GRACE_MS = [1, 2, 4, 8, 15, 20];
+/** A shell reports every fatal signal but these. */
+const QUIET_SIGNALS = ["SIGINT", "SIGPIPE"];
 
 /** Runs a shell line, or a program with its arguments, and shows what it printed. */
 export async function runAndShow(
@@ -30,31 +34,31 @@ export async function runAndShow(
   options: RunOptions,
   context: Context,
 ): Promise<RunResult> {
-  const { env, terminal, warn } = context;
+  const { env, terminal, ownsProcess } = context;
   const words = typeof command === "string" ? shellWords(command, env) : command;
+  const launch = { ...context, words, descriptors: ownsProcess ? inheritedDescriptors() : [] };
   const session = new Session(command, options, context);
-  const { store, spools } = session;
-  const pipes = store && attempt(() => Pipe.open(store, terminal?.merged ? 1 : 2));
-  for (const name of (["stdout", "stderr"] as const).slice(0, pipes?.length)) session.openSpool(name, pipes && store);
-  const progress = store && pipes && new Progress(spools, store, session.intent.label);
+  const pipes = openPipes(session, context);
+  const store = pipes && session.store;
+  session.openSpool("stdout", store);
+  if (!terminal?.merged) session.openSpool("stderr", store);
+  const progress = store && new Progress(session.spools, store, session.intent.label);
   if (terminal) progress?.start(options.wait ?? session.settings.wait);
 
-  const ending = await (pipes && progress
-    ? runPiped(words, context, session, pipes, progress)
-    : runBare(words, context, session));
+  const ending = await (pipes ? runPiped(launch, session, pipes, progress) : runBare(launch, session));
+
   const { exit, signal, problem } = ending;
   const record = progress?.record;
   const notes = record && ending.hasBackgroundJob ? [`later output under ${record.id}`] : [];
-  const settingsNotice = session.problems.slice(0, 1).map((text) => text.slice(0, 300));
-  const alreadySaid = [progress?.notice, ...settingsNotice].join("pith: ");
+  const settingsFault = session.problems[0]?.slice(0, 300);
+  const alreadySaid = `${progress?.notice ?? ""}${settingsFault ? `pith: ${settingsFault}\n` : ""}`;
   const shown = session.show({ exit, signal, notes, alreadySaid }, record !== undefined);
   record?.finish({ exit, signal, handles: { stdout: shown[0]?.handle, stderr: shown[1]?.handle } });
   session.close("run", exit, shown);
 
   // Output that passes whole gets no addition, beyond what a shell would have said.
-  const hasView = shown.some(({ passed }) => !passed);
-  const remarks = hasView ? settingsNotice : [problem, signal && `${words[0]} was ended by ${signal}`];
-  if (terminal) for (const remark of remarks) if (remark) attempt(() => warn(remark));
+  const remark = shown.some(({ passed }) => !passed) ? settingsFault : shellRemark(words, ending, session);
+  if (terminal && remark) context.warn(remark);
   return {
     exit,
     signal,
@@ -65,43 +69,14 @@ export async function runAndShow(
   };
 }
 
-type Finish = Promise<Ending & { readonly hasBackgroundJob?: boolean }>;
-
-async function runPiped(
-  words: readonly string[],
-  context: Context,
-  { spools, settings }: Session,
-  pipes: readonly Pipe[],
-  progress: Progress,
-): Finish {
-  const [stdout = -1, stderr = stdout] = pipes.map(({ writeEnd }) => writeEnd);
-  const ending = await runChild(words, { ...context, outputs: [stdout, stderr] }, () => {
-    for (const [index, pipe] of pipes.entries()) {
-      pipe.read((chunk) => {
-        spools[index]?.write(chunk);
-        progress.noteOutput();
-      });
-    }
-  });
-  progress.stop();
-  let held = pipes.filter((pipe) => !pipe.drain());
-  for (const delay of GRACE_MS) {
-    if (held.length > 0) await new Promise((resolve) => setTimeout(resolve, delay));
-    held = held.filter((pipe) => !pipe.drain());
-  }
-  for (const pipe of held) {
-    const name = pipe === pipes[0] ? "stdout" : "stderr";
-    pipe.handOver(attempt(() => progress.openRecord()?.latePath(name)) ?? "/dev/null", settings.maxCaptureBytes);
-  }
-  for (const pipe of pipes) pipe.close();
-  return { ...ending, hasBackgroundJob: held.length > 0 };
+/** Output that is bound to pass raw needs pipes only when it is to be collected. */
+function openPipes({ store }: Session, { terminal, env }: Context): Pipe[] | undefined {
+  if (!store && terminal) return undefined;
+  const freshPath = () => (store ? scratchPath(store) : join(env.TMPDIR || "/tmp", `pith-pipe-${randomName()}`));
+  return Pipe.open(Array.from({ length: terminal?.merged ? 1 : 2 }, freshPath));
 }
 
-/** With a terminal to write to, the command has it to itself, as it would without pith. */
-function runBare(words: readonly string[], context: Context, { spools }: Session): Finish {
-  const output = context.terminal ? "inherit" : "pipe";
-  return runChild(words, { ...context, outputs: [output, output] }, (child) => {
-    child?.stdout?.on("data", (chunk) => spools[0]?.write(chunk));
-    child?.stderr?.on("data", (chunk) => spools[1]?.write(chunk));
-  });
+function shellRemark([program]: readonly string[], { problem, signal }: Ending, { intent }: Session) {
+  if (!signal || intent.bypass || QUIET_SIGNALS.includes(signal)) return problem;
+  return `${program} was ended by ${signal}`;
 }

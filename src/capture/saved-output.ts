@@ -19,9 +19,12 @@ const MAX_LOSSLESS_BYTES = 32 * 1024 * 1024;
 export function digestSaved(input: Iterable<Buffer>, options: DigestOptions, context: Context): StreamResult {
   const session = new Session(options.command ?? "", options, context);
   for (const problem of session.problems) context.warn(problem);
-  const spool = session.openSpool("stdout", session.store);
+  const spool = session.openSpool("stdout", session.store, options.lossless ? Infinity : undefined);
   try {
-    for (const chunk of input) spool.write(chunk);
+    for (const chunk of input) {
+      spool.write(chunk);
+      if (spool.isUnread) break;
+    }
     const shown =
       options.lossless && !spool.isRaw ? [showLossless(spool)] : session.show({ exit: options.exit }, false);
     session.close("digest", options.exit, shown);
@@ -32,7 +35,6 @@ export function digestSaved(input: Iterable<Buffer>, options: DigestOptions, con
 }
 
 function showLossless(spool: Spool): Shown {
-  spool.end();
   const bytes = spool.size <= MAX_LOSSLESS_BYTES ? readBytes(spool.source()) : undefined;
   const encoded = bytes && isUtf8(bytes) ? attempt(() => encodeLossless(bytes.toString())) : undefined;
   if (encoded === undefined) spool.passOn();

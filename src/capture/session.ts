@@ -1,14 +1,17 @@
+import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { isSwitchedOff } from "../config/env";
 import { loadSettings, type Settings } from "../config/settings";
+import { SMALL_BYTES } from "../digest/budget";
 import { record, type ViewEntry } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import type { StreamName } from "../store/runs";
 import { scheduleUpkeep } from "../store/upkeep";
 import { attempt } from "../text/errors";
 import type { Context } from "./context";
+import { tuneEngine } from "./engine";
 import { type Intent, intentOf } from "./intent";
-import { present, type Shown } from "./present";
+import { MAX_CHARACTER_BYTES, present, type Shown } from "./present";
 import { Spool } from "./spool";
 
 export interface ViewOptions {
@@ -19,6 +22,8 @@ export interface ViewOptions {
 export interface StreamResult extends Shown {
   /** The view, or the output itself if it passed. */
   readonly text: string;
+  /** The output itself, when it is not UTF-8 and no handle leads to it. */
+  readonly raw?: Uint8Array;
 }
 
 /** What `run` and `digest` share: the settings, the store, the streams, and the ledger line at the end. */
@@ -44,13 +49,13 @@ export class Session {
     this.store = this.intent.bypass ? undefined : writableStore(env);
   }
 
-  openSpool(name: StreamName, store: Store | undefined): Spool {
+  openSpool(name: StreamName, store: Store | undefined, cap = this.#cap()): Spool {
     const { terminal } = this.context;
     const sink = (bytes: Uint8Array | string) => {
       this.#shownBytes += bytes.length;
       return terminal ? terminal[name](bytes) : this.#collected[name].push(Buffer.from(bytes)) > 0;
     };
-    const spool = new Spool(name, sink, store, this.settings.maxCaptureBytes);
+    const spool = new Spool(name, sink, store, cap);
     this.spools.push(spool);
     return spool;
   }
@@ -61,16 +66,29 @@ export class Session {
     const { exit, signal, alreadySaid, notes = [] } = outcome;
     const status = exit === undefined ? undefined : `exit ${exit}${signal ? ` (${signal})` : ""}`;
     const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
-    return present(spools, { ...request, alreadySaid, notes, intent, settings }).map((shown, index) => {
-      // Text in a result is decoded, so only a handle leads to the exact bytes.
-      const needsHandle = !shown.handle && shown.bytes > 0 && (keepsAll || !this.context.terminal);
+    if (this.context.ownsProcess && spools.some(({ size }) => size > SMALL_BYTES)) tuneEngine();
+    const streams = present(spools, { ...request, alreadySaid, notes, intent, settings });
+    const { terminal, warn } = this.context;
+    // Text in a result is decoded, and a failed write is gone, so only a handle leads to the exact bytes.
+    if (!keepsAll && terminal && !terminal.failure) return streams;
+    return streams.map((shown, index) => {
       const spool = spools[index];
-      return needsHandle && !spool?.isRaw ? { ...shown, handle: attempt(() => spool?.commit()) } : shown;
+      if (!spool || spool.isRaw || shown.bytes === 0) return shown;
+      const handle = shown.handle ?? attempt(() => spool.commit());
+      if (handle && terminal?.failure && spool.isUnread) warn(`${spool.name} is stored: pith get ${handle} --raw`);
+      return { ...shown, handle };
     });
   }
 
-  resultOf(name: StreamName, shown: Shown | undefined): StreamResult {
-    return { text: Buffer.concat(this.#collected[name]).toString(), ...(shown ?? { bytes: 0, passed: "small" }) };
+  resultOf(name: StreamName, shown: Shown = { bytes: 0, passed: "small" }): StreamResult {
+    const bytes = Buffer.concat(this.#collected[name]);
+    return { text: bytes.toString(), ...shown, ...(!shown.handle && !isUtf8(bytes) && { raw: bytes }) };
+  }
+
+  /** Text that will pass whole must not lose its middle first. */
+  #cap(): number {
+    const { maxCaptureBytes, askedLimit } = this.settings;
+    return Math.max(maxCaptureBytes, this.intent.isAskedFor ? askedLimit * MAX_CHARACTER_BYTES : 0);
   }
 
   /** Notes the outcome in the ledger, and lets go of the streams. */

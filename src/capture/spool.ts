@@ -4,6 +4,7 @@ import type { StreamName } from "../store/runs";
 import { type ByteSource, bufferSource, chunks, joinSources } from "../text/bytes";
 import { NEWLINE } from "../text/lines";
 import { byteSize, grouped } from "../text/words";
+import { Tail } from "./tail";
 import type { Sink } from "./terminal";
 
 /** Most output is smaller than this, and never touches the disk. */
@@ -17,10 +18,13 @@ export class Spool {
   /** Bytes already given to the sink. */
   passedOn = 0;
   isRaw: boolean;
+  /** The sink has refused a write. */
+  isUnread = false;
   #draft: Draft | undefined;
   #pending: Buffer[] = [];
-  #pendingBytes = 0;
-  #dropped = 0;
+  readonly #cap: number;
+  readonly #tail: Tail;
+  readonly #headBytes: number;
   #staysOnDisk = false;
   #isMidLine = false;
 
@@ -28,8 +32,11 @@ export class Spool {
     readonly name: StreamName,
     private readonly sink: Sink,
     private readonly store: Store | undefined,
-    private readonly cap: number,
+    cap: number,
   ) {
+    this.#cap = Math.max(cap, MEMORY_BYTES);
+    this.#tail = new Tail(Math.min(TAIL_BYTES, Math.floor(this.#cap / 4)));
+    this.#headBytes = this.#cap - this.#tail.capacity;
     this.isRaw = store === undefined;
   }
 
@@ -41,17 +48,12 @@ export class Spool {
       this.passedOn = this.size;
       return;
     }
-    const tailBytes = Math.min(TAIL_BYTES, this.cap / 4);
-    const isCapped = this.#draft !== undefined && this.size > this.cap - tailBytes;
-    const goesToDisk = !isCapped && (this.#staysOnDisk || this.size > MEMORY_BYTES);
-    this.#pending.push(goesToDisk ? chunk : Buffer.from(chunk));
-    this.#pendingBytes += chunk.length;
+    const head = chunk.subarray(0, Math.max(0, this.#headBytes - (this.size - chunk.length)));
+    if (head.length < chunk.length) this.#tail.add(chunk.subarray(head.length));
+    if (head.length === 0) return;
+    const goesToDisk = this.#staysOnDisk || this.size > MEMORY_BYTES;
+    this.#pending.push(goesToDisk ? head : Buffer.from(head));
     if (goesToDisk) this.onDisk();
-    while (isCapped && this.size > this.cap && this.#pendingBytes - (this.#pending[0]?.length ?? 0) >= tailBytes) {
-      const oldest = this.#pending.shift()?.length ?? 0;
-      this.#pendingBytes -= oldest;
-      this.#dropped += oldest;
-    }
   }
 
   /** Moves the stream to disk for good. Without a draft, the disk has failed and the stream is raw. */
@@ -60,22 +62,32 @@ export class Spool {
     try {
       return this.isRaw ? undefined : this.#flush();
     } catch {
-      this.passOn();
-      this.isRaw = true;
-      this.close();
+      this.goRaw();
       return undefined;
     }
   }
 
-  /** No more is coming. A cap leaves a line of its own where the middle was. */
+  /** Gives the sink all that is held, and from now on each chunk as it comes. */
+  goRaw(): void {
+    this.end();
+    this.passOn();
+    this.isRaw = true;
+    this.close();
+  }
+
+  /** No more is to be held. A cap leaves a line of its own where the middle was. */
   end(): void {
-    if (this.#dropped === 0) return;
-    this.#pending.unshift(Buffer.from(`\n[pith] ${grouped(this.#dropped)} bytes were not stored here\n`));
+    const chunks = this.#tail.take();
+    if (chunks.length === 0) return;
+    const { dropped } = this.#tail;
+    if (dropped > 0) this.#pending.push(Buffer.from(`\n[pith] ${grouped(dropped)} bytes were not stored here\n`));
+    this.#pending = this.#pending.concat(chunks);
   }
 
   notes(): string[] {
-    const cap = `capped at ${byteSize(this.cap)} with ${byteSize(this.#dropped)} dropped from the middle`;
-    return [...(this.name === "stderr" ? ["stderr"] : []), ...(this.#dropped > 0 ? [cap] : [])];
+    const { dropped } = this.#tail;
+    const cap = `capped at ${byteSize(this.#cap)} with ${byteSize(dropped)} dropped from the middle`;
+    return [...(this.name === "stderr" ? ["stderr"] : []), ...(dropped > 0 ? [cap] : [])];
   }
 
   source(): ByteSource {
@@ -115,13 +127,12 @@ export class Spool {
     for (let chunk = this.#pending[0]; chunk; chunk = this.#pending[0]) {
       this.#draft.write(chunk);
       this.#pending.shift();
-      this.#pendingBytes -= chunk.length;
     }
     return this.#draft;
   }
 
   #emit(bytes: Buffer): void {
     this.#isMidLine = bytes.at(-1) !== NEWLINE;
-    this.sink(bytes);
+    this.isUnread = !this.sink(bytes);
   }
 }

@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from "node:fs";
-import { attempt, codeOf } from "../text/errors";
+import { attempt, codeOf, messageOf } from "../text/errors";
 
-/** Returns whether anyone is still reading. */
+/** Returns whether anyone is still reading. It never throws. */
 export type Sink = (bytes: Uint8Array | string) => boolean;
 
 /** Where a command's output would have gone without pith. */
@@ -10,13 +10,23 @@ export interface Terminal {
   readonly stderr: Sink;
   /** Both go to the same place, so their order matters. */
   readonly merged: boolean;
+  /** Why a write failed, as on a full disk. A reader that has gone is no failure. */
+  readonly failure?: string;
 }
 
 /** This process's own outputs. `process.stdout` is avoided, since loading it costs a tenth of Node's start-up. */
 export function ownTerminal(): Terminal {
   const [out, err] = [1, 2].map((fd) => attempt(() => fstatSync(fd)));
   const merged = out !== undefined && out.ino !== 0 && out.ino === err?.ino && out.dev === err.dev;
-  return { stdout: descriptorSink(1), stderr: descriptorSink(2), merged };
+  const onFailure = (name: string) => (error: unknown) => {
+    terminal.failure ??= `cannot write to ${name}: ${messageOf(error)}`;
+  };
+  const terminal: Terminal & { failure?: string } = {
+    stdout: descriptorSink(1, onFailure("stdout")),
+    stderr: descriptorSink(2, onFailure("stderr")),
+    merged,
+  };
+  return terminal;
 }
 
 /** Sleeps a moment, for a descriptor that another process has made non-blocking. */
@@ -24,8 +34,7 @@ export function waitForDescriptor(): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
 }
 
-/** A reader that has gone, as `head` does, is no error. */
-function descriptorSink(fd: number): Sink {
+function descriptorSink(fd: number, onFailure: (error: unknown) => void): Sink {
   let isOpen = true;
   return (data) => {
     const bytes = typeof data === "string" ? Buffer.from(data) : data;
@@ -34,9 +43,9 @@ function descriptorSink(fd: number): Sink {
         written += writeSync(fd, bytes, written);
       } catch (error) {
         const code = codeOf(error);
-        if (code === "EAGAIN") waitForDescriptor();
-        else if (code === "EPIPE" || code === "ECONNRESET") isOpen = false;
-        else throw error;
+        isOpen = code === "EAGAIN";
+        if (isOpen) waitForDescriptor();
+        else if (code !== "EPIPE" && code !== "ECONNRESET") onFailure(error);
       }
     }
     return isOpen;

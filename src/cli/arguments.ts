@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
-import { COMMAND_WORDS, type Operation } from "../ops/operation";
+import type { Operation } from "../ops/operation";
 import { PithError } from "../text/errors";
 import { suggestion } from "../text/nearest";
-import { type Field, fieldsOf } from "./fields";
+import { type Field, fieldsOf, takesCommand } from "./fields";
 
 export interface Invocation {
   readonly input: Record<string, unknown>;
@@ -13,7 +13,6 @@ export interface Invocation {
 export function readArguments(operation: Operation, args: readonly string[]): Invocation {
   const fields = fieldsOf(operation);
   const flags = fields.filter((field) => !field.isPositional);
-  const takesCommand = fields.some((field) => field.isPositional && field.value === COMMAND_WORDS);
   const options = Object.fromEntries(
     flags.map(({ flag, type, short }) => [
       flag,
@@ -23,20 +22,26 @@ export function readArguments(operation: Operation, args: readonly string[]): In
   const { tokens } = parseArgs({ args: [...args], options, strict: false, allowPositionals: true, tokens: true });
 
   const input: Record<string, unknown> = {};
-  const words: string[] = [];
+  let words: string[] = [];
   let [json, help] = [false, false];
   for (const token of tokens) {
     if (token.kind === "option-terminator") continue;
     if (token.kind === "positional") {
-      words.push(...(takesCommand ? args.slice(token.index) : [token.value]));
-      if (takesCommand) break;
+      if (takesCommand(fields)) {
+        words = args.slice(token.index);
+        break;
+      }
+      words.push(token.value);
     } else if (token.name === "json") json = true;
     else if (token.name === "help" || token.name === "h") help = true;
     else {
       const field = flags.find(({ flag }) => flag === token.name);
       const known = [...flags.map(({ label }) => label), "--json", "--help"];
       if (!field) throw new PithError("usage", `unknown flag ${token.rawName}; ${suggestion(token.rawName, known)}`);
-      const value = flagValue(field, token.value);
+      const value = flagValue(
+        field,
+        token.value === "--" && !token.inlineValue && takesCommand(fields) ? undefined : token.value,
+      );
       input[field.name] = field.type === "array" ? [input[field.name] ?? [], value].flat() : value;
     }
   }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { FieldHelp, Operation } from "../ops/operation";
+import { COMMAND_WORDS, type FieldHelp, type Operation } from "../ops/operation";
 
 /** One input of an operation, as the command line sees it. */
 export interface Field extends FieldHelp {
@@ -32,4 +32,9 @@ export function fieldsOf(operation: Operation): Field[] {
       };
     })
     .filter((field) => !field.programsOnly);
+}
+
+/** The operation runs another program: the last words are that program's, and so is the exit status. */
+export function takesCommand(fields: readonly Field[]): boolean {
+  return fields.some((field) => field.isPositional && field.value === COMMAND_WORDS);
 }

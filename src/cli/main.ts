@@ -1,9 +1,10 @@
+import { isAbsolute } from "node:path";
 import { ownTerminal, type Terminal } from "../capture/terminal";
 import { type Command, type Operation, type OperationGroup, perform } from "../ops/operation";
-import { messageOf, PithError } from "../text/errors";
+import { attempt, messageOf, PithError } from "../text/errors";
 import { suggestion } from "../text/nearest";
 import { readArguments } from "./arguments";
-import { fieldsOf } from "./fields";
+import { fieldsOf, takesCommand } from "./fields";
 import { lastWord, listHelp, operationHelp } from "./help";
 
 /** Runs one command with the words that follow its name, and turns the outcome into an exit status. */
@@ -39,7 +40,7 @@ async function execute(operation: Operation, args: readonly string[], terminal: 
     return 0;
   }
   const context = {
-    cwd: process.cwd(),
+    cwd: workingFolder(),
     env: process.env,
     ownsProcess: true,
     terminal: json ? undefined : terminal,
@@ -48,7 +49,16 @@ async function execute(operation: Operation, args: readonly string[], terminal: 
   const label = (name: string) => fieldsOf(operation).find((field) => field.name === name)?.label ?? name;
   const result = await perform(operation, input, context, label);
   terminal.stdout(json ? `${JSON.stringify(result, bytesAsBase64)}\n` : operation.print(result));
-  return operation.exitStatus?.(result) ?? 0;
+  const status = operation.exitStatus?.(result) ?? 0;
+  if (!terminal.failure) return status;
+  context.warn(terminal.failure);
+  return takesCommand(fieldsOf(operation)) ? status : status || 1;
+}
+
+/** A deleted folder has no path, but the shell remembers the one that it had. */
+function workingFolder(): string {
+  const { PWD = "" } = process.env;
+  return attempt(() => process.cwd()) ?? (isAbsolute(PWD) ? PWD : "/proc/self/cwd");
 }
 
 function bytesAsBase64(this: Record<string, unknown>, key: string, value: unknown): unknown {

@@ -33,8 +33,9 @@ export const digestCommand = defineOperation({
     }
     if (content !== undefined && file !== undefined) throw new PithError("usage", "give file or content, not both");
     if (content !== undefined) return digestSaved([Buffer.from(content)], options, context);
-    if (file === undefined && !context.ownsProcess) throw new PithError("usage", "give file or content");
-    return digestSaved(readInput(file === "-" ? undefined : file, context.cwd), options, context);
+    const path = file === "-" ? undefined : file;
+    if (path === undefined && !context.ownsProcess) throw new PithError("usage", "give file or content");
+    return digestSaved(readInput(path, context.cwd), options, context);
   },
   print: () => "",
 });

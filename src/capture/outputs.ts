@@ -1,0 +1,66 @@
+// The two ways of running a command: through real pipes, or without them.
+
+import type { Socket } from "node:net";
+import { attempt } from "../text/errors";
+import { type Ending, type Launch, startChild } from "./child";
+import type { Pipe } from "./pipe";
+import type { Progress } from "./progress";
+import type { Session } from "./session";
+
+export interface Finish extends Ending {
+  /** Something that the command started still holds its output open. */
+  readonly hasBackgroundJob?: boolean;
+}
+
+/** Output of `cmd > >(filter)` arrives just after the command ends. */
+const GRACE_MS = [1, 2, 4, 8, 15, 20];
+
+export async function runPiped(
+  launch: Launch,
+  session: Session,
+  pipes: readonly Pipe[],
+  progress: Progress | undefined,
+): Promise<Finish> {
+  const [stdout = -1, stderr = stdout] = pipes.map(({ writeEnd }) => writeEnd);
+  const { ended } = startChild(launch, [stdout, stderr]);
+  for (const [index, pipe] of pipes.entries()) {
+    const spool = session.spools[index];
+    pipe.read((chunk) => {
+      spool?.write(chunk);
+      progress?.noteOutput();
+      // The command must learn that its reader has gone, or `yes | head` would never end.
+      if (spool?.isUnread && !launch.terminal?.failure) pipe.close();
+    });
+  }
+  const ending = await ended;
+  progress?.stop();
+  const held = await stillOpen(pipes, (pipe) => pipe.drain());
+  for (const pipe of held) {
+    const path = attempt(() => progress?.openRecord()?.latePath(pipe === pipes[0] ? "stdout" : "stderr"));
+    attempt(() => pipe.handOver(path ?? "/dev/null", session.settings.maxCaptureBytes));
+  }
+  for (const pipe of pipes) pipe.close();
+  return { ...ending, hasBackgroundJob: held.length > 0 };
+}
+
+/** With a terminal to write to, the command has it to itself, as it would without pith. */
+export async function runBare(launch: Launch, { spools }: Session): Promise<Finish> {
+  if (launch.terminal) return startChild(launch, ["inherit", "inherit"]).ended;
+  const { child, ended } = startChild(launch, ["pipe", "pipe"]);
+  const sockets = [child?.stdout, child?.stderr].flatMap((socket) => (socket as Socket | undefined) ?? []);
+  for (const [index, socket] of sockets.entries()) socket.on("data", (chunk) => spools[index]?.write(chunk));
+  const ending = await ended;
+  // A background job may go on writing, but must not keep the caller's process alive.
+  for (const socket of await stillOpen(sockets, ({ closed }) => closed)) socket.removeAllListeners("data").unref();
+  return ending;
+}
+
+async function stillOpen<T>(outputs: readonly T[], hasEnded: (output: T) => boolean): Promise<T[]> {
+  let open = outputs.filter((output) => !hasEnded(output));
+  for (const delay of GRACE_MS) {
+    if (open.length === 0) break;
+    await new Promise((resolve) => setTimeout(resolve, delay));
+    open = open.filter((output) => !hasEnded(output));
+  }
+  return open;
+}
