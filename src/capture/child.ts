@@ -28,8 +28,7 @@ const FORWARDED = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2
 /** The user's shell if it speaks POSIX; otherwise bash, whose syntax agents write. */
 export function shellWords(line: string, env: Env): string[] {
   const own = env.SHELL && SHELLS.has(basename(env.SHELL)) ? [env.SHELL] : [];
-  const bashes = (env.PATH ?? "").split(delimiter).map((folder) => join(folder || "/bin", "bash"));
-  return [[...own, ...bashes].find((path) => existsSync(path)) ?? "/bin/sh", "-c", line];
+  return [[...own, ...onPath("bash", env)].find((path) => existsSync(path)) ?? "/bin/sh", "-c", line];
 }
 
 /** Starts the command, once. A failure to start is an ending like any other. */
@@ -49,8 +48,12 @@ export function startChild(
     child = spawn(program, args, { cwd: folder, env, stdio });
     child.on("error", (error) => child?.pid === undefined && reject(error));
     child.on("exit", (code, signal) => resolve(endingOf(code, signal)));
-  }).catch((error) => failureToStart(program, folder, error));
+  }).catch((error) => failureToStart(program, folder, env, error));
   return { child, ended };
+}
+
+function onPath(program: string, env: Env): string[] {
+  return (env.PATH ?? "").split(delimiter).map((folder) => join(folder || "/bin", program));
 }
 
 function forward(signal: NodeJS.Signals, child: ChildProcess | undefined): void {
@@ -65,10 +68,12 @@ function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
   return { exit: 128 + constants.signals[signal], signal };
 }
 
-function failureToStart(program: string, folder: string | undefined, error: unknown): Ending {
+function failureToStart(program: string, folder: string | undefined, env: Env, error: unknown): Ending {
   const code = codeOf(error);
   if (folder && !existsSync(`${folder}/`)) return { exit: 127, problem: `${folder}: no such folder` };
-  if (code === "ENOENT" || program === "") {
+  // The search also says "permission denied" when it has only met a closed folder on the PATH.
+  const isAbsent = code === "EACCES" && !program.includes("/") && !onPath(program, env).some(existsSync);
+  if (code === "ENOENT" || program === "" || isAbsent) {
     const hint = /\s/.test(program) ? "; a shell line goes after -c" : "";
     return { exit: 127, problem: `${program}: command not found${hint}` };
   }

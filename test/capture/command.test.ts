@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sandbox } from "../support/sandbox";
@@ -27,6 +27,12 @@ describe("exit status", () => {
     box.write("zoo.txt", "otter\n");
     expect(box.pith(["run", "--", ...words])).toMatchObject({ status, stdout: "", stderr });
   });
+});
+
+test("a closed folder on the PATH does not make a missing program a forbidden one", () => {
+  const box = sandbox();
+  mkdirSync(join(box.home, "closed"), { mode: 0o600 });
+  expect(box.sh('PATH="$HOME/closed:$PATH" pith run no-such-program').status).toBe(127);
 });
 
 describe("the same as bare", () => {
