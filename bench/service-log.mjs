@@ -9,9 +9,11 @@ function kinds({ between, oneOf }) {
   const hex = () => between(0x10000000, 0x7fffffff).toString(16);
   const address = () => `10.${between(0, 3)}.${between(0, 255)}.${between(1, 254)}`;
   const routine = [
-    (thing) => `INFO http: ${address()} "GET /api/${thing}s/${between(1, 99999)}" ${oneOf([200, 200, 304])} ${between(80, 9000)} bytes`,
+    (thing) =>
+      `INFO http: ${address()} "GET /api/${thing}s/${between(1, 99999)}" ${oneOf([200, 200, 304])} ${between(80, 9000)} bytes`,
     (thing) => `INFO ${thing}.service: request ${hex()} finished in ${between(1, 400)}ms`,
-    (thing) => `DEBUG cache: ${oneOf(["hit", "hit", "miss"])} key=${thing}:${between(1, 50000)} ttl=${between(1, 600)}s`,
+    (thing) =>
+      `DEBUG cache: ${oneOf(["hit", "hit", "miss"])} key=${thing}:${between(1, 50000)} ttl=${between(1, 600)}s`,
     (thing) => `DEBUG db.pool: query on ${thing}s returned ${between(0, 200)} rows, connection ${between(1, 20)}`,
     (thing) => `INFO queue: published ${thing}.updated to partition ${between(0, 11)} at offset ${between(1, 9e6)}`,
     () => `INFO auth: session ${hex()}${hex()} renewed for user ${between(1, 80000)} from ${address()}`,

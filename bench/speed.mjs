@@ -25,7 +25,10 @@ function ratio(command, rounds) {
     timeOnce([process.execPath, "-e", "0"], env).cpu,
   ]);
   const cpu = median(pairs.map(([own]) => own));
-  return { "x node -e 0": Number(median(pairs.map(([own, bare]) => own / bare)).toFixed(2)), "CPU ms": Math.round(cpu * 1000) };
+  return {
+    "x node -e 0": Number(median(pairs.map(([own, bare]) => own / bare)).toFixed(2)),
+    "CPU ms": Math.round(cpu * 1000),
+  };
 }
 
 function peakMegabytes(command) {
@@ -38,7 +41,13 @@ function peakMegabytes(command) {
 
 try {
   const rows = { tiny: ratio(["echo", "done"], 41) };
-  const sizes = { "100 KB": [MB / 10, 31], "1 MB": [MB, 31], "10 MB": [10 * MB, 15], "100 MB": [100 * MB, 3], "200 MB": [200 * MB, 3] };
+  const sizes = {
+    "100 KB": [MB / 10, 31],
+    "1 MB": [MB, 31],
+    "10 MB": [10 * MB, 15],
+    "100 MB": [100 * MB, 3],
+    "200 MB": [200 * MB, 3],
+  };
   for (const [name, [bytes, rounds]] of Object.entries(sizes)) {
     const command = printLog(bytes);
     rows[name] = { ...ratio(command, rounds), "peak MB": peakMegabytes(command) };

@@ -4,11 +4,14 @@ import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import v8 from "node:v8";
 import { haystack } from "./haystack.mjs";
 import { root } from "./root.mjs";
 
 const [name] = process.argv.slice(2);
 const { load } = createRequire(import.meta.url)("../bin/pith.js");
+// Bytecode is accepted only under the flags that it was saved with, and a command starts with the usual ones.
+v8.setFlagsFromString = () => {};
 const home = mkdtempSync(join(tmpdir(), "pith-build-"));
 try {
   process.chdir(home);

@@ -10,7 +10,7 @@ export const NOTHING: Cost = { tokens: 0, characters: 0 };
 /** Output up to this size always passes whole. */
 export const SMALL_BYTES = 2048;
 
-const CHARACTERS_PER_TOKEN = 3.8;
+export const CHARACTERS_PER_TOKEN = 3.8;
 /** The estimate is no upper bound. */
 const TRUSTED_SHARE = 0.9;
 

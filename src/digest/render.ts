@@ -36,7 +36,9 @@ export function render(frame: Frame, chosen: Chosen, address: string): View {
   const passedOn = frame.linesPassedOn > 0 ? [`the first ${grouped(frame.linesPassedOn)} above`] : [];
   const head = [frame.status, ...frame.notes, counted(total, "line"), ...passedOn].filter(Boolean).join(", ");
   const body = chosen.map(([, { text }]) => text).join("");
-  const foot = `${grouped(shown)} shown, ${grouped(omitted)} omitted: pith get ${address} ${retrievalFor(frame, chosen)}`;
+  const count =
+    shown === 0 ? `all ${grouped(total)} summarised` : `${grouped(shown)} shown, ${grouped(omitted)} omitted`;
+  const foot = `${count}: pith get ${address} ${retrievalFor(frame, chosen)}`;
   return { text: `[pith] ${head}\n${body}[${foot}, or --grep TEXT]\n`, lines: { total, shown, omitted } };
 }
 

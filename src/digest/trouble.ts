@@ -11,13 +11,14 @@ const FAILURE_WORDS = [
 const WARNING_WORDS = [
   "warn(?:ings?)?|deprecated|timeout|retry(?:ing)?|missing|unknown|unexpected(?:ly)?|unsupported|unrecogni[sz]ed",
   "lost|dropped|exceed(?:s|ed)|too (?:many|long|large)|bad|problems?|offline|interrupted|conflict|mismatch|stuck",
-  "(?:did|does|is|was) ?n[o']t|no longer|not responding",
+  "(?:did|does) ?n[o']t|no longer|not responding",
 ].join("|");
 
 // A word inside a path or a longer name, such as `errors.ts` or `on-error`, says nothing.
 const asWords = (words: string) => new RegExp(`(?<![\\w/-])(?:${words})(?![\\w/-]|\\.\\w)`, "i");
 const FAILURE = asWords(FAILURE_WORDS);
-const FAILURE_NAME = /[a-z](?:Error|Exception)\b(?!\.\w)|\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|NOSPC)\b|[✗✘✖×❌]/;
+const FAILURE_NAME =
+  /[a-z](?:Error|Exception|Fail(?:ed|ure)?)\b(?!\.\w)|\bFAIL(?:ED)?_|[_-](?:FAILED|ERROR)\b|\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|NOSPC)\b|[✗✘✖×❌]/;
 const WARNING = asWords(WARNING_WORDS);
 const WARNING_NAME = /[a-z]Warning\b|⚠/;
 const NONE_OF_THEM =

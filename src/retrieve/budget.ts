@@ -1,6 +1,6 @@
+import { CHARACTERS_PER_TOKEN } from "../digest/budget";
 import { estimateTokens } from "../text/tokens";
 
-export const CHARACTERS_PER_TOKEN = 3.8;
 const ESTIMATE_MARGIN = 0.9;
 /** How a tokenizer first splits text: words, numbers, punctuation and space. Each piece costs a token or more. */
 const PIECE = /[^\n\dA-Za-z]?[A-Za-z]+|\d{1,3}| ?[^\s\dA-Za-z]+\n*|\s*\n+|\s+(?!\S)|\s+/g;

@@ -1,5 +1,6 @@
+import { CHARACTERS_PER_TOKEN } from "../digest/budget";
 import { sliceCharacters } from "../text/clip";
-import { CHARACTERS_PER_TOKEN, fitsBudget, tokenCost } from "./budget";
+import { fitsBudget, tokenCost } from "./budget";
 
 /** A place in the shown text. Both numbers are 1-based. */
 export interface Cursor {

@@ -1,8 +1,8 @@
+import { CHARACTERS_PER_TOKEN } from "../digest/budget";
 import type { ByteSource } from "../text/bytes";
 import { PithError } from "../text/errors";
 import { cutRanges, formatRanges, type LineRange } from "../text/ranges";
 import { counted, grouped } from "../text/words";
-import { CHARACTERS_PER_TOKEN } from "./budget";
 import { type Answer, type Cursor, FAR, Page, type Row, rowFrom, WIDEST_SPAN } from "./page";
 import { shownBatches } from "./shown";
 import type { Stream } from "./target";

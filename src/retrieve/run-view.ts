@@ -1,6 +1,7 @@
+import { CHARACTERS_PER_TOKEN } from "../digest/budget";
 import { digestStreams } from "../digest/digest";
 import { ALL_LINES } from "../text/ranges";
-import { CHARACTERS_PER_TOKEN, fitsBudget } from "./budget";
+import { fitsBudget } from "./budget";
 import { type Paging, readPage } from "./read";
 import { countLines } from "./select";
 import { shownLines } from "./shown";

@@ -24,5 +24,6 @@ export function clipMiddle(text: string, width: number): string {
 export function clipAround(text: string, index: number, width: number): string {
   if (text.length <= width || index < width * 0.6) return clip(text, width);
   const start = Math.min(Math.floor(index - width / 3), text.length - width);
-  return `…${clip(sliceCharacters(text, start), width)}`;
+  const space = text.indexOf(" ", start);
+  return `…${clip(sliceCharacters(text, space >= 0 && space < index ? space + 1 : start), width)}`;
 }

@@ -163,5 +163,5 @@ test.each([
 test("the docs have a row for every setting", () => {
   const page = readFileSync(join(ROOT, "docs/settings.md"), "utf8");
   for (const { key } of Object.values(DEFINITIONS))
-    expect(page).toContain(`| \`${key}\` | \`PITH_${key.toUpperCase()}\` |`);
+    expect(page.replace(/ +/g, " ")).toContain(`| \`${key}\` | \`PITH_${key.toUpperCase()}\` |`);
 });

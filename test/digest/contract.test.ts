@@ -36,8 +36,8 @@ function checkedView(content, { budget = 2500, ...hints } = {}) {
   expect(view.text.split(`pith get ${ADDRESS}`)).toHaveLength(2);
 
   const total = bytes.toString("latin1").replace(/\n$/, "").split("\n").length;
-  const footer = view.text.match(/\[([\d,]+) shown, ([\d,]+) omitted: .*\n$/);
-  const [shown, omitted] = footer.slice(1).map((count) => Number(count.replaceAll(",", "")));
+  const footer = view.text.match(/\[(?:([\d,]+) shown,|all) ([\d,]+) (?:omitted|summarised): .*\n$/);
+  const [shown, omitted] = footer.slice(1).map((count = "0") => Number(count.replaceAll(",", "")));
   expect(view.lines).toEqual({ total, shown, omitted });
   expect(shown + omitted).toBe(total);
   return view;

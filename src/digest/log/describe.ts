@@ -1,37 +1,40 @@
+import { groupBy, type NonEmpty } from "../../text/group-by";
 import { Column, SLOT } from "../survey/form";
 import type { Survey } from "../survey/survey";
-import { DATE_NAME, groupBy, type Member } from "./templates";
+import { DATE_NAME, slotCount } from "./fields";
+import { MESSAGE, type Member } from "./templates";
 
 /** How much to say about what varies. */
 export interface Detail {
-  /** How many alternatives to list. */
+  /** Up to this many alternatives are all listed. Of more, the commonest stand as examples. */
   readonly alternatives: number;
   /** A longer value is written `*`. */
   readonly longestValue: number;
 }
 
-const LISTED_VALUES = 3;
-const UNIT = /[^\d.]*$/;
+interface Subject extends Detail {
+  readonly survey: Survey;
+  /** The positions of odd values, whose lines are not counted in the group. */
+  readonly apart: ReadonlySet<number>;
+}
 
-/** Words the fields of `members` from position `from`: constants as they are, the rest as ranges, lists or `*`. */
-export function describe(
-  survey: Survey,
-  members: readonly [Member, ...Member[]],
-  from: number,
-  detail: Detail,
-): string {
+const EXAMPLES = 3;
+const WORD_PART = /[A-Za-z\d\x80-\uffff]/;
+
+/** Words the message that `members` share: constants as they are, and the rest as ranges, lists or `*`. */
+export function describe(members: NonEmpty<Member>, subject: Subject): string {
   let text = "";
-  for (let position = from; position < members[0].fields.length; position++) {
-    const variants = [...groupBy(members, ({ fields }) => fields[position]).values()];
-    const listed = variants.slice(0, variants.length > detail.alternatives + 1 ? detail.alternatives : undefined);
-    const texts = listed.map((variant) => describeField(survey, variant, position, detail));
-    text += variants.length === 1 ? texts[0] : choice(texts, variants.length - listed.length);
+  for (let position = MESSAGE; position < members[0].fields.length; position++) {
+    const variants = groupBy(members, ({ fields }) => fields[position] ?? "");
+    const listed = [...variants.values()].slice(0, variants.size > subject.alternatives ? EXAMPLES : undefined);
+    const texts = listed.map((variant) => describeField(variant, position, subject));
+    text += variants.size === 1 ? texts[0] : choice(texts, [...variants.keys()]);
   }
   return text.replace(/\*(?:[ :/,-]+\*)+/g, "*").trimEnd();
 }
 
 /** The columns of one field, over members that all have that field. */
-export function columnsAt(members: readonly [Member, ...Member[]], position: number): readonly Column[] {
+export function columnsAt(members: NonEmpty<Member>, position: number): readonly Column[] {
   const width = slotCount(members[0].fields[position] ?? "");
   if (width === 0) return [];
   const each = members.map(({ form, fields }) => {
@@ -44,48 +47,39 @@ export function columnsAt(members: readonly [Member, ...Member[]], position: num
   );
 }
 
-function describeField(survey: Survey, members: [Member, ...Member[]], position: number, detail: Detail): string {
+function describeField(members: NonEmpty<Member>, position: number, subject: Subject): string {
   const columns = columnsAt(members, position);
   const [start = "", ...rest] = (members[0].fields[position] ?? "").replaceAll(DATE_NAME, "*").split(SLOT);
-  return start + rest.map((after, slot) => describeColumn(survey, columns[slot], detail) + after).join("");
+  return start + rest.map((after, slot) => describeColumn(columns[slot], subject) + after).join("");
 }
 
-function describeColumn(survey: Survey, column: Column | undefined, detail: Detail): string {
+function describeColumn(column: Column | undefined, { survey, apart, longestValue }: Subject): string {
   if (!column) return "*";
-  const { tally, spread } = column;
-  if (
-    tally.values &&
-    tally.values.length <= LISTED_VALUES &&
-    (tally.values.length === 1 || !spread.outliers().length)
-  ) {
-    const values = tally.commonestFirst().map(({ witness }) => survey.valueAt(witness));
-    if (values.join("|").length <= detail.longestValue) return values.length === 1 ? `${values[0]}` : choice(values, 0);
+  const values = column.tally.commonestFirst().filter(({ witness, count }) => count > 1 || !apart.has(witness));
+  if (values.length > 0 && values.length <= EXAMPLES) {
+    const list = values.map(({ witness }) => survey.valueAt(witness)).join("|");
+    if (list.length <= longestValue) return values.length === 1 ? list : `{${list}}`;
   }
-  if (!column.isNumeric || !spread.lowest[0] || !spread.highest[0]) return "*";
-  const [low, high] = [spread.lowest[0], spread.highest[0]].map(({ witness }) => survey.valueAt(witness));
-  const range = `${low?.replace(UNIT, "")}..${high}`;
-  return range.length <= detail.longestValue ? range : "*";
+  const { lowest, highest } = column.spread;
+  const [low, high] = [lowest, highest].map((end) => end.find(({ witness }) => !apart.has(witness)) ?? end[0]);
+  if (!column.isNumeric || !low || !high) return "*";
+  const range = `${survey.valueAt(low.witness)}..${survey.valueAt(high.witness)}`;
+  return range.length <= longestValue ? range : "*";
 }
 
-/** `{a|b|+3}`, with the punctuated start and end that all share outside the braces. */
-function choice(texts: readonly string[], more: number): string {
-  const [first = ""] = texts;
-  const cuts = [...first.matchAll(/[^\p{L}\p{N}*.|{}_-]/gu)].map(({ index }) => index);
-  const isWhole = (part: string) => part.split("{").length === part.split("}").length;
-  const starts = more > 0 ? cuts.filter((cut) => "=:".includes(first.charAt(cut))).slice(0, 1) : cuts;
-  const start = starts
-    .map((cut) => first.slice(0, cut + 1))
-    .findLast((part) => isWhole(part) && texts.every((text) => text.startsWith(part) && text.length > part.length));
-  const middles = texts.map((text) => text.slice(start?.length ?? 0));
-  const end = cuts
-    .map((cut) => first.slice(cut))
-    .find((part) => /^\W+$/.test(part) && isWhole(part) && middles.every((text) => text.endsWith(part)));
-  const listed = middles.map((text) => text.slice(0, text.length - (end?.length ?? 0)).trimEnd());
-  return `${start ?? ""}{${[...listed, ...(more > 0 ? [`+${more}`] : [])].join("|")}}${end ?? ""}`;
-}
-
-function slotCount(text: string): number {
-  let count = 0;
-  for (let index = text.indexOf(SLOT); index >= 0; index = text.indexOf(SLOT, index + 1)) count++;
-  return count;
+/** `zone={north|south|+3},` from the texts of some of a field's `patterns`. */
+function choice(texts: readonly string[], patterns: readonly string[]): string {
+  const [first = ""] = patterns;
+  let start = 0;
+  for (let index = 0; index < first.length - 1 && first[index] !== SLOT; index++) {
+    if (!patterns.every((pattern) => pattern[index] === first[index] && index < pattern.length - 1)) break;
+    if (!WORD_PART.test(first.charAt(index))) start = index + 1;
+  }
+  let end = 0;
+  const sharesEnd = (pattern: string) =>
+    pattern.length - end > start + 1 && pattern.at(-end - 1) === first.at(-end - 1);
+  while (!WORD_PART.test(first.at(-end - 1) ?? "a") && patterns.every(sharesEnd)) end++;
+  const listed = texts.map((text) => text.slice(start, text.length - end).trimEnd());
+  const more = patterns.length > texts.length ? [`+${patterns.length - texts.length}`] : [];
+  return `${first.slice(0, start).replaceAll(DATE_NAME, "*")}{${[...listed, ...more].join("|")}}${first.slice(first.length - end)}`;
 }

@@ -1,6 +1,6 @@
 import { Rank } from "../fact";
 import { Trouble } from "../trouble";
-import type { Template } from "./templates";
+import { MESSAGE, type Template } from "./templates";
 
 export interface Standing {
   readonly template: Template;
@@ -61,5 +61,5 @@ function echoesLast(standings: readonly Standing[]): Standing[] {
 }
 
 function wordsOf({ members }: Template): string[] {
-  return members[0].fields.join("").slice(0, 300).match(WORD) ?? [];
+  return members[0].fields.slice(MESSAGE).join("").slice(0, 300).match(WORD) ?? [];
 }

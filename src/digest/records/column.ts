@@ -44,17 +44,6 @@ export function cellAt({ rows, values }: Column, row: number): Value | undefined
   return rows[high] === row ? values[high] : undefined;
 }
 
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** Each distinct value with its count, commonest first. None, if there are more than `limit`. */
 export function countValues(
   values: readonly Value[],

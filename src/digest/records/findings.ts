@@ -1,9 +1,10 @@
+import { groupBy } from "../../text/group-by";
 import { Rank } from "../fact";
 import { Spread } from "../stats/spread";
 import { Tally } from "../stats/tally";
 import { Trouble } from "../trouble";
 import type { Collection } from "./collection";
-import { type Column, cellAt, countValues, groupBy } from "./column";
+import { type Column, cellAt, countValues } from "./column";
 import { isMessage, isReason, isStatus, keyTrouble, kindOf, troubleJudge } from "./roles";
 import { isNumber, minified, typeOf } from "./value";
 

@@ -1,7 +1,8 @@
+import { groupBy } from "../../text/group-by";
 import { Rank, type Wording } from "../fact";
 import { Trouble } from "../trouble";
 import { type Collection, pathOf } from "./collection";
-import { type Column, groupBy } from "./column";
+import type { Column } from "./column";
 import { focusedRows } from "./findings";
 import { keyTrouble, troubleJudge } from "./roles";
 import { pathText } from "./row-text";

@@ -3,6 +3,7 @@ import { plainLine, stripEscapes } from "../../text/escapes";
 import { redact } from "../../text/redact";
 import { estimateTokens } from "../../text/tokens";
 import { shellQuote } from "../../text/words";
+import { CHARACTERS_PER_TOKEN } from "../budget";
 import { type Fact, Rank } from "../fact";
 import { type Document, findDocuments } from "../json/documents";
 import { layOut } from "../json/layout";
@@ -20,7 +21,6 @@ const MIN_ROWS = 4;
 /** A smaller document among mostly other lines is a part of their log. */
 const MIN_EMBEDDED = 2048;
 const WHOLE_SHARE = 0.85;
-const CHARACTERS_PER_TOKEN = 3.8;
 /** Indentation and repeated keys shrink a lot, but not without limit. */
 const MAX_BYTES_PER_TOKEN = 60;
 const MAX_FILTER = 120;

@@ -15,9 +15,10 @@ export class Spread<Witness> {
   readonly lowest: Extreme<Witness>[] = [];
   readonly highest: Extreme<Witness>[] = [];
   // Sums are of offsets from the first value, so that large numbers keep their precision.
+  // Starting at -0 has V8 lay them out as floats, which saves recompiling when they outgrow an integer.
   #origin = Number.NaN;
-  #sum = 0;
-  #squares = 0;
+  #sum = -0;
+  #squares = -0;
   #lowBar = Number.POSITIVE_INFINITY;
   #highBar = Number.NEGATIVE_INFINITY;
 
@@ -52,14 +53,6 @@ export class Spread<Witness> {
     const centre = this.#origin + mean;
     const reach = Math.max(deviation * OUTLIER_DISTANCE, Math.abs(centre) / 2);
     return extremes.filter(({ value }) => Math.abs(value - centre) > reach);
-  }
-
-  /** The least and the greatest value that are not outliers, as far as they are known. */
-  usualRange(): readonly [Extreme<Witness>, Extreme<Witness>] | undefined {
-    const outliers = this.outliers();
-    const usual = (end: Extreme<Witness>[]) => end.find((extreme) => !outliers.includes(extreme)) ?? end.at(-1);
-    const [low, high] = [usual(this.lowest), usual(this.highest)];
-    return low && high ? [low, high] : undefined;
   }
 }
 

@@ -4,11 +4,12 @@ import { Spread } from "../stats/spread";
 import { Tally } from "../stats/tally";
 import { Scanner } from "./scanner";
 
-/** Stands for a variable in a pattern. It is a noncharacter, so no real text has it. */
-export const SLOT = "\uffff";
+/** Stands for a variable in a pattern. It is an unused control, and keeps strings at one byte a character. */
+export const SLOT = "\x81";
 /** Only this much of a form's first line is kept. */
 export const SAMPLE_BYTES = 2000;
 
+const NONCHARACTER_BYTES = "\xef\xbf\xbf";
 const PRINTABLE = /^[ -~]*$/;
 const replayer = new Scanner();
 
@@ -63,7 +64,7 @@ export class Form {
     if (this.isMasked) return this.text.replace(/\b[\w.-]*\d[\w.-]*/g, "*");
     const { variables, starts, ends } = this.rescan();
     const isAscii = PRINTABLE.test(this.sample);
-    const slot = isAscii ? SLOT : Buffer.from(SLOT).toString("latin1");
+    const slot = isAscii ? SLOT : NONCHARACTER_BYTES;
     let pattern = "";
     let from = 0;
     for (let index = 0; index < variables; index++) {
@@ -71,7 +72,11 @@ export class Form {
       from = ends[index] as number;
     }
     pattern += this.sample.slice(from);
-    return isAscii ? pattern : decode(pattern);
+    return isAscii
+      ? pattern
+      : decode(pattern)
+          .replace(/[\x80-\x9f]/g, "\ufffd")
+          .replaceAll("\uffff", SLOT);
   }
 
   get columns(): readonly Column[] {

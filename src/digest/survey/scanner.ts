@@ -20,13 +20,24 @@ Object.assign(KINDS, { 9: SPACE, 10: END, 13: RETURN, 27: ESCAPE, 32: SPACE, 58:
 
 const MINUS = 45;
 const POINT = 46;
+const ZERO = 48;
+const NOT_A_NUMBER = Number.NaN;
 const PERCENT = 37;
-const PRIME = 16777619;
-const VARIABLE = 0x9e3779b9 | 0;
+const PRIME = 0x2c1b3c6d;
+const VARIABLE = 0x1e3779b9;
 const SHORTEST_HASH = 7;
 const EXACT_DIGITS = 15;
 const LONGEST_UNIT = 3;
 export const MAX_VARIABLES = 48;
+
+const VARIABLE_TEXT = /^-?(?:[a-z\d%\x80-\uffff]|[._+-](?=[a-z\d\x80-\uffff])|:(?=\d))+/i;
+const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d*)?(?=[a-z%]{1,3}$)(?![a-f]+$)/i;
+
+/** The variable that starts a decoded text, without its unit. */
+export function leadingVariable(text: string): string {
+  const variable = VARIABLE_TEXT.exec(text)?.[0] ?? "*";
+  return NUMBER_BEFORE_UNIT.exec(variable)?.[0] ?? variable;
+}
 
 const kindAt = (bytes: Buffer, index: number) => KINDS[bytes[index] as number] as number;
 
@@ -45,96 +56,92 @@ export class Scanner {
   /** With a vocabulary, every word outside it is a variable too. */
   constructor(private readonly vocabulary?: ReadonlySet<number>) {}
 
-  /** Scans from `start` to the next newline, which must exist, and returns its index. */
+  /**
+   * Scans from `start` to the next newline, which must exist, and returns its index.
+   * It calls nothing on its usual path: compiling this loop costs more than running it on a megabyte.
+   */
   scan(bytes: Buffer, start: number): number {
-    const { vocabulary } = this;
+    const { vocabulary, starts, ends, hashes, numbers } = this;
+    const kinds = KINDS;
     let form = 0;
+    let variables = 0;
     let index = start;
+    let signAt = -2;
+    let wordEnd = -1;
     this.visibleStart = start;
-    this.variables = 0;
     for (;;) {
       let byte = bytes[index] as number;
-      let kind = KINDS[byte] as number;
+      let kind = kinds[byte] as number;
+      let token = byte;
       if (kind <= DIGIT) {
         const from = index;
         let seen = 0;
-        let word = 0;
-        do {
+        token = 0;
+        for (;;) {
           seen |= kind;
-          word = Math.imul(word ^ byte, PRIME);
+          token = ((token << 5) | (token >>> 27)) ^ byte;
           byte = bytes[++index] as number;
-          kind = KINDS[byte] as number;
-        } while (kind <= DIGIT);
-        const isConstant = seen < DIGIT && (seen !== HEX_LETTER || index - from < SHORTEST_HASH);
-        if (isConstant && (vocabulary === undefined || vocabulary.has(word))) {
-          form = Math.imul(form ^ word, PRIME) ^ (form >>> 15);
+          kind = kinds[byte] as number;
+          if (kind <= DIGIT) continue;
+          if (seen === HEX_LETTER && index - from >= SHORTEST_HASH) seen |= DIGIT;
+          if (kind > COLON || seen < DIGIT) break;
+          const next = kinds[bytes[index + 1] as number] as number;
+          if (kind === COLON ? next !== DIGIT : next > DIGIT && byte !== PERCENT) break;
+          kind = 0;
+        }
+        wordEnd = index;
+        if (seen >= DIGIT || (vocabulary !== undefined && !vocabulary.has(token))) {
+          // Floats from the start, or the first long number has the whole loop compiled again.
+          let value = -0;
+          let scale = -0;
+          let at = from;
+          for (; at < index && at - from < EXACT_DIGITS; at++) {
+            const digit = (bytes[at] as number) - ZERO;
+            if (digit >= 0 && digit <= 9) {
+              value = value * 10 + digit;
+              scale *= 10;
+            } else if (digit === POINT - ZERO && scale === 0) scale = 1;
+            else break;
+          }
+          // A number's unit belongs to the form, so that `2s` is never compared with `90ms`.
+          const unit = at === index ? 0 : at > from && index - at <= LONGEST_UNIT ? unitOf(bytes, at, index) : -1;
+          const sign = signAt === from - 1 ? 1 : 0;
+          if (variables < MAX_VARIABLES) {
+            starts[variables] = from - sign;
+            ends[variables] = unit > 0 ? at : index;
+            hashes[variables] = token ^ (sign << 30);
+            numbers[variables++] = unit < 0 ? NOT_A_NUMBER : (value * (1 - 2 * sign)) / (scale || 1);
+          }
+          token = unit < 0 ? VARIABLE : VARIABLE + unit;
+        }
+      } else if (kind <= MARK) {
+        index++;
+        if (byte === MINUS && wordEnd !== index - 1 && kinds[bytes[index] as number] === DIGIT) {
+          signAt = index - 1;
           continue;
         }
-        while (!isConstant && (kind <= DIGIT || (kind <= COLON && joins(bytes, index, kind)))) {
-          word = Math.imul(word ^ byte, PRIME);
-          byte = bytes[++index] as number;
-          kind = KINDS[byte] as number;
-        }
-        form = Math.imul(form ^ this.addVariable(bytes, from, index, word), PRIME);
-      } else if (kind <= MARK) {
-        if (byte !== MINUS || !isSign(bytes, index)) form = Math.imul(form ^ byte, PRIME);
-        index++;
       } else if (kind === SPACE) {
-        form = Math.imul(form ^ SPACE, PRIME);
-        while (kindAt(bytes, ++index) === SPACE);
+        token = SPACE;
+        while (kinds[bytes[++index] as number] === SPACE);
       } else if (kind === END) {
         this.form = form;
+        this.variables = variables;
         return index;
-      } else if (kind === ESCAPE) {
-        index = skipEscape(bytes, index);
-      } else if (isRedrawn(bytes, ++index)) {
-        form = 0;
-        this.visibleStart = index;
-        this.variables = 0;
+      } else {
+        index = kind === ESCAPE ? skipEscape(bytes, index) : index + 1;
+        if (kind === RETURN && isRedrawn(bytes, index)) {
+          form = variables = 0;
+          this.visibleStart = index;
+        }
+        continue;
       }
+      form = (Math.imul(form ^ (form >>> 15) ^ token, PRIME) + 1) | 0;
     }
   }
-
-  /** Returns what the variable adds to the form: a number's unit belongs there, so that `2s` is never compared with `90ms`. */
-  private addVariable(bytes: Buffer, from: number, to: number, word: number): number {
-    let value = 0;
-    let scale = 0;
-    let index = from;
-    for (; index < to; index++) {
-      const byte = bytes[index] as number;
-      if (byte >= 48 && byte <= 57) {
-        value = value * 10 + (byte - 48);
-        scale *= 10;
-      } else if (byte === POINT && scale === 0) scale = 1;
-      else break;
-    }
-    const unit = index === to ? 0 : unitOf(bytes, index, to);
-    const isNumber = index > from && index - from <= EXACT_DIGITS && unit >= 0;
-    const slot = this.variables;
-    if (slot < MAX_VARIABLES) {
-      const isNegative = from > 0 && bytes[from - 1] === MINUS && isSign(bytes, from - 1);
-      this.starts[slot] = isNegative ? from - 1 : from;
-      this.ends[slot] = to;
-      this.hashes[slot] = isNegative ? ~word : word;
-      this.numbers[slot] = isNumber ? (isNegative ? -value : value) / (scale || 1) : Number.NaN;
-      this.variables = slot + 1;
-    }
-    return isNumber ? VARIABLE + unit : VARIABLE;
-  }
-}
-
-function joins(bytes: Buffer, index: number, kind: number): boolean {
-  const next = kindAt(bytes, index + 1);
-  return kind === COLON ? next === DIGIT : next <= DIGIT || bytes[index] === PERCENT;
-}
-
-function isSign(bytes: Buffer, index: number): boolean {
-  return kindAt(bytes, index + 1) === DIGIT && (index === 0 || kindAt(bytes, index - 1) > DIGIT);
 }
 
 /** A code for the unit, or -1. Hex letters alone are more likely the end of an identifier. */
 function unitOf(bytes: Buffer, from: number, to: number): number {
-  if (to - from > LONGEST_UNIT) return -1;
   let code = 0;
   let isUnit = false;
   for (let index = from; index < to; index++) {

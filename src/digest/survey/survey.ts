@@ -1,7 +1,7 @@
 import { readBytes } from "../../text/bytes";
 import { type Block, blocks, type LineReader, NEWLINE, type Place } from "../../text/lines";
 import { Form, SAMPLE_BYTES } from "./form";
-import { Scanner } from "./scanner";
+import { leadingVariable, Scanner } from "./scanner";
 import { alarmWords, commonWords, everyWord } from "./vocabulary";
 
 // Memory is bounded by the number of forms. Past the first limit, rare words become variables.
@@ -51,15 +51,9 @@ export class Survey {
 
   /** The spelling of the variable that starts at `position`. */
   valueAt(position: number): string {
-    const bytes = Buffer.concat([
-      readBytes(this.reader.source, position, position + LONGEST_VALUE),
-      Buffer.of(NEWLINE),
-    ]);
-    const firstRedraw = bytes.indexOf("\r");
-    if (firstRedraw >= 0) bytes[firstRedraw] = NEWLINE;
-    everyWord.scan(bytes, 0);
-    const end = position + (everyWord.ends[0] ?? 0);
-    return this.reader.mask(bytes.toString("utf8", 0, end - position), { line: 0, start: position, end });
+    const text = readBytes(this.reader.source, position, position + LONGEST_VALUE).toString();
+    const value = leadingVariable(text);
+    return this.reader.mask(value, { line: 0, start: position, end: position + value.length });
   }
 
   private addBlock(block: Block): void {

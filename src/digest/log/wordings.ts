@@ -1,0 +1,72 @@
+import { clip, clipAround, clipMiddle } from "../../text/clip";
+import type { Place } from "../../text/lines";
+import { type Fact, Rank, type Wording } from "../fact";
+import type { Stream } from "../shape";
+import { findTrouble, Trouble } from "../trouble";
+import { describe } from "./describe";
+import type { Standing } from "./ranking";
+import { HEADER } from "./templates";
+
+const BRIEF = { width: 130, alternatives: 4, longestValue: 14 };
+const FULL = { width: 320, alternatives: 8, longestValue: 48 };
+const EVERY_FAILURE = { width: 900, alternatives: 24, longestValue: 48 };
+const LINE_WIDTH = 600;
+
+/** `singled` has the positions of the odd values in each line that is shown by itself, and so is not counted here. */
+export function templateFact(stream: Stream, standing: Standing, singled: readonly (readonly number[])[]): Fact {
+  const apart = new Set(singled.flat());
+  const { template, rank } = standing;
+  const { members, count, trouble } = template;
+  const [{ form, label, fields }] = members;
+  const lines = [template.firstLine, template.lastLine] as const;
+  const fuller =
+    rank === Rank.extra ? rank : trouble === Trouble.none || rank > Rank.detail ? Rank.routine : Rank.detail;
+  const message = (detail: typeof BRIEF) => describe(members, { ...detail, survey: stream.survey, apart });
+  if (count > 1) {
+    const full = trouble === Trouble.failure ? EVERY_FAILURE : FULL;
+    const wordings = [
+      lazily(rank, 0, () => keepingTrouble(message(BRIEF), BRIEF.width)),
+      lazily(fuller, 0, () => keepingTrouble(label + message(full), full.width)),
+    ];
+    return { lines, label: { count: count - singled.length }, wordings };
+  }
+  const whole = () => stream.reader.text(form.first).trimEnd();
+  const hasHeader = fields.slice(0, HEADER + 1).join("") !== "" && !form.isMasked;
+  const text = (start: string) => (hasHeader ? start + message({ ...FULL, longestValue: FULL.width }) : whole());
+  const wordings = [
+    lazily(rank, 1, () => keepingTrouble(text(""), BRIEF.width)),
+    lazily(fuller, 1, () => keepingTrouble(text(label), FULL.width)),
+    lazily(Rank.extra, 1, () => clipMiddle(whole(), LINE_WIDTH)),
+  ];
+  return { lines, label: "line", wordings };
+}
+
+/** A whole line, or the part of it around `value`. */
+export function lineFact({ reader }: Stream, place: Place, rank: Rank, value = ""): Fact {
+  const text = reader.text(place).trimEnd();
+  const wordings = [
+    { rank, shows: 1, text: clipAround(text, text.lastIndexOf(value || text), FULL.width) },
+    { rank: Rank.extra, shows: 1, text: clipAround(text, text.lastIndexOf(value || text), LINE_WIDTH) },
+  ];
+  return { lines: [place.line, place.line], label: "line", wordings };
+}
+
+/** Clips a text, but not so that the word that names the trouble goes. */
+function keepingTrouble(text: string, width: number): string {
+  if (text.length <= width) return text;
+  const { index } = findTrouble(text.slice(0, 4 * LINE_WIDTH));
+  if (index < width - 10) return clip(text, width);
+  const start = clip(text, width * 0.6);
+  return start + clipAround(text.slice(start.length - 1), index - start.length, width * 0.6).replace(/^…/, " ");
+}
+
+/** Most wordings are never read, and each costs reads of the stream. */
+function lazily(rank: Rank, shows: number, word: () => string): Wording {
+  return {
+    rank,
+    shows,
+    get text() {
+      return word();
+    },
+  };
+}
