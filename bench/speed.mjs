@@ -19,9 +19,15 @@ function printLog(bytes) {
   return ["cat", path];
 }
 
+/** Each run stores its output for the first time, as a real one does. */
+function timePith(command) {
+  rmSync(join(home, ".local/state/pith/artifacts"), { recursive: true, force: true });
+  return timeOnce([process.execPath, ...pith, ...command], env).cpu;
+}
+
 function ratio(command, rounds) {
   const pairs = Array.from({ length: rounds }, () => [
-    timeOnce([process.execPath, ...pith, ...command], env).cpu,
+    timePith(command),
     timeOnce([process.execPath, "-e", "0"], env).cpu,
   ]);
   const cpu = median(pairs.map(([own]) => own));

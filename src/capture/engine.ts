@@ -1,6 +1,13 @@
-/** A command is over before the optimiser's costliest passes pay off. Only a process of our own may be tuned. */
-export function tuneEngine(): void {
+// V8's defaults suit a program that runs for minutes. A digest is over before most compiling pays off.
+const CHEAPER_COMPILING =
+  "--no-turbo-inlining --no-turbo-loop-peeling --interrupt-budget=600000 " +
+  "--regexp-tier-up-ticks=300 --no-regexp-peephole-optimization";
+const TOO_SMALL_TO_OPTIMISE = 200 * 1024;
+
+/** Tunes this process for digesting `bytes`. Other versions of V8 have other flags, and complain of these. */
+export function tuneEngine(bytes: number): void {
+  if (!process.versions.v8.startsWith("11.")) return;
   // Changed flags void the cached bytecode of Node's modules, so the one still needed is loaded first.
   require("node:crypto");
-  require("node:v8").setFlagsFromString("--no-turbo-inlining --no-turbo-loop-peeling");
+  require("node:v8").setFlagsFromString(`${CHEAPER_COMPILING}${bytes < TOO_SMALL_TO_OPTIMISE ? " --no-opt" : ""}`);
 }

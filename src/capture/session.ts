@@ -66,7 +66,8 @@ export class Session {
     const { exit, signal, alreadySaid, notes = [] } = outcome;
     const status = exit === undefined ? undefined : `exit ${exit}${signal ? ` (${signal})` : ""}`;
     const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
-    if (this.context.ownsProcess && spools.some(({ size }) => size > SMALL_BYTES)) tuneEngine();
+    const bytes = spools.reduce((sum, { size }) => sum + size, 0);
+    if (this.context.ownsProcess && bytes > SMALL_BYTES) tuneEngine(bytes);
     const streams = present(spools, { ...request, alreadySaid, notes, intent, settings });
     const { terminal, warn } = this.context;
     // Text in a result is decoded, and a failed write is gone, so only a handle leads to the exact bytes.

@@ -15,14 +15,14 @@ const WARNING_WORDS = [
 ].join("|");
 
 // A word inside a path or a longer name, such as `errors.ts` or `on-error`, says nothing.
-const asWords = (words: string) => new RegExp(`(?<![\\w/-])(?:${words})(?![\\w/-]|\\.\\w)`, "i");
+const asWords = (words: string) => new RegExp(`(?<![\\w/-])(?:${words})(?![\\w/-]|\\.\\w)`);
 const FAILURE = asWords(FAILURE_WORDS);
 const FAILURE_NAME =
   /[a-z](?:Error|Exception|Fail(?:ed|ure)?)\b(?!\.\w)|\bFAIL(?:ED)?_|[_-](?:FAILED|ERROR)\b|\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|NOSPC)\b|[✗✘✖×❌]/;
 const WARNING = asWords(WARNING_WORDS);
 const WARNING_NAME = /[a-z]Warning\b|⚠/;
 const NONE_OF_THEM =
-  /\b(?:0|no|without) (?:errors?|fail\w+|warnings?)|\b(?:err|fail|warn)\w*"?(?:[:=] ?| )(?:0|null|nil|none|false|""|\[\])(?![\w.])/gi;
+  /\b(?:0|no|without) (?:errors?|fail\w+|warnings?)|\b(?:err|fail|warn)\w*"?(?:[:=] ?| )(?:0|null|nil|none|false|""|\[\])(?![\w.])/g;
 
 export function troubleOf(text: string): Trouble {
   return findTrouble(text).trouble;
@@ -30,9 +30,9 @@ export function troubleOf(text: string): Trouble {
 
 /** The worst that a text says, and where it says it. */
 export function findTrouble(text: string): { trouble: Trouble; index: number } {
-  const said = text.replace(NONE_OF_THEM, (match) => " ".repeat(match.length));
-  const failure = FAILURE.exec(said) ?? FAILURE_NAME.exec(said);
+  const said = text.toLowerCase().replace(NONE_OF_THEM, (match) => " ".repeat(match.length));
+  const failure = FAILURE.exec(said) ?? FAILURE_NAME.exec(text);
   if (failure) return { trouble: Trouble.failure, index: failure.index };
-  const warning = WARNING.exec(said) ?? WARNING_NAME.exec(said);
+  const warning = WARNING.exec(said) ?? WARNING_NAME.exec(text);
   return { trouble: warning ? Trouble.warning : Trouble.none, index: warning?.index ?? 0 };
 }

@@ -15,9 +15,9 @@ export interface Header {
 
 const NO_HEADER: Header = { stamp: 0, length: 0, label: "", trouble: Trouble.none };
 const STAMPED = /^.{0,40}\d\d:\d\d:\d\d|^\W?(?:\d{4}[-/]\d\d[-/]\d\d|\d{5,}(?:\.\d+)?\]? )|^\[ *\d+\.\d+\]/;
-const ROUTINE_LEVEL = /^\W?(?:info|debug|trace|notice|[IDV])\W*$/i;
-const WARNING_LEVEL = /^\W?(?:warn|warning|W)\W*$/i;
-const FAILURE_LEVEL = /^\W?(?:error|err|fatal|crit|critical|severe|alert|emerg|[EF])\W*$/i;
+const ROUTINE_LEVEL = /^\W?(?:info|debug|trace|notice|[idv])\W*$/;
+const WARNING_LEVEL = /^\W?(?:warn|warning|w)\W*$/;
+const FAILURE_LEVEL = /^\W?(?:error|err|fatal|crit|critical|severe|alert|emerg|[ef])\W*$/;
 const DOTTED_NAME = /^[a-z][\w$-]*(?:\.[\w$\x81-]+)+ $/;
 
 /** `host` is a word that nearly every line of this log has after its stamp. */
@@ -31,8 +31,9 @@ export function headerOf(text: string, fields: readonly string[], host: string |
     const isBracketed = depth > 0 || field.startsWith("[");
     if (isBracketed) depth += field.split("[").length - field.split("]").length;
     const isHost = field === host || (length === stamp && fields[length + 1]?.endsWith(`[${SLOT}]: `));
-    if (!level && (WARNING_LEVEL.test(field) || FAILURE_LEVEL.test(field))) level = field;
-    else if (isBracketed || isHost || ROUTINE_LEVEL.test(field)) continue;
+    const lower = field.toLowerCase();
+    if (!level && (WARNING_LEVEL.test(lower) || FAILURE_LEVEL.test(lower))) level = field;
+    else if (isBracketed || isHost || ROUTINE_LEVEL.test(lower)) continue;
     else if (field.endsWith(": ") || (!logger && DOTTED_NAME.test(field))) logger = shortName(field);
     else if (isWordy(field) && (!field.includes(SLOT) || /[=/]/.test(field) || level || logger)) break;
     if (depth <= 0 && field.endsWith(": ")) return finish(stamp, length + 1, level, logger);
@@ -41,7 +42,7 @@ export function headerOf(text: string, fields: readonly string[], host: string |
 }
 
 function finish(stamp: number, length: number, level: string, logger: string): Header {
-  const trouble = !level ? Trouble.none : WARNING_LEVEL.test(level) ? Trouble.warning : Trouble.failure;
+  const trouble = !level ? Trouble.none : WARNING_LEVEL.test(level.toLowerCase()) ? Trouble.warning : Trouble.failure;
   return { stamp, length, label: level + logger, trouble };
 }
 

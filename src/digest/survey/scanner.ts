@@ -30,8 +30,8 @@ const EXACT_DIGITS = 15;
 const LONGEST_UNIT = 3;
 export const MAX_VARIABLES = 48;
 
-const VARIABLE_TEXT = /^-?(?:[a-z\d%\x80-\uffff]|[._+-](?=[a-z\d\x80-\uffff])|:(?=\d))+/i;
-const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d*)?(?=[a-z%]{1,3}$)(?![a-f]+$)/i;
+const VARIABLE_TEXT = /^-?(?:[A-Za-z\d%\x80-\uffff]|[._+-](?=[A-Za-z\d\x80-\uffff])|:(?=\d))+/;
+const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d*)?(?=[A-Za-z%]{1,3}$)(?![A-Fa-f]+$)/;
 
 /** The variable that starts a decoded text, without its unit. */
 export function leadingVariable(text: string): string {
