@@ -1,10 +1,11 @@
 // Runs one command on sample output, and then saves the bytecode of every function that this compiled.
 
-import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import v8 from "node:v8";
+import { writeServiceLog } from "../bench/service-log.mjs";
 import { haystack } from "./haystack.mjs";
 import { root } from "./root.mjs";
 
@@ -17,7 +18,8 @@ try {
   process.chdir(home);
   process.env = { PATH: process.env.PATH, HOME: home };
   const rows = Array.from({ length: 400 }, (_, id) => ({ id, state: id === 7 ? "failed" : "done" }));
-  writeFileSync("log", haystack({ lines: 2000 }).text);
+  writeServiceLog("log", 300_000);
+  appendFileSync("log", haystack({ lines: 2000 }).text);
   writeFileSync("json", JSON.stringify(rows, null, 2));
   const { main, script } = load(name);
   const samples = {

@@ -16,41 +16,45 @@ export class Spread<Witness> {
   readonly highest: Extreme<Witness>[] = [];
   // Sums are of offsets from the first value, so that large numbers keep their precision.
   // Starting at -0 has V8 lay them out as floats, which saves recompiling when they outgrow an integer.
-  #origin = Number.NaN;
-  #sum = -0;
-  #squares = -0;
-  #lowBar = Number.POSITIVE_INFINITY;
-  #highBar = Number.NEGATIVE_INFINITY;
+  private origin = Number.NaN;
+  private sum = -0;
+  private squares = -0;
+  private lowBar = Number.POSITIVE_INFINITY;
+  private highBar = Number.NEGATIVE_INFINITY;
 
   add(value: number, witness: Witness): void {
-    if (this.count++ === 0) this.#origin = value;
-    const offset = value - this.#origin;
-    this.#sum += offset;
-    this.#squares += offset * offset;
-    if (value < this.#lowBar) this.#lowBar = keep(this.lowest, { value, witness }, -1);
-    if (value > this.#highBar) this.#highBar = keep(this.highest, { value, witness }, 1);
+    if (this.count++ === 0) this.origin = value;
+    const offset = value - this.origin;
+    this.sum += offset;
+    this.squares += offset * offset;
+    if (value < this.lowBar || value > this.highBar) this.addExtreme({ value, witness });
+  }
+
+  private addExtreme(extreme: Extreme<Witness>): void {
+    if (extreme.value < this.lowBar) this.lowBar = keep(this.lowest, extreme, -1);
+    if (extreme.value > this.highBar) this.highBar = keep(this.highest, extreme, 1);
   }
 
   merge(other: Spread<Witness>): void {
     if (other.count === 0) return;
-    if (this.count === 0) this.#origin = other.#origin;
-    const shift = other.#origin - this.#origin;
-    this.#squares += other.#squares + 2 * shift * other.#sum + other.count * shift * shift;
-    this.#sum += other.#sum + other.count * shift;
+    if (this.count === 0) this.origin = other.origin;
+    const shift = other.origin - this.origin;
+    this.squares += other.squares + 2 * shift * other.sum + other.count * shift * shift;
+    this.sum += other.sum + other.count * shift;
     this.count += other.count;
-    for (const extreme of other.lowest) this.#lowBar = keep(this.lowest, extreme, -1);
-    for (const extreme of other.highest) this.#highBar = keep(this.highest, extreme, 1);
+    for (const extreme of other.lowest) this.lowBar = keep(this.lowest, extreme, -1);
+    for (const extreme of other.highest) this.highBar = keep(this.highest, extreme, 1);
   }
 
   outliers(): Extreme<Witness>[] {
     if (this.count < MIN_SAMPLE) return [];
     const extremes = [...this.highest, ...this.lowest];
-    const offsets = extremes.map(({ value }) => value - this.#origin);
+    const offsets = extremes.map(({ value }) => value - this.origin);
     const others = this.count - extremes.length;
-    const mean = offsets.reduce((sum, offset) => sum - offset, this.#sum) / others;
-    const squares = offsets.reduce((sum, offset) => sum - offset * offset, this.#squares) / others;
+    const mean = offsets.reduce((sum, offset) => sum - offset, this.sum) / others;
+    const squares = offsets.reduce((sum, offset) => sum - offset * offset, this.squares) / others;
     const deviation = Math.sqrt(Math.max(0, squares - mean * mean));
-    const centre = this.#origin + mean;
+    const centre = this.origin + mean;
     const reach = Math.max(deviation * OUTLIER_DISTANCE, Math.abs(centre) / 2);
     return extremes.filter(({ value }) => Math.abs(value - centre) > reach);
   }

@@ -102,13 +102,15 @@ export class Form {
 }
 
 function observe(columns: readonly Column[], scanner: Scanner, offset: number): void {
+  const { starts, hashes, numbers } = scanner;
   const count = Math.min(columns.length, scanner.variables);
   for (let slot = 0; slot < count; slot++) {
-    const column = columns[slot] as Column;
-    const position = offset + (scanner.starts[slot] as number);
-    const number = scanner.numbers[slot] as number;
-    column.tally.add(scanner.hashes[slot] as number, position);
-    if (!Number.isNaN(number)) column.spread.add(number, position);
+    const { tally, spread } = columns[slot] as Column;
+    const position = offset + (starts[slot] as number);
+    const number = numbers[slot] as number;
+    if (tally.values === undefined) tally.total++;
+    else tally.add(hashes[slot] as number, position);
+    if (!Number.isNaN(number)) spread.add(number, position);
   }
 }
 
