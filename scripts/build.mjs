@@ -1,10 +1,11 @@
 // Bundles each command by itself, then the library, and writes the reference page.
 
 import { spawnSync } from "node:child_process";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { parse } from "smol-toml";
 import { root } from "./root.mjs";
 
 const dist = join(root, "dist");
@@ -38,6 +39,15 @@ async function bundleCommand(name, source, exported) {
   renameSync(`${file}.new`, file);
 }
 
+function gatherPacks() {
+  const files = readdirSync(join(root, "packs"))
+    .sort()
+    .map((name) => join(root, "packs", name, "pack.toml"));
+  const packs = files.filter(existsSync).map((file) => parse(readFileSync(file, "utf8")));
+  writeFileSync(join(root, "src/digest/packs/built-in.json"), JSON.stringify(packs));
+}
+
+gatherPacks();
 const { catalog, referencePage } = await loadDefinitions();
 mkdirSync(join(dist, "commands"), { recursive: true });
 await Promise.all([

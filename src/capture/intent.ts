@@ -7,6 +7,8 @@ export interface Intent {
   readonly label: string;
   /** The command was run in order to read all that it prints. */
   readonly isAskedFor: boolean;
+  /** The shapes of which it wants every hunk or hit, though they may be laid out shorter. */
+  readonly askedShapes: readonly string[];
   readonly printsFiles: boolean;
   /** Why pith must leave the output alone, if it must. */
   readonly bypass?: "off" | "excluded";
@@ -31,7 +33,8 @@ export function intentOf(command: string | readonly string[], exclude: readonly 
   const isExcluded = commands.some((each) => exclude.some((entry) => startsWithWords(each, entry)));
   return {
     label: labelOf(commands.find(({ program }) => !SILENT.has(program)) ?? commands[0]),
-    isAskedFor: speaking.some((each) => readsText(each) || asksForHelp(each) || isDiffOrSearch(each)),
+    isAskedFor: speaking.some((each) => readsText(each) || asksForHelp(each)),
+    askedShapes: [...new Set(speaking.flatMap((each) => (isSearch(each) ? "search" : isDiff(each) ? "diff" : [])))],
     printsFiles: speaking.length > 0 && speaking.every((each) => asksForHelp(each) || printsWrittenFile(each)),
     bypass: isOff ? "off" : isExcluded ? "excluded" : undefined,
   };
@@ -56,11 +59,11 @@ function isSearch(command: SimpleCommand): boolean {
   return SEARCHES.has(command.program) || (command.program === "git" && subcommandOf(command) === "grep");
 }
 
-function isDiffOrSearch(command: SimpleCommand): boolean {
+function isDiff(command: SimpleCommand): boolean {
   const { program, args } = command;
   const subcommand = program === "git" ? subcommandOf(command) : undefined;
   const isPatchLog = subcommand === "log" && args.some((arg) => arg === "-p" || arg === "--patch");
-  return isSearch(command) || program === "diff" || subcommand === "diff" || subcommand === "show" || isPatchLog;
+  return [program, subcommand, ...args.slice(0, 2)].includes("diff") || subcommand === "show" || isPatchLog;
 }
 
 function printsWrittenFile(command: SimpleCommand): boolean {

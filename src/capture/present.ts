@@ -23,7 +23,7 @@ export interface Shown {
   readonly lines?: View["lines"];
 }
 
-export interface Presentation extends Omit<DigestRequest, "printsFiles"> {
+export interface Presentation extends Omit<DigestRequest, "printsFiles" | "askedFor"> {
   readonly intent: Intent;
   readonly settings: Settings;
   /** Remarks for the head of a view. */
@@ -55,15 +55,16 @@ export function present(spools: readonly Spool[], presentation: Presentation): S
 function decide(spools: readonly Spool[], { intent, settings, notes, ...request }: Presentation): Decision[] {
   const size = spools.reduce((sum, spool) => sum + spool.size, 0);
   if (size <= SMALL_BYTES) return spools.map(() => ({ passed: "small" }));
-  if (intent.isAskedFor && isWithin(spools, size, settings.askedLimit))
-    return spools.map(() => ({ passed: "asked-for" }));
+  const hostShowsAll = () => isWithin(spools, size, settings.askedLimit);
+  if (intent.isAskedFor && hostShowsAll()) return spools.map(() => ({ passed: "asked-for" }));
+  const askedFor = intent.askedShapes.length > 0 && hostShowsAll() ? intent.askedShapes : [];
   const inputs = spools.map((spool) => ({
     source: spool.source(),
     address: () => spool.commit(),
     passedOn: spool.passedOn,
     notes: [...spool.notes(), ...notes],
   }));
-  return digestStreams(inputs, { ...request, printsFiles: intent.printsFiles }).map((outcome, index) =>
+  return digestStreams(inputs, { ...request, askedFor, printsFiles: intent.printsFiles }).map((outcome, index) =>
     "passed" in outcome ? outcome : { ...outcome, handle: spools[index]?.commit() },
   );
 }

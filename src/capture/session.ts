@@ -89,7 +89,8 @@ export class Session {
   /** Text that will pass whole must not lose its middle first. */
   #cap(): number {
     const { maxCaptureBytes, askedLimit } = this.settings;
-    return Math.max(maxCaptureBytes, this.intent.isAskedFor ? askedLimit * MAX_CHARACTER_BYTES : 0);
+    const { isAskedFor, askedShapes } = this.intent;
+    return Math.max(maxCaptureBytes, isAskedFor || askedShapes.length > 0 ? askedLimit * MAX_CHARACTER_BYTES : 0);
   }
 
   /** Notes the outcome in the ledger, and lets go of the streams. */

@@ -7,6 +7,7 @@ export interface Cost {
 }
 
 export const NOTHING: Cost = { tokens: 0, characters: 0 };
+export const UNBOUNDED: Cost = { tokens: Infinity, characters: Infinity };
 /** Output up to this size always passes whole. */
 export const SMALL_BYTES = 2048;
 
@@ -25,6 +26,10 @@ export function costOf(text: string): Cost {
 
 export function plus(a: Cost, b: Cost): Cost {
   return { tokens: a.tokens + b.tokens, characters: a.characters + b.characters };
+}
+
+export function sum(costs: readonly Cost[]): Cost {
+  return costs.reduce(plus, NOTHING);
 }
 
 export function minus(a: Cost, b: Cost): Cost {

@@ -1,62 +1,53 @@
 import type { ByteSource } from "../text/bytes";
-import { LineReader } from "../text/lines";
+import type { LineReader } from "../text/lines";
 import { type Fact, Rank } from "./fact";
 import { focusFacts } from "./focus";
-import type { Claim, Hints, Shape } from "./shape";
-import { jsonShape } from "./shapes/json";
+import type { Claim, Hints } from "./shape";
+import { SHAPES } from "./shapes";
 import { claimAsLog } from "./shapes/log";
-import { pageShape } from "./shapes/page";
-import { Survey } from "./survey/survey";
+import { Stream } from "./stream";
 
-/** In the order in which they are asked. The log shape takes what they leave. */
-export const SHAPES: readonly Shape[] = [jsonShape, pageShape];
+/** The facts of one claim. */
+export interface Section {
+  /** Absent for facts that no shape found, such as the lines in focus. */
+  readonly shape?: string;
+  readonly facts: readonly Fact[];
+}
 
 /** All that the shapes found in one stream. */
 export interface Reading {
   readonly lineCount: number;
-  readonly shapes: readonly string[];
-  /** One list for each claim, in the order of the view. */
-  readonly facts: readonly (readonly Fact[])[];
+  /** In the order of the view. */
+  readonly sections: readonly Section[];
   readonly retrieval: string | undefined;
 }
 
-export function readStream(source: ByteSource, hints: Hints, shapes: readonly Shape[] = SHAPES): Reading {
-  const reader = new LineReader(source);
-  const survey = new Survey(reader);
-  const claims = new Map<string, Claim>();
-  let claimed: Uint8Array | undefined;
-  const isClaimed = (line: number) => claimed?.[line] === 1;
-  const hasLinesLeft = () => claimed?.includes(0, 1) ?? true;
-
-  for (const shape of shapes) {
-    const claim = hasLinesLeft() ? shape.claim({ reader, survey, isClaimed }, hints) : undefined;
+export function readStream(source: ByteSource, hints: Hints): Reading {
+  const stream = new Stream(source);
+  const claims: (Claim & Section)[] = [];
+  for (const shape of SHAPES) {
+    const claim = stream.hasLinesLeft ? shape.claim(stream, hints) : undefined;
     if (!claim) continue;
-    claims.set(shape.name, claim);
-    claimed ??= new Uint8Array(survey.lineCount + 1);
-    for (const [first, last] of claim.lines) claimed.fill(1, first, last + 1);
+    claims.push({ ...claim, shape: shape.name });
+    stream.take(claim.lines);
   }
-  if (hasLinesLeft()) {
-    const rest = claimed ? new Survey(reader, isClaimed) : survey;
-    claims.set("log", claimAsLog({ reader, survey: rest, isClaimed }, hints));
-  }
+  if (stream.hasLinesLeft) claims.push({ ...claimAsLog(stream, hints, claims.length > 0), shape: "log" });
   return {
-    lineCount: survey.lineCount,
-    shapes: [...claims.keys()],
-    facts: withFocus(
-      [...claims.values()].map(({ facts }) => facts),
-      reader,
-      hints.focus,
-    ),
-    retrieval: [...claims.values()].find(({ retrieval }) => retrieval)?.retrieval,
+    lineCount: stream.survey.lineCount,
+    sections: withFocus(claims, stream.reader, hints.focus),
+    retrieval: claims.find(({ retrieval }) => retrieval)?.retrieval,
   };
 }
 
 /** A shape may know better what a match is, as a row of JSON is. Otherwise it is a line. */
-function withFocus(lists: (readonly Fact[])[], reader: LineReader, focus: string | undefined): (readonly Fact[])[] {
-  if (!focus?.trim() || lists.some((facts) => facts.some(({ wordings }) => wordings[0]?.rank === Rank.focus)))
-    return lists;
+function withFocus(sections: readonly Section[], reader: LineReader, focus: string | undefined): readonly Section[] {
+  const isFocused = sections.some(({ facts }) => facts.some(({ wordings }) => wordings[0]?.rank === Rank.focus));
+  if (!focus?.trim() || isFocused) return sections;
   const focused = focusFacts(reader, focus);
   const lines = new Set(focused.filter(({ label }) => label === "line").map(({ lines }) => lines[0]));
   const isRepeat = (fact: Fact) => fact.label === "line" && fact.lines[0] === fact.lines[1] && lines.has(fact.lines[0]);
-  return [focused, ...lists.map((facts) => facts.filter((fact) => !isRepeat(fact)))];
+  return [
+    { facts: focused },
+    ...sections.map(({ shape, facts }) => ({ shape, facts: facts.filter((fact) => !isRepeat(fact)) })),
+  ];
 }

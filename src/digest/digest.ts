@@ -1,7 +1,7 @@
 import { type ByteSource, readBytes } from "../text/bytes";
-import { allowance, type Cost, costOf, fits, minus, NOTHING, plus, SMALL_BYTES, times } from "./budget";
+import { allowance, type Cost, costOf, fits, minus, NOTHING, plus, SMALL_BYTES, sum, times, UNBOUNDED } from "./budget";
 import { readStream } from "./claims";
-import type { Fact } from "./fact";
+import { BUILT_IN_PACKS } from "./packs/built-in";
 import { type Frame, printFact, render, type View } from "./render";
 import { select } from "./select";
 import type { Hints } from "./shape";
@@ -22,7 +22,8 @@ export interface DigestRequest extends Partial<Hints> {
   readonly alreadySaid?: string;
 }
 
-export type Outcome = (View & { readonly shapes: readonly string[] }) | { readonly passed: "small" | "no-saving" };
+export type Outcome =
+  (View & { readonly shapes: readonly string[] }) | { readonly passed: "small" | "no-saving" | "asked-for" };
 
 /** A view must be at most this share of the output to be worth a possible retrieval. */
 const WORTHWHILE = 0.75;
@@ -36,7 +37,9 @@ export function digestStreams(inputs: readonly StreamInput[], request: DigestReq
   if (inputs.reduce((sum, { source }) => sum + source.size, 0) <= SMALL_BYTES)
     return inputs.map(() => ({ passed: "small" }));
   const bound = minus(allowance(request.budget), costOf(request.alreadySaid ?? ""));
-  const streams = inputs.map((input) => weigh(input, bound));
+  const { askedFor = [] } = request;
+  const mayPass = askedFor.length > 0 ? UNBOUNDED : bound;
+  const streams = inputs.map((input) => weigh(input, mayPass));
   const isSmall = ({ input, raw }: Weighed) => input.source.size <= SMALL_BYTES && fits(raw, times(bound, 0.4));
   const whole = streams.filter((stream) => isSmall(stream) || stream.input.source.size === stream.input.passedOn);
   const room = minus(bound, sum(streams.map((stream) => (whole.includes(stream) ? stream.raw : stream.passedOn))));
@@ -46,13 +49,16 @@ export function digestStreams(inputs: readonly StreamInput[], request: DigestReq
     request,
   );
 
-  const viewCosts = new Map([...drafts].map(([stream, draft]) => [stream, costOf(draft(SOME_ADDRESS).text)]));
+  const finished = new Map([...drafts].map(([stream, draft]) => [stream, draft(SOME_ADDRESS)]));
+  const viewCosts = new Map([...finished].map(([stream, { text }]) => [stream, costOf(text)]));
+  const claimed = [...finished.values()].flatMap(({ shapes }) => shapes);
+  if (!askedFor.every((shape) => claimed.includes(shape))) return inputs.map(() => ({ passed: "asked-for" }));
   const costShown = (stream: Weighed) =>
     plus(viewCosts.get(stream) ?? stream.raw, viewCosts.has(stream) ? stream.passedOn : NOTHING);
   const isWorthwhile = (some: readonly Weighed[]) => {
     const raw = sum(some.map((stream) => stream.raw));
     const others = sum(streams.filter((stream) => !some.includes(stream)).map(costShown));
-    return !fits(plus(raw, others), bound) || sum(some.map(costShown)).tokens <= raw.tokens * WORTHWHILE;
+    return !fits(plus(raw, others), mayPass) || sum(some.map(costShown)).tokens <= raw.tokens * WORTHWHILE;
   };
   const anyIsWorthwhile = isWorthwhile(streams);
   return streams.map((stream) => {
@@ -76,37 +82,41 @@ function weigh(input: StreamInput, bound: Cost): Weighed {
   const { source } = input;
   const passedOn = readBytes(source, 0, input.passedOn ?? 0).toString();
   const mayFit = source.size <= Math.max(SMALL_BYTES, bound.characters * 3);
-  const raw = mayFit ? costOf(readBytes(source).toString()) : { tokens: Infinity, characters: Infinity };
+  const raw = mayFit ? costOf(readBytes(source).toString()) : UNBOUNDED;
   return { input, raw, passedOn: costOf(passedOn), linesPassedOn: passedOn.split("\n").length - 1 };
 }
 
 /** Each draft lacks only its address, so that nothing is stored for a view that is not used. */
 function draftViews(streams: readonly Weighed[], room: Cost, request: DigestRequest) {
-  const { failed = false, printsFiles = false, focus, budget, status } = request;
+  const { failed = false, printsFiles = false, askedFor = [], packs = BUILT_IN_PACKS, focus, budget, status } = request;
   const parts = streams.map((stream) => {
     const { input, linesPassedOn } = stream;
-    const { lineCount, retrieval, shapes, facts } = readStream(input.source, { failed, printsFiles, focus, budget });
+    const hints = { failed, printsFiles, askedFor, packs, focus, budget };
+    const { lineCount, retrieval, sections } = readStream(input.source, hints);
     const frame: Frame = { status, notes: input.notes ?? [], lineCount, linesPassedOn, retrieval };
-    return { stream, frame, shapes, facts };
+    return { stream, frame, sections };
   });
   const frames = parts.map(({ frame }) => plus(costOf(render(frame, [], SOME_ADDRESS).text), FOOTER_GROWTH));
-  const isNews =
-    ({ frame }: (typeof parts)[number]) =>
-    (fact: Fact) =>
-      fact.lines[1] > frame.linesPassedOn;
-  const lists = parts.flatMap((part) => part.facts.map((facts) => facts.filter(isNews(part))));
-  const choices = select(lists, minus(room, sum(frames)), printFact);
+  const news = (isAsked: boolean) =>
+    parts.flatMap(({ sections, frame }) =>
+      sections
+        .filter(({ shape = "" }) => askedFor.includes(shape) === isAsked)
+        .map(({ facts }) => facts.filter(({ lines }) => lines[1] > frame.linesPassedOn)),
+    );
+  const choices = new Map([
+    ...select(news(true), UNBOUNDED, printFact),
+    ...select(news(false), minus(room, sum(frames)), printFact),
+  ]);
   return new Map(
-    parts.map(({ stream, frame, shapes, facts }) => {
-      const chosen = facts.flat().flatMap((fact) => {
-        const choice = choices.get(fact);
-        return choice ? [[fact, choice] as const] : [];
-      });
+    parts.map(({ stream, frame, sections }) => {
+      const chosen = sections
+        .flatMap(({ facts }) => facts)
+        .flatMap((fact) => {
+          const choice = choices.get(fact);
+          return choice ? [[fact, choice] as const] : [];
+        });
+      const shapes = [...new Set(sections.flatMap(({ shape }) => shape ?? []))];
       return [stream, (address: string) => ({ ...render(frame, chosen, address), shapes })];
     }),
   );
-}
-
-function sum(costs: readonly Cost[]): Cost {
-  return costs.reduce(plus, NOTHING);
 }

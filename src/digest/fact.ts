@@ -38,4 +38,8 @@ export interface Fact {
   readonly under?: Fact;
   /** Among one shape's facts of equal rank, lower goes first when the budget is short. The default is their order. */
   readonly priority?: number;
+  /** The failures that this fact reports, named so that a rerun names them the same: no time, and no line number. */
+  readonly failures?: readonly string[];
+  /** The place in the user's source that the fact points at, as the tool spelled it. */
+  readonly pointsAt?: { readonly path: string; readonly line: number };
 }

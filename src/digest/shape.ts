@@ -1,29 +1,28 @@
-import type { LineReader } from "../text/lines";
 import type { Fact } from "./fact";
-import type { Survey } from "./survey/survey";
+import type { Pack } from "./packs/pack";
+import type { Stream } from "./stream";
 
-/** One output stream, as shapes see it. */
-export interface Stream {
-  readonly reader: LineReader;
-  /** The line count, and one sample of each distinct form of line: a cheap way to recognise a format. */
-  readonly survey: Survey;
-  /** Whether an earlier shape has taken this line. */
-  isClaimed(line: number): boolean;
-}
+export type { Stream } from "./stream";
 
 /** What is known beside the bytes. Content decides; these only tip the balance. */
 export interface Hints {
   readonly failed: boolean;
   /** The command only prints source or prose, to judge by its words. */
   readonly printsFiles: boolean;
+  /** Shapes whose output the command was run to read. All their facts are shown in full, whatever the budget. */
+  readonly askedFor: readonly string[];
   readonly focus: string | undefined;
   /** Tokens that the whole view may take. */
   readonly budget: number;
+  /** The user's own packs first. */
+  readonly packs: readonly Pack[];
 }
+
+export type LineRange = readonly [first: number, last: number];
 
 export interface Claim {
   /** The lines that this shape understands, as inclusive ranges. The rest go on to the next shape. */
-  readonly lines: readonly (readonly [first: number, last: number])[];
+  readonly lines: readonly LineRange[];
   /** In the order in which a view shows them. */
   readonly facts: readonly Fact[];
   /** Arguments of `pith get` that suit this output better than a line range, such as `--jq '.items[3]'`. */
@@ -33,5 +32,18 @@ export interface Claim {
 /** Recognises one kind of output. A shape never prints, and declines by returning `undefined`. */
 export interface Shape {
   readonly name: string;
+  /** The kinds of line that a pack can teach this shape, each with a sentence for the pack's author. */
+  readonly roles?: Readonly<Record<string, string>>;
   claim(stream: Stream, hints: Hints): Claim | undefined;
+}
+
+/** Ranges for a claim, from line numbers in rising order. */
+export function rangesOf(numbers: Iterable<number>): LineRange[] {
+  const ranges: [number, number][] = [];
+  for (const number of numbers) {
+    const open = ranges.at(-1);
+    if (open && number <= open[1] + 1) open[1] = number;
+    else ranges.push([number, number]);
+  }
+  return ranges;
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { SHAPES } from "../../src/digest/claims";
 import { digestStreams } from "../../src/digest/digest";
+import { SHAPES } from "../../src/digest/shapes";
 import { bufferSource } from "../../src/text/bytes";
 import { exactTokens } from "../support/tokens";
 import { SAMPLES } from "./samples";

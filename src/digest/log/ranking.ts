@@ -7,6 +7,12 @@ export interface Standing {
   readonly rank: Rank;
 }
 
+interface Setting {
+  readonly failed: boolean;
+  /** Other shapes have explained a part of the stream, so the ordinary lines of the rest matter less. */
+  readonly isRest: boolean;
+}
+
 const OVERVIEW = 3;
 /** More rare kinds of line than this, and being rare no longer sets a line apart. */
 const FEW_RARE = 30;
@@ -18,7 +24,11 @@ const LAST_LINES = 6;
 const WORD = /[A-Za-z]{3,}/g;
 
 /** Orders templates by how much a reader needs them. */
-export function rankTemplates(templates: readonly Template[], lineCount: number, failed: boolean): Standing[] {
+export function rankTemplates(
+  templates: readonly Template[],
+  lineCount: number,
+  { failed, isRest }: Setting,
+): Standing[] {
   const isRare = ({ count }: Template) => count <= Math.max(2, lineCount / 1000);
   const byCount = templates.toSorted((a, b) => b.count - a.count);
   const overview = new Set(byCount.slice(0, OVERVIEW).filter((template) => !isRare(template)));
@@ -31,6 +41,7 @@ export function rankTemplates(templates: readonly Template[], lineCount: number,
 
   const rankOf = (template: Template): Rank => {
     if (template.trouble === Trouble.failure) return Rank.failure;
+    if (isRest && template.trouble === Trouble.none && !(isRare(template) && rareStandsOut)) return Rank.extra;
     if (template.trouble === Trouble.warning || overview.has(template)) return Rank.notable;
     if (isRare(template) && (rareStandsOut || template.firstLine > lineCount - LAST_LINES)) return Rank.notable;
     if (failed && isRare(template) && followsFailure(template)) return Rank.detail;

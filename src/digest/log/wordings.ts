@@ -7,13 +7,15 @@ import { describe } from "./describe";
 import type { Standing } from "./ranking";
 import { HEADER } from "./templates";
 
+export type Surveyed = Pick<Stream, "survey" | "reader">;
+
 const BRIEF = { width: 130, alternatives: 4, longestValue: 14 };
 const FULL = { width: 320, alternatives: 8, longestValue: 48 };
 const EVERY_FAILURE = { width: 900, alternatives: 24, longestValue: 48 };
 const LINE_WIDTH = 600;
 
 /** `singled` has the positions of the odd values in each line that is shown by itself, and so is not counted here. */
-export function templateFact(stream: Stream, standing: Standing, singled: readonly (readonly number[])[]): Fact {
+export function templateFact(stream: Surveyed, standing: Standing, singled: readonly (readonly number[])[]): Fact {
   const apart = new Set(singled.flat());
   const { template, rank } = standing;
   const { members, count, trouble } = template;
@@ -42,7 +44,7 @@ export function templateFact(stream: Stream, standing: Standing, singled: readon
 }
 
 /** A whole line, or the part of it around `value`. */
-export function lineFact({ reader }: Stream, place: Place, rank: Rank, value = ""): Fact {
+export function lineFact({ reader }: Surveyed, place: Place, rank: Rank, value = ""): Fact {
   const text = reader.text(place).trimEnd();
   const wordings = [
     { rank, shows: 1, text: clipAround(text, text.lastIndexOf(value || text), FULL.width) },

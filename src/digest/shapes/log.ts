@@ -4,7 +4,7 @@ import { binaryFact, binaryForms } from "../log/binary";
 import { odditiesOf, splitRareWords } from "../log/oddities";
 import { rankTemplates } from "../log/ranking";
 import { type Template, templatesOf } from "../log/templates";
-import { lineFact, templateFact } from "../log/wordings";
+import { lineFact, type Surveyed, templateFact } from "../log/wordings";
 import type { Claim, Hints, Stream } from "../shape";
 
 /** No budget has room for more. */
@@ -20,8 +20,9 @@ interface Singled {
 }
 
 /** The default: takes whatever lines are left, and keeps each kind of error and whatever is rare. */
-export function claimAsLog(stream: Stream, { failed }: Hints): Claim {
-  const { survey } = stream;
+export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): Claim {
+  const survey = whole.surveyRest();
+  const stream = { survey, reader: whole.reader };
   const binary = binaryForms(survey.forms);
   const forms = survey.forms.filter((form) => !binary.has(form) && form.text.trim() !== "");
   const templates = templatesOf(forms)
@@ -29,7 +30,7 @@ export function claimAsLog(stream: Stream, { failed }: Hints): Claim {
     .sort((a, b) => a.firstLine - b.firstLine);
   const candidates = [...oddLines(stream, templates), ...lastLine(stream, templates, failed)];
   const singled = [...groupBy(candidates, ({ fact }) => fact.lines[0]).values()];
-  const groups = rankTemplates(templates, survey.lineCount, failed)
+  const groups = rankTemplates(templates, survey.lineCount, { failed, isRest })
     .slice(0, MAX_TEMPLATES)
     .map((standing) => {
       const own = singled.filter(([{ template }]) => template === standing.template);
@@ -46,7 +47,7 @@ export function claimAsLog(stream: Stream, { failed }: Hints): Claim {
   };
 }
 
-function oddLines(stream: Stream, templates: readonly Template[]): Singled[] {
+function oddLines(stream: Surveyed, templates: readonly Template[]): Singled[] {
   return templates
     .flatMap((template) => odditiesOf(stream.survey, template))
     .sort((a, b) => b.surprise - a.surprise)
@@ -58,7 +59,7 @@ function oddLines(stream: Stream, templates: readonly Template[]): Singled[] {
 }
 
 /** Where a failed command stopped is a fact, even when the line is like many others. */
-function lastLine(stream: Stream, templates: readonly Template[], failed: boolean): Singled[] {
+function lastLine(stream: Surveyed, templates: readonly Template[], failed: boolean): Singled[] {
   const { survey, reader } = stream;
   const template = templates.find(({ lastLine, count }) => lastLine === survey.lineCount && count > 2);
   if (!template || !failed) return [];

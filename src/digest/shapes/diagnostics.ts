@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const diagnosticsShape: Shape = { name: "diagnostics", claim: () => undefined };

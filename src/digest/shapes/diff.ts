@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const diffShape: Shape = { name: "diff", claim: () => undefined };

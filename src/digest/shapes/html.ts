@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const htmlShape: Shape = { name: "html", claim: () => undefined };

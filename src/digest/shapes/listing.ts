@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const listingShape: Shape = { name: "listing", claim: () => undefined };

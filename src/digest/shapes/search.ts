@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const searchShape: Shape = { name: "search", claim: () => undefined };

@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const tableShape: Shape = { name: "table", claim: () => undefined };

@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const testsShape: Shape = { name: "tests", claim: () => undefined };

@@ -1,0 +1,3 @@
+import type { Shape } from "../shape";
+
+export const yamlShape: Shape = { name: "yaml", claim: () => undefined };
