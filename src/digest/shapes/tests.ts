@@ -1,3 +1,4 @@
 import type { Shape } from "../shape";
+import { ROLES } from "../tests/roles";
 
-export const testsShape: Shape = { name: "tests", claim: () => undefined };
+export const testsShape: Shape = { name: "tests", roles: ROLES, claim: () => undefined };
