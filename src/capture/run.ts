@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { randomName } from "../store/files";
+import { RunHistory } from "../store/history";
 import { scratchPath } from "../store/location";
 import { type Ending, shellWords } from "./child";
 import type { Context } from "./context";
@@ -7,6 +8,7 @@ import { inheritedDescriptors } from "./descriptors";
 import { runBare, runPiped } from "./outputs";
 import { Pipe } from "./pipe";
 import { Progress } from "./progress";
+import { projectFiles } from "./project-files";
 import { Session, type StreamResult, type ViewOptions } from "./session";
 
 export interface RunOptions extends ViewOptions {
@@ -52,7 +54,11 @@ export async function runAndShow(
   const notes = record && ending.hasBackgroundJob ? [`later output under ${record.id}`] : [];
   const settingsFault = session.problems[0]?.slice(0, 300);
   const alreadySaid = `${progress?.notice ?? ""}${settingsFault ? `pith: ${settingsFault}\n` : ""}`;
-  const shown = session.show({ exit, signal, notes, alreadySaid }, record !== undefined);
+  const history = store && new RunHistory(store, context.cwd, command);
+  // A run that was cut short has not reported all its failures.
+  const surroundings = { history: signal ? undefined : history, openSource: projectFiles(context.cwd) };
+  const shown = session.show({ exit, signal, notes, alreadySaid, surroundings }, record !== undefined);
+  history?.settle(exit);
   record?.finish({ exit, signal, handles: { stdout: shown[0]?.handle, stderr: shown[1]?.handle } });
   session.close("run", exit, shown);
 

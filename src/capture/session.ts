@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isSwitchedOff } from "../config/env";
 import { loadSettings, type Settings } from "../config/settings";
 import { SMALL_BYTES } from "../digest/budget";
+import type { Surroundings } from "../digest/next-turn";
 import { record, type ViewEntry } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import type { StreamName } from "../store/runs";
@@ -63,12 +64,12 @@ export class Session {
   /** Shows every stream. With `keepsAll`, one that passes whole is stored too. */
   show(outcome: Outcome, keepsAll: boolean): Shown[] {
     const { settings, intent, options, spools } = this;
-    const { exit, signal, alreadySaid, notes = [] } = outcome;
+    const { exit, signal, alreadySaid, notes = [], surroundings } = outcome;
     const status = exit === undefined ? undefined : `exit ${exit}${signal ? ` (${signal})` : ""}`;
     const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
     const bytes = spools.reduce((sum, { size }) => sum + size, 0);
     if (this.context.ownsProcess && bytes > SMALL_BYTES) tuneEngine(bytes);
-    const streams = present(spools, { ...request, alreadySaid, notes, intent, settings });
+    const streams = present(spools, { ...request, ...surroundings, alreadySaid, notes, intent, settings });
     const { terminal, warn } = this.context;
     // Text in a result is decoded, and a failed write is gone, so only a handle leads to the exact bytes.
     if (!keepsAll && terminal && !terminal.failure) return streams;
@@ -121,6 +122,7 @@ interface Outcome {
   readonly signal?: string;
   readonly alreadySaid?: string;
   readonly notes?: readonly string[];
+  readonly surroundings?: Surroundings;
 }
 
 /** Every bundle is two folders below the package's root. */

@@ -5,6 +5,7 @@ import { isStored } from "./artifacts";
 import { allEntries, isPinned, markPath } from "./catalog";
 import { compress, isWorthCompressing } from "./compress";
 import { namesIn, removeFile } from "./files";
+import { forgetRuns } from "./history";
 import { expire, type Holding, holdingsOf, type SeenFile, see, totalDiskBytes } from "./holdings";
 import { pruneLedger } from "./ledger";
 import type { Store } from "./location";
@@ -69,6 +70,7 @@ function collect(store: Store, { keepDays, maxStoreBytes }: StoreLimits): GcResu
   }
 
   forgetGone(store);
+  forgetRuns(store, daysAgo(keepDays));
   pruneLedger(store, daysAgo(Math.max(LEDGER_DAYS, keepDays)));
   const leftoverBytes = leftovers.reduce((sum, file) => sum + file.stats.size, 0);
   const freedBytes = Math.max(0, totalDiskBytes(before) - keptBytes) + leftoverBytes;

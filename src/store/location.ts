@@ -9,7 +9,7 @@ export interface Store {
 }
 
 const FORMAT = "1";
-const FOLDERS = ["tmp", "artifacts", "runs", "ledger"];
+const FOLDERS = ["tmp", "artifacts", "runs", "ledger", "history"];
 const OWN_NAMES = [...FOLDERS, "format", "upkeep", ".gitignore"];
 
 /** The state folder, or the temporary one where a sandbox or a full disk forbids that. */

@@ -4,6 +4,7 @@ import { entriesFor } from "./artifacts";
 import { addMark, allEntries, type Entry, findEntry, markPath } from "./catalog";
 import { removeFile } from "./files";
 import { scratchFiles } from "./gc";
+import { forgetRuns } from "./history";
 import { artifactHolding, type Holding, removeRun, runHolding, totalDiskBytes } from "./holdings";
 import type { Store } from "./location";
 import { heldEntries, isHeld } from "./pins";
@@ -31,6 +32,7 @@ export function purgeNamed(env: Env, ids: readonly string[], withPinned: boolean
 /** Drafts go too. A command that is still running keeps its own by its descriptor, and stores it when it ends. */
 export function purgeAll(stores: readonly Store[], withPinned: boolean): PurgeResult {
   for (const { path, stats } of stores.flatMap(scratchFiles)) if (stats.isFile()) removeFile(path);
+  for (const store of stores) forgetRuns(store);
   const holdings = stores.flatMap((store) => [
     ...allEntries(store).filter(isHeld).map(artifactHolding),
     ...runIds(store).map((id) => runHolding(store, id)),
@@ -52,6 +54,8 @@ function purge(holdings: readonly Holding[], withPinned: boolean): PurgeResult {
     if (entry) purgeArtifact(entry);
     else removeRun(store, id, "purged");
   }
+  // The history holds the names of failures, and does not know which output they came from.
+  for (const store of new Set(doomed.map((holding) => holding.store))) forgetRuns(store);
   const idsOf = (some: readonly Holding[]) => [...new Set(some.map(({ id }) => id))];
   return { purged: idsOf(doomed), kept: idsOf(spared), freedBytes: totalDiskBytes(doomed) };
 }

@@ -1,0 +1,44 @@
+import { type Cost, costOf, minus, plus, sum, UNBOUNDED } from "./budget";
+import type { Section } from "./claims";
+import { type Frame, printFact, render, type View } from "./render";
+import { select } from "./select";
+
+/** A stream that has been read, and is to get a view. */
+export interface Part {
+  readonly frame: Frame;
+  readonly sections: readonly Section[];
+}
+
+export type ShapedView = View & { readonly shapes: readonly string[] };
+/** A view that lacks only its address, so that nothing is stored for one that is not used. */
+export type Draft = (address: string) => ShapedView;
+
+/** Costs as much as any real handle. */
+export const SOME_ADDRESS = "1a2b3c4d5e6f";
+/** What the counts and the range in a footer may add once the facts are chosen. */
+const FOOTER_GROWTH: Cost = { tokens: 10, characters: 24 };
+
+/** One draft for each part. They share `room`, which does not limit the shapes that were asked for. */
+export function draftViews(parts: readonly Part[], room: Cost, askedFor: readonly string[]): Draft[] {
+  const frames = parts.map(({ frame }) => plus(costOf(render(frame, [], SOME_ADDRESS).text), FOOTER_GROWTH));
+  const news = (isAsked: boolean) =>
+    parts.flatMap(({ sections, frame }) =>
+      sections
+        .filter(({ shape = "" }) => askedFor.includes(shape) === isAsked)
+        .map(({ facts }) => facts.filter(({ lines }) => lines[1] > frame.linesPassedOn)),
+    );
+  const choices = new Map([
+    ...select(news(true), UNBOUNDED, printFact),
+    ...select(news(false), minus(room, sum(frames)), printFact),
+  ]);
+  return parts.map(({ frame, sections }) => {
+    const chosen = sections
+      .flatMap(({ facts }) => facts)
+      .flatMap((fact) => {
+        const choice = choices.get(fact);
+        return choice ? [[fact, choice] as const] : [];
+      });
+    const shapes = [...new Set(sections.flatMap(({ shape }) => shape ?? []))];
+    return (address) => ({ ...render(frame, chosen, address), shapes });
+  });
+}

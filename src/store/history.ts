@@ -1,0 +1,60 @@
+// The failures that each command last reported, in a file named after the command and its folder.
+
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { History } from "../digest/rerun";
+import { attempt } from "../text/errors";
+import { inFolder, namesIn, removeFile } from "./files";
+import { see } from "./holdings";
+import { replaceFile, type Store } from "./location";
+
+/** Never throws: without its history, a view only lacks the comparison. */
+export class RunHistory implements History {
+  readonly #path: string;
+  #isUpToDate = false;
+
+  constructor(
+    private readonly store: Store,
+    cwd: string,
+    command: string | readonly string[],
+  ) {
+    this.#path = join(folderOf(store), nameFor(JSON.stringify([cwd, command])));
+  }
+
+  get lastFailures(): readonly string[] | undefined {
+    const names: unknown = existsSync(this.#path) && attempt(() => JSON.parse(readFileSync(this.#path, "utf8")));
+    return Array.isArray(names) ? names.map(String) : undefined;
+  }
+
+  remember(failures: readonly string[]): void {
+    this.#isUpToDate = true;
+    attempt(() => inFolder(this.#path, () => replaceFile(this.store, this.#path, JSON.stringify(failures))));
+  }
+
+  /** For a run whose failures were not read: a success had none, and of any other nothing is known. */
+  settle(exit: number): void {
+    if (this.#isUpToDate || !existsSync(this.#path)) return;
+    if (exit === 0) this.remember([]);
+    else attempt(() => removeFile(this.#path));
+  }
+}
+
+/** Forgets the runs from before `time`. */
+export function forgetRuns(store: Store, time = Number.POSITIVE_INFINITY): void {
+  const files = see(namesIn(folderOf(store)).map((name) => join(folderOf(store), name)));
+  for (const { path, stats } of files) if (stats.mtimeMs < time) removeFile(path);
+}
+
+function folderOf({ root }: Store): string {
+  return join(root, "history");
+}
+
+/** Two 32-bit hashes. Every run needs its name, and `node:crypto` takes longer to load than a small run takes. */
+function nameFor(text: string): string {
+  let [first, second] = [0x811c9dc5, 0x2545f491];
+  for (let index = 0; index < text.length; index++) {
+    first = Math.imul(first ^ text.charCodeAt(index), 0x01000193);
+    second = Math.imul(second ^ text.charCodeAt(index), 0x2c1b3c6d) ^ (second >>> 13);
+  }
+  return [first, second].map((hash) => (hash >>> 0).toString(16).padStart(8, "0")).join("");
+}
