@@ -1,7 +1,8 @@
 import type { Settings } from "../config/settings";
 import { SMALL_BYTES } from "../digest/budget";
-import { type DigestRequest, digestStreams } from "../digest/digest";
+import type { DigestRequest } from "../digest/digest";
 import type { View } from "../digest/render";
+import type { PackSet } from "../packs/pack-set";
 import { readBytes } from "../text/bytes";
 import { stripEscapes } from "../text/escapes";
 import type { Intent } from "./intent";
@@ -23,7 +24,8 @@ export interface Shown {
   readonly lines?: View["lines"];
 }
 
-export interface Presentation extends Omit<DigestRequest, "printsFiles" | "askedFor"> {
+export interface Presentation extends Omit<DigestRequest, "printsFiles" | "askedFor" | "packs"> {
+  readonly packs: PackSet;
   readonly intent: Intent;
   readonly settings: Settings;
   /** Remarks for the head of a view. */
@@ -31,6 +33,9 @@ export interface Presentation extends Omit<DigestRequest, "printsFiles" | "asked
 }
 
 export const MAX_CHARACTER_BYTES = 4;
+
+/** A stream that has ended, and of which nothing is yet decided. */
+export type Held = Pick<Spool, "size" | "passedOn" | "source" | "commit" | "notes">;
 
 type Decision = Omit<Shown, "bytes"> & { readonly text?: string };
 
@@ -52,7 +57,10 @@ export function present(spools: readonly Spool[], presentation: Presentation): S
   });
 }
 
-function decide(spools: readonly Spool[], { intent, settings, notes, ...request }: Presentation): Decision[] {
+export function decide(
+  spools: readonly Held[],
+  { intent, settings, notes, packs, ...request }: Presentation,
+): Decision[] {
   const size = spools.reduce((sum, spool) => sum + spool.size, 0);
   if (size <= SMALL_BYTES) return spools.map(() => ({ passed: "small" }));
   const hostShowsAll = () => isWithin(spools, size, settings.askedLimit);
@@ -64,12 +72,12 @@ function decide(spools: readonly Spool[], { intent, settings, notes, ...request 
     passedOn: spool.passedOn,
     notes: [...spool.notes(), ...notes],
   }));
-  return digestStreams(inputs, { ...request, askedFor, printsFiles: intent.printsFiles }).map((outcome, index) =>
-    "passed" in outcome ? outcome : { ...outcome, handle: spools[index]?.commit() },
-  );
+  return packs
+    .digest(inputs, { ...request, askedFor, printsFiles: intent.printsFiles })
+    .map((outcome, index) => ("passed" in outcome ? outcome : { ...outcome, handle: spools[index]?.commit() }));
 }
 
-function isWithin(spools: readonly Spool[], size: number, characters: number): boolean {
+function isWithin(spools: readonly Held[], size: number, characters: number): boolean {
   if (size <= characters || size > characters * MAX_CHARACTER_BYTES) return size <= characters;
   return spools.reduce((sum, spool) => sum + stripEscapes(`${readBytes(spool.source())}`).length, 0) <= characters;
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { remarkOn } from "../config/files";
 import { randomName } from "../store/files";
 import { RunHistory } from "../store/history";
 import { scratchPath } from "../store/location";
@@ -23,7 +24,7 @@ export interface RunResult {
   readonly stderr: StreamResult;
   /** The address of what a background job goes on to print. */
   readonly run?: string;
-  /** Faults in the settings, and the reason why a command could not start. */
+  /** Faults in the settings and packs, and the reason why a command could not start. */
   readonly problems: readonly string[];
 }
 
@@ -52,7 +53,7 @@ export async function runAndShow(
   const { exit, signal, problem } = ending;
   const record = progress?.record;
   const notes = record && ending.hasBackgroundJob ? [`later output under ${record.id}`] : [];
-  const settingsFault = session.problems[0]?.slice(0, 300);
+  const settingsFault = remarkOn(session.problems);
   const alreadySaid = `${progress?.notice ?? ""}${settingsFault ? `pith: ${settingsFault}\n` : ""}`;
   const history = store && new RunHistory(store, context.cwd, command);
   // A run that was cut short has not reported all its failures.
@@ -63,15 +64,16 @@ export async function runAndShow(
   session.close("run", exit, shown);
 
   // Output that passes whole gets no addition, beyond what a shell would have said.
-  const remark = shown.some(({ passed }) => !passed) ? settingsFault : shellRemark(words, ending, session);
-  if (terminal && remark) context.warn(remark);
+  const hasView = shown.some(({ passed }) => !passed);
+  const remarks = hasView ? [settingsFault, remarkOn(session.packs.problems)] : [shellRemark(words, ending, session)];
+  for (const remark of remarks) if (terminal && remark) context.warn(remark);
   return {
     exit,
     signal,
     stdout: session.resultOf("stdout", shown[0]),
     stderr: session.resultOf("stderr", shown[1]),
     run: record?.id,
-    problems: [...session.problems, ...(problem ? [problem] : [])],
+    problems: [...session.problems, ...session.packs.problems, ...(problem ? [problem] : [])],
   };
 }
 

@@ -4,6 +4,8 @@ import { isSwitchedOff } from "../config/env";
 import { loadSettings, type Settings } from "../config/settings";
 import { SMALL_BYTES } from "../digest/budget";
 import type { Surroundings } from "../digest/next-turn";
+import { findPacks } from "../packs/find";
+import { PackSet } from "../packs/pack-set";
 import { record, type ViewEntry } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import type { StreamName } from "../store/runs";
@@ -31,6 +33,7 @@ export interface StreamResult extends Shown {
 export class Session {
   readonly settings: Settings;
   readonly problems: readonly string[];
+  readonly packs: PackSet;
   readonly intent: Intent;
   /** Absent when output must pass raw. */
   readonly store: Store | undefined;
@@ -45,6 +48,7 @@ export class Session {
   ) {
     const { env, cwd } = context;
     ({ settings: this.settings, problems: this.problems } = loadSettings(env, cwd));
+    this.packs = new PackSet(() => findPacks(env, cwd));
     const intent = intentOf(command, this.settings.exclude);
     this.intent = isSwitchedOff(env) ? { ...intent, bypass: "off" } : intent;
     this.store = this.intent.bypass ? undefined : writableStore(env);
@@ -69,7 +73,15 @@ export class Session {
     const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
     const bytes = spools.reduce((sum, { size }) => sum + size, 0);
     if (this.context.ownsProcess && bytes > SMALL_BYTES) tuneEngine(bytes);
-    const streams = present(spools, { ...request, ...surroundings, alreadySaid, notes, intent, settings });
+    const streams = present(spools, {
+      ...request,
+      ...surroundings,
+      alreadySaid,
+      notes,
+      intent,
+      settings,
+      packs: this.packs,
+    });
     const { terminal, warn } = this.context;
     // Text in a result is decoded, and a failed write is gone, so only a handle leads to the exact bytes.
     if (!keepsAll && terminal && !terminal.failure) return streams;

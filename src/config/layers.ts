@@ -1,11 +1,11 @@
 // A layer is what one source of settings says. A fault in it costs as little as it can, and becomes one line.
 
-import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { clip } from "../text/clip";
 import { messageOf } from "../text/errors";
 import { nearest, suggestion } from "../text/nearest";
 import type { Env } from "./env";
+import { parseToml, placeOf } from "./files";
 import { DEFINITIONS, SETTING_NAMES, type SettingName, type Settings } from "./schema";
 
 export interface Layer {
@@ -29,17 +29,19 @@ export function variablesLayer(env: Env): Layer {
   );
 }
 
+/** Throws if the text is not TOML. */
 export function tomlLayer(path: string, text: string): Layer {
-  try {
-    return combine(Object.entries(parse(text)).map(([key, value]) => entryLayer(placeOf(path, text, key), key, value)));
-  } catch (error) {
-    const [cause] = messageOf(error).replace("Invalid TOML document: ", "").split("\n");
-    return ignoredFile(error instanceof TomlError ? `${path}:${error.line}` : path, `not valid TOML (${cause})`);
-  }
+  const entries = Object.entries(parseToml(path, text));
+  return combine(entries.map(([key, value]) => entryLayer(placeOf(path, text, key), key, value)));
 }
 
-export function ignoredFile(place: string, cause: string): Layer {
-  return { values: {}, problems: [`${place}: ${cause}; the file is ignored`], doubted: SETTING_NAMES };
+/** Reads a layer from a file, which any fault that is thrown voids. */
+export function unlessFaulty(read: () => Layer): Layer {
+  try {
+    return read();
+  } catch (error) {
+    return { values: {}, problems: [`${messageOf(error)}; the file is ignored`], doubted: SETTING_NAMES };
+  }
 }
 
 /** Later layers win. */
@@ -73,12 +75,6 @@ function checked(name: SettingName, value: unknown, label: string): Layer {
   return { values: {}, problems: [`${label} must be ${expected}, not ${shown(value)}`], doubted: [name] };
 }
 
-function shown(value: unknown): string {
+export function shown(value: unknown): string {
   return clip(typeof value === "number" ? `${value}` : JSON.stringify(value), 60);
-}
-
-/** The parser keeps no positions, so a key's line is found by its spelling. */
-function placeOf(path: string, text: string, key: string): string {
-  const index = text.split("\n").findIndex((line) => /^[\s["']*([\w-]+)/.exec(line)?.[1] === key);
-  return index < 0 ? path : `${path}:${index + 1}`;
 }

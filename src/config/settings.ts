@@ -1,8 +1,7 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { codeOf, messageOf } from "../text/errors";
+import { join } from "node:path";
 import { configFolder, type Env } from "./env";
-import { combine, EMPTY_LAYER, ignoredFile, type Layer, tomlLayer, variablesLayer } from "./layers";
+import { decode, FileFault, findAbove, readUserFile } from "./files";
+import { combine, EMPTY_LAYER, type Layer, tomlLayer, unlessFaulty, variablesLayer } from "./layers";
 import { DEFAULTS, DEFINITIONS, type Settings } from "./schema";
 import { isTrusted } from "./trust";
 
@@ -12,7 +11,6 @@ export type { Settings } from "./schema";
 const STORE_LIMITS = ["keepDays", "maxStoreBytes"] as const;
 export type StoreLimits = Pick<Settings, (typeof STORE_LIMITS)[number]>;
 
-const MAX_FILE_BYTES = 64 * 1024;
 /** Any value but `true` counts, and the rest of the file need not parse: a slip must not uncover credentials. */
 const FORBIDS_RAW = /^[^#\n]*\ballow[_-]?raw["']?[ \t]*[=:](?![ \t]*["']?true\b)/im;
 
@@ -41,17 +39,17 @@ function userLayer(env: Env): Layer {
   const path = join(folder, "config.toml");
   return fileLayer(path, (bytes) => {
     const text = decode(bytes);
-    const layer = tomlLayer(path, text);
+    const layer = unlessFaulty(() => tomlLayer(path, text));
     const forbidsRaw = layer.values.allowRaw === undefined && FORBIDS_RAW.test(text);
     return forbidsRaw ? { ...layer, values: { ...layer.values, allowRaw: false } } : layer;
   });
 }
 
 function projectLayer(env: Env, cwd: string): Layer {
-  const path = projectFile(resolve(cwd));
+  const path = projectSettingsFile(cwd);
   if (!path) return EMPTY_LAYER;
   return fileLayer(path, (bytes) => {
-    if (!isTrusted(env, path, bytes)) return ignoredFile(path, 'not trusted until you run "pith pack trust"');
+    if (!isTrusted(env, path, bytes)) throw new FileFault(path, 'not trusted until you run "pith pack trust"');
     const layer = tomlLayer(path, decode(bytes));
     const { keepDays: _days, maxStoreBytes: _bytes, ...values } = layer.values;
     const refused = STORE_LIMITS.filter((name) => name in layer.values).map(
@@ -61,30 +59,13 @@ function projectLayer(env: Env, cwd: string): Layer {
   });
 }
 
-function projectFile(folder: string): string | undefined {
-  const path = join(folder, ".pith", "config.toml");
-  if (existsSync(path)) return path;
-  return dirname(folder) === folder ? undefined : projectFile(dirname(folder));
+export function projectSettingsFile(cwd: string): string | undefined {
+  return findAbove(cwd, join(".pith", "config.toml"));
 }
 
 function fileLayer(path: string, read: (bytes: Buffer) => Layer): Layer {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats) return EMPTY_LAYER;
-    // Reading a pipe or a device could hang the command.
-    if (!stats.isFile()) return ignoredFile(path, "not a regular file");
-    return stats.size > MAX_FILE_BYTES ? ignoredFile(path, "larger than 64 KB") : read(readFileSync(path));
-  } catch (error) {
-    if (codeOf(error) === "ENOTDIR") return EMPTY_LAYER;
-    return ignoredFile(path, `cannot be read (${codeOf(error) ?? messageOf(error)})`);
-  }
-}
-
-/** Windows editors and PowerShell save UTF-16, byte order marks and CRLF. */
-function decode(bytes: Buffer): string {
-  const isLittleEndian = bytes[0] === 0xff || bytes[1] === 0;
-  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
-  const ordered = isBigEndian ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
-  const text = ordered.toString(isLittleEndian || isBigEndian ? "utf16le" : "utf8");
-  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  return unlessFaulty(() => {
+    const bytes = readUserFile(path);
+    return bytes ? read(bytes) : EMPTY_LAYER;
+  });
 }

@@ -1,32 +1,68 @@
 // A cloned repository may not change what the user sees until they trust its file, and again after each change.
 
-import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { attempt, PithError } from "../text/errors";
 import { configFolder, type Env } from "./env";
 
 export function isTrusted(env: Env, path: string, bytes: Uint8Array): boolean {
-  const note = trustNote(env, path, bytes);
-  return note !== undefined && attempt(() => readFileSync(note.path, "utf8")) === note.text;
+  return trustedHash(env, path) === sha256(bytes);
+}
+
+/** The hash of the bytes that were last trusted at this path. */
+export function trustedHash(env: Env, path: string): string | undefined {
+  return attempt(() => readFileSync(pathNote(env, path), "utf8").split(" ")[0]);
 }
 
 /** Trusts these bytes at this path, in place of any that were trusted there before. */
 export function trust(env: Env, path: string, bytes: Uint8Array): void {
-  const note = trustNote(env, path, bytes);
-  if (!note) throw new PithError("refused", "there is no folder to note trust in; set HOME or XDG_CONFIG_HOME");
-  mkdirSync(dirname(note.path), { recursive: true, mode: 0o700 });
-  writeFileSync(note.path, note.text, { mode: 0o600 });
+  writeNote(pathNote(env, path), `${sha256(bytes)}  ${realPath(path)}\n`);
 }
 
-/** Each trusted path has a file to itself, so that no writer needs a lock. */
-function trustNote(env: Env, path: string, bytes: Uint8Array): { path: string; text: string } | undefined {
-  const folder = configFolder(env);
-  if (!folder) return undefined;
-  const real = attempt(() => realpathSync(path)) ?? resolve(path);
-  return { path: join(folder, "trusted", sha256(real)), text: `${sha256(bytes)}  ${real}\n` };
+/** Says whether there was any trust to withdraw. */
+export function revoke(env: Env, path: string): boolean {
+  return removeNote(pathNote(env, path));
 }
 
-function sha256(data: Uint8Array | string): string {
+export function isKeyTrusted(env: Env, key: string): boolean {
+  return attempt(() => existsSync(note(env, key))) ?? false;
+}
+
+export function trustKey(env: Env, key: string): void {
+  writeNote(note(env, key), `${key}\n`);
+}
+
+export function revokeKey(env: Env, key: string): boolean {
+  return removeNote(note(env, key));
+}
+
+export function sha256(data: Uint8Array | string): string {
   const { createHash } = require("node:crypto") as typeof import("node:crypto");
   return createHash("sha256").update(data).digest("hex");
+}
+
+/** The user's config folder, for work that cannot do without one. */
+export function ownFolder(env: Env): string {
+  const folder = configFolder(env);
+  if (!folder) throw new PithError("refused", "there is no folder for your settings; set HOME or XDG_CONFIG_HOME");
+  return folder;
+}
+
+const realPath = (path: string) => attempt(() => realpathSync(path)) ?? resolve(path);
+const pathNote = (env: Env, path: string) => note(env, realPath(path));
+
+/** Each trusted path or key has a file to itself, so that no writer needs a lock. */
+function note(env: Env, subject: string): string {
+  return join(ownFolder(env), "trusted", sha256(subject));
+}
+
+function writeNote(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, text, { mode: 0o600 });
+}
+
+function removeNote(path: string): boolean {
+  const existed = existsSync(path);
+  rmSync(path, { force: true });
+  return existed;
 }

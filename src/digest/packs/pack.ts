@@ -13,6 +13,9 @@ export type Groups = Readonly<Record<string, string | undefined>>;
 
 const compiled = new Map<string, RegExp>();
 
+/** The pattern that is being tried, so that whoever has to stop one that never ends can name it. */
+export const matching: { pack?: Pack; role?: string } = {};
+
 /** The packs of a shape that recognise this output. */
 export function packsFor(shape: string, sample: string, packs: readonly Pack[]): Pack[] {
   return packs.filter((pack) => pack.shape === shape && pack.detect.some((text) => sample.includes(text)));
@@ -23,7 +26,10 @@ export function matchRole(pack: Pack, role: string, text: string): Groups | unde
   for (const source of pack.lines[role] ?? []) {
     const pattern = compiled.get(source) ?? new RegExp(source);
     compiled.set(source, pattern);
+    matching.pack = pack;
+    matching.role = role;
     const match = pattern.exec(text);
+    matching.pack = undefined;
     if (match) return match.groups ?? {};
   }
   return undefined;

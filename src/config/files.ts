@@ -1,0 +1,73 @@
+// Finds and reads the small files that users write: settings, packs and cases.
+
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { parse, TomlError } from "smol-toml";
+import { codeOf, messageOf } from "../text/errors";
+
+const MAX_FILE_BYTES = 64 * 1024;
+
+/** What is wrong with a file that a user wrote. */
+export class FileFault extends Error {
+  /** `place` is a path, perhaps with a line number. */
+  constructor(place: string, cause: string) {
+    super(`${place}: ${cause}`);
+  }
+}
+
+/** The nearest path of this name at or above a folder. */
+export function findAbove(start: string, name: string): string | undefined {
+  const folder = resolve(start);
+  const path = join(folder, name);
+  if (existsSync(path)) return path;
+  return dirname(folder) === folder ? undefined : findAbove(dirname(folder), name);
+}
+
+/** `undefined` if there is no such file. */
+export function readUserFile(path: string, maxBytes = MAX_FILE_BYTES): Buffer | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    // Reading a pipe or a device could hang the command.
+    if (!stats.isFile()) throw new FileFault(path, "not a regular file");
+    if (stats.size > maxBytes) throw new FileFault(path, `larger than ${maxBytes / 1024} KB`);
+    return readFileSync(path);
+  } catch (error) {
+    if (error instanceof FileFault) throw error;
+    if (codeOf(error) === "ENOTDIR") return undefined;
+    throw new FileFault(path, `cannot be read (${codeOf(error) ?? messageOf(error)})`);
+  }
+}
+
+/** Windows editors and PowerShell save UTF-16, byte order marks and CRLF. */
+export function decode(bytes: Buffer): string {
+  const isLittleEndian = bytes[0] === 0xff || bytes[1] === 0;
+  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
+  const ordered = isBigEndian ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
+  const text = ordered.toString(isLittleEndian || isBigEndian ? "utf16le" : "utf8");
+  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+}
+
+export function parseToml(path: string, text: string): Record<string, unknown> {
+  try {
+    return parse(text);
+  } catch (error) {
+    const [cause = ""] = messageOf(error).replace("Invalid TOML document: ", "").split("\n");
+    const next = cause.includes("escape") ? "; text with a backslash goes in 'single quotes'" : "";
+    throw new FileFault(
+      error instanceof TomlError ? `${path}:${error.line}` : path,
+      `not valid TOML (${cause})${next}`,
+    );
+  }
+}
+
+/** The parser keeps no positions, so a key's line is found by its spelling. */
+export function placeOf(path: string, text: string, key: string): string {
+  const index = text.split("\n").findIndex((line) => /^[\s["']*([\w-]+)/.exec(line)?.[1] === key);
+  return index < 0 ? path : `${path}:${index + 1}`;
+}
+
+/** Only the first fault is said beside a view, since it counts against the view's bound. */
+export function remarkOn(problems: readonly string[]): string | undefined {
+  return problems[0]?.slice(0, 300);
+}
