@@ -1,6 +1,6 @@
 // V8's defaults suit a program that runs for minutes. A digest is over before most compiling pays off.
 const CHEAPER_COMPILING =
-  "--no-turbo-inlining --no-turbo-loop-peeling --interrupt-budget=600000 --no-parallel-scavenge " +
+  "--no-turbo-inlining --no-turbo-loop-peeling --interrupt-budget=300000 --no-parallel-scavenge " +
   "--regexp-tier-up-ticks=300 --no-regexp-peephole-optimization";
 const TOO_SMALL_TO_OPTIMISE = 200 * 1024;
 

@@ -10,7 +10,10 @@ const OUTLIER_DISTANCE = 12;
 
 /** Follows the numbers of one column in constant memory: their range, and the ones far from the rest. */
 export class Spread<Witness> {
+  /** A caller may count a value that lies between the bars without adding it. */
   count = 0;
+  lowBar = Number.POSITIVE_INFINITY;
+  highBar = Number.NEGATIVE_INFINITY;
   /** The most extreme first. */
   readonly lowest: Extreme<Witness>[] = [];
   readonly highest: Extreme<Witness>[] = [];
@@ -19,11 +22,11 @@ export class Spread<Witness> {
   private origin = Number.NaN;
   private sum = -0;
   private squares = -0;
-  private lowBar = Number.POSITIVE_INFINITY;
-  private highBar = Number.NEGATIVE_INFINITY;
+  private added = 0;
 
   add(value: number, witness: Witness): void {
     if (this.count++ === 0) this.origin = value;
+    this.added++;
     const offset = value - this.origin;
     this.sum += offset;
     this.squares += offset * offset;
@@ -39,8 +42,9 @@ export class Spread<Witness> {
     if (other.count === 0) return;
     if (this.count === 0) this.origin = other.origin;
     const shift = other.origin - this.origin;
-    this.squares += other.squares + 2 * shift * other.sum + other.count * shift * shift;
-    this.sum += other.sum + other.count * shift;
+    this.squares += other.squares + 2 * shift * other.sum + other.added * shift * shift;
+    this.sum += other.sum + other.added * shift;
+    this.added += other.added;
     this.count += other.count;
     for (const extreme of other.lowest) this.lowBar = keep(this.lowest, extreme, -1);
     for (const extreme of other.highest) this.highBar = keep(this.highest, extreme, 1);
@@ -50,7 +54,7 @@ export class Spread<Witness> {
     if (this.count < MIN_SAMPLE) return [];
     const extremes = [...this.highest, ...this.lowest];
     const offsets = extremes.map(({ value }) => value - this.origin);
-    const others = this.count - extremes.length;
+    const others = this.added - extremes.length;
     const mean = offsets.reduce((sum, offset) => sum - offset, this.sum) / others;
     const squares = offsets.reduce((sum, offset) => sum - offset * offset, this.squares) / others;
     const deviation = Math.sqrt(Math.max(0, squares - mean * mean));

@@ -9,6 +9,8 @@ export const SLOT = "\x81";
 /** Only this much of a form's first line is kept. */
 export const SAMPLE_BYTES = 2000;
 
+const FIRST_VALUES = 32;
+const SAMPLED_ONE_IN = 17;
 const NONCHARACTER_BYTES = "\xef\xbf\xbf";
 const PRINTABLE = /^[ -~]*$/;
 const replayer = new Scanner();
@@ -110,7 +112,10 @@ function observe(columns: readonly Column[], scanner: Scanner, offset: number): 
     const number = numbers[slot] as number;
     if (tally.values === undefined) tally.total++;
     else tally.add(hashes[slot] as number, position);
-    if (!Number.isNaN(number)) spread.add(number, position);
+    // A sample of the values between the extremes is enough to know what is usual, and far cheaper.
+    const isUsual = number >= spread.lowBar && number <= spread.highBar;
+    if (isUsual && spread.count > FIRST_VALUES && spread.count % SAMPLED_ONE_IN !== 0) spread.count++;
+    else if (!Number.isNaN(number)) spread.add(number, position);
   }
 }
 
