@@ -1,4 +1,5 @@
 import { type ByteSource, readBytes } from "../text/bytes";
+import { byteSize } from "../text/words";
 import { allowance, type Cost, costOf, fits, minus, plus, SMALL_BYTES, sum, times, UNBOUNDED } from "./budget";
 import { readStream } from "./claims";
 import { type Draft, draftViews, type Part, type ShapedView, SOME_ADDRESS } from "./drafts";
@@ -36,6 +37,7 @@ interface Weighed {
 const WORTHWHILE = 0.75;
 /** A small stream beside a large one passes whole, if it leaves most of the budget. */
 const SMALL_SHARE = 0.4;
+const LONG_LINE_BYTES = 2000;
 
 /** Makes the views of one command's streams, which share one budget. */
 export function digestStreams(inputs: readonly StreamInput[], request: DigestRequest): Outcome[] {
@@ -81,7 +83,7 @@ function readParts(large: readonly Weighed[], whole: readonly Weighed[], request
     const { lineCount, retrieval, sections } = read(stream);
     const frame = {
       status,
-      notes: stream.input.notes ?? [],
+      notes: notesOn(stream.input, lineCount),
       lineCount,
       linesPassedOn: stream.linesPassedOn,
       retrieval,
@@ -96,6 +98,11 @@ function readParts(large: readonly Weighed[], whole: readonly Weighed[], request
     request,
   );
   return parts.map((part, index) => (index === 0 ? { ...part, sections: [...part.sections, ...since] } : part));
+}
+
+/** A count of lines says little about the size when they are very long. */
+function notesOn({ source, notes = [] }: StreamInput, lineCount: number): readonly string[] {
+  return source.size / lineCount > LONG_LINE_BYTES ? [...notes, byteSize(source.size)] : notes;
 }
 
 /** The streams whose view saves enough, or that cannot pass. `viewCosts` has those that have a view. */

@@ -132,3 +132,7 @@ describe("focus", () => {
     expect(view(lines, { focus: "where did p-1501 go" }).split("\n")[1]).toBe("1502: shipped parcel p-1501 to Oslo");
   });
 });
+
+test("a group with no constant word is shown by an example", () => {
+  expect(view(many(400, (n) => `a${n}f3c9e7`))).toContain("400x like: a0f3c9e7\n");
+});

@@ -80,6 +80,8 @@ function choice(texts: readonly string[], patterns: readonly string[]): string {
     pattern.length - end > start + 1 && pattern.at(-end - 1) === first.at(-end - 1);
   while (!WORD_PART.test(first.at(-end - 1) ?? "a") && patterns.every(sharesEnd)) end++;
   const listed = texts.map((text) => text.slice(start, text.length - end).trimEnd());
-  const more = patterns.length > texts.length ? [`+${patterns.length - texts.length}`] : [];
+  // A `*` stands for any number of alternatives, so beside it a count would be too low.
+  const rest = listed.some((text) => text.includes("*")) ? "…" : `+${patterns.length - texts.length}`;
+  const more = patterns.length > texts.length ? [rest] : [];
   return `${first.slice(0, start).replaceAll(DATE_NAME, "*")}{${[...listed, ...more].join("|")}}${first.slice(first.length - end)}`;
 }

@@ -4,6 +4,7 @@ import { type Fact, Rank, type Wording } from "../fact";
 import type { Stream } from "../shape";
 import { findTrouble, Trouble } from "../trouble";
 import { describe } from "./describe";
+import { isWordy } from "./fields";
 import type { Standing } from "./ranking";
 import { HEADER } from "./templates";
 
@@ -13,6 +14,8 @@ const BRIEF = { width: 130, alternatives: 4, longestValue: 14 };
 const FULL = { width: 320, alternatives: 8, longestValue: 48 };
 const EVERY_FAILURE = { width: 900, alternatives: 24, longestValue: 48 };
 const LINE_WIDTH = 600;
+/** A line this long does not count as shown. */
+const MOSTLY_CUT = 4 * LINE_WIDTH;
 
 /** `singled` has the positions of the odd values in each line that is shown by itself, and so is not counted here. */
 export function templateFact(stream: Surveyed, standing: Standing, singled: readonly (readonly number[])[]): Fact {
@@ -23,7 +26,10 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
   const lines = [template.firstLine, template.lastLine] as const;
   const fuller =
     rank === Rank.extra ? rank : trouble === Trouble.none || rank > Rank.detail ? Rank.routine : Rank.detail;
-  const message = (detail: typeof BRIEF) => describe(members, { ...detail, survey: stream.survey, apart });
+  const message = (detail: typeof BRIEF) => {
+    const text = describe(members, { ...detail, survey: stream.survey, apart });
+    return text.includes("*") && !isWordy(text) ? `like: ${form.text.trim()}` : text;
+  };
   if (count > 1) {
     const full = trouble === Trouble.failure ? EVERY_FAILURE : FULL;
     const wordings = [
@@ -33,12 +39,13 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
     return { lines, label: { count: count - singled.length }, wordings };
   }
   const whole = () => stream.reader.text(form.first).trimEnd();
+  const shows = form.first.end - form.first.start > MOSTLY_CUT ? 0 : 1;
   const hasHeader = fields.slice(0, HEADER + 1).join("") !== "" && !form.isMasked;
   const text = (start: string) => (hasHeader ? start + message({ ...FULL, longestValue: FULL.width }) : whole());
   const wordings = [
-    lazily(rank, 1, () => keepingTrouble(text(""), BRIEF.width)),
-    lazily(fuller, 1, () => keepingTrouble(text(label), FULL.width)),
-    lazily(Rank.extra, 1, () => clipMiddle(whole(), LINE_WIDTH)),
+    lazily(rank, shows, () => keepingTrouble(text(""), BRIEF.width)),
+    lazily(fuller, shows, () => keepingTrouble(text(label), FULL.width)),
+    lazily(Rank.extra, shows, () => clipMiddle(whole(), LINE_WIDTH)),
   ];
   return { lines, label: "line", wordings };
 }

@@ -5,9 +5,8 @@ import { Rank, type Wording } from "../fact";
 import type { Shape, Stream } from "../shape";
 
 const CODE = /[{}()[\];,:>]$| = |^\s*(?:\/\/|\/?\*|#|--|(?:import|from|return|def|class|end|if|else|use|let)\b)/;
-const PROSE = /(?:\b(?:the|of|and|to|an?|is|in|that|for|with)\b.*){2}|^[^\d]{60,}$/;
+const PROSE = /(?:\b(?:the|of|and|to|an?|is|in|that|for|with)\b.*){2}|[\u0370-\ud7ff]{6}/;
 const MACHINE_MADE = /\d\d:\d\d:\d\d|^\S+:\d+[:-]|^\s+at /;
-const LINE_WIDTH = 1000;
 const STEPS = 24;
 
 /** Source and prose have no routine lines to drop, so they are paged from the top. */
@@ -38,16 +37,17 @@ function measure({ survey }: Stream): { written: number; variety: number } {
 /** Ever longer first pages, so that the selector can take the longest that fits. */
 function pages({ reader, survey }: Stream, budget: number): Wording[] {
   const wordings: Wording[] = [];
+  const add = (text: string, shows: number) =>
+    wordings.push({ text, rank: Rank.routine, shows, continuation: `${shows === survey.lineCount ? 1 : shows + 1}-` });
   let [text, tokens] = ["", 0];
   for (const place of places(reader.source)) {
-    const line = `${place.line}: ${clip(reader.text(place), Math.min(LINE_WIDTH, budget))}`;
+    const line = `${place.line}: ${reader.text(place)}`;
+    // In case not even the first line fits.
+    if (place.line === 1 && line.length > budget / 4) add(clip(line, budget / 4), 0);
     text += place.line === 1 ? line : `\n${line}`;
     tokens += estimateTokens(`${line}\n`);
-    const isLast = place.line === survey.lineCount;
-    if (isLast || tokens >= (wordings.length * budget) / STEPS) {
-      wordings.push({ text, rank: Rank.routine, shows: place.line, continuation: `${isLast ? 1 : place.line + 1}-` });
-    }
     if (tokens > budget) break;
+    if (place.line === survey.lineCount || tokens >= (wordings.length * budget) / STEPS) add(text, place.line);
   }
   return wordings;
 }

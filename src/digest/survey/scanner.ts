@@ -15,7 +15,7 @@ const END = 14;
 
 const KINDS = new Uint8Array(256).fill(MARK, 0, 128).fill(LETTER, 128);
 KINDS.fill(LETTER, 65, 91).fill(LETTER, 97, 123).fill(HEX_LETTER, 65, 71).fill(HEX_LETTER, 97, 103).fill(DIGIT, 48, 58);
-for (const joiner of ".-_+%") KINDS[joiner.charCodeAt(0)] = JOINER;
+for (const joiner of ".-_+~%") KINDS[joiner.charCodeAt(0)] = JOINER;
 Object.assign(KINDS, { 9: SPACE, 10: END, 13: RETURN, 27: ESCAPE, 32: SPACE, 58: COLON });
 
 const MINUS = 45;
@@ -30,7 +30,7 @@ const EXACT_DIGITS = 15;
 const LONGEST_UNIT = 3;
 export const MAX_VARIABLES = 48;
 
-const VARIABLE_TEXT = /^-?(?:[A-Za-z\d%\x80-\uffff]|[._+-](?=[A-Za-z\d\x80-\uffff])|:(?=\d))+/;
+const VARIABLE_TEXT = /^-?(?:[A-Za-z\d%\x80-\uffff]|[._+~-](?=[A-Za-z\d\x80-\uffff])|:(?=\d))+/;
 const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d*)?(?=[A-Za-z%]{1,3}$)(?![A-Fa-f]+$)/;
 
 /** The variable that starts a decoded text, without its unit. */
