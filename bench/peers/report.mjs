@@ -1,0 +1,117 @@
+// Words the results as Markdown. A result is a tool with either `absent`, the reason, or a Map of `rows` by case.
+
+import { cpus, totalmem, type } from "node:os";
+import { median } from "../measure.mjs";
+import { ROUNDS } from "./replay.mjs";
+import { isOffline } from "./sandbox.mjs";
+
+const number = (value) => value.toLocaleString("en-US");
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const total = (rows, key) => sum(rows.map((row) => Number(row[key])));
+const percent = (rows, key) => `${((100 * total(rows, key)) / total(rows, "facts") || 0).toFixed(1)}%`;
+const times = (ratio) => (ratio === undefined ? "" : `${ratio.toFixed(2)}x`);
+const scored = ({ rows }, cases) => cases.map((testCase) => rows.get(testCase)).filter((row) => !row.reason);
+const medianTime = (rows) => median(rows.map((row) => row.time));
+
+function table(head, rows) {
+  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function setting(results, cases) {
+  const machine = `${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${type()}`;
+  const network = isOffline ? "had no network" : "were given a closed proxy, since the network could not be removed";
+  const version = ({ package: from, version = "" }) =>
+    from ? `${from.version} (\`${from.name}\`, ${from.registry})` : version;
+  const facts = sum(cases.map((testCase) => testCase.facts.length));
+  return [
+    `${cases.length} cases with ${facts} facts, on ${machine}, Node ${process.versions.node}. The tools ${network}. Tokens are o200k_base. CPU time is the median of up to ${ROUNDS} runs, as a multiple of \`node -e 0\`.`,
+    table(
+      ["Tool", "Version", "Call"],
+      results.map(({ tool, absent }) => [tool.name, version(tool), absent ? `Not run: ${absent}` : tool.call]),
+    ),
+  ];
+}
+
+function inAll(results, cases) {
+  const head = ["Tool", "Cases", "Facts shown", "Facts after the host's cut", "Tokens", "Median tokens"];
+  const line = (result, rows = scored(result, cases)) => [
+    result.tool.name,
+    rows.length,
+    percent(rows, "shown"),
+    percent(rows, "shownAfterCut"),
+    number(total(rows, "tokens")),
+    number(median(rows.map((row) => row.tokens)) ?? 0),
+    total(rows, "unchanged"),
+    total(rows, "exitChanged"),
+    times(medianTime(rows)),
+  ];
+  return table(
+    [...head, "Passed unchanged", "Exit status changed", "Median CPU"],
+    results.map((result) => line(result)),
+  );
+}
+
+function leftOut(results, cases) {
+  const lines = results.flatMap(({ tool, rows }) =>
+    cases
+      .filter((one) => rows.get(one).reason)
+      .map((one) => `- ${tool.name} on \`${one.id}\`: ${rows.get(one).reason}`),
+  );
+  return lines.length > 0 ? ["These runs are left out of their tool's figures:", lines.join("\n")] : [];
+}
+
+function byFamily(results, cases) {
+  const line = (family) => {
+    const members = cases.filter((testCase) => testCase.family === family);
+    const cell = (rows) => {
+      const part = rows.length < members.length ? ` (${rows.length} of ${members.length})` : "";
+      return rows.length > 0 ? `${percent(rows, "shown")} in ${number(total(rows, "tokens"))}${part}` : "not run";
+    };
+    return [`${family} (${members.length})`, ...results.map((result) => cell(scored(result, members)))];
+  };
+  const families = [...new Set(cases.map(({ family }) => family))].sort();
+  return table(["Family", ...results.map(({ tool }) => tool.name)], families.map(line));
+}
+
+function losses(own, rivals, cases) {
+  const beats = (row, ours) => row.shown > ours.shown || (row.shown === ours.shown && row.tokens < ours.tokens);
+  const figures = (row) => row.reason ?? `${row.shown}/${row.facts} in ${number(row.tokens)}`;
+  const lines = cases.flatMap((testCase) => {
+    const ours = own.rows.get(testCase);
+    const better = rivals
+      .map(({ tool, rows }) => ({ name: tool.name, ...rows.get(testCase) }))
+      .filter((row) => !row.reason && (ours.reason || beats(row, ours)))
+      .map((row) => `${row.name} ${figures(row)}${row.unchanged ? " (unchanged)" : ""}`);
+    return better.length > 0 ? [[`\`${testCase.id}\``, figures(ours), better.join("; ")]] : [];
+  });
+  const count = `A peer shows more facts, or as many in fewer tokens, in ${lines.length} of ${cases.length} cases.`;
+  return lines.length > 0 ? [count, table(["Case", "pith: facts in tokens", "Better"], lines)] : [count];
+}
+
+function timeLosses(own, rivals, cases) {
+  const lines = rivals.flatMap((rival) => {
+    const both = cases.filter((one) => [own, rival].every(({ rows }) => rows.get(one).time !== undefined));
+    const wins = both.filter((one) => rival.rows.get(one).time < own.rows.get(one).time).length;
+    const [theirs, ours] = [rival, own].map((result) => times(medianTime(scored(result, both))));
+    const line = `- ${rival.tool.name} takes less CPU time in ${wins} of ${both.length} cases (median ${theirs}, pith ${ours}).`;
+    return wins > 0 ? [line] : [];
+  });
+  return lines.join("\n") || "No timed peer takes less CPU time in any case.";
+}
+
+export function report({ raw, pith, peers }, cases) {
+  const rivals = peers.filter(({ absent }) => !absent);
+  const measured = [raw, pith, ...rivals];
+  return [
+    ...setting([pith, ...peers], cases),
+    "### In all",
+    inAll(measured, cases),
+    ...leftOut(measured, cases),
+    "### By family",
+    "Each cell is the share of facts shown, and the tokens that it took.",
+    byFamily(measured, cases),
+    "### Where pith loses",
+    ...losses(pith, rivals, cases),
+    timeLosses(pith, rivals, cases),
+  ].join("\n\n");
+}
