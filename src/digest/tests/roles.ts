@@ -1,13 +1,36 @@
-/** The kinds of line in a test run. A line has the first role that it matches. */
+import { type Groups, matchRole, type Pack } from "../packs/pack";
+
+/** The kinds of line in a test run. */
 export const ROLES = {
   totals: "The counts or the verdict of a run. Always shown.",
+  passed: "A test that passed or was skipped. Group: name.",
   failure: "Opens the report of one failure, which runs to the next line with a role. Groups: name, message.",
   failed: "Names a failed test, with no report below it. Groups: name, message.",
-  start: "A test begins. What it prints is shown if it fails or never ends. Group: name.",
-  passed: "A test that passed or was skipped. Group: name.",
-  warning: "Opens a warning, which runs to the next line with a role.",
-  output: "Opens what a test printed. Only lines that sound like trouble are kept.",
+  start: "A test begins. What it prints is its report if it fails or never ends. Group: name.",
+  warning: "A warning. The lines indented below it are left out.",
+  output: "Opens what a test printed, which is shown in brief.",
   routine: "A banner, a rule or progress. Ends a report, and is never shown.",
-  noise: "A line inside a report that is never shown, and does not end it.",
+  noise: "Never shown, and does not end a report.",
+  title: "Directly below the first line of a report, the rest of the test's name.",
+  cause: "In a report, says what went wrong. Indented lines above it count as quoted source, and are left out.",
 } as const;
-export type Role = keyof typeof ROLES;
+
+/** The roles that end whatever came before them, in the order in which they are tried. */
+const BOUNDARIES = ["totals", "passed", "failure", "failed", "start", "warning", "output", "routine"] as const;
+
+export interface Marker {
+  readonly role: (typeof BOUNDARIES)[number];
+  readonly pack: Pack;
+  readonly groups: Groups;
+}
+
+/** One runner may quote another, as CTest does GoogleTest, so every pack is asked about every line. */
+export function markerOf(text: string, packs: readonly Pack[]): Marker | undefined {
+  for (const pack of packs) {
+    for (const role of BOUNDARIES) {
+      const groups = matchRole(pack, role, text);
+      if (groups) return { role, pack, groups };
+    }
+  }
+  return undefined;
+}

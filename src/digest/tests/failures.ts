@@ -1,0 +1,90 @@
+import { groupBy } from "../../text/group-by";
+import { matchRole } from "../packs/pack";
+import type { Line } from "../stream";
+import { placeIn } from "./places";
+import { type Report, readReport } from "./report";
+import type { Section } from "./sections";
+
+/** One failed test, put together from all the places in which the runner spoke of it. */
+export interface Failure extends Report {
+  name: string;
+  /** The runner's word for the kind of failure, such as `SEGFAULT`. */
+  remark: string | undefined;
+  readonly span: readonly [first: number, last: number];
+}
+
+const NAME_PARTS = 10;
+const REMARK_WIDTH = 30;
+
+/** `printedBy` holds what each test printed while it ran. */
+export function gatherFailures(sections: readonly Section[], printedBy: ReadonlyMap<string, Line[]>): Failure[] {
+  const all = sections
+    .filter(({ role, groups }) => role === "failure" || (role === "failed" && groups.name))
+    .map((section) => readFailure(section, printedBy.get(section.groups.name ?? "") ?? []));
+  const reported = distinct(
+    all.filter(({ lines }) => lines.length > 0),
+    ({ name, lines, place }) => `${name}\n${place?.text ?? lines[0]?.text}`,
+  );
+  const mentioned = [
+    ...groupBy(
+      all.filter(({ lines }) => lines.length === 0),
+      ({ name }) => name,
+    ).values(),
+  ].map((repeats) => repeats.findLast(({ remark }) => remark) ?? repeats[0]);
+  // A file or a parent test fails because of a failure in it.
+  const containers = new Set([
+    ...reported.flatMap(({ lines }) => lines.map(({ text }) => placeIn(text)?.path)),
+    ...all.flatMap(({ name }) => (name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : [])),
+  ]);
+  const unreported = mergeMentions(mentioned, reported).filter(({ name }) => !containers.has(name));
+  return [...reported, ...unreported];
+}
+
+function readFailure({ head, body, groups, pack }: Section, printed: readonly Line[]): Failure {
+  const untitled = body.findIndex(({ text }) => !matchRole(pack, "title", text));
+  const title = body.slice(0, untitled < 0 ? body.length : untitled);
+  const parts = [groups.name ?? (title.length > 0 ? "" : head.text), ...title.map(({ text }) => text)];
+  const name = parts.map((part) => part.trim()).join(" ");
+  return {
+    ...readReport([...printed, ...body.slice(title.length)], pack),
+    name: name.trim().replace(/:$/, ""),
+    remark: groups.message,
+    span: [printed[0]?.number ?? head.number, (body.at(-1) ?? head).number],
+  };
+}
+
+/** A summary and a report seldom spell a name alike, but one spelling ends with the other. Returns the unmatched. */
+function mergeMentions(mentions: readonly Failure[], reports: readonly Failure[]): Failure[] {
+  const byName = groupBy(reports.toReversed(), ({ name }) => endingsOf(name)[0]);
+  const endings = new Map(reports.flatMap((report) => endingsOf(report.name).map((ending) => [ending, report])));
+  return mentions.filter((mention) => {
+    const spellings = endingsOf(mention.name);
+    // Tests of one name in different files are listed in the order of their reports.
+    const report = spellings
+      .map((ending) => byName.get(ending))
+      .find((same) => same?.length)
+      ?.pop();
+    const known = report ?? endings.get(spellings[0] ?? "");
+    if (report && mention.name.length > report.name.length) report.name = mention.name;
+    if (known && addsTo(known, mention.remark))
+      known.remark = [known.remark, mention.remark].filter(Boolean).join(", ");
+    return !known;
+  });
+}
+
+function addsTo({ lines, remark: said }: Failure, remark: string | undefined): boolean {
+  if (!remark || remark === said || remark.length > REMARK_WIDTH || remark.endsWith("...")) return false;
+  return !lines.some(({ text }) => text.includes(remark));
+}
+
+/** The whole name first. */
+function endingsOf(name: string): string[] {
+  const parts = name.split(/[\s:.#>›]+/);
+  return parts.flatMap((_, index) =>
+    index === 0 || index < NAME_PARTS / 2 || parts.length - index <= NAME_PARTS ? parts.slice(index).join(" ") : [],
+  );
+}
+
+function distinct(failures: readonly Failure[], keyOf: (failure: Failure) => string): Failure[] {
+  return [...groupBy(failures, keyOf).values()].map(([first]) => first);
+}

@@ -1,0 +1,35 @@
+import type { Line } from "../stream";
+import { isBlank, type Section } from "./sections";
+
+/** What happened between the start of each test and its result. */
+export interface Running {
+  /** What each failed test printed. */
+  readonly printedBy: Map<string, Line[]>;
+  /** What the other tests printed. */
+  readonly printed: Line[];
+  readonly unfinished: readonly Section[];
+}
+
+export function followTests(sections: readonly Section[]): Running {
+  const printedBy = new Map<string, Line[]>();
+  const printed: Line[][] = [];
+  const open = new Map<string, Section[]>();
+  let latest = "";
+  for (const section of sections) {
+    const { role, groups } = section;
+    // A result with no name is that of the test that began last.
+    const name = groups.name ?? latest;
+    if (role === "start") {
+      latest = name;
+      if (!open.get(name)?.push(section)) open.set(name, [section]);
+    } else if (role === "passed" || role === "failed" || role === "failure") {
+      const lines = open.get(name)?.flatMap(({ body }) => body) ?? [];
+      if (role === "passed" || !groups.name) printed.push(lines);
+      else if (lines.length > 0) printedBy.set(name, lines);
+      open.delete(name);
+    }
+  }
+  const unfinished = [...open.values()].flatMap((starts) => starts.slice(0, 1));
+  for (const starts of open.values()) printed.push(starts.flatMap(({ body }) => body));
+  return { printedBy, printed: printed.flat().filter((line) => !isBlank(line)), unfinished };
+}
