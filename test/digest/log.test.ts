@@ -136,3 +136,18 @@ describe("focus", () => {
 test("a group with no constant word is shown by an example", () => {
   expect(view(many(400, (n) => `a${n}f3c9e7`))).toContain("400x like: a0f3c9e7\n");
 });
+
+test.each([
+  ["a level after other words", (n) => `- ${1117000000 + n} 2025.06.03 R0${n % 7}-M1 RAS DISK INFO`, ""],
+  [
+    "a program after two hosts",
+    (n) => `- ${1131000000 + n} 2025.11.09 gate Nov 9 12:01:01 src@gate cron[${n}]:`,
+    "cron: ",
+  ],
+  ["nested brackets", (n) => `2025-07-29 17:41:44,747 - WARN  [Peer[id=${n}]/0:0:0:Vote@774] -`, "WARN "],
+  ["a program named as a file", (n) => `[10.30 16:49:06] ${n % 2 ? "mail.exe" : "chat.exe"} -`, ""],
+])("a header with %s is not repeated", (_, header, label) => {
+  expect(view(many(400, (n) => `${header(n)} sector was read twice`))).toContain(
+    `\n400x ${label}sector was read twice\n`,
+  );
+});

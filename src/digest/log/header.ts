@@ -14,7 +14,10 @@ export interface Header {
 }
 
 const NO_HEADER: Header = { stamp: 0, length: 0, label: "", trouble: Trouble.none };
-const STAMPED = /^.{0,40}\d\d:\d\d:\d\d|^\W?(?:\d{4}[-/]\d\d[-/]\d\d|\d{5,}(?:\.\d+)?\]? )|^\[ *\d+\.\d+\]/;
+const STAMPED = /^.{0,40}(?:\d\d:\d\d?:\d|\d{4}[-/.]\d\d[-/.]\d\d\b)|^\W?\d{5,}(?:\.\d+)?\]? |^\[ *\d+\.\d+\]/;
+/** What surely ends or belongs to a header: a level in capitals, or a program with its process id. */
+const LANDMARK = /^\W?(?:INFO|DEBUG|WARN|WARNING|ERROR|SEVERE|FATAL)\W*$|\[\x81\]: $/;
+const LANDMARK_REACH = 11;
 const ROUTINE_LEVEL = /^\W?(?:info|debug|trace|notice|[idv])\W*$/;
 const WARNING_LEVEL = /^\W?(?:warn|warning|w)\W*$/;
 const FAILURE_LEVEL = /^\W?(?:error|err|fatal|crit|critical|severe|alert|emerg|[ef])\W*$/;
@@ -25,20 +28,31 @@ export function headerOf(text: string, fields: readonly string[], host: string |
   if (!STAMPED.test(text)) return NO_HEADER;
   const lastWord = fields.findLastIndex(isWordy);
   const stamp = Math.max(0, fields.findIndex(isWordy));
+  const landmark = findLandmark(fields, stamp);
   let [length, depth, level, logger] = [stamp, 0, "", ""];
   for (; length < lastWord; length++) {
     const field = fields[length] ?? "";
     const isBracketed = depth > 0 || field.startsWith("[");
     if (isBracketed) depth += field.split("[").length - field.split("]").length;
-    const isHost = field === host || (length === stamp && fields[length + 1]?.endsWith(`[${SLOT}]: `));
+    const isHost = field === host || length < landmark;
     const lower = field.toLowerCase();
     if (!level && (WARNING_LEVEL.test(lower) || FAILURE_LEVEL.test(lower))) level = field;
     else if (isBracketed || isHost || ROUTINE_LEVEL.test(lower)) continue;
     else if (field.endsWith(": ") || (!logger && DOTTED_NAME.test(field))) logger = shortName(field);
-    else if (isWordy(field) && (!field.includes(SLOT) || /[=/]/.test(field) || level || logger)) break;
-    if (depth <= 0 && field.endsWith(": ")) return finish(stamp, length + 1, level, logger);
+    else if (isWordy(field) && (!field.includes(SLOT) || /=|\/[^\x81]/.test(field) || level || logger)) break;
+    if (depth <= 0 && length >= landmark && field.endsWith(": ")) return finish(stamp, length + 1, level, logger);
   }
   return depth > 0 ? finish(stamp, stamp, "", "") : finish(stamp, length, level, logger);
+}
+
+/** Before a landmark come only names and ids: two words in lower case are already the message. */
+function findLandmark(fields: readonly string[], stamp: number): number {
+  const start = fields.slice(0, LANDMARK_REACH);
+  const index = start.findIndex((field) => LANDMARK.test(field));
+  const before = start.slice(stamp, Math.max(stamp, index));
+  const isMessage =
+    before.filter((field) => /^[A-Z]?[a-z]+ $/.test(field)).length > 1 || before.some((field) => field.endsWith(": "));
+  return isMessage ? -1 : index;
 }
 
 function finish(stamp: number, length: number, level: string, logger: string): Header {

@@ -32,7 +32,7 @@ const MAX_VARYING_FIELDS = 4;
 const MIN_FORMS_FOR_HOST = 5;
 
 export function templatesOf(forms: readonly Form[]): Template[] {
-  const alike = groupBy(membersOf(forms), ({ fields, trouble, label }) => `${fields.length} ${trouble} ${label}`);
+  const alike = groupBy(membersOf(forms), ({ fields, trouble }) => `${fields.length} ${trouble}`);
   return [...alike.values()].flatMap(partition).map(toTemplate);
 }
 

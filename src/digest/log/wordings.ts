@@ -22,7 +22,8 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
   const apart = new Set(singled.flat());
   const { template, rank } = standing;
   const { members, count, trouble } = template;
-  const [{ form, label, fields }] = members;
+  const [{ form, fields }] = members;
+  const label = members.every((member) => member.label === members[0].label) ? members[0].label : "";
   const lines = [template.firstLine, template.lastLine] as const;
   const fuller =
     rank === Rank.extra ? rank : trouble === Trouble.none || rank > Rank.detail ? Rank.routine : Rank.detail;
@@ -41,10 +42,11 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
   const whole = () => stream.reader.text(form.first).trimEnd();
   const shows = form.first.end - form.first.start > MOSTLY_CUT ? 0 : 1;
   const hasHeader = fields.slice(0, HEADER + 1).join("") !== "" && !form.isMasked;
-  const text = (start: string) => (hasHeader ? start + message({ ...FULL, longestValue: FULL.width }) : whole());
+  const text = (start: string, longestValue: number) =>
+    hasHeader ? start + message({ ...FULL, longestValue }) : whole();
   const wordings = [
-    lazily(rank, shows, () => keepingTrouble(text(""), BRIEF.width)),
-    lazily(fuller, shows, () => keepingTrouble(text(label), FULL.width)),
+    lazily(rank, shows, () => keepingTrouble(text("", FULL.longestValue / 2), BRIEF.width)),
+    lazily(fuller, shows, () => keepingTrouble(text(label, FULL.width), FULL.width)),
     lazily(Rank.extra, shows, () => clipMiddle(whole(), LINE_WIDTH)),
   ];
   return { lines, label: "line", wordings };
