@@ -1,8 +1,10 @@
 import type * as v from "valibot";
 import type { Env } from "./config/env";
 import { digestCommand } from "./ops/digest";
+import { evalCommand } from "./ops/eval";
 import { getCommand } from "./ops/get";
 import { type InputSchema, type Operation, perform } from "./ops/operation";
+import { packList, packNew, packSign, packTest, packTrust } from "./ops/pack";
 import { runCommand } from "./ops/run";
 import { storeGc, storeList, storePin, storePurge, storeUnpin, storeVerify } from "./ops/store";
 
@@ -10,8 +12,12 @@ export type { PassReason } from "./capture/present";
 export type { RunResult } from "./capture/run";
 export type { StreamResult } from "./capture/session";
 export { decodeLossless } from "./digest/json/lossless";
+export type { EvalResult } from "./evaluate/evaluate";
 export type { GetResult } from "./ops/get";
+export type { PackListResult, PackTestResult, PackTrustResult } from "./ops/pack";
 export type { GcResult, ListResult, PinResult, PurgeResult, VerifyResult } from "./ops/store";
+export type { PackNewResult } from "./packs/create";
+export type { PackSignResult } from "./packs/manage";
 export { type ErrorKind, PithError } from "./text/errors";
 
 export interface Options {
@@ -40,6 +46,20 @@ export const digest = exported(digestCommand);
  * @example const { text } = await get({ handle, grep: "ERROR" });
  */
 export const get = exported(getCommand);
+
+/**
+ * Scores pith on a folder of recorded outputs and their facts, as `pith eval` does.
+ * @example const { all, cases } = await evaluate({ dir: "captures" });
+ */
+export const evaluate = exported(evalCommand);
+
+export const pack = {
+  list: exported(packList),
+  new: exported(packNew),
+  test: exported(packTest),
+  trust: exported(packTrust),
+  sign: exported(packSign),
+};
 
 export const store = {
   list: exported(storeList),

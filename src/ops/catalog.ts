@@ -1,6 +1,8 @@
 import { digestCommand } from "./digest";
+import { evalCommand } from "./eval";
 import { getCommand } from "./get";
 import type { OperationGroup } from "./operation";
+import { packCommand } from "./pack";
 import { runCommand } from "./run";
 import { storeCommand } from "./store";
 
@@ -8,5 +10,5 @@ import { storeCommand } from "./store";
 export const catalog: OperationGroup = {
   name: "",
   summary: "pith lowers what a coding agent pays for context, and loses nothing",
-  operations: [runCommand, digestCommand, getCommand, storeCommand],
+  operations: [runCommand, digestCommand, getCommand, evalCommand, packCommand, storeCommand],
 };

@@ -36,7 +36,7 @@ export function findPacks(env: Env, cwd: string): FoundPack[] {
   ];
 }
 
-export function packsIn(parent: string, source: PackSource): FoundPack[] {
+function packsIn(parent: string, source: PackSource): FoundPack[] {
   const entries = existsSync(parent) ? attempt(() => readdirSync(parent, { withFileTypes: true })) : [];
   if (!entries) return [{ name: "packs", source, path: parent, state: "broken", problem: `${parent}: cannot be read` }];
   return entries
