@@ -1,17 +1,40 @@
-import type { Shape } from "../shape";
+import { problemFacts } from "../diagnostics/facts";
+import { generalPack, LIKE_A_PROBLEM } from "../diagnostics/general";
+import { Reader } from "../diagnostics/reader";
+import { countFacts, summaryFacts } from "../diagnostics/totals";
+import { packsFor } from "../packs/pack";
+import { rangesOf, type Shape, type Stream } from "../shape";
 
+/** Errors and warnings that name a place: the output of compilers, linkers, type checkers and linters. */
 export const diagnosticsShape: Shape = {
   name: "diagnostics",
   roles: {
     problem:
       "Starts an error or a warning. Groups, all optional: message, place (such as src/a.c:4:2), severity, rule.",
     place: "Gives the place of the problem above it, in the group place.",
-    file: "Names, in the group file, the file of the problems below it, whose places start at the line number.",
+    file: "Heads the problems below it, with their file in the group file, or their whole place in the group at.",
     context: "Leads up to the next problem. A group place may name the user's own line behind it.",
-    note: "Explains the problem above it, such as what was expected. Shown before any source.",
+    note: "Explains the problem above it, such as what was expected. Groups, both optional: message, place.",
     source: "Quoted source or advice under a problem. Shown while there is room.",
     summary: "The tool's totals or verdict. Always shown.",
     noise: "Routine output. Left out.",
   },
-  claim: () => undefined,
+  claim(stream, hints) {
+    if (hints.printsFiles) return undefined;
+    const packs = packsFor("diagnostics", stream.sample, hints.packs);
+    if (packs.length === 0 && !LIKE_A_PROBLEM.test(stream.sample)) return undefined;
+    const lines = stream.lines();
+    const { problems, summaries, claimed } = new Reader([...packs, generalPack()], lines);
+    if (problems.length === 0 && (packs.length === 0 || summaries.length === 0)) return undefined;
+    const facts = problemFacts(problems, hints.failed);
+    const counts = isReadWhole(stream, lines.length) ? countFacts(problems, summaries, facts.length) : [];
+    return { lines: rangesOf(claimed), facts: [...summaryFacts(summaries), ...counts, ...facts] };
+  },
 };
+
+/** Of a very long stream only the ends are read, and a count of those would mislead. */
+function isReadWhole(stream: Stream, read: number): boolean {
+  let left = 0;
+  for (let line = 1; line <= stream.survey.lineCount; line++) if (!stream.isClaimed(line)) left++;
+  return read === left;
+}

@@ -1,3 +1,14 @@
-import type { Shape } from "../shape";
+import { rangesOf, type Shape } from "../shape";
+import { traceFacts } from "../trace/facts";
+import { LIKE_A_FRAME } from "../trace/frames";
+import { findTraces } from "../trace/traces";
 
-export const traceShape: Shape = { name: "trace", claim: () => undefined };
+/** Stack traces, alone or inside a log. */
+export const traceShape: Shape = {
+  name: "trace",
+  claim(stream, { printsFiles }) {
+    if (printsFiles || !LIKE_A_FRAME.test(stream.sample)) return undefined;
+    const { traces, claimed } = findTraces(stream.lines());
+    return traces.length > 0 ? { lines: rangesOf(claimed), facts: traceFacts(traces) } : undefined;
+  },
+};

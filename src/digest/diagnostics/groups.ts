@@ -1,0 +1,50 @@
+import { groupBy, type NonEmpty } from "../../text/group-by";
+import type { Problem } from "./problem";
+
+/** Problems that a view words as one. Each variant holds those that say exactly the same. */
+export interface Group {
+  readonly variants: NonEmpty<NonEmpty<Problem>>;
+  readonly problems: readonly Problem[];
+  /** How many groups of the same kind come before this one. */
+  readonly turn: number;
+}
+
+/** How many different messages of one kind are each worded in full. */
+const IN_FULL = { error: 8, other: 3 };
+const TELLING_NOTE = /\b(?:[Ee]xpected|found|[Gg]ot)\b|^(?:symbol|required):|^[×!⚠✖] /;
+const QUOTED = /"[^"]{0,200}"|(?<!\w)'[^']{0,200}'|`[^`']{0,200}[`']|‘[^’]{0,200}’/.source;
+const VALUE = `${QUOTED}|\\b\\d+\\b|(?<=: )\\S+$`;
+
+/** The notes without which two problems with one message could not be told apart. */
+export function tellingNotes({ notes, message, rule }: Problem): string[] {
+  const isBare = rule !== undefined && message.startsWith(rule) && rule.includes("/");
+  return isBare ? notes.slice(0, 1) : notes.filter((note) => TELLING_NOTE.test(note)).slice(0, 2);
+}
+
+export function statementOf(problem: Problem): string {
+  return [problem.message, ...tellingNotes(problem)].join(" ");
+}
+
+export function groupsOf(problems: readonly Problem[]): Group[] {
+  const values = new RegExp(VALUE, "g");
+  const kindOf = ({ severity, rule, message }: Problem) =>
+    rule && severity !== "error" ? `${severity} ${rule}` : message.replace(values, "*");
+  const turns = new Map<string, number>();
+  return [...groupBy(problems, kindOf)].flatMap(([kind, alike]) => {
+    const variants = [...groupBy(alike, statementOf).values()].sort((a, b) => b.length - a.length);
+    const { severity, rule = kind } = alike[0];
+    const isFolded = variants.length > IN_FULL[severity === "error" ? "error" : "other"];
+    return [...groupBy(variants, (variant) => isFolded || variant).values()].map((some) => {
+      const turn = turns.get(rule) ?? 0;
+      turns.set(rule, turn + 1);
+      return { variants: some, problems: some.flat(), turn };
+    });
+  });
+}
+
+/** The words of a problem that the model of its group lacks. A quotation counts as one word. */
+export function difference(problem: Problem, model: Problem): string {
+  const wordsOf = (one: Problem) => statementOf(one).match(new RegExp(`${QUOTED}|\\S+`, "g")) ?? [];
+  const known = new Set(wordsOf(model));
+  return [...new Set(wordsOf(problem))].filter((word) => !known.has(word)).join(" ");
+}

@@ -1,0 +1,100 @@
+import { type Groups, matchRole, type Pack } from "../packs/pack";
+import { isInLibrary } from "../places";
+import type { Line } from "../stream";
+import { type Problem, problemOf, type Remark, squeezed } from "./problem";
+
+const ROLES = ["summary", "noise", "context", "place", "note", "problem", "source", "file"] as const;
+const ROLES_OUTSIDE = ROLES.filter((role) => role !== "place" && role !== "note" && role !== "source");
+type Role = (typeof ROLES)[number];
+
+const CARET = /^\s*[~^][\s~^]*$|^\s*\^[-^]* [A-Z]+\d/;
+/** Past this many notes, indented lines are likelier to be some other output. */
+const MAX_UNMARKED_NOTES = 12;
+
+/** Sorts lines into problems, by the roles that the packs give them. */
+export class Reader {
+  readonly problems: Problem[] = [];
+  readonly summaries: Line[] = [];
+  readonly claimed: number[] = [];
+  #open: Problem | undefined;
+  #heading: Groups = {};
+  #context: Remark | undefined;
+  /** The last note was about a library, so the source under it is too. */
+  #isInLibrary = false;
+
+  constructor(
+    private readonly packs: readonly Pack[],
+    lines: readonly Line[],
+  ) {
+    for (const [index, line] of lines.entries()) {
+      if (this.#read(line, lines[index + 1]?.text ?? "")) this.claimed.push(line.number);
+      else this.#open = undefined;
+    }
+  }
+
+  #read(line: Line, next: string): boolean {
+    const { text, number } = line;
+    if (text.trim() === "") return this.claimed.at(-1) === number - 1;
+    for (const pack of this.packs) {
+      for (const role of this.#open ? ROLES : ROLES_OUTSIDE) {
+        const groups = matchRole(pack, role, text);
+        if (groups) return this.#take(role, groups, line, next);
+      }
+    }
+    // A line with no mark of its own is known by its neighbours.
+    if (this.#matches("place", next)) return this.#take("problem", {}, line, next);
+    if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line, next);
+    const open = this.#open;
+    const isNote = open?.last === number - 1 && /^\s/.test(text) && open.notes.length < MAX_UNMARKED_NOTES;
+    return isNote && this.#take("note", {}, line, next);
+  }
+
+  #matches(role: Role, text: string): boolean {
+    return this.packs.some((pack) => matchRole(pack, role, text));
+  }
+
+  #take(role: Role, groups: Groups, line: Line, next: string): boolean {
+    if (role === "problem") this.#begin(groups, line);
+    else if (role === "context") this.#addContext(groups, line);
+    else if (role === "place" || role === "note" || role === "source") this.#extend(role, groups, line);
+    else {
+      this.#open = undefined;
+      if (role === "summary") this.summaries.push(line);
+      if (role === "file") {
+        // A bare path may as well be another command's output.
+        if (groups.file && next !== "" && !this.#matches("problem", next)) return false;
+        this.#heading = groups;
+      }
+    }
+    return true;
+  }
+
+  #begin(groups: Groups, line: Line): void {
+    const { file, at } = this.#heading;
+    const place = file && /^\d+(?::\d+)?$/.test(groups.place ?? "") ? `${file}:${groups.place}` : (groups.place ?? at);
+    this.#open = problemOf(line, groups, place);
+    if (this.#context?.place !== place) this.#open.origin = this.#context;
+    this.problems.push(this.#open);
+    this.#context = undefined;
+    this.#isInLibrary = false;
+  }
+
+  #addContext({ place }: Groups, { text }: Line): void {
+    if (place && !isInLibrary(place)) this.#context = { text: squeezed(text), place };
+  }
+
+  #extend(role: "place" | "note" | "source", { place, message }: Groups, { text, number }: Line): void {
+    const open = this.#open;
+    if (!open) return;
+    open.last = number;
+    if (place) this.#isInLibrary = isInLibrary(place);
+    if (role === "place") open.place ??= place;
+    else if (role === "source") {
+      if (!this.#isInLibrary) open.source.push(text);
+    } else if (!place || !this.#isInLibrary) {
+      const note = squeezed(message ?? text);
+      if (place && !open.origin && isInLibrary(open.place ?? "")) open.origin = { text: note, place };
+      else open.notes.push(place && open.place?.startsWith(place) ? note.slice(place.length + 1).trim() : note);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { clip, clipMiddle } from "../../text/clip";
+import { groupBy } from "../../text/group-by";
+import { grouped } from "../../text/words";
+import type { Rank, Wording } from "../fact";
+import { difference, type Group, tellingNotes } from "./groups";
+import { ownPlace, type Problem } from "./problem";
+
+/** How much of a group one wording holds. */
+export interface Depth {
+  readonly rank: Rank;
+  readonly width: number;
+  readonly places: number;
+  readonly notes: number;
+  readonly source: number;
+}
+
+const EMPTY_GUTTER = /^[\s\d|│]*$/;
+
+/** `folder` is a long start that all places share. Only the first place of a group spells it out. */
+export function wordGroup(group: Group, depth: Depth, folder: string): Wording {
+  const [[model]] = group.variants;
+  const telling = tellingNotes(model);
+  const others = [...new Set(model.notes)].filter((note) => !telling.some((told) => told.includes(note)));
+  const kept = new Set([...telling, ...others.slice(0, depth.notes)]);
+  const notes = [...new Set(model.notes)].filter((note) => kept.has(note));
+  const shown = [
+    [model.place, clipMiddle(model.message, depth.width)].filter(Boolean).join(": "),
+    ...(model.origin ? [`  ${clipMiddle(model.origin.text, depth.width)}`] : []),
+    ...model.source
+      .filter((line) => !EMPTY_GUTTER.test(line))
+      .slice(0, depth.source)
+      .map((line) => clip(line, 160)),
+    ...notes.map((note) => `  ${clipMiddle(note, depth.width)}`),
+  ];
+  const text = [...shown, ...otherPlaces(group, depth.places, folder)].join("\n");
+  return { text, rank: depth.rank, shows: Math.min(shown.length, model.last - model.first + 1) };
+}
+
+/** Every variant gets one place before any gets two. */
+function otherPlaces({ variants }: Group, limit: number, folder: string): string[] {
+  const [[model]] = variants;
+  const all = variants.flatMap((variant) =>
+    [...groupBy(variant, ownPlace)]
+      .filter(([place]) => place && (variant[0] !== model || place !== ownPlace(model)))
+      .map(([place = ""], turn) => ({ place, turn: variant[0] === model ? turn + 1 : turn, like: variant[0] })),
+  );
+  if (all.length === 0) return [];
+  const kept = new Set(all.toSorted((a, b) => a.turn - b.turn).slice(0, all.length === limit + 1 ? undefined : limit));
+  const short = (place: string) => (folder && place.startsWith(folder) ? `…/${place.slice(folder.length)}` : place);
+  const label = (like: Problem) => (like === model ? "" : `${clip(difference(like, model), 100)} at `);
+  const lists = [
+    ...groupBy(
+      all.filter((entry) => kept.has(entry)),
+      ({ like }) => like,
+    ),
+  ].map(([like, entries]) => label(like) + entries.map(({ place }) => short(place)).join(", "));
+  const rest = all.length > kept.size ? `, +${grouped(all.length - kept.size)} more` : "";
+  return [`  also ${lists.join("; ")}${rest}`];
+}
+
+export function sharedFolder(places: readonly string[]): string {
+  let folder = places[0]?.replace(/[^/]{0,300}$/, "") ?? "";
+  for (const place of places) {
+    while (!place.startsWith(folder)) folder = folder.slice(0, folder.slice(0, -1).lastIndexOf("/") + 1);
+  }
+  return folder.startsWith("/") && folder.length > 10 ? folder : "";
+}

@@ -1,0 +1,66 @@
+import { clip, clipMiddle } from "../../text/clip";
+import { groupBy } from "../../text/group-by";
+import { counted } from "../../text/words";
+import type { Frame } from "./frames";
+import type { Stack } from "./traces";
+
+/** How much of a stack one wording holds. */
+export interface Depth {
+  readonly frames: number;
+  readonly said: number;
+  readonly width: number;
+  readonly quotesSource: boolean;
+}
+
+/** A line of a wording, and whether it is the tool's. */
+export interface Row {
+  readonly text: string;
+  readonly isShown: boolean;
+}
+
+const DECORATION = /^[\s^{}\]|+,-]*$|^Node\.js v|^[Ss]tack (?:back)?trace:|^note: Some details|Traceback \(most recent/;
+
+export function saidIn(lines: readonly string[]): string[] {
+  return lines.filter((text) => !DECORATION.test(text));
+}
+
+/** The frames that a reader would look at, from the innermost. One that recursion repeats counts once. */
+export function ownFrames({ frames, isInnermostLast }: Stack): Frame[] {
+  const ordered = isInnermostLast ? frames.toReversed() : frames;
+  const own = ordered.filter(({ kind }) => kind === "user");
+  const telling = own.length > 0 ? own : ordered.filter(({ kind }) => kind === "library").slice(0, 2);
+  return [...groupBy(telling, identityOf).values()].map(([frame]) => frame);
+}
+
+export function identityOf({ place, text }: Frame): string {
+  return place ?? text;
+}
+
+export function wordStack(stack: Stack, depth: Depth): Row[] {
+  const shown = (text: string): Row => ({ text, isShown: true });
+  const say = (lines: readonly string[]) =>
+    saidIn(lines)
+      .slice(0, depth.said)
+      .map((text) => shown(clipMiddle(text, depth.width)));
+  const own = ownFrames(stack);
+  const kept = new Set(own.slice(0, depth.frames));
+  const seen = new Set([...kept].map(identityOf));
+  const rows = say(stack.before);
+  let skipped: Frame[] = [];
+  const countSkipped = () => {
+    const reasonOf = (frame: Frame) =>
+      frame.kind === "library" ? "library" : seen.has(identityOf(frame)) ? "repeated" : "other";
+    const counts = [...groupBy(skipped, reasonOf)].map(([reason, { length }]) => counted(length, `${reason} frame`));
+    if (counts.length > 0) rows.push({ text: `  … ${counts.join(", ")}`, isShown: false });
+    skipped = [];
+  };
+  for (const frame of stack.frames) {
+    if (kept.has(frame) || frame.text.includes("[Previous line repeated")) {
+      countSkipped();
+      rows.push(shown(`  ${clipMiddle(frame.text, 240)}`));
+      if (frame.source && depth.quotesSource) rows.push(shown(`    ${clip(frame.source, 160)}`));
+    } else if (frame.kind !== "elision") skipped.push(frame);
+  }
+  countSkipped();
+  return [...rows, ...say(stack.after)];
+}
