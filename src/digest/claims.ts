@@ -1,9 +1,13 @@
 import type { ByteSource } from "../text/bytes";
-import type { LineReader } from "../text/lines";
+import { LineReader } from "../text/lines";
+import { claimPrefixed } from "./ci/prefixes";
+import { readCiLog } from "./ci/read";
+import { serviceOf } from "./ci/services";
 import { type Fact, Rank } from "./fact";
 import { focusFacts } from "./focus";
 import type { Claim, Hints } from "./shape";
 import { SHAPES } from "./shapes";
+import { askShapes } from "./shapes/ask";
 import { claimAsLog } from "./shapes/log";
 import { Stream } from "./stream";
 
@@ -23,14 +27,14 @@ export interface Reading {
 }
 
 export function readStream(source: ByteSource, hints: Hints): Reading {
-  const stream = new Stream(source);
-  const claims: (Claim & Section)[] = [];
-  for (const shape of SHAPES) {
-    const claim = stream.hasLinesLeft ? shape.claim(stream, hints) : undefined;
-    if (!claim) continue;
-    claims.push({ ...claim, shape: shape.name });
-    stream.take(claim.lines);
+  const service = serviceOf(source);
+  if (service) {
+    const reader = new LineReader(source);
+    const { lineCount, sections, retrieval } = readCiLog(reader, service, hints);
+    return { lineCount, sections: withFocus(sections, reader, hints.focus), retrieval };
   }
+  const stream = new Stream(source);
+  const claims: (Section & Partial<Claim>)[] = [...claimPrefixed(stream, hints), ...askShapes(stream, SHAPES, hints)];
   if (stream.hasLinesLeft) claims.push({ ...claimAsLog(stream, hints, claims.length > 0), shape: "log" });
   return {
     lineCount: stream.survey.lineCount,

@@ -1,0 +1,74 @@
+import type { Section } from "../claims";
+import { type Fact, Rank } from "../fact";
+import { type Hints, rangesOf } from "../shape";
+import { askShapes, shapesNamed } from "../shapes/ask";
+import { claimAsLog } from "../shapes/log";
+import type { Line, Stream } from "../stream";
+import { isError, isHarmless, kindFact, kindsOf } from "./errors";
+import { claimPrefixed } from "./prefixes";
+
+/** How many lines of the step's end and kinds of error are shown, by whether a shape has explained the failure. */
+const ALONE = { ending: 40, errors: 24 };
+const EXPLAINED = { ending: 12, errors: 8 };
+const LAST_WORDS = 6;
+const FIRST_ERRORS = 3;
+const CONTEXT_LINES = 3;
+
+/** Reads what one step printed: its tools under their own shapes, then the errors and last lines that they left. */
+export function readOutput(stream: Stream, isMarked: (line: number) => boolean, hints: Hints): Section[] {
+  const printed = stream.lines().filter(({ text }) => /[\p{L}\d]/u.test(text));
+  const tools = [
+    ...claimPrefixed(stream, hints),
+    ...askShapes(stream, shapesNamed("diff", "tests", "trace", "diagnostics", "progress"), hints),
+  ];
+  const isExplained = tools.some(({ shape, facts }) => shape !== "trace" && facts.some(({ failures }) => failures));
+  const limits = isExplained ? EXPLAINED : ALONE;
+  const isLeft = ({ number }: Line) => !stream.isClaimed(number);
+  const take = (lines: readonly Line[]) => stream.take(rangesOf(lines.map(({ number }) => number)));
+
+  const ending = printed.slice(-limits.ending).filter(isLeft).reverse();
+  take(ending.toReversed());
+  const endingFacts = kindsOf(ending, ({ text }) => text).map((kind, age) => {
+    const isUrgent = age < LAST_WORDS || isError(kind[0].text) || isMarked(kind[0].number);
+    return kindFact(kind, isUrgent ? Rank.failure : Rank.detail, Rank.detail);
+  });
+
+  const kinds = kindsOf(printed.filter((line) => isLeft(line) && (isMarked(line.number) || isError(line.text))));
+  // The first errors may be the cause, and the last are what stopped the step.
+  const marked = kinds.filter(([{ number }]) => isMarked(number));
+  const ordered = [...marked.slice(0, limits.errors), ...kinds.slice(-FIRST_ERRORS), ...kinds.slice(0, FIRST_ERRORS)];
+  const errors = [...new Set([...ordered, ...kinds.toReversed()])].slice(0, limits.errors + marked.length);
+  for (const kind of errors) take(kind);
+  const errorFacts = errors.map((kind) =>
+    isExplained && !marked.includes(kind)
+      ? kindFact(kind, Rank.notable, Rank.extra)
+      : kindFact(kind, Rank.failure, Rank.routine),
+  );
+
+  const context = (isExplained ? marked : errors).slice(0, LAST_WORDS).flatMap(([error]) => {
+    const next = printed.indexOf(error) + 1;
+    const lines = printed.slice(next, next + CONTEXT_LINES).filter((line) => isLeft(line) && !isHarmless(line.text));
+    take(lines);
+    return lines.map((line) => kindFact([line], Rank.detail, Rank.extra));
+  });
+
+  const own = [...endingFacts, ...errorFacts, ...context]
+    .map((fact, priority) => ({ ...fact, priority }))
+    .sort((a, b) => a.lines[0] - b.lines[0]);
+  const rest = stream.hasLinesLeft && !isExplained ? claimAsLog(stream, hints, true).facts : [];
+  return [
+    ...tools.map((section) => (section.shape === "progress" ? asBackground(section) : section)),
+    { shape: "log", facts: rest.map(asExtra) },
+    { shape: "ci", facts: own },
+  ].filter(({ facts }) => facts.length > 0);
+}
+
+/** What a step installed on its way to a failure matters only if that is what failed. */
+function asBackground(section: Section): Section {
+  const hasFailed = section.facts.some(({ wordings }) => wordings[0]?.rank === Rank.failure);
+  return hasFailed ? section : { ...section, facts: [] };
+}
+
+function asExtra(fact: Fact): Fact {
+  return { ...fact, wordings: fact.wordings.slice(0, 1).map((wording) => ({ ...wording, rank: Rank.extra })) };
+}

@@ -1,0 +1,51 @@
+import { isError } from "./errors";
+import type { Step } from "./step";
+import type { Unwrapped } from "./unwrap";
+
+/** What is worth keeping of a log's steps. */
+export interface Sorted {
+  /** The steps to read, in the log's order. */
+  readonly kept: Step[];
+  /** Lines that report an error in a step that went on to pass. */
+  readonly survived: Unwrapped[];
+  readonly total: number;
+  readonly failed: number;
+}
+
+const READ_WHOLE = 6;
+const MAX_KEPT = 40;
+const SHORT_ENDING = 30;
+const MAX_SURVIVED = 400;
+
+/** Keeps the steps that failed. Where none did, the log may be cut off or clean: its last and longest steps stand in. */
+export function sortSteps(steps: Iterable<Step>): Sorted {
+  const [kept, cancelled, survived]: [Step[], Step[], Unwrapped[]] = [[], [], []];
+  let [total, failed] = [0, 0];
+  let [last, previous, longest]: (Step | undefined)[] = [];
+  let opening: Step | undefined;
+  for (const step of steps) {
+    last = step;
+    if (step.first.line === 1) opening = step;
+    if (!step.isChore || step.hasFailed) total++;
+    if (step.hasFailed) {
+      failed++;
+      const list = step.wasCancelled ? cancelled : kept;
+      // A step that fails without a word only passes on the outcome of the one before it.
+      if (previous && previous.job === step.job && step.output.length === 0 && kept.length === 0) list.push(previous);
+      if (list.length >= READ_WHOLE) step.shorten(SHORT_ENDING);
+      if (list.length < (step.wasCancelled ? 2 : MAX_KEPT)) list.push(step);
+      previous = undefined;
+    } else if (!step.isChore) {
+      previous = step;
+      if (step.output.length >= (longest?.output.length ?? 0)) longest = step;
+      if (kept.length > 0) continue;
+      for (const line of step.output) if (isError(line.text)) survived.push(line);
+      survived.splice(0, survived.length - MAX_SURVIVED);
+    }
+  }
+  const standIns = new Set([longest ?? last, previous].filter((step) => step !== undefined));
+  const chosen = new Set([kept, cancelled].find((list) => list.length > 0) ?? standIns);
+  // Another command may have printed something before the log.
+  if (opening?.first.hadPrefix === false && !opening.isChore && last?.first.hadPrefix) chosen.add(opening);
+  return { kept: [...chosen].sort((a, b) => a.first.line - b.first.line), survived, total, failed };
+}

@@ -1,0 +1,25 @@
+import { lines, type Sample } from "./sample";
+
+const stamped = (text) => text.replace(/.*\n/g, "2026-03-02T09:15:04.1234567Z $&");
+const step = (command, output) =>
+  `##[group]Run ${command}\n${command}\nshell: /usr/bin/bash -e {0}\n##[endgroup]\n${output}`;
+
+export const samples: Sample[] = [
+  {
+    shape: "ci",
+    name: "a job with a failed step",
+    text: (rare, common) =>
+      stamped(
+        `Current runner version: '2.330.0'\nComplete job name: deploy\n${[
+          step(
+            "./fetch",
+            lines(300, (index) => `fetched part ${index} from ${common}`),
+          ),
+          step(
+            "./upload",
+            lines(900, (index) => `sent part ${index} to ${common}`),
+          ),
+        ].join("")}ERROR ${rare}\n##[error]Process completed with exit code 1.\nPost job cleanup.\n`,
+      ),
+  },
+];
