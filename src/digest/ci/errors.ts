@@ -5,18 +5,18 @@ import type { Line } from "../stream";
 
 // A build log is full of tests, files and flags that are named after errors. These are the ways to report one.
 const HINT =
-  /rror|ERR|ail|FAIL|atal|FATAL|anic|xception|✗|✘|✖|×|❌|denied|not found|No such|fault|Killed|imed out|nable to|ould not|annot /;
+  /rror|ERR|ail|FAIL|atal|FATAL|anic|xception|●|xpected|ssert|^E |not ok|undefined ref|✗|✘|✖|×|❌|denied|not found|No such|fault|Killed|imed out|nable to|ould not|annot /;
 const REPORT = new RegExp(
   [
     String.raw`(?:^|[\s[(])(?:[Ee]rror|[Ff]atal|panic|\w*(?:Error|Exception))(?: ?\[[\w-]+\]| [A-Z]+\d+)?(?::(?!:)|\])`,
     String.raw`(?:^|[\s[(.])(?:ERROR|FATAL|FAIL|FAILED|FAILURE|ERR!|ERR_\w+)(?:$|[\s:\]!)])`,
-    String.raw`^\s*(?:[Ee]rror |npm error |E: |[✗✘✖×❌]|Failed |Unable to |Could not |Cannot )|\.\.Failed$|\*\*\* .*Error \d`,
+    String.raw`^\s*(?:[Ee]rror |npm error |E: |[✗✘✖×❌●]|E {3}|not ok |Expected\b|Assertion |Failure\b|Failed |Unable to |Could not |Cannot )|\.\.Failed$|\*\*\* .*Error \d`,
     String.raw`\b[Ff]ailed(?: to | with | in |[.:!]?$|: )|\b[1-9]\d* (?:\w+ )?(?:failed|failing|errors?)\b`,
-    "[Pp]ermission denied|command not found|No such file|Segmentation fault|Killed$|[Tt]imed out",
+    "[Pp]ermission denied|command not found|No such file|undefined reference|Segmentation fault|Killed$|[Tt]imed out",
   ].join("|"),
 );
 const HARMLESS =
-  /\b(?:PASS(?:ED)?|XFAIL|XPASS|SKIP(?:PED)?|Passed$|Skipped$|DEBUG|WARN(?:ING)?)\b|\b[Ww]arning: |[✓✔√]|\.\.\. (?:ok|skipped|ignored)|^\s*(?:ok |\++ |=== RUN|Unable to find image)/;
+  /\b(?:PASS(?:ED)?|XFAIL|XPASS|SKIP(?:PED)?|Passed$|Skipped$|DEBUG|WARN(?:ING)?)\b|\b[Ww]arning: |[✓✔√]|\.\.\. (?:ok|skipped|ignored)|^\s*(?:ok |\++ |=== RUN|Unable to find image|\S+::\w+\[)/;
 const VARIABLE = /[\d/\\]/;
 const READ_WIDTH = 400;
 const BRIEF_WIDTH = 200;

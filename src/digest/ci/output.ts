@@ -9,10 +9,12 @@ import { claimPrefixed } from "./prefixes";
 
 /** How many lines of the step's end and kinds of error are shown, by whether a shape has explained the failure. */
 const ALONE = { ending: 40, errors: 24 };
-const EXPLAINED = { ending: 12, errors: 8 };
+const EXPLAINED = { ending: 20, errors: 12 };
 const LAST_WORDS = 6;
 const FIRST_ERRORS = 3;
-const CONTEXT_LINES = 3;
+const CONTEXT_LINES = 4;
+const MAX_UNSAID = 4;
+const RARE_LINES = 6;
 
 /** Reads what one step printed: its tools under their own shapes, then the errors and last lines that they left. */
 export function readOutput(stream: Stream, isMarked: (line: number) => boolean, hints: Hints): Section[] {
@@ -21,11 +23,15 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
     ...claimPrefixed(stream, hints),
     ...askShapes(stream, shapesNamed("diff", "tests", "trace", "diagnostics", "progress"), hints),
   ];
-  const isExplained = tools.some(({ shape, facts }) => shape !== "trace" && facts.some(({ failures }) => failures));
+  const isExplained = explains(tools);
   const limits = isExplained ? EXPLAINED : ALONE;
   const isLeft = ({ number }: Line) => !stream.isClaimed(number);
   const take = (lines: readonly Line[]) => stream.take(rangesOf(lines.map(({ number }) => number)));
 
+  const unsaid = unsaidErrors(
+    printed.slice(-ALONE.ending).filter((line) => !isLeft(line)),
+    tools,
+  );
   const ending = printed.slice(-limits.ending).filter(isLeft).reverse();
   take(ending.toReversed());
   const endingFacts = kindsOf(ending, ({ text }) => text).map((kind, age) => {
@@ -52,15 +58,38 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
     return lines.map((line) => kindFact([line], Rank.detail, Rank.extra));
   });
 
-  const own = [...endingFacts, ...errorFacts, ...context]
+  const own = [...endingFacts, ...errorFacts, ...unsaid, ...context]
     .map((fact, priority) => ({ ...fact, priority }))
     .sort((a, b) => a.lines[0] - b.lines[0]);
   const rest = stream.hasLinesLeft && !isExplained ? claimAsLog(stream, hints, true).facts : [];
   return [
     ...tools.map((section) => (section.shape === "progress" ? asBackground(section) : section)),
-    { shape: "log", facts: rest.map(asExtra) },
+    { shape: "log", facts: rest.map(asBackdrop) },
     { shape: "ci", facts: own },
   ].filter(({ facts }) => facts.length > 0);
+}
+
+/** Whether a shape has named a failure. A trace alone may be of an error that was caught. */
+export function explains(sections: readonly Section[]): boolean {
+  return sections.some(({ shape, facts }) => shape !== "trace" && facts.some(({ failures }) => failures?.length));
+}
+
+/** Errors at a step's end that a shape took, and that hold a word which it does not show. */
+function unsaidErrors(lines: readonly Line[], tools: readonly Section[]): Fact[] {
+  const errors = lines.filter(({ text }) => isError(text));
+  if (errors.length === 0) return [];
+  const said = tools
+    .flatMap(({ facts }) => facts.slice(0, 100))
+    .map(({ wordings }) => wordings.findLast(({ rank }) => rank <= Rank.detail)?.text ?? "")
+    .join("\n");
+  const isNew = ({ text }: Line) =>
+    text
+      .slice(0, 200)
+      .match(/[A-Za-z][a-z_]{3,}/g)
+      ?.some((word) => !said.includes(word));
+  return kindsOf(errors.filter(isNew))
+    .slice(-MAX_UNSAID)
+    .map((kind) => kindFact(kind, Rank.detail, Rank.extra));
 }
 
 /** What a step installed on its way to a failure matters only if that is what failed. */
@@ -69,6 +98,9 @@ function asBackground(section: Section): Section {
   return hasFailed ? section : { ...section, facts: [] };
 }
 
-function asExtra(fact: Fact): Fact {
-  return { ...fact, wordings: fact.wordings.slice(0, 1).map((wording) => ({ ...wording, rank: Rank.extra })) };
+/** The log shape ranks for a view of its own. Here only the first of its failures are worth their tokens. */
+function asBackdrop(fact: Fact): Fact {
+  const isFirst = fact.wordings[0]?.rank === Rank.failure && (fact.priority ?? 0) < RARE_LINES;
+  const rank = isFirst ? Rank.detail : Rank.extra;
+  return { ...fact, wordings: fact.wordings.slice(0, 1).map((wording) => ({ ...wording, rank })) };
 }

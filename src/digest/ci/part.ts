@@ -17,13 +17,13 @@ export class Part {
   }
 
   /** Gives facts the line numbers of the whole, and puts them under a heading. */
-  place(sections: readonly Section[], heading: Fact): Section[] {
+  place(sections: readonly Section[], heading: Fact, reword = (fact: Fact) => fact.wordings): Section[] {
     const placed = new Map<Fact, Fact>();
     const place = (fact: Fact): Fact => {
       const moved = placed.get(fact) ?? {
         ...fact,
         lines: [this.numberOf(fact.lines[0]), this.numberOf(fact.lines[1])],
-        wordings: fact.wordings.map((wording) =>
+        wordings: reword(fact).map((wording) =>
           wording.continuation ? { ...wording, continuation: undefined } : wording,
         ),
         under: fact.under ? place(fact.under) : heading,

@@ -38,7 +38,9 @@ export function sortSteps(steps: Iterable<Step>): Sorted {
     } else if (!step.isChore) {
       previous = step;
       if (step.output.length >= (longest?.output.length ?? 0)) longest = step;
-      if (kept.length > 0) continue;
+      // The steps after a failure often print the logs that explain it. Other jobs have nothing to add.
+      if (kept.length > 0 && kept.at(-1)?.job !== step.job) continue;
+      if (survived[0]?.job !== step.first.job && kept.length === 0) survived.length = 0;
       for (const line of step.output) if (isError(line.text)) survived.push(line);
       survived.splice(0, survived.length - MAX_SURVIVED);
     }
