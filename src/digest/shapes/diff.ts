@@ -1,3 +1,59 @@
-import type { Shape } from "../shape";
+import { isShownExactly } from "../diff/exact";
+import { describeTotals, diffFacts } from "../diff/facts";
+import { type FileDiff, readFiles } from "../diff/files";
+import { isGenerated } from "../diff/kinds";
+import { readCommits } from "../git/commits";
+import { sumOf } from "../listing/names";
+import { totalsFact } from "../listing/totals";
+import type { LineRange, Shape } from "../shape";
+import type { Line } from "../stream";
 
-export const diffShape: Shape = { name: "diff", claim: () => undefined };
+const DIFF = /\n(?:diff -|@@+ -\d|Only in )/;
+/** The start of a hunk that was not read, in unified, normal or context format. */
+const STRAY_HUNK = /^(?:@@|[+-]|diff |\d+(?:,\d+)?[acd]\d|\*{3})(?!-*\s*$)/;
+const COMPARED_VALUE = /^(?:expected|actual|got|want|received|left|right)\b[^./]*$/i;
+
+/** Unified and combined diffs, and the commits that they belong to. */
+export const diffShape: Shape = {
+  name: "diff",
+  claim(stream, { askedFor, failed }) {
+    if (!DIFF.test(stream.sample)) return undefined;
+    const lines = stream.lines();
+    const files = readFiles(lines);
+    const commits = readCommits(outside(lines, files), new Set(files.map(({ first }) => first)));
+    const parts = [...commits, ...files].sort((a, b) => a.first - b.first);
+    const ranges = parts.map(({ first, last }): LineRange => [first, last]);
+    if (files.length === 0) return undefined;
+
+    const isAskedFor = askedFor.includes("diff");
+    if (isAskedFor) {
+      const isWhole = files.every(({ hunks }) => hunks.every(({ isWhole }) => isWhole));
+      const hasStrays = outside(lines, parts).some(({ text }) => STRAY_HUNK.test(text));
+      const written = outside(
+        lines,
+        files.filter(({ path }) => isGenerated(path)),
+      );
+      if (!isWhole || hasStrays || !isShownExactly(stream, written)) return undefined;
+    } else {
+      const share = sumOf(ranges, ([first, last]) => last - first + 1) / lines.length;
+      if (isQuoted(files, share, failed && parts[0]?.first !== 1)) return undefined;
+    }
+    const span = [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] as const;
+    const totals = totalsFact(stream, span, describeTotals(files, commits));
+    return { lines: ranges, facts: [totals, ...diffFacts(files, commits, isAskedFor)] };
+  },
+};
+
+/** A diff inside a failure belongs to the shape that reads the failure. */
+function isQuoted(files: readonly FileDiff[], share: number, followsFailure: boolean): boolean {
+  if (files.some(({ path, isAnnounced }) => !isAnnounced && COMPARED_VALUE.test(path))) return true;
+  return share < 0.9 && (followsFailure || !files.some(({ isAnnounced }) => isAnnounced));
+}
+
+function outside(lines: readonly Line[], parts: readonly { first: number; last: number }[]): Line[] {
+  let next = 0;
+  return lines.filter(({ number }) => {
+    while ((parts[next]?.last ?? Infinity) < number) next++;
+    return number < (parts[next]?.first ?? Infinity);
+  });
+}

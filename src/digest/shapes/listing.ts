@@ -1,3 +1,65 @@
-import type { Shape } from "../shape";
+import { byteSize, counted } from "../../text/words";
+import { type Fact, Rank } from "../fact";
+import { type Entry, type Listing, readLs, readPaths, readTree } from "../listing/entries";
+import { commonest, extensionOf, sumOf } from "../listing/names";
+import { bytesOf, oddFacts } from "../listing/odd";
+import { totalsFact } from "../listing/totals";
+import { buildTree, TOOL_FOLDER, treeFacts } from "../listing/tree";
+import { claimUsage } from "../listing/usage";
+import { type Claim, rangesOf, type Shape, type Stream } from "../shape";
 
-export const listingShape: Shape = { name: "listing", claim: () => undefined };
+const USAGE = /\n *\d[\d.,]*[BKMGTP]?\t[^\t\n]+\n/;
+const LS = /[-dl][-r][-w][-xs][-r][-w][-xs][-r][-w][-xt]|\n\S+\/.*:\n/;
+const TREE = /\n(?:├──|\|--) /;
+const PATHS = /\n(?:[\w.~@/-]+\n[\w.~@/-]+|[\w.~@-]*[./][\w.~@/-]+)\n/;
+
+/** Files and folders, as `find`, `ls`, `du`, `tree` and archivers print them. */
+export const listingShape: Shape = {
+  name: "listing",
+  claim(stream, { printsFiles }) {
+    if (printsFiles) return undefined;
+    const { sample } = stream;
+    const usage = USAGE.test(sample) ? claimUsage(stream) : undefined;
+    if (usage) return usage;
+    const listing =
+      (LS.test(sample) && readLs(stream.lines())) ||
+      (TREE.test(sample) && readTree(stream.lines())) ||
+      (PATHS.test(sample) && readPaths(stream.lines()));
+    return listing ? claimListing(stream, listing) : undefined;
+  },
+};
+
+function claimListing(stream: Stream, { entries, layout }: Listing): Claim {
+  const { root, files, folderCount } = buildTree(entries);
+  const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
+  // Without modes, a name with nothing below it may still be a folder.
+  const leaves = entries[0]?.mode ? counted(files.length, "file") : counted(files.length, "entry", "entries");
+  const bytes = sumOf(files, ({ size }) => bytesOf(size));
+  const totals = [leaves, folderCount > 0 && counted(folderCount, "folder"), bytes > 0 && byteSize(bytes)].filter(
+    Boolean,
+  );
+  const kinds = commonest(
+    files.flatMap(({ path }) => extensionOf(path) || []),
+    10,
+  );
+  const modes = commonest(
+    files.flatMap(({ mode, owner }) => (mode ? `${mode} ${owner}` : [])),
+    3,
+  );
+  const usual = [kinds, modes]
+    .filter(Boolean)
+    .map((text): Fact => ({ lines: span, priority: 0.25, wordings: [{ text, rank: Rank.notable, shows: 0 }] }));
+  const isOwn = ({ path }: Entry) => !TOOL_FOLDER.test(path.slice(root.path.length));
+  return {
+    lines: rangesOf([...entries.map(({ line }) => line), ...layout].sort((a, b) => a - b)),
+    facts: [
+      totalsFact(stream, span, totals.join(", ") + (root.path ? ` in ${root.path}` : "")),
+      ...usual,
+      ...treeFacts(root),
+      ...oddFacts(
+        files.filter(isOwn),
+        entries.filter((entry) => entry.isFolder && isOwn(entry)),
+      ),
+    ],
+  };
+}

@@ -1,0 +1,47 @@
+import { clip } from "../../text/clip";
+import { counted } from "../../text/words";
+import { type Fact, Rank } from "../fact";
+import { bestFirst } from "../search/alike";
+import { type Claim, rangesOf, type Stream } from "../shape";
+import { MIN_ENTRIES } from "./entries";
+import { folderOf, sharedFolder } from "./names";
+import { bytesOf } from "./odd";
+import { totalsFact } from "./totals";
+
+const USAGE = /^ *(\d[\d.,]*[BKMGTP]?)\t([^\t]+)$/;
+const LEADING = 15;
+const MAX_SHOWN = 80;
+
+/** `du`: the largest entries, and those at the top. */
+export function claimUsage(stream: Stream): Claim | undefined {
+  const entries = stream.lines().flatMap(({ number, text }) => {
+    const [, size, path] = USAGE.exec(text) ?? [];
+    return size && path ? { line: number, size, path: path.replace(/(?<=.)\/$/, ""), bytes: bytesOf(size) } : [];
+  });
+  // Any table of two columns has a number and a tab, and so has `cat -n`.
+  const likely = entries.filter(({ size, path }) => /[KMGT]$/.test(size) || /^[\w.~@-]*\/[^/*]/.test(path));
+  const isCounting = entries.every(({ bytes }, index) => index === 0 || bytes === (entries[index - 1]?.bytes ?? 0) + 1);
+  if (entries.length < MIN_ENTRIES || likely.length < entries.length * 0.7 || isCounting) return undefined;
+
+  const root = sharedFolder(entries.flatMap(({ path }) => (path === "total" ? [] : `${path}/.`)));
+  const isTop = (path: string) => folderOf(path).length <= root.length;
+  const largestInside = new Map<string, number>();
+  for (const { path, bytes } of entries)
+    largestInside.set(folderOf(path), Math.max(bytes, largestInside.get(folderOf(path)) ?? 0));
+  // A folder that is nearly all one entry says nothing that the entry's path does not.
+  const telling = entries.filter(
+    ({ path, bytes }) => isTop(path) || (largestInside.get(`${path}/`) ?? 0) < bytes * 0.95,
+  );
+  const ranked = bestFirst(telling, ({ bytes, path }) => bytes + 1 / (path.length + 1));
+  const top = new Set(ranked.filter(({ path }) => isTop(path)).slice(0, LEADING * 2));
+  const facts = ranked.flatMap((entry, index): Fact[] => {
+    const rank = index < LEADING ? Rank.notable : top.has(entry) ? Rank.detail : Rank.extra;
+    const text = `${entry.size}\t${clip(entry.path, 300)}`;
+    return index < MAX_SHOWN || top.has(entry)
+      ? [{ lines: [entry.line, entry.line], wordings: [{ text, rank, shows: 1 }] }]
+      : [];
+  });
+  const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
+  const totals = totalsFact(stream, span, `${counted(entries.length, "entry", "entries")}, largest first`);
+  return { lines: rangesOf(entries.map(({ line }) => line)), facts: [totals, ...facts] };
+}

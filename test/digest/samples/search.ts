@@ -1,0 +1,10 @@
+import { lines, type Sample } from "./sample";
+
+export const samples: readonly Sample[] = [
+  {
+    shape: "search",
+    name: "900 hits in 45 files",
+    text: (rare, common) =>
+      lines(900, (n) => `src/unit${Math.floor(n / 20)}.ts:${n + 1}:  send(${n === 700 ? rare : `${common}, ${n}`});`),
+  },
+];
