@@ -6,7 +6,7 @@ import { Trouble } from "../trouble";
 import type { Collection } from "./collection";
 import { type Column, cellAt, countValues } from "./column";
 import { isMessage, isReason, isStatus, keyTrouble, kindOf, troubleJudge } from "./roles";
-import { isNumber, minified, typeOf } from "./value";
+import { amountOf, isNumber, minified, typeOf } from "./value";
 
 /** A row that is worth showing. */
 export interface Finding {
@@ -115,7 +115,7 @@ function oddByValue({ rows, values }: Column, isNested: boolean): number[] {
     const row = rows[at] ?? 0;
     types.add(typeOf(value), row);
     if (!isNested && spellings.values) spellings.add(minified(value), row);
-    if (isNumber(value)) numbers.add(Number(value), row);
+    if (isNumber(value)) numbers.add(amountOf(value), row);
   });
   return [...spellings.rare(), ...types.rare(), ...numbers.outliers()].map(({ witness }) => witness);
 }

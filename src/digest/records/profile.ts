@@ -4,7 +4,7 @@ import { type Column, countValues } from "./column";
 import { isStatus, nameColumn } from "./roles";
 import { isConstant, pathText } from "./row-text";
 import { listed, spell } from "./spell";
-import { isNumber, type Value } from "./value";
+import { amountOf, isNumber, type Value } from "./value";
 
 const DESCRIBED_WIDTH = 500;
 const MIN_SHARE = 0.2;
@@ -111,6 +111,6 @@ function range(texts: readonly string[]): string {
 /** Integers past 2^53 can be equal as doubles and still differ. */
 function isBelow(a: string, b: string): boolean {
   if (!isNumber(a)) return a < b;
-  if (Number(a) === Number(b) && /^-?\d+$/.test(a) && /^-?\d+$/.test(b)) return BigInt(a) < BigInt(b);
-  return Number(a) < Number(b);
+  if (amountOf(a) === amountOf(b) && /^-?\d+$/.test(a) && /^-?\d+$/.test(b)) return BigInt(a) < BigInt(b);
+  return amountOf(a) < amountOf(b);
 }

@@ -17,6 +17,10 @@ export const isFields = (value: Value): value is Fields => value instanceof Fiel
 export const isString = (value: Value): value is `"${string}` => typeof value === "string" && value[0] === '"';
 export const isNumber = (value: Value): value is `${number}` => typeof value === "string" && /^-?\d/.test(value);
 
+/** The size of a number, which in a table may have a unit, a decimal comma, or commas between thousands. */
+export const amountOf = (number: string) =>
+  Number.parseFloat(number.includes(".") ? number.replaceAll(",", "") : number.replace(",", "."));
+
 export function typeOf(value: Value): "object" | "array" | "string" | "number" | "boolean" | "null" {
   if (typeof value !== "string") return isFields(value) ? "object" : "array";
   if (value[0] === '"') return "string";

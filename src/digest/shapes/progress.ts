@@ -1,14 +1,38 @@
-import type { Shape } from "../shape";
+import { type Fact, Rank } from "../fact";
+import { packsFor } from "../packs/pack";
+import { progressFacts } from "../progress/facts";
+import { isPlain, ROLES, readSteps, type Step } from "../progress/steps";
+import { clip } from "../../text/clip";
+import { rangesOf, type Shape } from "../shape";
 
+/** The pack of rules that know no tool. Its word counts only where many lines bear it out. */
+const GENERAL = "installer";
+const MIN_GUESSES = 10;
+const MIN_GUESSED_SHARE = 0.4;
+
+/** Installs and downloads: the outcome, the changes and the warnings, with the routine steps counted. */
 export const progressShape: Shape = {
   name: "progress",
-  roles: {
-    failure: "An error. The lines indented under it are shown with it.",
-    warning: "A warning. The lines indented under it are shown with it.",
-    outcome: "A total or a final word, which is always shown.",
-    change: "One thing installed, upgraded or removed. Lines are listed by the group `verb`, each as its group `item`.",
-    list: "A heading over indented names, such as the packages to be installed.",
-    routine: "A step that is only counted, by its group `verb` or else its first word.",
+  roles: ROLES,
+  claim(stream, hints) {
+    const detected = packsFor("progress", stream.sample, hints.packs);
+    if (detected.length === 0) return undefined;
+    const lines = stream.lines();
+    const packs = detected.filter(({ name }) => name !== GENERAL);
+    const all = readSteps(lines, packs, detected.filter(({ name }) => name === GENERAL));
+    const guesses = all.filter((step) => step.isGuess && isPlain(step)).length;
+    const isBorneOut = guesses >= Math.max(MIN_GUESSES, lines.length * MIN_GUESSED_SHARE);
+    const steps = all.filter(({ isGuess }) => isBorneOut || !isGuess);
+    const claimed = steps.flatMap((step) => step.lines.map(({ number }) => number));
+    // A file may quote an installer, as a README does.
+    if (claimed.length <= (hints.printsFiles ? lines.length / 2 : 0)) return undefined;
+    const last = steps.at(-1);
+    const stopsMidway = hints.failed && last && isPlain(last) && !steps.some(({ role }) => role === "failure");
+    return { lines: rangesOf(claimed), facts: [...progressFacts(steps), ...(stopsMidway ? [lastStep(last)] : [])] };
   },
-  claim: () => undefined,
 };
+
+/** Where a failed run got to, when it names no error of its own. */
+function lastStep({ lines: [{ number, text }] }: Step): Fact {
+  return { lines: [number, number], label: "line", wordings: [{ text: clip(text, 300), rank: Rank.notable, shows: 1 }] };
+}

@@ -1,0 +1,117 @@
+import { clip } from "../../text/clip";
+import { groupBy, type NonEmpty } from "../../text/group-by";
+import { grouped } from "../../text/words";
+import { type Fact, Rank } from "../fact";
+import { listed } from "../records/spell";
+import type { Line } from "../stream";
+import { Trouble, troubleOf } from "../trouble";
+import type { Role, Step } from "./steps";
+
+const LINE_WIDTH = 400;
+const LIST_WIDTH = 2500;
+const BRIEF_LINES = 8;
+const FULL_LINES = 60;
+const NOTABLE_OF_A_KIND = 10;
+const MAX_OF_A_KIND = 40;
+
+/** The outcome, the errors and warnings, what changed, and a count of the other steps. */
+export function progressFacts(steps: readonly Step[]): Fact[] {
+  const of = (role: Role) => steps.filter((step) => step.role === role);
+  const byVerb = (role: Role) => [...groupBy(of(role), ({ verb }) => verb).values()];
+  return [
+    ...distinct(of("outcome")).map(outcomeFact),
+    ...adjoining(of("failure")).map(failureFact),
+    ...[...groupBy(distinct(of("warning")), ([step]) => kindOf(step)).values()].flatMap(warningFacts),
+    ...of("list").map(listFact),
+    ...byVerb("change").map((changes) => changeFact(changes, of("list").length > 0)),
+    ...routineFacts(byVerb("routine")),
+  ];
+}
+
+const textOf = (lines: readonly Line[], width = LINE_WIDTH) => lines.map(({ text }) => clip(text.trimEnd(), width)).join("\n");
+const distinct = (steps: readonly Step[]) => [...groupBy(steps, ({ lines }) => textOf(lines)).values()];
+const kindOf = ({ lines }: Step) => lines[0].text.trim().split(" ", 3).join(" ");
+const spanOf = (lines: readonly Line[]) => [lines[0]?.number ?? 1, lines.at(-1)?.number ?? 1] as const;
+const linesOf = (steps: readonly Step[]) => steps.flatMap(({ lines }) => lines);
+const labelOf = (repeats: readonly Step[]) => (repeats.length > 1 ? { count: repeats.length } : "line");
+
+/** One error often takes many lines, each with the tool's prefix. */
+function adjoining(steps: readonly Step[]): Line[][] {
+  const blocks: Line[][] = [];
+  for (const line of linesOf(steps)) {
+    const open = blocks.at(-1);
+    if (open && line.number - spanOf(open)[1] <= 2) open.push(line);
+    else blocks.push([line]);
+  }
+  return blocks;
+}
+
+function outcomeFact([{ lines }]: NonEmpty<Step>): Fact {
+  const wording = (width: number, rank: Rank) => ({ text: textOf(lines, width).trim(), rank, shows: 1 });
+  return { lines: spanOf(lines), wordings: [wording(LINE_WIDTH, Rank.summary), wording(LIST_WIDTH, Rank.detail)] };
+}
+
+function failureFact(block: readonly Line[]): Fact {
+  // The prefix says "error" on every line, so only what follows it tells the cause from its surroundings.
+  const causes = block.filter(({ text }) => troubleOf(text.replace(/^\S+ \S+/, "")) === Trouble.failure);
+  const wording = (count: number, rank: Rank) => {
+    const kept = new Set([...block.slice(0, count / 2), ...causes.slice(0, count / 2), ...block.slice(-count / 2)]);
+    const marked = block.flatMap((line, at) =>
+      kept.has(line) ? line : kept.has(block[at - 1] ?? line) ? { ...line, text: "…" } : [],
+    );
+    return { text: textOf(marked), rank, shows: kept.size };
+  };
+  return {
+    lines: spanOf(block),
+    label: "line",
+    wordings: [wording(2, Rank.failure), wording(BRIEF_LINES, Rank.failure), wording(FULL_LINES, Rank.detail)],
+    failures: [textOf(block.slice(0, 1)).trim()],
+  };
+}
+
+function warningFacts(kind: NonEmpty<NonEmpty<Step>>): Fact[] {
+  const facts = kind.slice(0, MAX_OF_A_KIND).map((repeats, turn): Fact => {
+    const { lines } = repeats[0];
+    const shown = lines.slice(0, BRIEF_LINES);
+    const wording = (width: number, rank: Rank) => ({ text: textOf(shown, width), rank, shows: shown.length });
+    const wordings = turn < NOTABLE_OF_A_KIND ? [wording(LINE_WIDTH, Rank.notable)] : [wording(100, Rank.routine)];
+    return { lines: spanOf(lines), label: labelOf(repeats), wordings, priority: turn };
+  });
+  const rest = kind.slice(MAX_OF_A_KIND).flat();
+  const text = `${grouped(rest.length)} more: ${clip(kindOf(kind[0][0]), 80)} …`;
+  const count = { lines: spanOf(linesOf(rest)), wordings: [{ text, rank: Rank.notable, shows: 0 }], priority: 0 };
+  return rest.length > 0 ? [...facts, count] : facts;
+}
+
+function listFact({ lines }: Step): Fact {
+  const [heading, ...body] = lines;
+  const names = body.flatMap(({ text }) => text.trim().split(/\s+/));
+  const wording = (width: number, rank: Rank) => {
+    const list = listed(names, width, (name) => name, " ");
+    return { text: `${textOf([heading])} ${list}`, rank, shows: list.endsWith(" more") ? 1 : lines.length };
+  };
+  return { lines: spanOf(lines), wordings: [wording(LINE_WIDTH, Rank.notable), wording(LIST_WIDTH / 2, Rank.routine)] };
+}
+
+function changeFact(changes: NonEmpty<Step>, areListed: boolean): Fact {
+  const wording = (width: number, rank: Rank) => {
+    const items = listed(changes, width, ({ item }) => clip(item, LINE_WIDTH / 2));
+    return { text: `${changes[0].verb} ${items}`, rank, shows: 0 };
+  };
+  return {
+    lines: spanOf(linesOf(changes)),
+    label: { count: changes.length },
+    priority: changes.length,
+    wordings: [wording(LINE_WIDTH / 2, Rank.notable), wording(LIST_WIDTH, areListed ? Rank.extra : Rank.routine)],
+  };
+}
+
+function routineFacts(groups: NonEmpty<Step>[]): Fact[] {
+  const lines = linesOf(groups.flat()).sort((a, b) => a.number - b.number);
+  const counts = listed(
+    groups.sort((a, b) => b.length - a.length),
+    LINE_WIDTH / 2,
+    (group) => `${grouped(group.length)}x ${clip(group[0].verb, 60)}`,
+  );
+  return lines.length > 0 ? [{ lines: spanOf(lines), wordings: [{ text: counts, rank: Rank.notable, shows: 0 }] }] : [];
+}

@@ -1,0 +1,39 @@
+import { type GridReader, type GridRow, isRule } from "./grid";
+
+const BAR = /(?<!\\)[|│┃║]/g;
+/** psql marks a cell that goes on in the next line. */
+const CONTINUES = /\+(?:\||$)/;
+
+/** Cells between bars, under a rule: psql, MySQL, sqlite's boxes and Markdown. */
+export const readRuled: GridReader = (lines, start) => {
+  const top = isRule(lines[start]?.text) ? start + 1 : start;
+  const header = lines[top];
+  const bars = header && isRule(lines[top + 1]?.text) ? barsOf(header.text) : [];
+  if (!header || bars.length === 0 || header.text.startsWith("||/")) return undefined;
+  const [from, to] = [/^\s*[|│┃║]/.test(header.text) ? 1 : 0, /[|│┃║]$/.test(header.text.trimEnd()) ? -1 : undefined];
+  const cellsOf = (text: string) => {
+    // Where the bars line up with the header's, any other bar is part of a value.
+    const cuts = bars.every((bar) => text[bar] === header.text[bar]) ? bars : barsOf(text);
+    return [-1, ...cuts].map((cut, index) => text.slice(cut + 1, cuts[index]).trim()).slice(from, to);
+  };
+
+  const rows: GridRow[] = [];
+  const rules = lines.slice(start, top).map(({ number }) => number);
+  let end = top + 1;
+  for (let line = lines[end]; line; line = lines[++end]) {
+    const { text, number } = line;
+    if (isRule(text)) rules.push(number);
+    else if (barsOf(text).length === 0) break;
+    else {
+      const cells = cellsOf(text);
+      const isWrapped = cells[0] === "" && CONTINUES.test(lines[end - 1]?.text ?? "");
+      const open = isWrapped ? rows.pop() : undefined;
+      const whole = open?.cells.map((cell, index) => `${cell} ${cells[index] ?? ""}`.replace(/(?<! ) +\+/, " +").trim());
+      rows.push({ cells: whole ?? cells, text: (whole ?? cells).join(" | "), lines: [open?.lines[0] ?? number, number] });
+    }
+  }
+  const names = cellsOf(header.text);
+  return { header: { ...header, text: names.join(" | ") }, names, rows, rules, end };
+};
+
+const barsOf = (text: string) => Array.from(text.matchAll(BAR), ({ index }) => index);
