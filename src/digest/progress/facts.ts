@@ -28,7 +28,8 @@ export function progressFacts(steps: readonly Step[]): Fact[] {
   ];
 }
 
-const textOf = (lines: readonly Line[], width = LINE_WIDTH) => lines.map(({ text }) => clip(text.trimEnd(), width)).join("\n");
+const textOf = (lines: readonly Line[], width = LINE_WIDTH) =>
+  lines.map(({ text }) => clip(text.trimEnd(), width)).join("\n");
 const distinct = (steps: readonly Step[]) => [...groupBy(steps, ({ lines }) => textOf(lines)).values()];
 const kindOf = ({ lines }: Step) => lines[0].text.trim().split(" ", 3).join(" ");
 const spanOf = (lines: readonly Line[]) => [lines[0]?.number ?? 1, lines.at(-1)?.number ?? 1] as const;

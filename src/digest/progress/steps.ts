@@ -35,7 +35,8 @@ export function readSteps(lines: readonly Line[], packs: readonly Pack[], genera
   for (const line of lines) {
     const text = line.text.slice(0, MAX_READ).trimEnd();
     const found = roleOf(text, packs) ?? roleOf(text, general);
-    const isUnder = open && line.number === (open.lines.at(-1)?.number ?? 0) + 1 && indentOf(text) > indentOf(open.lines[0].text);
+    const isUnder =
+      open && line.number === (open.lines.at(-1)?.number ?? 0) + 1 && indentOf(text) > indentOf(open.lines[0].text);
     if (open && isUnder && (!found || open.role === "list")) open.lines.push(line);
     else if (found) {
       const { role, groups, pack } = found;
@@ -67,5 +68,7 @@ function roleOf(text: string, packs: readonly Pack[]): { role: Role; groups: Gro
 function withoutOddGuesses(steps: readonly Step[]): Step[] {
   const formOf = ({ verb, lines }: Step) => `${verb} ${lines[0].text.trim().split(/\s+/).length}`;
   const forms = groupBy(steps, formOf);
-  return steps.filter((step) => !step.isGuess || step.role !== "routine" || (forms.get(formOf(step))?.length ?? 0) >= MIN_ALIKE);
+  return steps.filter(
+    (step) => !step.isGuess || step.role !== "routine" || (forms.get(formOf(step))?.length ?? 0) >= MIN_ALIKE,
+  );
 }

@@ -1,28 +1,20 @@
 import { readBytes } from "../../text/bytes";
 import { plainLine, stripEscapes } from "../../text/escapes";
 import { redact } from "../../text/redact";
-import { estimateTokens } from "../../text/tokens";
 import { shellQuote } from "../../text/words";
-import { CHARACTERS_PER_TOKEN } from "../budget";
-import { type Fact, Rank } from "../fact";
+import { Rank } from "../fact";
 import { type Document, findDocuments } from "../json/documents";
-import { layOut } from "../json/layout";
-import { recordFacts } from "../records/facts";
+import { claimedLines, documentFacts, note, totalLength, wholeFact } from "../records/documents";
 import { jqPath, type Path } from "../records/value";
-import type { Hints, Shape, Stream } from "../shape";
+import type { Shape, Stream } from "../shape";
 
 export const MAX_BYTES = 8 * 1024 * 1024;
 /** Longer NDJSON is a log, and the log shape reads it many times faster. */
 export const MAX_NDJSON_BYTES = 512 * 1024;
 /** A line this long is a document, since the log shape could show little of it. */
 const LONG_LINE = 32 * 1024;
-/** Fewer documents than this are unrelated, as from `cat a.json b.json`, and not rows. */
-const MIN_ROWS = 4;
 /** A smaller document among mostly other lines is a part of their log. */
 const MIN_EMBEDDED = 2048;
-const WHOLE_SHARE = 0.85;
-/** Indentation and repeated keys shrink a lot, but not without limit. */
-const MAX_BYTES_PER_TOKEN = 60;
 const MAX_FILTER = 120;
 const OPENER = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:["[{]|$|(?:[-\d.]+|true|false|null),))/;
 
@@ -40,7 +32,7 @@ export const jsonShape: Shape = {
       .filter(({ trailer }) => trailer)
       .map(({ trailer, lines }) => note(`…${redact(plainLine(trailer))}`, lines[1]));
     const whole = wholeFact(documents, hints);
-    const profiled = whole && !hints.focus ? undefined : profile(documents, hints);
+    const profiled = whole && !hints.focus ? undefined : documentFacts(documents, hints, "a JSON document");
     const hasFocus = profiled?.facts.some(({ wordings }) => wordings[0]?.rank === Rank.focus);
     if (whole && !hasFocus) return { lines, facts: [whole, ...trailers] };
 
@@ -71,46 +63,8 @@ function documentsIn(text: string, stream: Stream): Document[] {
   return totalLength(found) >= text.length / 2 ? found : found.filter(({ length }) => length >= MIN_EMBEDDED);
 }
 
-function claimedLines(documents: readonly Document[]): [number, number][] {
-  const ranges: [number, number][] = [];
-  for (const { lines } of documents) {
-    const open = ranges.at(-1);
-    if (open && lines[0] <= open[1] + 1) open[1] = lines[1];
-    else ranges.push([...lines]);
-  }
-  return ranges;
-}
-
-/** Every value, if that fits. */
-function wholeFact(documents: readonly Document[], { budget }: Hints): Fact | undefined {
-  const room = budget * WHOLE_SHARE;
-  if (totalLength(documents) > room * MAX_BYTES_PER_TOKEN) return undefined;
-  const text = redact(layOut(documents.map(({ value }) => value)));
-  if (text.length > room * CHARACTERS_PER_TOKEN || estimateTokens(text) > room) return undefined;
-  const ranges = claimedLines(documents);
-  const shows = ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
-  return { wordings: [{ text, rank: Rank.summary, shows }], lines: [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] };
-}
-
-function profile(documents: readonly Document[], hints: Hints): { facts: Fact[]; lead?: Path } {
-  if (documents.length === 1 || documents.length >= MIN_ROWS) return recordFacts(documents, hints);
-  const share = { ...hints, budget: hints.budget / documents.length };
-  return {
-    facts: documents.flatMap((document) => [
-      note("a JSON document", document.lines[0]),
-      ...recordFacts([document], share).facts,
-    ]),
-  };
-}
-
 function jqArguments(lead: Path | undefined): string {
   const filter = lead && jqPath(lead);
   if (!filter || filter.length > MAX_FILTER || redact(filter) !== filter) return "--jq 'keys'";
   return `--jq ${filter.includes("'") ? shellQuote(filter) : `'${filter}'`}`;
 }
-
-function note(text: string, line: number): Fact {
-  return { wordings: [{ text, rank: Rank.summary, shows: 0 }], lines: [line, line], label: "line" };
-}
-
-const totalLength = (documents: readonly Document[]) => documents.reduce((sum, { length }) => sum + length, 0);

@@ -1,8 +1,8 @@
+import { clip } from "../../text/clip";
 import { type Fact, Rank } from "../fact";
 import { packsFor } from "../packs/pack";
 import { progressFacts } from "../progress/facts";
 import { isPlain, ROLES, readSteps, type Step } from "../progress/steps";
-import { clip } from "../../text/clip";
 import { rangesOf, type Shape } from "../shape";
 
 /** The pack of rules that know no tool. Its word counts only where many lines bear it out. */
@@ -19,7 +19,11 @@ export const progressShape: Shape = {
     if (detected.length === 0) return undefined;
     const lines = stream.lines();
     const packs = detected.filter(({ name }) => name !== GENERAL);
-    const all = readSteps(lines, packs, detected.filter(({ name }) => name === GENERAL));
+    const all = readSteps(
+      lines,
+      packs,
+      detected.filter(({ name }) => name === GENERAL),
+    );
     const guesses = all.filter((step) => step.isGuess && isPlain(step)).length;
     const isBorneOut = guesses >= Math.max(MIN_GUESSES, lines.length * MIN_GUESSED_SHARE);
     const steps = all.filter(({ isGuess }) => isBorneOut || !isGuess);
@@ -34,5 +38,9 @@ export const progressShape: Shape = {
 
 /** Where a failed run got to, when it names no error of its own. */
 function lastStep({ lines: [{ number, text }] }: Step): Fact {
-  return { lines: [number, number], label: "line", wordings: [{ text: clip(text, 300), rank: Rank.notable, shows: 1 }] };
+  return {
+    lines: [number, number],
+    label: "line",
+    wordings: [{ text: clip(text, 300), rank: Rank.notable, shows: 1 }],
+  };
 }

@@ -1,11 +1,10 @@
 import { clip } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
-import { estimateTokens } from "../../text/tokens";
 import { counted, grouped } from "../../text/words";
-import { CHARACTERS_PER_TOKEN } from "../budget";
 import { type Fact, Rank, type Wording } from "../fact";
 import { chooseRows } from "../records/choose";
 import type { Collection } from "../records/collection";
+import { fitsWhole } from "../records/documents";
 import type { Finding } from "../records/findings";
 import { profileLines } from "../records/profile";
 import { nameColumn } from "../records/roles";
@@ -15,7 +14,6 @@ import type { Grid, GridRow } from "./grid";
 import { irregularRows, peakRows } from "./odd";
 import { asCollection } from "./values";
 
-const WHOLE_SHARE = 0.85;
 const BRIEF = 400;
 const FULL = 1500;
 const MAX_ROWS = 40;
@@ -26,7 +24,10 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   const { header, rows, names } = grid;
   const lines = [header?.number ?? rows[0]?.lines[0] ?? 1, rows.at(-1)?.lines[1] ?? 1] as const;
   const size = `${counted(rows.length, "row")}, ${counted(names.length, "column")}`;
-  const title = (width: number) => ({ text: header ? `${size}: ${clip(header.text, width)}` : size, shows: header ? 1 : 0 });
+  const title = (width: number) => ({
+    text: header ? `${size}: ${clip(header.text, width)}` : size,
+    shows: header ? 1 : 0,
+  });
   const heading: Fact = {
     lines,
     wordings: [
@@ -35,16 +36,23 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
     ],
   };
   const under = (...wordings: Wording[]): Fact => ({ lines, under: heading, wordings });
-  const whole = hints.focus ? undefined : wholeWording(rows, hints.budget * WHOLE_SHARE - estimateTokens(title(FULL).text));
+  const whole = hints.focus ? undefined : wholeWording(grid, hints.budget);
   const collection = whole ? undefined : asCollection(grid);
   const profile = collection && profileLines(collection).filter((line) => !/^(?:other )?fields: /.test(line));
   if (!collection || !profile) return whole ? [heading, under(whole)] : [heading];
 
   const findings = [...chooseRows(collection, hints, []), ...irregularRows(grid, collection), ...peakRows(collection)];
   const key = Math.max(0, names.indexOf(`${nameColumn(collection)?.path[0]}`));
-  const shown = [...groupBy(findings.sort((a, b) => a.rank - b.rank), ({ row }) => row).values()]
+  const shown = [
+    ...groupBy(
+      findings.sort((a, b) => a.rank - b.rank),
+      ({ row }) => row,
+    ).values(),
+  ]
     .slice(0, MAX_ROWS)
-    .flatMap(([finding], priority) => rowFacts(finding, rows, key).map((fact) => ({ ...fact, priority, under: heading })));
+    .flatMap(([finding], priority) =>
+      rowFacts(finding, rows, key).map((fact) => ({ ...fact, priority, under: heading })),
+    );
   return [
     heading,
     ...profile.map((line) => ({ ...under({ text: `  ${line}`, rank: Rank.notable, shows: 0 }), priority: 0 })),
@@ -53,9 +61,9 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   ];
 }
 
-function wholeWording(rows: readonly GridRow[], room: number): Wording | undefined {
-  const text = rows.length < room ? rows.map(({ text }) => text).join("\n") : undefined;
-  if (!text || text.length > room * CHARACTERS_PER_TOKEN || estimateTokens(text) > room) return undefined;
+function wholeWording({ header, rows }: Grid, budget: number): Wording | undefined {
+  const text = rows.length < budget ? rows.map(({ text }) => text).join("\n") : undefined;
+  if (!text || !fitsWhole(`${header?.text}\n${text}`, budget)) return undefined;
   return { text, rank: Rank.notable, shows: rows.reduce((sum, { lines }) => sum + lines[1] - lines[0] + 1, 0) };
 }
 
@@ -63,11 +71,19 @@ function rowFacts({ row, rank, alike = [] }: Finding, rows: readonly GridRow[], 
   const { text, lines } = rows[row] ?? {};
   if (!text || !lines) return [];
   const wording = (width: number, rank: Rank) => {
-    const names = listed(alike, width / (rank === Rank.notable ? 4 : 2), (other) => clip(rows[other]?.cells[key] ?? "", 80));
+    const names = listed(alike, width / (rank === Rank.notable ? 4 : 2), (other) =>
+      clip(rows[other]?.cells[key] ?? "", 80),
+    );
     const others = alike.length > 0 ? ` (${grouped(alike.length)} more like it: ${names})` : "";
     return { text: clip(text, width) + others, rank, shows: lines[1] - lines[0] + 1 };
   };
-  return [{ lines, label: "line", wordings: [wording(BRIEF, rank), wording(FULL, rank <= Rank.failure ? Rank.detail : Rank.extra)] }];
+  return [
+    {
+      lines,
+      label: "line",
+      wordings: [wording(BRIEF, rank), wording(FULL, rank <= Rank.failure ? Rank.detail : Rank.extra)],
+    },
+  ];
 }
 
 /** A list of names and versions is read for any one of them, so all are told. Other names are only nice to have. */
@@ -79,7 +95,8 @@ function rosterWordings({ names, rows }: Grid, collection: Collection, key: numb
   const entries = rows
     .filter(({ cells }) => told.every((at) => !PLACEHOLDER.test(cells[at] ?? "")))
     .map(({ cells }) => told.map((at) => clip(cells[at] ?? "", 80)).join(" "));
-  const title = told.map((at) => names[at]).join(" ") + (entries.length < rows.length ? ` (in ${grouped(entries.length)})` : "");
+  const title =
+    told.map((at) => names[at]).join(" ") + (entries.length < rows.length ? ` (in ${grouped(entries.length)})` : "");
   return (version > key ? [0.5, 1, 1.3, 1.6, 1.9, 2.2] : [0.12]).map((share) => ({
     text: `  ${title}: ${listed(entries, budget * share, (entry) => entry)}`,
     rank: version > key ? Rank.routine : Rank.extra,

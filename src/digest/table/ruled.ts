@@ -28,8 +28,14 @@ export const readRuled: GridReader = (lines, start) => {
       const cells = cellsOf(text);
       const isWrapped = cells[0] === "" && CONTINUES.test(lines[end - 1]?.text ?? "");
       const open = isWrapped ? rows.pop() : undefined;
-      const whole = open?.cells.map((cell, index) => `${cell} ${cells[index] ?? ""}`.replace(/(?<! ) +\+/, " +").trim());
-      rows.push({ cells: whole ?? cells, text: (whole ?? cells).join(" | "), lines: [open?.lines[0] ?? number, number] });
+      const whole = open?.cells.map((cell, index) =>
+        `${cell} ${cells[index] ?? ""}`.replace(/(?<! ) +\+/, " +").trim(),
+      );
+      rows.push({
+        cells: whole ?? cells,
+        text: (whole ?? cells).join(" | "),
+        lines: [open?.lines[0] ?? number, number],
+      });
     }
   }
   const names = cellsOf(header.text);

@@ -1,0 +1,60 @@
+import { redact } from "../../text/redact";
+import { estimateTokens } from "../../text/tokens";
+import { CHARACTERS_PER_TOKEN } from "../budget";
+import { type Fact, Rank } from "../fact";
+import type { Document } from "../json/documents";
+import { layOut } from "../json/layout";
+import type { Hints } from "../shape";
+import { recordFacts } from "./facts";
+import type { Path } from "./value";
+
+/** Fewer documents than this are unrelated, as from `cat a.json b.json`, and not rows. */
+const MIN_ROWS = 4;
+const WHOLE_SHARE = 0.85;
+/** Indentation and repeated keys shrink a lot, but not without limit. */
+const MAX_BYTES_PER_TOKEN = 60;
+
+/** Whether a view has room for all of a text. */
+export function fitsWhole(text: string, budget: number): boolean {
+  const room = budget * WHOLE_SHARE;
+  return text.length <= room * CHARACTERS_PER_TOKEN && estimateTokens(text) <= room;
+}
+
+export function claimedLines(documents: readonly Document[]): [number, number][] {
+  const ranges: [number, number][] = [];
+  for (const { lines } of documents) {
+    const open = ranges.at(-1);
+    if (open && lines[0] <= open[1] + 1) open[1] = lines[1];
+    else ranges.push([...lines]);
+  }
+  return ranges;
+}
+
+/** Every value, if that fits. */
+export function wholeFact(documents: readonly Document[], { budget }: Hints): Fact | undefined {
+  if (totalLength(documents) > budget * WHOLE_SHARE * MAX_BYTES_PER_TOKEN) return undefined;
+  const text = redact(layOut(documents.map(({ value }) => value)));
+  if (!fitsWhole(text, budget)) return undefined;
+  const ranges = claimedLines(documents);
+  const shows = ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  return { wordings: [{ text, rank: Rank.summary, shows }], lines: [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] };
+}
+
+/** `title` heads each of a few unrelated documents. */
+export function documentFacts(
+  documents: readonly Document[],
+  hints: Hints,
+  title: string,
+): { facts: Fact[]; lead?: Path } {
+  if (documents.length === 1 || documents.length >= MIN_ROWS) return recordFacts(documents, hints);
+  const share = { ...hints, budget: hints.budget / documents.length };
+  return {
+    facts: documents.flatMap((document) => [note(title, document.lines[0]), ...recordFacts([document], share).facts]),
+  };
+}
+
+export function note(text: string, line: number): Fact {
+  return { wordings: [{ text, rank: Rank.summary, shows: 0 }], lines: [line, line], label: "line" };
+}
+
+export const totalLength = (documents: readonly Document[]) => documents.reduce((sum, { length }) => sum + length, 0);
