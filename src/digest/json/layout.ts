@@ -13,9 +13,9 @@ interface Layout {
 const MAX_LEVELS = 12;
 
 /** Every value of the documents, as tables, `name: value` lines or plain JSON, whichever is shortest. */
-export function layOut(documents: Value[]): string {
+export function layOut(documents: Value[], mark = NDJSON_MARK): string {
   const [only] = documents;
-  if (only === undefined || documents.length > 1) return `${NDJSON_MARK}\n${shortest(documents, 0).text}`;
+  if (only === undefined || documents.length > 1) return `${mark}\n${shortest(documents, 0).text}`;
   return typeof only === "string" ? only : shortest(only, 0).text;
 }
 

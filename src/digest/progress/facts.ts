@@ -22,7 +22,7 @@ export function progressFacts(steps: readonly Step[]): Fact[] {
     ...distinct(of("outcome")).map(outcomeFact),
     ...adjoining(of("failure")).map(failureFact),
     ...[...groupBy(distinct(of("warning")), ([step]) => kindOf(step)).values()].flatMap(warningFacts),
-    ...of("list").map(listFact),
+    ...listFacts(of("list")),
     ...byVerb("change").map((changes) => changeFact(changes, of("list").length > 0)),
     ...routineFacts(byVerb("routine")),
   ];
@@ -84,19 +84,30 @@ function warningFacts(kind: NonEmpty<NonEmpty<Step>>): Fact[] {
   return rest.length > 0 ? [...facts, count] : facts;
 }
 
-function listFact({ lines }: Step): Fact {
-  const [heading, ...body] = lines;
-  const names = body.flatMap(({ text }) => text.trim().split(/\s+/));
-  const wording = (width: number, rank: Rank) => {
-    const list = listed(names, width, (name) => name, " ");
-    return { text: `${textOf([heading])} ${list}`, rank, shows: list.endsWith(" more") ? 1 : lines.length };
-  };
-  return { lines: spanOf(lines), wordings: [wording(LINE_WIDTH, Rank.notable), wording(LIST_WIDTH / 2, Rank.routine)] };
+function listFacts(steps: readonly Step[]): Fact[] {
+  const lists = steps.map(({ lines }) => ({
+    lines,
+    names: lines.slice(1).flatMap(({ text }) => text.trim().split(/\s+/)),
+  }));
+  const longest = lists.reduce((most, { names }) => (names.length > most.length ? names : most), [] as string[]);
+  const told = new Set(longest);
+  return lists.map(({ lines, names }) => {
+    const wording = (width: number, rank: Rank) => {
+      const list = listed(names, width, (name) => clip(name, LINE_WIDTH), " ");
+      return { text: `${textOf([lines[0]])} ${list}`, rank, shows: list.endsWith(" more") ? 1 : lines.length };
+    };
+    // apt names most packages twice, as additional and as new.
+    const isRepeat = names !== longest && names.filter((name) => told.has(name)).length > names.length * 0.8;
+    const wordings = isRepeat
+      ? [wording(100, Rank.notable)]
+      : [wording(LINE_WIDTH, Rank.notable), wording(LIST_WIDTH, Rank.routine)];
+    return { lines: spanOf(lines), wordings };
+  });
 }
 
 function changeFact(changes: NonEmpty<Step>, areListed: boolean): Fact {
   const wording = (width: number, rank: Rank) => {
-    const items = listed(changes, width, ({ item }) => clip(item, LINE_WIDTH / 2));
+    const items = listed(changes, width, ({ item }) => clip(item.replace(/ +/g, " "), LINE_WIDTH / 2));
     return { text: `${changes[0].verb} ${items}`, rank, shows: 0 };
   };
   return {

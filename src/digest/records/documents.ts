@@ -31,9 +31,14 @@ export function claimedLines(documents: readonly Document[]): [number, number][]
 }
 
 /** Every value, if that fits. */
-export function wholeFact(documents: readonly Document[], { budget }: Hints): Fact | undefined {
+export function wholeFact(documents: readonly Document[], { budget }: Hints, mark?: string): Fact | undefined {
   if (totalLength(documents) > budget * WHOLE_SHARE * MAX_BYTES_PER_TOKEN) return undefined;
-  const text = redact(layOut(documents.map(({ value }) => value)));
+  const text = redact(
+    layOut(
+      documents.map(({ value }) => value),
+      mark,
+    ),
+  );
   if (!fitsWhole(text, budget)) return undefined;
   const ranges = claimedLines(documents);
   const shows = ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);

@@ -14,6 +14,8 @@ export function delimiterOf(first: string, second: string): string | undefined {
   const width = (delimiter: string) => {
     if (!first.includes(delimiter) || !second.includes(delimiter)) return 0;
     const { cells } = split(first, delimiter);
+    const isSentence = first.includes(`${delimiter} `) && cells.some((cell) => /\S \S+ \S/.test(cell));
+    if (isSentence) return 0;
     return isHeader(cells) || isRecord(cells) ? cells.length : 0;
   };
   const widths = DELIMITERS.map(width);

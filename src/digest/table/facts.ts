@@ -3,7 +3,6 @@ import { groupBy } from "../../text/group-by";
 import { counted, grouped } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
 import { chooseRows } from "../records/choose";
-import type { Collection } from "../records/collection";
 import { fitsWhole } from "../records/documents";
 import type { Finding } from "../records/findings";
 import { profileLines } from "../records/profile";
@@ -56,7 +55,7 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   return [
     heading,
     ...profile.map((line) => ({ ...under({ text: `  ${line}`, rank: Rank.notable, shows: 0 }), priority: 0 })),
-    under(...rosterWordings(grid, collection, key, hints.budget)),
+    under(...versionWordings(grid, key, hints.budget)),
     ...shown.sort((a, b) => a.lines[0] - b.lines[0]),
   ];
 }
@@ -70,11 +69,12 @@ function wholeWording({ header, rows }: Grid, budget: number): Wording | undefin
 function rowFacts({ row, rank, alike = [] }: Finding, rows: readonly GridRow[], key: number): Fact[] {
   const { text, lines } = rows[row] ?? {};
   if (!text || !lines) return [];
+  const isCommon = rank > Rank.failure && alike.length > rows.length / 10;
   const wording = (width: number, rank: Rank) => {
     const names = listed(alike, width / (rank === Rank.notable ? 4 : 2), (other) =>
       clip(rows[other]?.cells[key] ?? "", 80),
     );
-    const others = alike.length > 0 ? ` (${grouped(alike.length)} more like it: ${names})` : "";
+    const others = alike.length > 0 ? ` (${grouped(alike.length)} more like it${isCommon ? "" : `: ${names}`})` : "";
     return { text: clip(text, width) + others, rank, shows: lines[1] - lines[0] + 1 };
   };
   return [
@@ -86,20 +86,15 @@ function rowFacts({ row, rank, alike = [] }: Finding, rows: readonly GridRow[], 
   ];
 }
 
-/** A list of names and versions is read for any one of them, so all are told. Other names are only nice to have. */
-function rosterWordings({ names, rows }: Grid, collection: Collection, key: number, budget: number): Wording[] {
+/** A list of names and versions is read for any one of them, so all are told. */
+function versionWordings({ names, rows }: Grid, key: number, budget: number): Wording[] {
   const version = names.findIndex((name) => /^(?:version|tag)$/i.test(name));
-  const isNamed = nameColumn(collection)?.path.some((step) => /^names?$/i.test(`${step}`));
-  if (version <= key && !isNamed) return [];
-  const told = version > key ? [key, version] : [key];
-  const entries = rows
-    .filter(({ cells }) => told.every((at) => !PLACEHOLDER.test(cells[at] ?? "")))
-    .map(({ cells }) => told.map((at) => clip(cells[at] ?? "", 80)).join(" "));
-  const title =
-    told.map((at) => names[at]).join(" ") + (entries.length < rows.length ? ` (in ${grouped(entries.length)})` : "");
-  return (version > key ? [0.5, 1, 1.3, 1.6, 1.9, 2.2] : [0.12]).map((share) => ({
-    text: `  ${title}: ${listed(entries, budget * share, (entry) => entry)}`,
-    rank: version > key ? Rank.routine : Rank.extra,
+  if (version <= key) return [];
+  const known = rows.filter(({ cells }) => !PLACEHOLDER.test(cells[version] ?? ""));
+  const title = `${names[key]} ${names[version]}${known.length < rows.length ? ` (in ${grouped(known.length)})` : ""}`;
+  return [0.5, 1, 1.3, 1.6, 1.9, 2.2].map((share) => ({
+    text: `  ${title}: ${listed(known, budget * share, ({ cells }) => clip(`${cells[key]} ${cells[version]}`, 160))}`,
+    rank: Rank.routine,
     shows: 0,
   }));
 }

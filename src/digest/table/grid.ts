@@ -27,4 +27,4 @@ export const isRule = (text = "") => RULE.test(text) && /[-=─━═]{2}/.test(
 
 /** Whether a cell reads like the name of a column. */
 export const isLabel = (cell: string) =>
-  cell.length <= 60 && /^[\p{L}_#%@$?(][^=;{}]*$/u.test(cell) && cell.split(" ").length <= 6;
+  cell.length <= 60 && /^[\p{L}_#%@$?(][^=;{}"]*$/u.test(cell) && cell.split(" ").length <= 6;

@@ -52,7 +52,7 @@ export function peakRows({ columns }: Collection): Finding[] {
 /** The rows of each rare key. With a `share`, any key under that share of the rows is rare. */
 function rareBy(keys: readonly string[], share?: number): number[][] {
   const tally = new Tally<string, number>();
-  for (const key of keys) tally.add(key, 0);
+  for (const key of keys) if (tally.values) tally.add(key, 0);
   const rare = share ? tally.commonestFirst().filter(({ count }) => count < keys.length * share) : tally.rare();
   return rare.map(({ key }) => keys.flatMap((other, row) => (other === key ? row : [])));
 }

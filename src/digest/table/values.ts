@@ -6,6 +6,8 @@ import type { Grid } from "./grid";
 const AMOUNT = /^-?(?:\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|\d+,\d\d?|\d{1,3}(?:,\d{3})+\.\d+)( ?[A-Za-z%]{1,3})?$/;
 const SAMPLED_ROWS = 50;
 
+const quoted = (cell = "") => (cell.length > 1 && cell[0] === '"' && cell.endsWith('"') ? cell : `"${cell}"`);
+
 /** The rows as records. A cell keeps its spelling, and counts as a number if it has its column's unit. */
 export function asCollection({ names, rows }: Grid): Collection | undefined {
   const unitOf = (cell = "") => {
@@ -18,7 +20,7 @@ export function asCollection({ names, rows }: Grid): Collection | undefined {
   });
   const keys = [...names];
   const values = rows.map(({ cells }) => {
-    const spelled = keys.map((_, at) => (unitOf(cells[at]) === units[at] ? `${cells[at]}` : `"${cells[at] ?? ""}"`));
+    const spelled = keys.map((_, at) => (unitOf(cells[at]) === units[at] ? `${cells[at]}` : quoted(cells[at])));
     return new Fields(keys, spelled);
   });
   return collect(values)[0];

@@ -1,0 +1,129 @@
+import { describe, expect, test } from "vitest";
+import { digestStreams } from "../../src/digest/digest";
+import { minified } from "../../src/digest/records/value";
+import { YamlReader } from "../../src/digest/yaml/reader";
+import { bufferSource } from "../../src/text/bytes";
+import { lines } from "./samples/sample";
+
+function view(text, hints = {}) {
+  const input = { source: bufferSource(Buffer.from(text)), address: () => "0123456789" };
+  return digestStreams([input], { budget: 2500, ...hints })[0];
+}
+
+describe("table", () => {
+  const orders = (separator, odd = {}) =>
+    lines(901, (n) => odd[n] ?? (n === 0 ? ["id", "shop", "total"] : [n, "north", 20 + (n % 9)]).join(separator));
+
+  test.each([",", ";", "\t", "|"])("reads cells between %j, after a BOM and a title", (separator) => {
+    const { text } = view(`\ufeffOrders of March\n\n${orders(separator)}`);
+    for (const fact of ["900 rows, 3 columns", "shop=north", "total: 20..28", "Orders of March"])
+      expect(text).toContain(fact);
+  });
+
+  test.each([
+    ["a quoted cell over two lines", '400,"south, ""old""\nwing",21'],
+    ["a backslash", "400,C:\\new,21"],
+    ["a cell too many", "400,north,21,extra"],
+    ["a lone negative", "400,north,-1"],
+    ["an integer past 2^53", "400,north,9007199254740993"],
+    ["a repeated key", "17,north,21"],
+    ["a quote that never closes", '400,"north,21'],
+  ])("shows the row with %s as it is", (_, row) => {
+    const { text } = view(orders(",", { 400: row }));
+    expect(text).toContain(`401: ${row}\n`);
+    expect(text).toContain("900 rows");
+  });
+
+  test("orders decimal commas as numbers", () => {
+    expect(view(`id;price\n${lines(900, (n) => `${n};${9 + (n % 90)},50`)}`).text).toContain("price: 9,50..98,50");
+  });
+
+  test("keeps a bar inside a psql value, and a line that interrupts the rows", () => {
+    const row = (n) => ` ${`${n}`.padStart(3)} | ${n === 70 ? "a|b " : "none"} | ok`;
+    const { text } = view(` id  | note | state\n-----+------+------\n${lines(900, row)}connection lost\n`);
+    for (const fact of ["900 rows", "a|b x1", "state=ok", "connection lost"]) expect(text).toContain(fact);
+  });
+
+  test("tells names of two words from two names, and an empty cell from none", () => {
+    const row = (n) => `${`c${n}`.padEnd(15, "0").slice(0, 12)}   ${n % 2 ? "80/tcp" : "      "}   Up`;
+    const { text } = view(`CONTAINER ID   PORTS    STATUS\n${lines(900, row)}`);
+    for (const fact of ["900 rows, 3 columns", "80/tcp x450", "STATUS=Up"]) expect(text).toContain(fact);
+  });
+
+  test.each([
+    ["stack frames", (n) => `  File "app/step${n}.py", line ${n} in run`],
+    ["sentences", (n) => `Sent the batch to shard ${n}, waiting for a reply`],
+    ["a log with bars", (n) => `20240301-10:15:29:${n}|Step|3000|count changed`],
+    ["a log with tabs", (n) => `2024-03-01T10:15:29Z\tINFO\t${n}\tserved`],
+  ])("declines %s", (_, line) => {
+    expect(view(lines(900, line)).shapes).not.toContain("table");
+  });
+});
+
+describe("yaml", () => {
+  const read = (text) => {
+    const numbered = text.split("\n").map((line, at) => ({ number: at + 1, text: line }));
+    return minified(new YamlReader(numbered, 0).container(0));
+  };
+
+  test.each([
+    ["a: 1.10\nb: 0x1F\nc: no\nd: '7' # why", '{"a":1.10,"b":"0x1F","c":"no","d":"7"}'],
+    ["a:\n- b: 1\n  c: 2\n- - x\n  - y\nd: []", '{"a":[{"b":1,"c":2},["x","y"]],"d":[]}'],
+    ["a: |\n  k: v\n  # kept\nb: one\n  two", '{"a":"k: v\\n# kept","b":"one two"}'],
+    ["a: &base\n  url: http://x/#y\nb: *base", '{"a":{"url":"http://x/#y"},"b":"*base"}'],
+    ["a:\nb:\n  - c\n  -\n    d: 1", '{"a":"","b":["c",{"d":1}]}'],
+    ["- &one\n  a: 1\n- &two b: 2", '[{"a":1},{"&two b":2}]'],
+  ])("reads %j", (text, value) => expect(read(text)).toBe(value));
+
+  test("counts several documents as rows, and leaves what follows them", () => {
+    const document = (n) => `---\nkind: ${n === 700 ? "Job" : "Pod"}\nmetadata:\n  name: app-${n}`;
+    const { text } = view(`${lines(2000, document)}the server closed the connection\n`);
+    for (const fact of ["2,000 rows", "kind=Job metadata.name=app-700", "server closed"]) expect(text).toContain(fact);
+  });
+
+  test("declines a log of levels", () => {
+    expect(view(lines(900, (n) => `info: served ${n}`)).shapes).toEqual(["log"]);
+  });
+});
+
+describe("html", () => {
+  const page = (body) =>
+    `<!DOCTYPE html><html><head><title>Rates &amp; limits</title><script>${"if (a<b) go();".repeat(900)}</script></head><body>${body}</body></html>`;
+
+  test("tells the text and links of a minified page, without its chrome", () => {
+    const { text } = view(
+      page(
+        '<nav><a href="/">Home</a></nav><div class="cookie-banner">Accept all</div><h1>Limits</h1><!-- <p>draft -->' +
+          '<p title="a>b">At most <b>60</b> calls &#x2264; 1 minute, as <a href="/plans?a=1&amp;b=2">plans</a> say.' +
+          "<table><tr><td>free<td>60<tr><td>pro<td>600</table><footer>Imprint</footer>",
+      ),
+    );
+    expect(text.split("\n").slice(1, -2)).toEqual([
+      "HTML as text, 4 blocks; title: Rates & limits",
+      "# Limits",
+      "At most 60 calls ≤ 1 minute, as plans say.",
+      "free | 60",
+      "pro | 600",
+      "links: [plans](/plans?a=1&b=2)",
+    ]);
+  });
+
+  test("finds the focus past the budget", () => {
+    const long = page(`${lines(2000, (n) => `<p>Paragraph ${n} of many</p>`)}<p>Refunds take 9 days</p>`);
+    expect(view(long, { focus: "refunds" }).text).toContain("\nRefunds take 9 days\n");
+  });
+});
+
+describe("progress", () => {
+  const fetching = lines(400, (n) => `Fetching gem${n} 1.${n}`);
+
+  test("counts an unknown installer's steps, and keeps the odd ones", () => {
+    const { text, shapes } = view(`${fetching}Fetching gem7 failed\nFetching from the spare mirror instead\n`);
+    expect(shapes).toContain("progress");
+    for (const fact of ["400x Fetching", "gem7 failed", "spare mirror"]) expect(text).toContain(fact);
+  });
+
+  test("says where a silent failure stopped", () => {
+    expect(view(fetching, { failed: true }).text).toContain("400: Fetching gem399 1.399");
+  });
+});
