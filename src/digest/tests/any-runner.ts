@@ -1,7 +1,8 @@
-import type { Pack } from "../packs/pack";
+import { matchRole, type Pack } from "../packs/pack";
+import { markerOf } from "./roles";
 
 /** Finds a line that may be a runner's totals. */
-export const SOME_TOTALS =
+const SOME_TOTALS =
   /\d (?:tests?|examples?|specs?|runs|scenarios?|checks|assertions|passed|failed|pass|fail)\b|(?:Tests|Passed|Failed|assertions|test cases): +\d/;
 
 const COUNT = String.raw`\d+ (?:tests? |specs? |checks? )?(?:passed|failed|failures?|assertions?)\b`;
@@ -22,18 +23,18 @@ export const ANY_RUNNER: Pack = {
       String.raw`^\s*Executed \d+ (?:of \d+|tests?, with)`,
     ],
     passed: [
-      String.raw`^\s*(?:[✓✔√]|\(pass\)|\[ ?(?:PASS(?:ED)?|OK|SKIP(?:PED)?) ?\]|PASS(?:ED)?:?|Passed|SKIP:) +\S`,
+      String.raw`^\s*(?:[\u2713\u2714\u221a]|\(pass\)|\[ ?(?:PASS(?:ED)?|OK|SKIP(?:PED)?) ?\]|PASS(?:ED)?:?|Passed|SKIP:) +\S`,
       String.raw`(?:\.\.\.? ?|\s\s|: )(?:ok|OK|PASS(?:ED)?|[Pp]assed)${TIME}$`,
-      String.raw` s = [.S]$`,
+      " s = [.S]$",
     ],
     failure: [
       String.raw`^\s*(?:\d+\) )?(?:Failure|Error):$`,
       String.raw`^\s{0,4}\d+\) (?<name>\S.*)`,
-      String.raw`^\s*(?:[✗✘✖×](?: \[fail\]:)?|\[ ?FAIL(?:ED)? ?\]|FAIL(?:ED)?:?) +(?<name>\S.*?)${TIME}$`,
+      String.raw`^\s*(?:[\u2717\u2718\u2716\u00d7](?: \[fail\]:)?|\[ ?FAIL(?:ED)? ?\]|FAIL(?:ED)?:?) +(?<name>\S.*?)${TIME}$`,
       String.raw`^\s*Failed (?<name>\S+) \[[<\d. ]+m?s\]$`,
       String.raw`^(?<name>\S.*?[^\s.])(?: ?\.{2,} ?|\s{2,40}|: )FAIL(?:ED)?${TIME}$`,
     ],
-    failed: [String.raw`^\(fail\) (?<name>.*?)${TIME}$`, String.raw` s = [FE]$`],
+    failed: [String.raw`^\(fail\) (?<name>.*?)${TIME}$`, " s = [FE]$"],
     routine: [
       String.raw`^[.FESIRW*]{4,}(?: +\d+ / \d+ \( *\d+%\))?$`,
       String.raw`^(?:Failures:|FAILURES!|ERRORS!|Failed examples:|There (?:was|were) \d+ \w+:|Finished in \d.*|={20,})$`,
@@ -41,3 +42,10 @@ export const ANY_RUNNER: Pack = {
     title: [String.raw`^[\w:]+#\w+.*:$`],
   },
 };
+
+/** Whether the sample holds totals that none of these packs knows. */
+export function hasUnknownTotals(sample: string, packs: readonly Pack[]): boolean {
+  const isUnknown = (text: string) =>
+    SOME_TOTALS.test(text) && matchRole(ANY_RUNNER, "totals", text) && !markerOf(text, packs);
+  return SOME_TOTALS.test(sample) && sample.split("\n").some(isUnknown);
+}

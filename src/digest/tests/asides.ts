@@ -29,11 +29,7 @@ export function warningFacts(warnings: readonly Line[]): Fact[] {
 export function printedFacts(printed: readonly Line[]): Fact[] {
   const lines = printed.filter(({ text }) => text.trim() && !QUOTED_SOURCE.test(text) && !isFrame(text));
   const bySound = groupBy(lines, ({ text }) => troubleOf(text) !== Trouble.none);
-  const wordsOf = (text: string) =>
-    text
-      .replace(/\S*\d\S*/g, "")
-      .trim()
-      .split(/\s+/);
+  const wordsOf = (text: string) => text.replace(/\d\w*/g, "").trim().split(/\s+/);
   return [
     ...firstOfEach(
       bySound.get(true) ?? [],

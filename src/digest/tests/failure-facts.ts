@@ -10,6 +10,7 @@ type Group = NonEmpty<Failure>;
 
 /** Past this many causes, numbers no longer tell causes apart, and a name comes before the next cause. */
 const MANY = 12;
+const INCIDENTAL = /thread '[^']*'(?: \(\d+\))?| at 0x\w+|\s/g;
 const BRIEF_LINES = 3;
 const NAMES_IN_BRIEF = 4;
 /** A longer list of names would not fit any view. */
@@ -17,8 +18,8 @@ const NAMES_IN_FULL = [60, 150];
 
 /** One fact for each cause. */
 export function failureFacts(failures: readonly Failure[]): Fact[] {
-  const exact = byCause(failures, (cause) => cause);
-  const groups = exact.length > MANY * 2 ? byCause(failures, (cause) => cause.replace(/\d+/g, "")) : exact;
+  const exact = byCause(failures, causeOf);
+  const groups = exact.length > MANY * 2 ? byCause(failures, roughCauseOf) : exact;
   const depth = groups.length <= 2 ? 32 : groups.length <= 6 ? 18 : 10;
   return groups.map((group, index) => {
     const [first] = group;
@@ -31,22 +32,27 @@ export function failureFacts(failures: readonly Failure[]): Fact[] {
       wordings: [
         ...(index < MANY ? [] : [word(Rank.failure, 1, 0, 0)]),
         ...[NAMES_IN_BRIEF, ...longLists.slice(0, 1)].map((names) => word(Rank.failure, names, BRIEF_LINES, 200)),
-        ...(longLists.length > 0 ? longLists : [NAMES_IN_BRIEF]).map((names) => word(Rank.detail, names, depth, 400)),
+        ...(longLists.length > 0 ? longLists : [NAMES_IN_BRIEF]).map((names) =>
+          word(Rank.detail, names, depth, 200 + depth * 14),
+        ),
       ],
     };
   });
 }
 
-function byCause(failures: readonly Failure[], blur: (cause: string) => string): Group[] {
-  const causeOf = ({ lines, remark }: Failure) =>
-    lines
-      .filter(({ weight }) => weight <= Weight.values)
-      .map(({ text }) => text.replace(/thread '[^']*'(?: \(\d+\))?| at 0x\w+/g, ""))
-      .join("\n") ||
-    (remark ?? "");
+function causeOf({ lines, remark }: Failure): string {
+  const said = lines.filter(({ weight }) => weight <= Weight.values).map(({ text }) => text.replace(INCIDENTAL, ""));
+  return said.join("\n") || (remark ?? "");
+}
+
+/** The cases of a table fail in one place, each with numbers of its own. */
+const roughCauseOf = (failure: Failure) =>
+  causeOf(failure).replace(/\d+/g, "#") + (/\d/.test(causeOf(failure)) ? (failure.place?.text ?? failure.name) : "");
+
+function byCause(failures: readonly Failure[], keyOf: (failure: Failure) => string): Group[] {
   // Two tests that merely say `assert False` have little in common.
   const isChance = ([a, b, c]: Group) => b && !c && a.place?.text !== b.place?.text;
-  return [...groupBy(failures, (failure) => blur(causeOf(failure))).values()].flatMap((group) =>
+  return [...groupBy(failures, keyOf).values()].flatMap((group) =>
     isChance(group) ? group.map((failure): Group => [failure]) : [group],
   );
 }
@@ -81,10 +87,15 @@ function alike([first, ...others]: Group, count: number): string {
   const names = others.slice(0, count).map(({ name, place }, index) => {
     const isSameFile = others.length > MANY && fileOf(name) !== "" && fileOf(name) === fileOf(others[index - 1]?.name);
     const shortName = clip(isSameFile ? name.slice(name.indexOf("::")) : name, 160);
-    if (!place || place.text === first.place?.text) return shortName;
+    const isImplied = others.length > MANY && name.startsWith(place?.path ?? "");
+    if (!place || isImplied || place.text === first.place?.text) return shortName;
     return `${shortName} (${place.text})`;
   });
   const rest = others.length > count ? [`+${grouped(others.length - count)} more`] : [];
-  const lead = first.lines.length > 0 || first.remark ? `${counted(others.length, "other")} alike` : "also";
+  const cause = causeOf(first);
+  const likeness = others.slice(0, count).every((other) => causeOf(other) === cause)
+    ? "alike"
+    : "alike but for numbers";
+  const lead = cause ? `${counted(others.length, "other")} ${likeness}` : "also";
   return `${lead}: ${[...names, ...rest].join(", ")}`;
 }

@@ -15,29 +15,43 @@ export interface Failure extends Report {
 
 const NAME_PARTS = 10;
 const REMARK_WIDTH = 30;
+const SHARED_LINES = 100;
 
-/** `printedBy` holds what each test printed while it ran. */
-export function gatherFailures(sections: readonly Section[], printedBy: ReadonlyMap<string, Line[]>): Failure[] {
-  const all = sections
-    .filter(({ role, groups }) => role === "failure" || (role === "failed" && groups.name))
-    .map((section) => readFailure(section, printedBy.get(section.groups.name ?? "") ?? []));
-  const reported = distinct(
-    all.filter(({ lines }) => lines.length > 0),
-    ({ name, lines, place }) => `${name}\n${place?.text ?? lines[0]?.text}`,
+/** `printedBy` holds what each failed test printed while it ran. */
+export function gatherFailures(sections: readonly Section[], printedBy: ReadonlyMap<Section, Line[]>): Failure[] {
+  const reports: Failure[] = [];
+  const mentions: Failure[] = [];
+  for (const section of unstack(sections)) {
+    const { role, groups } = section;
+    if (role !== "failure" && !(role === "failed" && groups.name)) continue;
+    const failure = readFailure(section, printedBy.get(section) ?? []);
+    const isReport = failure.lines.length > 0 && (role === "failure" || printedBy.has(section));
+    (isReport ? reports : mentions).push(failure);
+  }
+  const reported = distinct(reports, ({ name, lines, place }) => `${name}\n${place?.text ?? lines[0]?.text}`);
+  const mentioned = [...groupBy(mentions, ({ name }) => name).values()].map(
+    (repeats) => repeats.findLast(({ remark }) => remark) ?? repeats[0],
   );
-  const mentioned = [
-    ...groupBy(
-      all.filter(({ lines }) => lines.length === 0),
-      ({ name }) => name,
-    ).values(),
-  ].map((repeats) => repeats.findLast(({ remark }) => remark) ?? repeats[0]);
   // A file or a parent test fails because of a failure in it.
   const containers = new Set([
     ...reported.flatMap(({ lines }) => lines.map(({ text }) => placeIn(text)?.path)),
-    ...all.flatMap(({ name }) => (name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : [])),
+    ...[...reports, ...mentions].flatMap(({ name }) =>
+      name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : [],
+    ),
   ]);
   const unreported = mergeMentions(mentioned, reported).filter(({ name }) => !containers.has(name));
   return [...reported, ...unreported];
+}
+
+function unstack(sections: readonly Section[]): Section[] {
+  const isStacked = ({ pack, head }: Section) => matchRole(pack, "stacked", head.text) !== undefined;
+  const upwards: Section[] = [];
+  for (const section of sections.toReversed()) {
+    const below = upwards.at(-1);
+    const shares = below?.head.number === section.head.number + 1 && isStacked(section) && isStacked(below);
+    upwards.push(shares ? { ...section, body: below.body.slice(0, SHARED_LINES) } : section);
+  }
+  return upwards.reverse();
 }
 
 function readFailure({ head, body, groups, pack }: Section, printed: readonly Line[]): Failure {
@@ -79,7 +93,7 @@ function addsTo({ lines, remark: said }: Failure, remark: string | undefined): b
 
 /** The whole name first. */
 function endingsOf(name: string): string[] {
-  const parts = name.split(/[\s:.#>›]+/);
+  const parts = name.split(/[\s:.#>\u203a]+/);
   return parts.flatMap((_, index) =>
     index === 0 || index < NAME_PARTS / 2 || parts.length - index <= NAME_PARTS ? parts.slice(index).join(" ") : [],
   );

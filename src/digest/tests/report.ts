@@ -18,15 +18,23 @@ export interface Report {
   readonly place: Place | undefined;
 }
 
-const DECORATION = /^[\s|^~\-=_─━┈⎯#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|Traceback \(most recent call last\):|@@ .* @@)$/;
-const QUOTED_SOURCE = /^\s*\d+ ?[|│]/;
-const POINTER = /^[\s|│]*\^/;
+const DECORATION =
+  /^[\s|^~.>\-=_\u2500\u2501\u2508\u23af#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|Traceback \(most recent call last\):|@@ .*@@)$/;
+const QUOTED_SOURCE = /^\s*\d+ ?[|\u2502]/;
+const POINTER = /^[\s|\u2502]*\^/;
 const EXCEPTION = /(?:Error|Exception|Failure)(?::| \[|$)|\berror(?:\[\w+\])?: |^panic: /;
 const VALUES =
   /\b(?:expect(?:ed)?|actual|received|got|want(?:ed)?|but was|which is)\b|\b(?:left|right):|^[E#]?\s*[-+] |^[-+]\w| != /i;
 const LEADS_ON = /(?::|: \|-?|Failure)$/;
+const VARIABLE = /^\w+ += /;
+const MARKED_SOURCE = /^\s*> /;
+const STARTS_WITH_PLACE = /^\s*\S+:\d|panicked at/;
 const USER_FRAMES = 5;
 const VALUE_LINES = 12;
+
+/** Whether any of these lines says that something went wrong. */
+export const soundsWrong = (lines: readonly Line[]) =>
+  lines.some(({ text }) => VALUES.test(text) || EXCEPTION.test(text) || troubleOf(text) === Trouble.failure);
 
 export function readReport(body: readonly Line[], pack: Pack): Report {
   const isCause = ({ text }: Line) => matchRole(pack, "cause", text) !== undefined;
@@ -49,7 +57,8 @@ export function readReport(body: readonly Line[], pack: Pack): Report {
   const weightOf = (line: Line, above: WeighedLine | undefined): number => {
     if (line === cause) return Weight.cause;
     if (isFrame(line.text)) return nearFrames.has(line) ? Weight.place : Weight.rest;
-    if (/^\s*>/.test(line.text)) return Weight.trouble;
+    if (VARIABLE.test(line.text)) return Weight.rest;
+    if (MARKED_SOURCE.test(line.text)) return Weight.trouble;
     if (above && above.weight <= Weight.values && LEADS_ON.test(above.text)) return above.weight;
     if ((isCause(line) || VALUES.test(line.text)) && valueLines++ < VALUE_LINES) return Weight.values;
     if (above?.weight === Weight.cause) return Weight.place;
@@ -60,12 +69,9 @@ export function readReport(body: readonly Line[], pack: Pack): Report {
   for (const line of lines) weighed.push({ ...line, weight: weightOf(line, weighed.at(-1)) });
 
   // A `location` is where the test is declared, which says less than any frame.
-  const placed = [cause, ...frames.filter(({ text }) => !text.includes("location: ")), ...lines].find(
-    (line) =>
-      line &&
-      !isLibrary(line.text) &&
-      (line === cause ? /^\s*\S+:\d|panicked at/.test(line.text) : true) &&
-      placeIn(line.text),
+  const likeliest = cause && STARTS_WITH_PLACE.test(cause.text) ? [cause] : [];
+  const placed = [...likeliest, ...frames.filter(({ text }) => !text.includes("location: ")), ...lines].find(
+    ({ text }) => !isLibrary(text) && placeIn(text),
   );
   return { lines: weighed, place: placed && placeIn(placed.text) };
 }
@@ -81,7 +87,7 @@ function withoutClutter(body: readonly Line[], pack: Pack, lastCause: number): L
     } else if (isFrame(above) && indentOf(text) > indentOf(above)) {
       if (isLibrary(above)) return false;
     } else if (number < lastCause && indentOf(text) > 0) return false;
-    // A short line may well be a value that occurs twice.
-    return text.length < 40 || seen.size < seen.add(text).size;
+    // In a short report, a short line may well be a value that occurs twice.
+    return (text.length < 40 && body.length < 60) || seen.size < seen.add(text).size;
   });
 }

@@ -4,14 +4,14 @@ import { isBlank, type Section } from "./sections";
 /** What happened between the start of each test and its result. */
 export interface Running {
   /** What each failed test printed. */
-  readonly printedBy: Map<string, Line[]>;
+  readonly printedBy: Map<Section, Line[]>;
   /** What the other tests printed. */
   readonly printed: Line[];
   readonly unfinished: readonly Section[];
 }
 
 export function followTests(sections: readonly Section[]): Running {
-  const printedBy = new Map<string, Line[]>();
+  const printedBy = new Map<Section, Line[]>();
   const printed: Line[][] = [];
   const open = new Map<string, Section[]>();
   let latest = "";
@@ -25,7 +25,7 @@ export function followTests(sections: readonly Section[]): Running {
     } else if (role === "passed" || role === "failed" || role === "failure") {
       const lines = open.get(name)?.flatMap(({ body }) => body) ?? [];
       if (role === "passed" || !groups.name) printed.push(lines);
-      else if (lines.length > 0) printedBy.set(name, lines);
+      else if (lines.length > 0) printedBy.set(section, lines);
       open.delete(name);
     }
   }

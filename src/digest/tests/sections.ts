@@ -10,12 +10,14 @@ export interface Section extends Marker {
 
 export interface Outline {
   readonly sections: readonly Section[];
-  /** Lines that belong to no section, less those that are mere decoration. */
+  /** Lines with text that belong to no section. */
   readonly strays: readonly Line[];
 }
 
 /** With nothing to close it, a section may have run into another command's output. */
 const UNCLOSED_LINES = 24;
+
+const RULE = /^\s*[-=]{20,}$/;
 
 export const indentOf = (text: string) => text.length - text.trimStart().length;
 export const isBlank = ({ text }: Line) => text.trim() === "";
@@ -35,20 +37,22 @@ export function outline(lines: readonly Line[], packs: readonly Pack[]): Outline
       open.body.push(line);
     } else {
       open = undefined;
-      if (!isBlank(line) && !packs.some((pack) => matchRole(pack, "noise", line.text))) strays.push(line);
+      if (!isBlank(line) && !RULE.test(line.text)) strays.push(line);
     }
   }
-  const overrun = open?.body.splice(UNCLOSED_LINES) ?? [];
+  const overrun = open?.body.splice(UNCLOSED_LINES).filter((line) => !isBlank(line)) ?? [];
   return { sections, strays: strays.concat(overrun) };
 }
 
-function continues({ role, head }: Section, line: Line): boolean {
-  const isNested = indentOf(head.text) > 0;
+function continues({ role, head, body, pack }: Section, line: Line): boolean {
   if (role === "start") return true;
-  if (role === "warning") return indentOf(line.text) > indentOf(head.text);
-  if (role === "output" && !isNested) return !isBlank(line);
-  if (role === "failure" || role === "output") return !isNested || isBlank(line) || indentOf(line.text) > 0;
-  return false;
+  if (role === "warning" || role === "failed") return !isBlank(line) && indentOf(line.text) > indentOf(head.text);
+  if (role !== "failure" && role !== "output") return matchRole(pack, "noise", line.text) !== undefined;
+  // An indented section ends at the margin, unless its title stands there.
+  const { text: first } = body[0] ?? line;
+  const isNested = indentOf(head.text) > 1 && !(indentOf(first) === 0 && matchRole(pack, "title", first));
+  if (isNested) return isBlank(line) || indentOf(line.text) > 0;
+  return role === "failure" || !isBlank(line);
 }
 
 /** The names of suites stand directly above their tests, each indented less than the next. */

@@ -9,14 +9,16 @@ const PASSING = 6;
 const FAILING = 12;
 
 export const reportsFailure = ({ text }: Line) =>
-  troubleOf(text.replace(/\b0 tests failed|expected fail\w*/g, "")) === Trouble.failure;
+  troubleOf(text.replace(/\s+/g, " ").replace(/\b0 tests failed|expected fail\w*/g, "")) === Trouble.failure;
 
 /** The runner's own totals, with those that report failures first. */
 export function totalsFacts(totals: readonly Line[]): Fact[] {
   const failing = totals.filter(reportsFailure);
   const passing = totals.filter((line) => !reportsFailure(line));
   const shown =
-    totals.length <= PASSING && isOneBlock(totals) ? totals : [...ends(failing, FAILING), ...ends(passing, PASSING)];
+    totals.length <= PASSING && isOneBlock(totals)
+      ? totals
+      : [...ends(failing, FAILING), ...ends(passing, failing.length > 0 && passing.length > PASSING ? 2 : PASSING)];
   const facts = shown.map(({ number, text }): Fact => {
     const bare = text.replace(/^[\s=]+|(?<!=)=+$/g, "").replace(/\s+/g, " ");
     return { lines: [number, number], wordings: [{ text: clip(bare.trimEnd(), 240), rank: Rank.summary, shows: 1 }] };
