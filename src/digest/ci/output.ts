@@ -7,6 +7,7 @@ import type { Line, Stream } from "../stream";
 import { isError, isHarmless, kindFact, kindsOf } from "./errors";
 import { claimPrefixed } from "./prefixes";
 
+const TOOL_SHAPES = ["diff", "tests", "trace", "diagnostics", "progress"];
 /** How many lines of the step's end and kinds of error are shown, by whether a shape has explained the failure. */
 const ALONE = { ending: 40, errors: 24 };
 const EXPLAINED = { ending: 20, errors: 12 };
@@ -21,7 +22,7 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
   const printed = stream.lines().filter(({ text }) => /[\p{L}\d]/u.test(text));
   const tools = [
     ...claimPrefixed(stream, hints),
-    ...askShapes(stream, shapesNamed("diff", "tests", "trace", "diagnostics", "progress"), hints),
+    ...askShapes(stream, shapesNamed(...TOOL_SHAPES, ...(isMostlyJson(printed) ? ["json"] : [])), hints),
   ];
   const isExplained = explains(tools);
   const limits = isExplained ? EXPLAINED : ALONE;
@@ -67,6 +68,13 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
     { shape: "log", facts: rest.map(asBackdrop) },
     { shape: "ci", facts: own },
   ].filter(({ facts }) => facts.length > 0);
+}
+
+/** Among other output, JSON is a dump of settings and not the step's result. */
+function isMostlyJson(lines: readonly Line[]): boolean {
+  const isJson = ({ text }: Line) => /^\s*(?:"|\[?\{")/.test(text);
+  const size = (some: readonly Line[]) => some.reduce((sum, { text }) => sum + text.length, 0);
+  return size(lines.filter(isJson)) > size(lines) * 0.8;
 }
 
 /** Whether a shape has named a failure. A trace alone may be of an error that was caught. */
