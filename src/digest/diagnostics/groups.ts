@@ -11,14 +11,14 @@ export interface Group {
 
 /** How many different messages of one kind are each worded in full. */
 const IN_FULL = { error: 8, other: 3 };
-const TELLING_NOTE = /\b(?:[Ee]xpected|found|[Gg]ot)\b|^(?:symbol|required):|^[×!⚠✖] /;
+const TELLING_NOTE = /\b(?:[Ee]xpected(?! due)|found|[Gg]ot)\b|^(?:symbol|required):/;
 const QUOTED = /"[^"]{0,200}"|(?<!\w)'[^']{0,200}'|`[^`']{0,200}[`']|‘[^’]{0,200}’/.source;
 const VALUE = `${QUOTED}|\\b\\d+\\b|(?<=: )\\S+$`;
 
 /** The notes without which two problems with one message could not be told apart. */
 export function tellingNotes({ notes, message, rule }: Problem): string[] {
-  const isBare = rule !== undefined && message.startsWith(rule) && rule.includes("/");
-  return isBare ? notes.slice(0, 1) : notes.filter((note) => TELLING_NOTE.test(note)).slice(0, 2);
+  const isBare = message === rule || message.endsWith("):");
+  return isBare ? notes.slice(0, message === rule ? 1 : 2) : notes.filter((note) => TELLING_NOTE.test(note)).slice(0, 2);
 }
 
 export function statementOf(problem: Problem): string {
@@ -42,9 +42,19 @@ export function groupsOf(problems: readonly Problem[]): Group[] {
   });
 }
 
-/** The words of a problem that the model of its group lacks. A quotation counts as one word. */
+/** Maven prints each error twice, and a header's warning comes once for each file that includes it. */
+export function withoutEchoes(problems: readonly Problem[]): Problem[] {
+  const hasColumn = ({ place = "" }: Problem) => /\d[:,]\d+\W?$/.test(place);
+  const keyOf = (one: Problem) => (hasColumn(one) ? `${one.place} ${one.origin?.place} ${statementOf(one)}` : one);
+  return [...groupBy(problems, keyOf).values()].map(([first]) => first);
+}
+
+/** Where a problem differs from the model of its group. A quotation counts as one word. */
 export function difference(problem: Problem, model: Problem): string {
   const wordsOf = (one: Problem) => statementOf(one).match(new RegExp(`${QUOTED}|\\S+`, "g")) ?? [];
   const known = new Set(wordsOf(model));
-  return [...new Set(wordsOf(problem))].filter((word) => !known.has(word)).join(" ");
+  const words = wordsOf(problem);
+  const isNew = (word: string) => !known.has(word);
+  const news = words.filter(isNew);
+  return (news.length <= 2 ? news : words.slice(words.findIndex(isNew), words.findLastIndex(isNew) + 1)).join(" ");
 }

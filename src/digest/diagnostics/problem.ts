@@ -22,9 +22,9 @@ export interface Problem {
   readonly source: string[];
 }
 
-const STATED_SEVERITY = /^(?:[A-Z]+\d+ \(|\[)?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠)/i;
+const STATED_SEVERITY = /^(?:[A-Z]+\d+ \(|\[)?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠|undefined reference)/i;
 const RULE_FIRST = /^(?:\w+[ [])?([A-Z]{1,5}\d{3,5})\b/;
-const RULE_LAST = /(?:\[([\w=+,./-]{3,80})\]|\(([a-z]+[A-Z-][\w-]{1,60})\))$/;
+const RULE_LAST = /(?:\[([\w=+,./-]{3,80})\]|\(([a-z][\w-]{3,60})\))$|\b([A-Z]\w{1,30}\/[A-Z]\w+): /;
 
 export function problemOf({ number, text }: Line, groups: Groups, place: string | undefined): Problem {
   const said = squeezed(groups.message ?? text.replace(groups.place ?? "", "").replace(/^[\s:]+/, ""));
@@ -35,8 +35,8 @@ export function problemOf({ number, text }: Line, groups: Groups, place: string 
     first: number,
     last: number,
     message,
-    severity: severity ? (/^[ef✖]|err|crit|invalid/i.test(severity) ? "error" : "warning") : undefined,
-    rule: groups.rule ?? RULE_FIRST.exec(message)?.[1] ?? last?.[1] ?? last?.[2],
+    severity: severity ? (/^[ef✖]|err|crit|invalid|undefined/i.test(severity) ? "error" : "warning") : undefined,
+    rule: groups.rule ?? RULE_FIRST.exec(message)?.[1] ?? last?.slice(1).find(Boolean),
     place,
     origin: undefined,
     notes: [],

@@ -8,6 +8,8 @@ const ROLES_OUTSIDE = ROLES.filter((role) => role !== "place" && role !== "note"
 type Role = (typeof ROLES)[number];
 
 const CARET = /^\s*[~^][\s~^]*$|^\s*\^[-^]* [A-Z]+\d/;
+const GUTTER = /^\s+[|│·]/;
+const SUB_NOTE = /: note: {2}/;
 /** Past this many notes, indented lines are likelier to be some other output. */
 const MAX_UNMARKED_NOTES = 12;
 
@@ -19,8 +21,10 @@ export class Reader {
   #open: Problem | undefined;
   #heading: Groups = {};
   #context: Remark | undefined;
-  /** The last note was about a library, so the source under it is too. */
+  /** The latest place is in a library, and so is what follows it. */
   #isInLibrary = false;
+  /** Source under a note is about the note, and would mislead under the problem. */
+  #isPastSource = false;
 
   constructor(
     private readonly packs: readonly Pack[],
@@ -45,8 +49,10 @@ export class Reader {
     if (this.#matches("place", next)) return this.#take("problem", {}, line, next);
     if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line, next);
     const open = this.#open;
-    const isNote = open?.last === number - 1 && /^\s/.test(text) && open.notes.length < MAX_UNMARKED_NOTES;
-    return isNote && this.#take("note", {}, line, next);
+    if (!open || open.notes.length >= MAX_UNMARKED_NOTES) return false;
+    const isIndented = /^\s/.test(text);
+    const isAnnounced = (open.notes.at(-1) ?? "").endsWith(":") || (isIndented && open.message.endsWith(":"));
+    return (isAnnounced || (isIndented && open.last === number - 1)) && this.#take("note", {}, line, next);
   }
 
   #matches(role: Role, text: string): boolean {
@@ -76,7 +82,8 @@ export class Reader {
     if (this.#context?.place !== place) this.#open.origin = this.#context;
     this.problems.push(this.#open);
     this.#context = undefined;
-    this.#isInLibrary = false;
+    this.#isInLibrary = isInLibrary(place ?? "");
+    this.#isPastSource = false;
   }
 
   #addContext({ place }: Groups, { text }: Line): void {
@@ -87,14 +94,17 @@ export class Reader {
     const open = this.#open;
     if (!open) return;
     open.last = number;
-    if (place) this.#isInLibrary = isInLibrary(place);
-    if (role === "place") open.place ??= place;
-    else if (role === "source") {
-      if (!this.#isInLibrary) open.source.push(text);
-    } else if (!place || !this.#isInLibrary) {
-      const note = squeezed(message ?? text);
-      if (place && !open.origin && isInLibrary(open.place ?? "")) open.origin = { text: note, place };
-      else open.notes.push(place && open.place?.startsWith(place) ? note.slice(place.length + 1).trim() : note);
+    if (place && !SUB_NOTE.test(text)) this.#isInLibrary = isInLibrary(place);
+    if (role === "place") {
+      open.place ??= place;
+      return;
     }
+    const isSource = role === "source" || GUTTER.test(text);
+    if (isSource && !this.#isInLibrary && !this.#isPastSource) open.source.push(text);
+    if (role === "source" || (this.#isInLibrary && (place || isSource))) return;
+    this.#isPastSource ||= !isSource && open.source.length > 0;
+    const note = squeezed(message ?? text);
+    if (place && !open.origin && isInLibrary(open.place ?? "")) open.origin = { text: note, place };
+    else open.notes.push(place && place === open.place ? note.slice(place.length + 1).trim() : note);
   }
 }

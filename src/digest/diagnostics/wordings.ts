@@ -20,20 +20,25 @@ const EMPTY_GUTTER = /^[\s\d|│]*$/;
 export function wordGroup(group: Group, depth: Depth, folder: string): Wording {
   const [[model]] = group.variants;
   const telling = tellingNotes(model);
-  const others = [...new Set(model.notes)].filter((note) => !telling.some((told) => told.includes(note)));
-  const kept = new Set([...telling, ...others.slice(0, depth.notes)]);
-  const notes = [...new Set(model.notes)].filter((note) => kept.has(note));
+  const source = quotedSource(model.source, depth.source);
+  const unquoted = [...new Set(model.notes)].filter((note) => !source.some((line) => line.endsWith(note)));
+  const others = unquoted.filter((note) => !telling.includes(note)).slice(0, depth.notes);
+  const notes = unquoted.filter((note) => telling.includes(note) || others.includes(note));
   const shown = [
     [model.place, clipMiddle(model.message, depth.width)].filter(Boolean).join(": "),
     ...(model.origin ? [`  ${clipMiddle(model.origin.text, depth.width)}`] : []),
-    ...model.source
-      .filter((line) => !EMPTY_GUTTER.test(line))
-      .slice(0, depth.source)
-      .map((line) => clip(line, 160)),
+    ...source,
     ...notes.map((note) => `  ${clipMiddle(note, depth.width)}`),
   ];
   const text = [...shown, ...otherPlaces(group, depth.places, folder)].join("\n");
   return { text, rank: depth.rank, shows: Math.min(shown.length, model.last - model.first + 1) };
+}
+
+/** The lines that lead up to the caret. */
+function quotedSource(source: readonly string[], limit: number): string[] {
+  const lines = source.filter((line) => !EMPTY_GUTTER.test(line));
+  const end = lines.findIndex((line) => /^[\s|│_~-]*\^|^\s*~+$/.test(line)) + 1 || Math.min(limit, lines.length);
+  return lines.slice(Math.max(0, end - limit), end).map((line) => clip(line, 200));
 }
 
 /** Every variant gets one place before any gets two. */

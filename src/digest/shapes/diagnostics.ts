@@ -2,7 +2,8 @@ import { problemFacts } from "../diagnostics/facts";
 import { generalPack, LIKE_A_PROBLEM } from "../diagnostics/general";
 import { Reader } from "../diagnostics/reader";
 import { countFacts, summaryFacts } from "../diagnostics/totals";
-import { packsFor } from "../packs/pack";
+import { withoutEchoes } from "../diagnostics/groups";
+import { matchRole, packsFor } from "../packs/pack";
 import { rangesOf, type Shape, type Stream } from "../shape";
 
 /** Errors and warnings that name a place: the output of compilers, linkers, type checkers and linters. */
@@ -24,8 +25,10 @@ export const diagnosticsShape: Shape = {
     const packs = packsFor("diagnostics", stream.sample, hints.packs);
     if (packs.length === 0 && !LIKE_A_PROBLEM.test(stream.sample)) return undefined;
     const lines = stream.lines();
-    const { problems, summaries, claimed } = new Reader([...packs, generalPack()], lines);
-    if (problems.length === 0 && (packs.length === 0 || summaries.length === 0)) return undefined;
+    const { problems: printed, summaries, claimed } = new Reader([...packs, generalPack()], lines);
+    const problems = withoutEchoes(printed);
+    const hasVerdict = summaries.some(({ text }) => packs.some((pack) => matchRole(pack, "summary", text)));
+    if (problems.length === 0 && !hasVerdict) return undefined;
     const facts = problemFacts(problems, hints.failed);
     const counts = isReadWhole(stream, lines.length) ? countFacts(problems, summaries, facts.length) : [];
     return { lines: rangesOf(claimed), facts: [...summaryFacts(summaries), ...counts, ...facts] };

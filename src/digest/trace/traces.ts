@@ -20,7 +20,7 @@ export interface Trace {
   readonly logged: string | undefined;
 }
 
-const LINK = /^[\s|]*(?:Caused by|Suppressed:|\[cause\]|\[errors\]|During handling of|The above exception|\+-+|Next )/;
+const LINK = /^[\s|]*(?:Caused by|Suppressed:|\[cause\]|\[errors\]|During handling of|The above exception|Next )/;
 
 export function findTraces(lines: readonly Line[]): { traces: Trace[]; claimed: number[] } {
   const traces: Trace[] = [];
@@ -46,7 +46,7 @@ export function findTraces(lines: readonly Line[]): { traces: Trace[]; claimed: 
     const stack = { before, frames, after: texts(index, end), isInnermostLast };
     const [first = 0, last = 0] = [lines[start]?.number, lines[end - 1]?.number];
     const open = traces.at(-1);
-    const isLinked = texts(free, start).every((text) => text === "") && /^\s+\S/.test(before[0] ?? "");
+    const isLinked = !isPython && texts(free, start).every((text) => text === "") && /^\s+\S/.test(before[0] ?? "");
     if (open && first - open.last <= 2 && (isLinked || before.some((text) => LINK.test(text)))) {
       open.stacks.push(stack);
       open.last = last;

@@ -18,7 +18,7 @@ export interface Row {
   readonly isShown: boolean;
 }
 
-const DECORATION = /^[\s^{}\]|+,-]*$|^Node\.js v|^[Ss]tack (?:back)?trace:|^note: Some details|Traceback \(most recent/;
+const DECORATION = /^[\s^{}\]|+,-]*$|^Node\.js v|^[Ss]tack (?:back)?trace:|^note: Some details|^\s*\+[-+]+ \d/;
 
 export function saidIn(lines: readonly string[]): string[] {
   return lines.filter((text) => !DECORATION.test(text));
