@@ -134,3 +134,11 @@ test("a service's log is no CI log, and keeps its name under Compose", () => {
   expect(digest(log).shapes).toEqual(["log"]);
   expect(digest(prefixed("api-1  | ", log)).shapes).toEqual(["log"]);
 });
+
+test("a formatter's diff names every file, however long it is", () => {
+  const diff = (path) =>
+    `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -1,30 +1,30 @@\n${lines(30, (index) => `-let v${index}=1\n+let v${index} = 1;`)}`;
+  const view = digest(actions(step("./format", `${NOISE}${diff("src/cart.js")}${diff("src/tax.js")}${FAILED}`)));
+  expect(view.shapes).toContain("diff");
+  expect(view.text).toMatch(/src\/cart\.js.*src\/tax\.js/s);
+});

@@ -4,6 +4,7 @@ import { type Hints, rangesOf } from "../shape";
 import { askShapes, shapesNamed } from "../shapes/ask";
 import { claimAsLog } from "../shapes/log";
 import type { Line, Stream } from "../stream";
+import { asBackdrop, asBackground, briefly } from "./background";
 import { isError, isHarmless, kindFact, kindsOf } from "./errors";
 import { claimPrefixed } from "./prefixes";
 
@@ -15,7 +16,6 @@ const LAST_WORDS = 6;
 const FIRST_ERRORS = 3;
 const CONTEXT_LINES = 4;
 const MAX_UNSAID = 4;
-const RARE_LINES = 6;
 
 /** Reads what one step printed: its tools under their own shapes, then the errors and last lines that they left. */
 export function readOutput(stream: Stream, isMarked: (line: number) => boolean, hints: Hints): Section[] {
@@ -25,6 +25,8 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
     ...askShapes(stream, shapesNamed(...TOOL_SHAPES, ...(isMostlyJson(printed) ? ["json"] : [])), hints),
   ];
   const isExplained = explains(tools);
+  // A diff that no failure quoted is what a formatter or a generator changed.
+  const changes = askShapes(stream, shapesNamed("diff"), { ...hints, failed: false });
   const limits = isExplained ? EXPLAINED : ALONE;
   const isLeft = ({ number }: Line) => !stream.isClaimed(number);
   const take = (lines: readonly Line[]) => stream.take(rangesOf(lines.map(({ number }) => number)));
@@ -65,6 +67,7 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
   const rest = stream.hasLinesLeft && !isExplained ? claimAsLog(stream, hints, true).facts : [];
   return [
     ...tools.map((section) => (section.shape === "progress" ? asBackground(section) : section)),
+    ...changes.map(({ shape, facts }) => ({ shape, facts: isExplained ? facts.map(briefly) : facts })),
     { shape: "log", facts: rest.map(asBackdrop) },
     { shape: "ci", facts: own },
   ].filter(({ facts }) => facts.length > 0);
@@ -98,17 +101,4 @@ function unsaidErrors(lines: readonly Line[], tools: readonly Section[]): Fact[]
   return kindsOf(errors.filter(isNew))
     .slice(-MAX_UNSAID)
     .map((kind) => kindFact(kind, Rank.detail, Rank.extra));
-}
-
-/** What a step installed on its way to a failure matters only if that is what failed. */
-function asBackground(section: Section): Section {
-  const hasFailed = section.facts.some(({ wordings }) => wordings[0]?.rank === Rank.failure);
-  return hasFailed ? section : { ...section, facts: [] };
-}
-
-/** The log shape ranks for a view of its own. Here only the first of its failures are worth their tokens. */
-function asBackdrop(fact: Fact): Fact {
-  const isFirst = fact.wordings[0]?.rank === Rank.failure && (fact.priority ?? 0) < RARE_LINES;
-  const rank = isFirst ? Rank.detail : Rank.extra;
-  return { ...fact, wordings: fact.wordings.slice(0, 1).map((wording) => ({ ...wording, rank })) };
 }
