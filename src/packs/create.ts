@@ -87,8 +87,7 @@ ${roles.join("")}`;
 }
 
 function caseText({ name, exit }: NewPack, { shape, facts, failed }: Guess): string {
-  const questions = ["How did it end?", "What went wrong first?"];
-  const needles = facts.map((fact, index) => ({ kind: "must", question: questions[index], answer: [fact] }));
+  const needles = facts.map(({ question, answer }) => ({ kind: "must", question, answer: [answer] }));
   const origin = "pith pack new, which guessed the facts";
   return `${JSON.stringify({ family: shape, argv: [name], exit: exit ?? Number(failed), origin, needles }, null, 2)}\n`;
 }

@@ -3,110 +3,66 @@
 import type { Pack } from "../digest/packs/pack";
 import { Trouble, troubleOf } from "../digest/trouble";
 import { groupBy } from "../text/group-by";
-
-type Kind = "failure" | "warning" | "total" | "routine";
+import { afterTrouble, PLACE, patternOf, routinePatterns, troublePatterns } from "./patterns";
 
 export interface Guess extends Omit<Pack, "name"> {
-  /** Lines that a view should surely show. */
-  readonly facts: readonly string[];
+  /** Texts that a view should surely show. */
+  readonly facts: readonly { readonly question: string; readonly answer: string }[];
   readonly failed: boolean;
 }
 
-/** The role that each shape has for a kind of line, and the group that takes the rest of a failure's line. */
-const ROLES: Readonly<Record<string, Readonly<Record<Kind | "rest", string>>>> = {
-  tests: { failure: "failure", warning: "warning", total: "totals", routine: "routine", rest: "name" },
-  diagnostics: { failure: "problem", warning: "problem", total: "summary", routine: "noise", rest: "message" },
-  progress: { failure: "failure", warning: "warning", total: "outcome", routine: "routine", rest: "" },
-};
-const PLACE = /[\w./-]+\.\w+(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\))/;
-const TEST_WORDS = /\b(?:tests?|specs?|scenarios?|checks|passed|passing)\b/i;
-const FIXED_WORD = /^[^\w/]*[A-Za-z]+[^\w/]*$/;
-const MOST_PATTERNS = 4;
-const MOST_WORDS = 8;
-const LEAST_REPEATS = 5;
-
-const wordsOf = (line: string) => line.trim().split(/\s+/);
-const troubleAt = (line: string) => wordsOf(line).findIndex((word) => troubleOf(word) !== Trouble.none);
+const TEST_WORDS = /\b(?:tests?|specs?|scenarios?|checks|passed|passing|failing)\b/i;
+const COUNT = /(?:^|\s)\d+ [a-z]+/i;
+const PASS_MARK = /^\s*(?:[✓✔]|ok\b|PASS)/;
+const LINES_AT_AN_END = 50;
+const LONGEST_FACT = 60;
 
 export function guessPack(name: string, output: readonly string[], givenShape?: string): Guess {
   const lines = output.filter((line) => line.trim());
-  const total = lines.slice(-4).findLast((line) => /\b\d+ [a-z]+/i.test(line)) ?? lines.at(-1) ?? "";
-  const body = lines.filter((line) => line !== total);
-  const byTrouble = groupBy(body, troubleOf);
-  const [calm = [], warnings = [], failures = []] = Object.values(Trouble).map((trouble) => byTrouble.get(trouble));
+  const byTrouble = groupBy(lines, (line) => (PASS_MARK.test(line) ? Trouble.none : troubleOf(line)));
+  const total = totalAmong(lines);
+  const having = (trouble: Trouble) => byTrouble.get(trouble)?.filter((line) => line !== total) ?? [];
+  const [failures, warnings] = [having(Trouble.failure), having(Trouble.warning)];
   const troubled = [...failures, ...warnings];
   const hasPlaces = troubled.filter((line) => PLACE.test(line)).length * 2 > troubled.length;
-  const shape = givenShape ?? (TEST_WORDS.test(total) ? "tests" : hasPlaces ? "diagnostics" : "progress");
-  const roles = ROLES[shape];
+  const shape = givenShape ?? (TEST_WORDS.test(total ?? "") ? "tests" : hasPlaces ? "diagnostics" : "progress");
 
-  const drafted: Record<Kind, string[]> = {
-    failure: troublePatterns(failures, shape === "diagnostics", roles?.rest),
-    warning: troublePatterns(warnings, shape === "diagnostics", shape === "diagnostics" ? roles?.rest : ""),
-    total: [patternOf([total], MOST_WORDS)],
-    routine: routinePatterns(calm).filter((pattern) => !troubled.some((line) => new RegExp(pattern).test(line))),
+  const totals = total ? [patternOf([total])] : [];
+  const hidesTrouble = (pattern: RegExp) => troubled.some((line) => pattern.test(line));
+  const routine = routinePatterns(having(Trouble.none)).filter((pattern) => !hidesTrouble(new RegExp(pattern)));
+  const warning = troublePatterns(warnings, false);
+  const problem = [failures, warnings].flatMap((some) => troublePatterns(some, true, "message"));
+  const drafts: Record<string, Pack["lines"]> = {
+    tests: { totals, failure: troublePatterns(failures, false, "name"), warning, routine },
+    diagnostics: { problem, summary: totals, noise: routine },
+    progress: { failure: troublePatterns(failures, false), warning, outcome: totals, routine },
   };
-  const byRole = groupBy(roles ? (Object.keys(drafted) as Kind[]) : [], (kind) => roles?.[kind] ?? "");
+  const fact = (question: string, text?: string) =>
+    text ? [{ question, answer: text.trim().slice(0, LONGEST_FACT) }] : [];
   return {
     shape,
-    detect: [detectText(name, lines)],
-    lines: Object.fromEntries([...byRole].map(([role, kinds]) => [role, kinds.flatMap((kind) => drafted[kind])])),
-    facts: [total, ...failures.slice(0, 1).map(afterTrouble)].map((line) => line.trim().slice(0, 60)),
+    detect: [detectText(name, lines, total)],
+    lines: drafts[shape] ?? {},
+    facts: [
+      ...fact("How did it end?", total),
+      ...fact("What went wrong first?", failures[0] && afterTrouble(failures[0])),
+    ],
     failed: failures.length > 0,
   };
 }
 
-/** The opening of each kind of line, up to the word that tells of trouble. What is indented most likely explains it. */
-function troublePatterns(lines: readonly string[], takesPlace: boolean, rest = ""): string[] {
-  const indent = (line: string) => line.search(/\S/);
-  const least = lines.reduce((least, line) => Math.min(least, indent(line)), Number.POSITIVE_INFINITY);
-  const openers = lines.filter((line) => indent(line) === least && troubleAt(line) >= 0);
-  return commonest(openers, (line) => `${troubleAt(line)} ${wordsOf(line)[troubleAt(line)]}`).map((group) => {
-    const [first = ""] = group;
-    const at = troubleAt(first);
-    const place = takesPlace ? wordsOf(first).findIndex((word) => PLACE.test(word)) : -1;
-    const isPlaced = place >= 0 && place <= at + 3 && group.every((line) => PLACE.test(wordsOf(line)[place] ?? ""));
-    const opening = patternOf(group, Math.max(at, isPlaced ? place : 0) + 1, isPlaced ? place : -1);
-    return rest && group.every((line) => wordsOf(line).length > at + 1) ? `${opening}\\s*(?<${rest}>.*)` : opening;
-  });
+function totalAmong(lines: readonly string[]): string | undefined {
+  const last = lines.slice(-LINES_AT_AN_END).filter((line) => !PLACE.test(line));
+  const counts = last.filter((line) => COUNT.test(line) && !PASS_MARK.test(line));
+  return counts.findLast((line) => TEST_WORDS.test(line)) ?? counts.at(-1) ?? last.at(-1);
 }
 
-function routinePatterns(lines: readonly string[]): string[] {
-  const worded = lines.filter((line) => wordsOf(line).slice(0, MOST_WORDS).some(isFixed));
-  return commonest(worded, (line) => `${wordsOf(line).findIndex(isFixed)} ${wordsOf(line).find(isFixed)}`)
-    .filter((group) => group.length >= LEAST_REPEATS)
-    .map((group) => patternOf(group, MOST_WORDS));
-}
-
-function isFixed(word: string): boolean {
-  return FIXED_WORD.test(word);
-}
-
-function commonest(lines: readonly string[], keyOf: (line: string) => string): string[][] {
-  return [...groupBy(lines, keyOf).values()].sort((a, b) => b.length - a.length).slice(0, MOST_PATTERNS);
-}
-
-/** Matches the first `count` words of all these lines. A word stays if they agree on it, but for its numbers. */
-function patternOf(lines: readonly string[], count: number, placeAt = -1): string {
-  const rows = lines.map(wordsOf);
-  const literal = (word = "") =>
-    word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\d+(?:(?:\\\.|,)\d+)*/g, "[\\d.,]+");
-  const length = rows.reduce((least, row) => Math.min(least, row.length), count);
-  const words = Array.from({ length }, (_, index) => {
-    if (index === placeAt) return "(?<place>\\S+[\\d)])\\S?(?!\\S)";
-    const [first, ...others] = new Set(rows.map((row) => literal(row[index])));
-    return others.length > 0 || first?.includes("/") ? "\\S+" : first;
-  });
-  return `^${lines.some((line) => /^\s/.test(line)) ? "\\s*" : ""}${words.join("\\s+")}`;
-}
-
-function afterTrouble(line: string): string {
-  const words = wordsOf(line);
-  return words.slice(troubleAt(line) + 1).join(" ") || line;
-}
-
-/** The tool's name where it prints it, or else the first few fixed words. */
-function detectText(name: string, lines: readonly string[]): string {
-  const phrases = lines.slice(0, 200).flatMap((line) => line.match(/(?<!\S)[A-Za-z][A-Za-z -]{3,40}[A-Za-z]/g) ?? []);
-  const named = phrases.find((phrase) => phrase.toLowerCase().includes(name.toLowerCase()));
-  return named ?? phrases.find((phrase) => phrase.includes(" ")) ?? phrases[0] ?? name;
+/** The tool's name where it prints it, or else the longest run of fixed words in its first line or its totals. */
+function detectText(name: string, lines: readonly string[], total = ""): string {
+  const phrasesOf = (line = "") => line.match(/(?<!\S)[A-Za-z](?:[A-Za-z-]| (?! )){2,40}[A-Za-z](?!\w)/g) ?? [];
+  const ends = [...lines.slice(0, LINES_AT_AN_END), total].flatMap((line) => phrasesOf(line));
+  const named = ends.find((phrase) => phrase.toLowerCase().includes(name.toLowerCase()));
+  const banner = troubleOf(lines[0] ?? "") === Trouble.none ? phrasesOf(lines[0]) : [];
+  const [longest] = [...banner, ...phrasesOf(total)].sort((a, b) => b.length - a.length);
+  return named ?? longest ?? ends[0] ?? name;
 }

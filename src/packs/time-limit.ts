@@ -1,18 +1,33 @@
 import { codeOf } from "../text/errors";
 
+// Several times what a digest needs. Shapes read only the first and last few megabytes line by line.
 const LEAST_MS = 2000;
-/** Several times what a digest needs. */
 const MS_PER_MEGABYTE = 100;
+const MS_PER_MEGABYTE_OF_LINES = 1000;
+const MEGABYTES_OF_LINES = 5;
+const MORE_PATIENCE = [1, 4, 16];
 
 export class Overdue extends Error {}
 
-/** Runs work on `bytes` of output, or throws `Overdue`. Only `vm` can interrupt a regular expression mid-match. */
+/**
+ * Runs work on `bytes` of output, or throws `Overdue`. Only `vm` can interrupt a regular expression mid-match, and it
+ * goes by the clock, so work that a busy machine held back is started again with more time.
+ */
 export function withinTimeLimit<T>(bytes: number, work: () => T): T {
   const { runInNewContext } = require("node:vm") as typeof import("node:vm");
-  const timeout = LEAST_MS + Math.floor(bytes / 2 ** 20) * MS_PER_MEGABYTE;
-  try {
-    return runInNewContext("work()", { work }, { timeout });
-  } catch (error) {
-    throw codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? new Overdue(`stopped after ${timeout / 1000} s`) : error;
+  const megabytes = Math.floor(bytes / 2 ** 20);
+  const limit =
+    LEAST_MS + megabytes * MS_PER_MEGABYTE + Math.min(megabytes, MEGABYTES_OF_LINES) * MS_PER_MEGABYTE_OF_LINES;
+  let timeout = limit;
+  for (const factor of MORE_PATIENCE) {
+    const before = process.cpuUsage();
+    timeout = limit * factor;
+    try {
+      return runInNewContext("work()", { work }, { timeout });
+    } catch (error) {
+      if (codeOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+      if (process.cpuUsage(before).user / 1000 > limit / 2) break;
+    }
   }
+  throw new Overdue(`stopped after ${timeout / 1000} s`);
 }
