@@ -25,9 +25,8 @@ def view_of(command, output):
         {"role": "assistant", "content": [call]},
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "call", "content": output}]},
     ]
-    # Headroom spares the latest messages, so the conversation moves on.
-    messages += [{"role": "assistant", "content": "Done."}, {"role": "user", "content": "Go on."}] * 5
-    return compress(messages, kompress_model="disabled").messages[2]["content"][0]["content"]
+    # By default it spares the latest messages.
+    return compress(messages, protect_recent=0, kompress_model="disabled").messages[2]["content"][0]["content"]
 
 
 def measure(call):

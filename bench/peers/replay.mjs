@@ -7,7 +7,7 @@ import { newSandbox, runIn } from "./sandbox.mjs";
 
 export const SECONDS = 30;
 export const ROUNDS = 3;
-const SLOW_CPU_SECONDS = 1;
+const SLOW_CPU_SECONDS = 0.3;
 
 const quote = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 export const commandLine = (argv) => argv.map(quote).join(" ");

@@ -24,7 +24,7 @@ function setting(results, cases) {
     from ? `${from.version} (\`${from.name}\`, ${from.registry})` : version;
   const facts = sum(cases.map((testCase) => testCase.facts.length));
   return [
-    `${cases.length} cases with ${facts} facts, on ${machine}, Node ${process.versions.node}. The tools ${network}. Tokens are o200k_base. CPU time is the median of up to ${ROUNDS} runs, as a multiple of \`node -e 0\`.`,
+    `${cases.length} cases with ${facts} facts, on ${machine}, Node ${process.versions.node}. The tools ${network}. A fact is a model-labelled substring of the output, and counts only if the first view holds it. Tokens are o200k_base. CPU time is the median of ${ROUNDS} runs (one for a slow run), as a multiple of \`node -e 0\`.`,
     table(
       ["Tool", "Version", "Call"],
       results.map(({ tool, absent }) => [tool.name, version(tool), absent ? `Not run: ${absent}` : tool.call]),
@@ -106,6 +106,7 @@ export function report({ raw, pith, peers }, cases) {
     ...setting([pith, ...peers], cases),
     "### In all",
     inAll(measured, cases),
+    "A case passed unchanged when its view holds the whole output, with or without a header. The host's cut applies to any view that is still too long.",
     ...leftOut(measured, cases),
     "### By family",
     "Each cell is the share of facts shown, and the tokens that it took.",

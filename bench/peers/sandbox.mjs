@@ -22,7 +22,7 @@ export function newSandbox(scratch) {
 /** Resolves to stdout and stderr as one text, the exit status, and the CPU seconds of the program and its children. */
 export async function runIn({ folder, home, work, bin }, words, { env, seconds }) {
   const script = 'TIMEFORMAT="%3U %3S"; { time "$@" >"$0/output" 2>&1; } 2>"$0/clock"';
-  const [program, ...args] = [...(isOffline ? UNSHARE : []), "bash", "-c", script, folder, ...words];
+  const [program, ...args] = [...(isOffline ? UNSHARE : []), "/bin/bash", "-c", script, folder, ...words];
   const base = { HOME: home, TMPDIR: folder, PATH: `${bin}:/usr/bin:/bin`, LANG: "C.UTF-8", DO_NOT_TRACK: "1" };
   const child = spawn(program, args, {
     cwd: work,

@@ -41,8 +41,9 @@ const straitjacket = {
 
 const headroom = {
   name: "Headroom",
-  package: { registry: "PyPI", name: "headroom-ai", version: "0.42.0" },
-  call: "`headroom.compress` on the output as a tool result, without its optional model; timed in a warm process",
+  // Without ONNX Runtime it falls back to a simpler detector of content types.
+  package: { registry: "PyPI", name: "headroom-ai", version: "0.42.0", beside: ["onnxruntime==1.32.0"] },
+  call: "`headroom.compress` on the output as a tool result, without its optional Kompress model; timed in a warm process, so without start-up",
   prepare: prepareHeadroom,
 };
 
@@ -58,7 +59,7 @@ const rtk = {
     return async (testCase) => {
       const line = commandLine(testCase.argv);
       const rewritten = (await ask("rewrite", line)).view.match(/^rtk (.*)/m);
-      return replay(testCase, ["sh", "-c", rewritten ? `"$0" ${rewritten[1]}` : line, path], { env, scratch });
+      return replay(testCase, ["/bin/sh", "-c", rewritten ? `"$0" ${rewritten[1]}` : line, path], { env, scratch });
     };
   },
 };
