@@ -10,7 +10,7 @@ const bundles = join(__dirname, "..", "dist", "commands");
 function load(name) {
   const filename = join(bundles, `${name}.js`);
   const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
-  const script = new Script(`(function(module,require,__dirname){${readFileSync(filename, "latin1")}\n})`, {
+  const script = new Script(`(function(module,require,__dirname){${readFileSync(filename, "utf8")}\n})`, {
     filename,
     cachedData,
   });
