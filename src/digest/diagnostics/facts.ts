@@ -3,7 +3,7 @@ import { type Fact, Rank } from "../fact";
 import { pointOf } from "../places";
 import { type Group, groupsOf, statementOf } from "./groups";
 import { ownPlace, type Problem } from "./problem";
-import { type Depth, sharedFolder, wordGroup } from "./wordings";
+import { type Depth, wordGroup } from "./wordings";
 
 /** No budget has room for more. */
 const MAX_GROUPS = 200;
@@ -13,7 +13,6 @@ const RARE = 3;
 const FEW_GROUPS = 6;
 
 export function problemFacts(problems: readonly Problem[], failed: boolean): Fact[] {
-  const folder = sharedFolder(problems.flatMap((problem) => ownPlace(problem) ?? []));
   const isFailure = ({ severity }: Problem) => severity === "error" || (failed && !severity);
   const weight = ({ variants: [[model]] }: Group) => (model.severity === "error" ? 0 : model.severity ? 2 : 1);
   const groups = groupsOf(problems)
@@ -27,7 +26,7 @@ export function problemFacts(problems: readonly Problem[], failed: boolean): Fac
       const { length: count } = group.problems;
       const quotes = worst.length <= FEW_GROUPS && worst.includes(group) && count <= RARE;
       const wordings = depthsOf(group, isFailure(model), quotes)
-        .map((depth) => wordGroup(group, depth, folder))
+        .map((depth) => wordGroup(group, depth))
         .filter(({ text }, index, all) => text !== all[index - 1]?.text);
       const fact: Fact = {
         wordings,

@@ -6,7 +6,7 @@ export const LIKE_A_PROBLEM =
 
 // A path needs an extension, a folder or a well-known name, or a time of day would pass for a place.
 const PATH =
-  /(?:(?:[A-Z]:\\|\/)[^:()]{0,200}|[^\s:()"'=]{0,200})(?:\.[A-Za-z][\w+]{0,9}|\/[a-z][\w-]{0,40}|[Mm]akefile|Dockerfile)/;
+  /(?:(?:[A-Z]:\\|\/)[^:]{0,200}|[^\s:"'=]{0,200})(?:\.[A-Za-z][\w+]{0,9}|\/[a-z][\w-]{0,40}|[Mm]akefile|Dockerfile)/;
 const POSITION = /(?::\d+(?:[:.]\d+)?(?:-[\d:.]+)?|\(\d+(?:, ?\d+){0,3}\)|:\[\d+,\d+\])/;
 
 /** The conventions that most compilers and linters share. It is tried after the packs. */
@@ -31,7 +31,7 @@ export function generalPack(): Pack {
     ),
     problem: sources(
       /^PLACE: (?<message>(?<severity>[CRWEF])(?:\d{4})?: .*)/,
-      /^ {0,2}PLACE ?:? (?:- )?(?<message>\[?(?:(?:[Ff]atal |[Ss]yntax )?[Ee]rror|ERROR|\w*Warning|warn(?:ing)?|WARN(?:ING)?|info(?:rmation)?|style|hint|[A-Z]{1,5}\d{3,4})\b.*)/,
+      /^PLACE ?:? (?:- )?(?<message>\[?(?:(?:[Ff]atal |[Ss]yntax )?[Ee]rror|ERROR|\w*Warning|warn(?:ing)?|WARN(?:ING)?|info(?:rmation)?|style|hint|[A-Z]{1,5}\d{3,4})\b.*)/,
       /^(?<place>PATH:\d+:\d+): (?<message>[^\s*].*)/,
       /^PLACE (?<message>(?<rule>[a-z]+(?:\/\w+)*))(?: +FIXABLE)? +━+$/,
       /^(?<severity>[ew]): (?:file:\/\/)?PLACE:? (?<message>.+)/,
@@ -42,7 +42,7 @@ export function generalPack(): Pack {
       /^\s*\^[-^]* (?<message>[A-Z]+\d+ \(\w+\): .*)/,
     ),
     source: sources(/^[\s>]*(?:\d+ +){0,2}[|│·]|^\s*[~^][\s~^]*$|^\s*\d+ [-+~](?: |$)|^\s*(?:\.\.\.$|::: |╰─)/),
-    file: sources(/^(?<file>PATH)$|^In (?<at>\S+ line \d+):$/),
+    file: sources(/^\s*(?<file>PATH)$|^In (?<at>\S+ line \d+):$/),
   };
   return { name: "general", shape: "diagnostics", detect: [], lines };
 }

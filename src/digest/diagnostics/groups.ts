@@ -9,8 +9,8 @@ export interface Group {
   readonly turn: number;
 }
 
-/** How many different messages of one kind are each worded in full. */
-const IN_FULL = { error: 8, other: 3 };
+/** How many different messages of one kind are each worded in full. Past that, only a dominant one is. */
+const IN_FULL = { error: 12, other: 3 };
 const TELLING_NOTE = /\b(?:[Ee]xpected(?! due)|found|[Gg]ot)\b|^(?:symbol|required):/;
 const QUOTED = /"[^"]{0,200}"|(?<!\w)'[^']{0,200}'|`[^`']{0,200}[`']|‘[^’]{0,200}’/.source;
 const VALUE = `${QUOTED}|\\b\\d+\\b|(?<=: )\\S+$`;
@@ -18,7 +18,9 @@ const VALUE = `${QUOTED}|\\b\\d+\\b|(?<=: )\\S+$`;
 /** The notes without which two problems with one message could not be told apart. */
 export function tellingNotes({ notes, message, rule }: Problem): string[] {
   const isBare = message === rule || message.endsWith("):");
-  return isBare ? notes.slice(0, message === rule ? 1 : 2) : notes.filter((note) => TELLING_NOTE.test(note)).slice(0, 2);
+  return isBare
+    ? notes.slice(0, message === rule ? 1 : 2)
+    : notes.filter((note) => TELLING_NOTE.test(note)).slice(0, 2);
 }
 
 export function statementOf(problem: Problem): string {
@@ -31,10 +33,11 @@ export function groupsOf(problems: readonly Problem[]): Group[] {
     rule && severity !== "error" ? `${severity} ${rule}` : message.replace(values, "*");
   const turns = new Map<string, number>();
   return [...groupBy(problems, kindOf)].flatMap(([kind, alike]) => {
-    const variants = [...groupBy(alike, statementOf).values()].sort((a, b) => b.length - a.length);
+    const variants = [...groupBy(alike, statementOf).values()];
     const { severity, rule = kind } = alike[0];
-    const isFolded = variants.length > IN_FULL[severity === "error" ? "error" : "other"];
-    return [...groupBy(variants, (variant) => isFolded || variant).values()].map((some) => {
+    const isCrowded = variants.length > IN_FULL[severity === "error" ? "error" : "other"];
+    const isFolded = ({ length }: readonly Problem[]) => isCrowded && (length < 5 || length < alike.length / 2);
+    return [...groupBy(variants, (variant) => isFolded(variant) || variant).values()].map((some) => {
       const turn = turns.get(rule) ?? 0;
       turns.set(rule, turn + 1);
       return { variants: some, problems: some.flat(), turn };

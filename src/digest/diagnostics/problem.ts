@@ -22,7 +22,8 @@ export interface Problem {
   readonly source: string[];
 }
 
-const STATED_SEVERITY = /^(?:[A-Z]+\d+ \(|\[)?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠|undefined reference)/i;
+const STATED_SEVERITY =
+  /^(?:[A-Z]+\d+ \(|\[)?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠|undefined reference)/i;
 const RULE_FIRST = /^(?:\w+[ [])?([A-Z]{1,5}\d{3,5})\b/;
 const RULE_LAST = /(?:\[([\w=+,./-]{3,80})\]|\(([a-z][\w-]{3,60})\))$|\b([A-Z]\w{1,30}\/[A-Z]\w+): /;
 

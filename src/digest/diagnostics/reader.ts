@@ -13,12 +13,13 @@ const SUB_NOTE = /: note: {2}/;
 /** Past this many notes, indented lines are likelier to be some other output. */
 const MAX_UNMARKED_NOTES = 12;
 
-/** Sorts lines into problems, by the roles that the packs give them. */
+/** Sorts lines into problems, by the roles that the packs give them. The last pack is the general one. */
 export class Reader {
   readonly problems: Problem[] = [];
   readonly summaries: Line[] = [];
   readonly claimed: number[] = [];
   #open: Problem | undefined;
+  #margin = "";
   #heading: Groups = {};
   #context: Remark | undefined;
   /** The latest place is in a library, and so is what follows it. */
@@ -31,9 +32,30 @@ export class Reader {
     lines: readonly Line[],
   ) {
     for (const [index, line] of lines.entries()) {
-      if (this.#read(line, lines[index + 1]?.text ?? "")) this.claimed.push(line.number);
-      else this.#open = undefined;
+      this.#findMargin(line.text);
+      const { number, text } = line;
+      const next = this.#unindent(lines[index + 1]?.text ?? "");
+      if (this.#read({ number, text: this.#unindent(text) }, next)) this.claimed.push(number);
+      else {
+        this.#open = undefined;
+        if (/^\S/.test(text) && this.#startsProblem(next)) this.#heading = {};
+      }
     }
+  }
+
+  /** A task runner may indent all that a tool prints. */
+  #findMargin(text: string): void {
+    const bare = text.trimStart();
+    if (bare === "") return;
+    if (!text.startsWith(this.#margin)) this.#margin = "";
+    const isFirst = bare !== text && !this.#open && this.#margin === "";
+    if (isFirst && this.#matches("problem", bare) && !this.#matches("problem", text)) {
+      this.#margin = text.slice(0, -bare.length);
+    }
+  }
+
+  #unindent(text: string): string {
+    return text.startsWith(this.#margin) ? text.slice(this.#margin.length) : text;
   }
 
   #read(line: Line, next: string): boolean {
@@ -42,35 +64,37 @@ export class Reader {
     for (const pack of this.packs) {
       for (const role of this.#open ? ROLES : ROLES_OUTSIDE) {
         const groups = matchRole(pack, role, text);
-        if (groups) return this.#take(role, groups, line, next);
+        // With no pack to vouch for it, a bare path may as well be another command's output.
+        const isStray = groups?.file && pack === this.packs.at(-1) && !this.#startsProblem(next);
+        if (groups && !isStray) return this.#take(role, groups, line);
       }
     }
     // A line with no mark of its own is known by its neighbours.
-    if (this.#matches("place", next)) return this.#take("problem", {}, line, next);
-    if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line, next);
+    if (this.#matches("place", next)) return this.#take("problem", {}, line);
+    if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line);
     const open = this.#open;
     if (!open || open.notes.length >= MAX_UNMARKED_NOTES) return false;
     const isIndented = /^\s/.test(text);
     const isAnnounced = (open.notes.at(-1) ?? "").endsWith(":") || (isIndented && open.message.endsWith(":"));
-    return (isAnnounced || (isIndented && open.last === number - 1)) && this.#take("note", {}, line, next);
+    return (isAnnounced || (isIndented && open.last === number - 1)) && this.#take("note", {}, line);
   }
 
   #matches(role: Role, text: string): boolean {
     return this.packs.some((pack) => matchRole(pack, role, text));
   }
 
-  #take(role: Role, groups: Groups, line: Line, next: string): boolean {
+  #startsProblem(text: string): boolean {
+    return this.#matches("problem", text) || this.#matches("problem", text.trimStart());
+  }
+
+  #take(role: Role, groups: Groups, line: Line): true {
     if (role === "problem") this.#begin(groups, line);
     else if (role === "context") this.#addContext(groups, line);
     else if (role === "place" || role === "note" || role === "source") this.#extend(role, groups, line);
     else {
       this.#open = undefined;
       if (role === "summary") this.summaries.push(line);
-      if (role === "file") {
-        // A bare path may as well be another command's output.
-        if (groups.file && next !== "" && !this.#matches("problem", next)) return false;
-        this.#heading = groups;
-      }
+      if (role === "file") this.#heading = groups;
     }
     return true;
   }

@@ -16,8 +16,7 @@ export interface Depth {
 
 const EMPTY_GUTTER = /^[\s\d|│]*$/;
 
-/** `folder` is a long start that all places share. Only the first place of a group spells it out. */
-export function wordGroup(group: Group, depth: Depth, folder: string): Wording {
+export function wordGroup(group: Group, depth: Depth): Wording {
   const [[model]] = group.variants;
   const telling = tellingNotes(model);
   const source = quotedSource(model.source, depth.source);
@@ -30,7 +29,7 @@ export function wordGroup(group: Group, depth: Depth, folder: string): Wording {
     ...source,
     ...notes.map((note) => `  ${clipMiddle(note, depth.width)}`),
   ];
-  const text = [...shown, ...otherPlaces(group, depth.places, folder)].join("\n");
+  const text = [...shown, ...otherPlaces(group, depth.places)].join("\n");
   return { text, rank: depth.rank, shows: Math.min(shown.length, model.last - model.first + 1) };
 }
 
@@ -42,7 +41,7 @@ function quotedSource(source: readonly string[], limit: number): string[] {
 }
 
 /** Every variant gets one place before any gets two. */
-function otherPlaces({ variants }: Group, limit: number, folder: string): string[] {
+function otherPlaces({ variants }: Group, limit: number): string[] {
   const [[model]] = variants;
   const all = variants.flatMap((variant) =>
     [...groupBy(variant, ownPlace)]
@@ -51,6 +50,7 @@ function otherPlaces({ variants }: Group, limit: number, folder: string): string
   );
   if (all.length === 0) return [];
   const kept = new Set(all.toSorted((a, b) => a.turn - b.turn).slice(0, all.length === limit + 1 ? undefined : limit));
+  const folder = sharedFolder([ownPlace(model) ?? "", ...[...kept].map(({ place }) => place)]);
   const short = (place: string) => (folder && place.startsWith(folder) ? `…/${place.slice(folder.length)}` : place);
   const label = (like: Problem) => (like === model ? "" : `${clip(difference(like, model), 100)} at `);
   const lists = [
@@ -63,7 +63,8 @@ function otherPlaces({ variants }: Group, limit: number, folder: string): string
   return [`  also ${lists.join("; ")}${rest}`];
 }
 
-export function sharedFolder(places: readonly string[]): string {
+/** A long absolute start that all places share, which only the first need spell out. */
+function sharedFolder(places: readonly string[]): string {
   let folder = places[0]?.replace(/[^/]{0,300}$/, "") ?? "";
   for (const place of places) {
     while (!place.startsWith(folder)) folder = folder.slice(0, folder.slice(0, -1).lastIndexOf("/") + 1);

@@ -1,8 +1,8 @@
 import { problemFacts } from "../diagnostics/facts";
 import { generalPack, LIKE_A_PROBLEM } from "../diagnostics/general";
+import { withoutEchoes } from "../diagnostics/groups";
 import { Reader } from "../diagnostics/reader";
 import { countFacts, summaryFacts } from "../diagnostics/totals";
-import { withoutEchoes } from "../diagnostics/groups";
 import { matchRole, packsFor } from "../packs/pack";
 import { rangesOf, type Shape, type Stream } from "../shape";
 

@@ -24,7 +24,8 @@ export function traceFacts(traces: readonly Trace[]): Fact[] {
     .sort((a, b) => a.lines[0] - b.lines[0]);
 }
 
-const messagesOf = ({ before, after }: Stack) => saidIn([...before, ...after]).filter((text) => !text.includes("Traceback ("));
+const messagesOf = ({ before, after }: Stack) =>
+  saidIn([...before, ...after]).filter((text) => !text.includes("Traceback ("));
 const messageOf = ({ stacks, logged }: Trace) => [logged ?? [], ...stacks.map(messagesOf)].flat().join(" ");
 
 /** A stack in a dump of all threads, which reports no error of its own. */

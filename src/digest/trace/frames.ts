@@ -29,7 +29,7 @@ const ONE_LINE = [
 ];
 const ELISION =
   /^[\s|]*(?:\.\.\. ?\d+ (?:more|common frames|lines matching|levels|frames)|\[Previous line repeated|--- End of |- (?:locked|waiting|parking) )/;
-const PLACE = /(?:^|[\s(])(?:file:\/\/)?((?:[A-Z]:)?[^\s():]+(?::\d+(?::\d+)?|\(\d+\)))/;
+const PLACE = /(?:^|[\s(])(?:file:\/\/)?((?:[A-Z]:)?[^\s():]+(?::(?:line )?\d+(?::\d+)?|\(\d+\)))/;
 const LIBRARY_CALL =
   /^(?:at (?:[\w.@]+\/+)?(?:javax?|jakarta|jdk|sun|com\.(?:sun|google|fasterxml|zaxxer|mysql)|kotlinx?|scala|groovy|android|reactor|io\.(?:netty|grpc|micrometer)|org\.(?:springframework|apache|junit|hibernate|eclipse|gradle|codehaus|postgresql)|System|Microsoft)\.|(?:created by )?(?:runtime|testing|reflect|sync|internal|net|net\/http)[./]|panic\(|\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|__rustc)[:[])|\((?:<anonymous>|native|index \d+)\)|__libc_|__interceptor_|\b_start\b/;
 

@@ -1,0 +1,13 @@
+import { lines, type Sample } from "./sample";
+
+export const samples: readonly Sample[] = [
+  {
+    shape: "diagnostics",
+    name: "one error among a compiler's warnings",
+    hints: { failed: true },
+    text: (rare, common) =>
+      lines(900, (n) =>
+        n === 700 ? `src/cart.c:9:4: error: ${rare}` : `src/unit${n}.c:3:1: warning: unused ${common} [-Wunused]`,
+      ),
+  },
+];
