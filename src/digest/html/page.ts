@@ -39,7 +39,7 @@ export function readPage(html: string): { blocks: Block[]; description: string |
   for (const token of tokensOf(html)) {
     const { tag, isChrome, isMain, isHidden } = open.at(-1) ?? ROOT;
     if (token.kind === "text") {
-      const isAnchorMark = link && /^[#¶§]$/.test(token.text);
+      const isAnchorMark = link && ["#", "¶", "§"].includes(token.text);
       if (isHidden || isAnchorMark || (!block && token.text.trim() === "")) continue;
       block ??= { tag, isChrome, isMain, line: token.line, text: "", linked: 0, links: [] };
       if (block !== blocks.at(-1)) blocks.push(block);

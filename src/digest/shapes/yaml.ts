@@ -26,7 +26,9 @@ export const yamlShape: Shape = {
     if (reader.at < lines.length * MIN_SHARE || reader.nested + documents.length <= MIN_CONTAINERS) return undefined;
 
     const read = lines.slice(0, reader.at);
-    const whole = hints.focus ? undefined : (sourceFact(read, hints.budget) ?? wholeFact(documents, hints, "# YAML documents"));
+    const whole = hints.focus
+      ? undefined
+      : (sourceFact(read, hints.budget) ?? wholeFact(documents, hints, "# YAML documents"));
     const facts = whole ? [whole] : documentFacts(documents, hints, "a YAML document").facts;
     return { lines: rangesOf(read.map(({ number }) => number)), facts, retrieval: `${start}-` };
   },

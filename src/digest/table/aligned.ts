@@ -9,6 +9,7 @@ interface Word {
 const MIN_FITTING = 0.85;
 const SAMPLED_ROWS = 200;
 const MAX_COLUMNS = 40;
+const DPKG_LEGEND = /^(?:Desired|\| Status|\|\/ Err\?)=/;
 
 /** Whether a line names columns: in capitals, or over a rule, or as three or more labels that stand well apart. */
 export function isHeading(text: string, next: string): boolean {
@@ -34,13 +35,14 @@ export const readAligned: GridReader = (lines, start) => {
     return cells ? { cells, text: unpadded(text), lines: [number, number] } : [];
   });
   const names = columns.map(({ start, end }) => header.text.slice(start, end));
+  const legend = lines.slice(Math.max(0, start - 3), start).filter(({ text }) => DPKG_LEGEND.test(text));
   // A first line that reads like those below it, as in a list of words, is no header.
   const isLikeRows = !isRule(block[0]?.text) && /^[^A-Z]*$/.test(header.text) && rows[0]?.cells.every(isLabel);
   return {
     header: { ...header, text: unpadded(header.text) },
     names,
     rows: rows.length >= body.length * MIN_FITTING && !isLikeRows ? rows : [],
-    rules: block.filter(({ text }) => isRule(text) || text === header.text).map(({ number }) => number),
+    rules: [...legend, ...block.filter(({ text }) => isRule(text) || text === header.text)].map(({ number }) => number),
     end,
   };
 };
@@ -56,7 +58,7 @@ function columnsOf(header: string, rows: readonly Line[]): Word[] {
   for (const { start, end } of wordsOf(header)) {
     const last = columns.at(-1);
     const parted = rows.filter(({ text }) => text[start - 1] === " " && text.slice(start, end).trim() !== "");
-    if (last?.end === start - 1 && parted.length < rows.length * 0.4) columns.splice(-1, 1, { ...last, end });
+    if (last?.end === start - 1 && parted.length < rows.length * 0.2) columns.splice(-1, 1, { ...last, end });
     else columns.push({ start, end });
   }
   return columns;
@@ -76,7 +78,7 @@ function placed(text: string, columns: readonly Word[]): Word[][] {
 function hasOneWordCells(columns: readonly Word[], rows: readonly Line[]): boolean {
   const isTerse = ({ text }: Line) =>
     placed(text, columns).every((words, at) => words.length === 1 || at === columns.length - 1);
-  return rows.filter(isTerse).length > rows.length * 0.4;
+  return rows.filter(isTerse).length > rows.length * 0.05;
 }
 
 function cellsOf(text: string, columns: readonly Word[], isTerse: boolean): string[] | undefined {

@@ -23,7 +23,7 @@ export type GridReader = (lines: readonly Line[], start: number) => Grid | undef
 
 const RULE = /^[-=+|: \u2500-\u257f]+$/;
 
-export const isRule = (text = "") => RULE.test(text) && /[-=─━═]{2}/.test(text);
+export const isRule = (text = "") => RULE.test(text) && /[-=\u2500\u2501\u2550]{2}/.test(text);
 
 /** Whether a cell reads like the name of a column. */
 export const isLabel = (cell: string) =>

@@ -11,7 +11,8 @@ const MIN_ROWS = 10;
 const ROWS_PER_ODDITY = 5;
 const MAX_REPEATED_KEYS = 3;
 
-const formOf = (cell: string) => (isNumber(cell) ? `${cell[0] === "-"}` : cell.replace(/[\p{L}\d]+/gu, "a"));
+const formOf = (cell: string) =>
+  isNumber(cell) ? `${cell[0] === "-"}` : cell.replace(/[\p{L}\d]+/gu, "a").replace(/ +/g, " ");
 /** `Exited (137) 3 hours ago` without its age. */
 const stateOf = (cell: string) => cell.replace(/ (?:\d|About|Less)[^(]*/, " ");
 

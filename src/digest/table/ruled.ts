@@ -1,6 +1,6 @@
 import { type GridReader, type GridRow, isRule } from "./grid";
 
-const BAR = /(?<!\\)[|│┃║]/g;
+const BAR = /(?<!\\)[|\u2502\u2503\u2551]/g;
 /** psql marks a cell that goes on in the next line. */
 const CONTINUES = /\+(?:\||$)/;
 
@@ -10,7 +10,8 @@ export const readRuled: GridReader = (lines, start) => {
   const header = lines[top];
   const bars = header && isRule(lines[top + 1]?.text) ? barsOf(header.text) : [];
   if (!header || bars.length === 0 || header.text.startsWith("||/")) return undefined;
-  const [from, to] = [/^\s*[|│┃║]/.test(header.text) ? 1 : 0, /[|│┃║]$/.test(header.text.trimEnd()) ? -1 : undefined];
+  const from = bars[0] === header.text.search(/\S/) ? 1 : 0;
+  const to = bars.at(-1) === header.text.trimEnd().length - 1 ? -1 : undefined;
   const cellsOf = (text: string) => {
     // Where the bars line up with the header's, any other bar is part of a value.
     const cuts = bars.every((bar) => text[bar] === header.text[bar]) ? bars : barsOf(text);
