@@ -66,6 +66,19 @@ describe("failures", () => {
     for (const said of both) expect(shown).toContain(said);
   });
 
+  test("take their names from the banners above them", () => {
+    const rule = "-".repeat(79);
+    const report = (name, line) =>
+      `${rule}\n${name}\n${rule}\ncart.cc:${line}\n\ncart.cc:${line}: FAILED:\n  4 == ${line}\n\n`;
+    const text = `${ticks}${report("adds up", 7)}${report("rounds", 9)}test cases: 122 | 120 passed | 2 failed\n`;
+    expect(view(text, true).slice(1)).toEqual([
+      "FAIL adds up - cart.cc:7: FAILED:",
+      "  4 == 7",
+      "FAIL rounds - cart.cc:9: FAILED:",
+      "  4 == 9",
+    ]);
+  });
+
   test("of a table are one group that names them all", () => {
     const table = lines(40, (n) => goFailure(`TestRate/case${n}`, `rate_test.go:7: got ${n}, want 99`));
     const shown = view(`${table}FAIL\tshop\t0.1s\n`, true).join("\n");

@@ -19,7 +19,7 @@ export interface Report {
 }
 
 const DECORATION =
-  /^[\s|^~.>\-=_\u2500\u2501\u2508\u23af#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|Traceback \(most recent call last\):|@@ .*@@)$/;
+  /^[\s|^~.>\-=_\u2500\u2501\u2508\u23af#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|at <\w+>|Traceback \(most recent call last\):|@@ .*@@)$/;
 const QUOTED_SOURCE = /^\s*\d+ ?[|\u2502]/;
 const POINTER = /^[\s|\u2502]*\^/;
 const EXCEPTION = /(?:Error|Exception|Failure)(?::| \[|$)|\berror(?:\[\w+\])?: |^panic: /;
