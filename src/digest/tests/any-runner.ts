@@ -23,15 +23,15 @@ export const ANY_RUNNER: Pack = {
       String.raw`^\s*Executed \d+ (?:of \d+|tests?, with)`,
     ],
     passed: [
-      String.raw`^\s*(?:[\u2713\u2714\u221a]|\(pass\)|\[ ?(?:PASS(?:ED)?|OK|SKIP(?:PED)?) ?\]|PASS(?:ED)?:?|Passed|SKIP:) +\S`,
+      String.raw`^\s*(?:[✓✔√]|\(pass\)|\[ ?(?:PASS(?:ED)?|OK|SKIP(?:PED)?) ?\]|PASS(?:ED)?:?|Passed|SKIP:) +\S`,
       String.raw`(?:\.\.\.? ?|\s\s|: )(?:ok|OK|PASS(?:ED)?|[Pp]assed)${TIME}$`,
       " s = [.S]$",
     ],
     failure: [
       String.raw`^(?<message>\S+[:(]\d+\)?: (?:FAILED:$|(?:FATAL )?ERROR: [A-Z_]+\(.*))`,
       String.raw`^\s*(?:\d+\) )?(?:Failure|Error):$`,
-      String.raw`^\s{0,4}\d+\) (?<name>\S[^\u2500]*)`,
-      String.raw`^\s*(?:[\u2717\u2718\u2716\u00d7](?: \[fail\]:)?|\[ ?FAIL(?:ED)? ?\]|FAIL(?:ED)?:?) +(?:\d+ )?(?<name>\S.*?)${TIME}$`,
+      String.raw`^\s{0,4}\d+\) (?<name>\S[^─]*)`,
+      String.raw`^\s*(?:[✗✘✖×](?: \[fail\]:)?|\[ ?FAIL(?:ED)? ?\]|FAIL(?:ED)?:?) +(?:\d+ )?(?<name>\S.*?)${TIME}$`,
       String.raw`^\s*Failed (?<name>\S+) \[[<\d. ]+m?s\]$`,
       String.raw`^(?<name>\S.*?[^\s.])(?: ?\.{2,} ?|\s{2,40}|: )FAIL(?:ED)?${TIME}$`,
     ],

@@ -12,7 +12,7 @@ const QUOTED_SOURCE = /^[\s>]*\d* ?\|/;
 
 /** One line of the output, under its number. */
 export function lineFact({ number, text }: Line, rank: Rank, note = ""): Fact {
-  const wordings = [{ text: `${clip(text.trim().replace(/ {3,}/g, " "), WIDTH)}${note}`, rank, shows: 1 }];
+  const wordings = [{ text: `${clip(text.trim().replace(/ {5,}/g, " "), WIDTH)}${note}`, rank, shows: 1 }];
   return { lines: [number, number], label: "line", wordings };
 }
 

@@ -93,7 +93,7 @@ function addsTo({ lines, remark: said }: Failure, remark: string | undefined): b
 
 /** The whole name first. */
 function endingsOf(name: string): string[] {
-  const parts = name.split(/[\s:.#>\u203a]+/);
+  const parts = name.split(/[\s:.#>›]+/);
   return parts.flatMap((_, index) =>
     index === 0 || index < NAME_PARTS / 2 || parts.length - index <= NAME_PARTS ? parts.slice(index).join(" ") : [],
   );

@@ -8,7 +8,7 @@ export interface Place {
 const PLACE =
   /(?<![^\s"'([<])"?((?:[A-Z]:|file:)?[^\s"'()[\]<>:]{1,240}\.[A-Za-z]\w{0,5})(?::|"?,? line |\((?=\d+[,)]))(\d+)(?::\d+|(?:,\d+)?(?<=\([\d,]+)\))?/;
 const FRAME =
-  /^\s*(?:#\s+)?(?:(?:at|from|\u276f|\u203a|\d+[.:]) |File "|location: |\S+:\d+(?::\d+)?(?::? in .*|:in .*|: \w*| \+0x\w+)?$|(?:async |new )?\S+ \((?:\S+:\d+|<anonymous>|index \d+)\)$)/;
+  /^\s*(?:#\s+)?(?:(?:at|from|❯|›|\d+[.:]) |File "|location: |\S+:\d+(?::\d+)?(?::? in .*|:in .*|: \w*| \+0x\w+)?$|(?:async |new )?\S+ \((?:\S+:\d+|<anonymous>|index \d+)\)$)/;
 const LIBRARY =
   /node_modules|\bnode:|\((?:<anonymous>|native|index \d+)\)|(?:site|dist)-packages|\/lib\/(?:python|ruby)|<frozen |\/rustc\/|\.cargo\/registry|\/go[\w.-]*\/(?:src\/(?:testing|runtime|reflect)|pkg\/mod)\/|\/usr\/(?:lib|share|include)\/|\/gems\/|\bvendor\/|at (?:\S*\/)?(?:java|jdk|sun|kotlin|scala|junit|System|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|gradle|apache\.maven|springframework))\./;
 

@@ -19,9 +19,9 @@ export interface Report {
 }
 
 const DECORATION =
-  /^[\s|^~.>\-=_\u2500\u2501\u2508\u23af#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|at <\w+>|Traceback \(most recent call last\):|@@ .*@@)$/;
-const QUOTED_SOURCE = /^\s*\d+ ?[|\u2502]/;
-const POINTER = /^[\s|\u2502]*\^/;
+  /^[\s|^~.>\-=_─━┈⎯#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|at <\w+>|Traceback \(most recent call last\):|@@ .*@@)$/;
+const QUOTED_SOURCE = /^\s*\d+ ?[|│]/;
+const POINTER = /^[\s|│]*\^/;
 const EXCEPTION = /(?:Error|Exception|Failure)(?::| \[|$)|\berror(?:\[\w+\])?: |^panic: /;
 const VALUES =
   /\b(?:expect(?:ed)?|actual|received|got|want(?:ed)?|but was|which is)\b|\b(?:left|right):|^[E#]?\s*[-+] |^[-+]\w| != /i;
