@@ -11,7 +11,7 @@ export interface Group {
 
 /** How many different messages of one kind are each worded in full. Past that, only a dominant one is. */
 const IN_FULL = { error: 12, other: 3 };
-const TELLING_NOTE = /\b(?:[Ee]xpected(?! due)|found|[Gg]ot)\b|^(?:symbol|required):/;
+const TELLING_NOTE = /\b(?:[Ee]xpected(?! due)|found|[Gg]ot)\b|^(?:symbol|required):|^(?:have|want) \(|\[[a-z-]+\]$/;
 const QUOTED = /"[^"]{0,200}"|(?<!\w)'[^']{0,200}'|`[^`']{0,200}[`']|‘[^’]{0,200}’/.source;
 const VALUE = `${QUOTED}|\\b\\d+\\b|(?<=: )\\S+$`;
 
