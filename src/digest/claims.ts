@@ -7,7 +7,7 @@ import { type Fact, Rank } from "./fact";
 import { focusFacts } from "./focus";
 import type { Claim, Hints } from "./shape";
 import { SHAPES } from "./shapes";
-import { askShapes } from "./shapes/ask";
+import { askShapes, shapesNamed } from "./shapes/ask";
 import { claimAsLog } from "./shapes/log";
 import { Stream } from "./stream";
 
@@ -34,7 +34,12 @@ export function readStream(source: ByteSource, hints: Hints): Reading {
     return { lineCount, sections: withFocus(sections, reader, hints.focus), retrieval };
   }
   const stream = new Stream(source);
-  const claims: (Section & Partial<Claim>)[] = [...claimPrefixed(stream, hints), ...askShapes(stream, SHAPES, hints)];
+  const claims: (Section & Partial<Claim>)[] = [
+    // Source may quote any tool's output, and is still source.
+    ...askShapes(stream, hints.printsFiles ? shapesNamed("page") : [], hints),
+    ...(stream.hasLinesLeft ? claimPrefixed(stream, hints) : []),
+    ...askShapes(stream, SHAPES, hints),
+  ];
   if (stream.hasLinesLeft) claims.push({ ...claimAsLog(stream, hints, claims.length > 0), shape: "log" });
   return {
     lineCount: stream.survey.lineCount,

@@ -55,6 +55,10 @@ export class Stream {
     return this.#claimed?.[line] === 1;
   }
 
+  get isUntouched(): boolean {
+    return this.#claimed === undefined;
+  }
+
   get hasLinesLeft(): boolean {
     return this.#claimed?.includes(0, 1) ?? true;
   }

@@ -21,3 +21,8 @@ test.each([true, false])("a line that is mostly cut is not counted as shown (ask
   expect(lines).toEqual({ total: 1, shown: 0, omitted: 1 });
   expect(text).toMatch(/^\[pith\] 97\.7 KB, 1 line\n1: the sea and the sky/);
 });
+
+test("source that quotes a tool's output is paged all the same", () => {
+  const source = Array.from({ length: 900 }, (_, n) => `const case${n} = \`\ncart.c:${n + 1}:4: error: no total\n\`;`);
+  expect(view(source.join("\n")).shapes).toEqual(["page"]);
+});

@@ -13,7 +13,7 @@ const STEPS = 24;
 export const pageShape: Shape = {
   name: "page",
   claim(stream, { printsFiles, failed, budget }) {
-    if (failed && !printsFiles) return undefined;
+    if (!stream.isUntouched || (failed && !printsFiles)) return undefined;
     const { written, variety } = measure(stream);
     const isDocument = printsFiles ? written > 0.25 : written > 0.8 && variety > 0.5;
     if (!isDocument) return undefined;
