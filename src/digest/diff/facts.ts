@@ -1,13 +1,17 @@
+import { groupBy } from "../../text/group-by";
 import { counted, grouped } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { commitWordings } from "../git/commit-facts";
 import type { Commit } from "../git/commits";
-import { folderFacts, MANY_FILES } from "../listing/folders";
+import type { Touched } from "../git/stat";
+import { folderFacts, MANY_FILES, type Mention } from "../listing/folders";
 import { someOf, sumOf } from "../listing/names";
-import type { FileDiff, Hunk } from "./files";
-import { chosenHunks, exactHunk } from "./hunks";
+import type { FileDiff } from "./files";
+import type { Hunk } from "./hunk";
+import { chosenHunks, exactHunk } from "./hunk-facts";
 import { isGenerated, isLockfile } from "./kinds";
 
+const LEADING_COMMITS = 40;
 const MAX_COMMITS = 300;
 
 export function describeTotals(files: readonly FileDiff[], commits: readonly Commit[]): string {
@@ -21,47 +25,52 @@ export function describeTotals(files: readonly FileDiff[], commits: readonly Com
   );
 }
 
-/** Commits, their files and their hunks, in the order of the output, but for conflicts, which lead. */
+/** Commits, their files and their hunks. Where a line for each file is too much, an index names them. */
 export function diffFacts(files: readonly FileDiff[], commits: readonly Commit[], isAskedFor: boolean): Fact[] {
   const chosen = isAskedFor ? undefined : chosenHunks(files);
   const isCrowded = !isAskedFor && files.length > MANY_FILES;
   const hasIndex = isCrowded && commits.length <= 1;
-  const parts =
-    commits.length > 0
-      ? [...commits, ...files].sort((a, b) => a.first - b.first)
-      : [...files.filter(isInConflict), ...files.filter((file) => !isInConflict(file))];
-  const facts: Fact[] = [];
-  let commit: Fact | undefined;
-  let commitCount = 0;
-  for (const part of parts) {
-    const lines = [part.first, part.last] as const;
-    if ("id" in part) {
-      if (++commitCount > MAX_COMMITS && !isAskedFor) break;
-      const wordings = commitWordings(
-        part,
-        [Rank.notable, commits.length > 10 ? Rank.routine : Rank.detail],
-        isAskedFor,
-      );
-      commit = { lines, priority: commitCount < 40 ? -2 : commitCount, wordings };
-      facts.push(commit);
-      continue;
-    }
-    const hunks = isGenerated(part.path)
+
+  const depthRank = commits.length > 30 ? Rank.routine : isCrowded ? Rank.notable : Rank.detail;
+
+  const fileFacts = (file: FileDiff, under: Fact | undefined): Fact[] => {
+    const hunks = isGenerated(file.path)
       ? []
-      : part.hunks.flatMap((hunk) => (chosen ? (chosen.get(hunk) ?? []) : exactHunk(hunk)));
-    if (hasIndex && hunks.length === 0 && !isInConflict(part)) continue;
-    const rank = isInConflict(part) ? Rank.failure : hasIndex ? Rank.extra : isCrowded ? Rank.detail : Rank.notable;
-    const heading: Fact = {
-      lines,
-      under: commit,
-      priority: -1,
-      wordings: [{ text: part.path + noteOn(part), rank, shows: 0 }],
-    };
-    facts.push(heading, ...hunks.map((hunk) => ({ ...hunk, under: heading })));
-  }
-  if (!hasIndex) return facts;
-  const mentions = files.map((file) => ({ path: file.path, line: file.first, note: noteOn(file) }));
-  return facts.toSpliced(facts[0] === commit ? 1 : 0, 0, ...folderFacts(mentions, Rank.notable));
+      : file.hunks.flatMap((hunk) => (chosen ? (chosen.get(hunk) ?? []) : exactHunk(hunk)));
+    if (isCrowded && hunks.length === 0 && !isInConflict(file)) return [];
+    const rank = isInConflict(file) ? Rank.failure : isCrowded ? Rank.extra : Rank.notable;
+    const wordings = [{ text: file.path + noteOn(file), rank, shows: 0 }];
+    const heading: Fact = { lines: [file.first, file.last], under, priority: -1, wordings };
+    return [heading, ...hunks.map((hunk) => ({ ...hunk, under: heading }))];
+  };
+  const commitFact = (commit: Commit, own: readonly FileDiff[], index: number): Fact => {
+    const listed = isCrowded && !hasIndex ? { ...commit, files: own.map(mentionOf) } : commit;
+    const wordings = commitWordings(listed, [Rank.notable, depthRank], isAskedFor);
+    return { lines: [commit.first, commit.last], priority: index < LEADING_COMMITS ? -2 : index, wordings };
+  };
+
+  const byCommit = filesByCommit(files, commits);
+  return [undefined, ...(isAskedFor ? commits : commits.slice(0, MAX_COMMITS))].flatMap((commit, index) => {
+    const own = byCommit.get(commit) ?? [];
+    const head = commit && commitFact(commit, own, index);
+    const folders = hasIndex ? folderFacts(own.map(mentionOf), Rank.notable, head) : [];
+    const [conflicts, others] = [own.filter(isInConflict), own.filter((file) => !isInConflict(file))];
+    const factsOf = (some: readonly FileDiff[]) => some.flatMap((file) => fileFacts(file, head));
+    return [...(head ? [head] : []), ...factsOf(conflicts), ...folders, ...factsOf(others)];
+  });
+}
+
+function filesByCommit(files: readonly FileDiff[], commits: readonly Commit[]): Map<Commit | undefined, FileDiff[]> {
+  let next = 0;
+  return groupBy(files, ({ first }) => {
+    while ((commits[next]?.first ?? Infinity) < first) next++;
+    return commits[next - 1];
+  });
+}
+
+function mentionOf(file: FileDiff): Mention & Touched {
+  const size = isGenerated(file.path) ? 0 : sumOf(file.hunks, ({ changes }) => changes.length);
+  return { path: file.path, line: file.first, note: noteOn(file).replace(" -0 (new file)", " (new)"), size };
 }
 
 function isInConflict({ hunks, notes }: FileDiff): boolean {

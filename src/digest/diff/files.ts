@@ -1,15 +1,6 @@
 import type { Line } from "../stream";
 
-export interface Hunk {
-  readonly head: Line;
-  readonly body: readonly Line[];
-  /** The lines that are added or removed. */
-  readonly changes: readonly string[];
-  readonly added: number;
-  /** It holds as many lines as its head says. */
-  readonly isWhole: boolean;
-  readonly hasConflict: boolean;
-}
+import { HUNK_HEAD, type Hunk, readHunk } from "./hunk";
 
 export interface FileDiff {
   readonly path: string;
@@ -26,7 +17,6 @@ const ANNOUNCEMENT = /^diff (?:--git|--cc|--combined|-\w+|--\w[\w=-]*) |^Index: 
 const HEADER =
   /^(?:index \w+[.,]|(?:old|new|deleted file|new file) mode \d|mode \d+,|(?:dis)?similarity index |(?:rename|copy) (?:from|to) |={20,}$)/;
 const UNSAID = /^(?:index |(?:rename|copy) to |=)/;
-const HUNK_HEAD = /^(@@+) ((?:-\d+(?:,\d+)? )+\+\d+(?:,\d+)?) @@/;
 const ALONE = /^(?:Only in (.+): (.+)|(?:Binary f|F)iles .{1,500} and (.+) differ|\* Unmerged path (.+))$/;
 const BINARY_PATCH = /^(?:(?:literal|delta) \d+|[A-Za-z][!-~]{5,}|)$/;
 
@@ -81,35 +71,4 @@ function announcedPath(text: string): string {
   return (
     / "?b\/(.+?)"?$/.exec(text)?.[1] ?? /^diff --c\w+ (.+)/.exec(text)?.[1] ?? text.slice(text.lastIndexOf(" ") + 1)
   );
-}
-
-/** The counts in the head say where a hunk ends, so that its text may look like anything. A merge has several parents. */
-function readHunk(lines: readonly Line[], start: number): Hunk {
-  const head = lines[start] as Line;
-  const [, marks = "", ranges = ""] = HUNK_HEAD.exec(head.text) ?? [];
-  const parents = marks.length - 1;
-  const left = ranges.split(" ").map((range) => Number(range.split(",")[1] ?? 1));
-  const body: Line[] = [];
-  const changes: string[] = [];
-  let added = 0;
-  for (
-    let line = lines[start + 1];
-    line?.number === head.number + body.length + 1;
-    line = lines[start + 1 + body.length]
-  ) {
-    const signs = line.text.slice(0, parents).padEnd(parents);
-    if (!line.text.startsWith("\\ ")) {
-      if (left.every((count) => count <= 0) || /[^ +-]/.test(signs)) break;
-      const isRemoved = signs.includes("-");
-      left.forEach((count, side) => {
-        const isOnSide = side === parents ? !isRemoved : signs[side] === (isRemoved ? "-" : " ");
-        if (isOnSide) left[side] = count - 1;
-      });
-      if (signs.trim() !== "") changes.push(line.text);
-      if (signs.includes("+")) added++;
-    }
-    body.push(line);
-  }
-  const hasConflict = changes.some((text) => /^ ?\+[ +]?<{7}(?: |$)/.test(text));
-  return { head, body, changes, added, hasConflict, isWhole: left.every((count) => count === 0) };
 }

@@ -19,6 +19,7 @@ const HEAD = /^([*|\\/ ]*\*[| ]* |)commit ([\da-f]{7,64})( \(.*\))?$/;
 const ONE_LINE = /^(?:[|\\/ ]*\*[-.|\\/ ]* )?([\da-f]{7,12}|[\da-f]{40}) (\S.*)$/;
 const FIELD = /^(Author|AuthorDate|Date|Commit|CommitDate|Merge): +(.*)/;
 const GRAPH_ONLY = /^[|\\/_ ]*$/;
+const GRAPH_BEFORE_STAT = /^[|\\/ ]+(?= \S)/;
 const BARE_PATH = /^[\w.@-]*[./][\w./@-]*[A-Za-z]$/;
 const MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
 
@@ -44,7 +45,7 @@ export function readCommits(lines: readonly Line[], patchStarts?: ReadonlySet<nu
 
 /** `margin` is the width of the graph beside a commit, and absent when the commit takes one line. */
 function addLine(commit: Commit, whole: string, margin: number | undefined): boolean {
-  const text = whole.slice(margin);
+  const text = margin === undefined ? whole.replace(GRAPH_BEFORE_STAT, "") : whole.slice(margin);
   if (!GRAPH_ONLY.test(whole.slice(0, margin ?? 0))) return false;
   if (GRAPH_ONLY.test(whole) || text === "---") return true;
   const [, field, value = ""] = (margin !== undefined && FIELD.exec(text)) || [];

@@ -1,16 +1,7 @@
-import { groupBy } from "../../text/group-by";
-import { counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
-import { folderFacts } from "../listing/folders";
 import { type Claim, rangesOf } from "../shape";
 import type { Line } from "../stream";
-
-interface Change {
-  /** The words or letters that git puts before the path, with the section of a long status. */
-  readonly state: string;
-  readonly path: string;
-  readonly line: number;
-}
+import { type Change, changeFacts } from "./status-facts";
 
 const SECTION =
   /^(?:Changes to be committed|Changes not staged for commit|Unmerged paths|Untracked files|Ignored files):$/;
@@ -18,50 +9,19 @@ const HINT = /^ {2}\(.*(?:git |submodules).*\)$/;
 const BRANCH =
   /^(?:On branch |HEAD detached |Not currently on |Your branch |and have \d|You (?:have unmerged|are currently) |All conflicts fixed|No commits yet|(?:interactive )?rebase in progress|no(?:thing| changes) added to commit|## \S+(?: \[.*\])?$)/;
 const SHORT = /^([MTADRCU][ MTADU] | [MTADRCm?] |\?\? |!! |[MTADU]\t|[RC]\d{3}\t)("[^"]+"|\S+)((?: -> |\t)\S.*)?$/;
-const CONFLICT = /^Unmerged|^(?:U.?|.U|AA|DD)$/;
-const UNTRACKED = /^(?:Untracked|Ignored|\?\?|!!)/;
 const MIN_SHORT_RUN = 10;
-const FEW = 25;
 
 export function claimStatus(lines: readonly Line[]): Claim | undefined {
   const { changes, layout } = readLong(lines);
   const all = [...changes, ...readShort(lines)];
   if (all.length === 0) return undefined;
   const branch = lines.filter(({ text }) => BRANCH.test(text));
-  const groups = [...groupBy(all, ({ state }) => state)].sort(([a], [b]) => urgencyOf(a) - urgencyOf(b));
-  const facts = groups.flatMap(([state, own]): Fact[] => {
-    const rank = CONFLICT.test(state) ? Rank.failure : Rank.notable;
-    const text = `${state.length === 2 ? `"${state}"` : state} (${counted(own.length, "path")})`;
-    const heading: Fact = {
-      lines: [own[0].line, own.at(-1)?.line ?? 0],
-      wordings: [{ text, rank: Rank.summary, shows: 0 }],
-    };
-    if (own.length > FEW) {
-      const folders = folderFacts(
-        own.map((change) => ({ ...change, note: "" })),
-        rank,
-        heading,
-      );
-      return [heading, ...folders.map((fact) => ({ ...fact, priority: undefined }))];
-    }
-    const paths = own.map(
-      ({ path, line }): Fact => ({
-        lines: [line, line],
-        under: heading,
-        priority: -1,
-        wordings: [{ text: `  ${path}`, rank, shows: 1 }],
-      }),
-    );
-    return [heading, ...paths];
-  });
-  const numbers = [...all.map(({ line }) => line), ...layout, ...branch.map(({ number }) => number)];
   const told = branch.map(
     ({ number, text }): Fact => ({ lines: [number, number], wordings: [{ text, rank: Rank.summary, shows: 1 }] }),
   );
-  return { lines: rangesOf(numbers.sort((a, b) => a - b)), facts: [...told, ...facts] };
+  const numbers = [...all.map(({ line }) => line), ...layout, ...branch.map(({ number }) => number)];
+  return { lines: rangesOf(numbers.sort((a, b) => a - b)), facts: [...told, ...changeFacts(all)] };
 }
-
-const urgencyOf = (state: string) => (CONFLICT.test(state) ? 0 : UNTRACKED.test(state) ? 2 : 1);
 
 /** In another language, a section is known by the hint below its heading. */
 function readLong(lines: readonly Line[]): { changes: Change[]; layout: number[] } {
@@ -70,10 +30,12 @@ function readLong(lines: readonly Line[]): { changes: Change[]; layout: number[]
   let section: string | undefined;
   lines.forEach(({ number, text }, index) => {
     if (section && text.startsWith("\t")) {
-      const [, state, path = text.slice(1)] = (!UNTRACKED.test(section) && /^\t([^:/]{1,30}): +(.+)/.exec(text)) || [];
-      changes.push({ state: state ? `${section} ${state}` : section, path, line: number });
+      const [, state = "", path = text.slice(1)] =
+        (!/^(?:Untracked|Ignored)/.test(section) && /^\t([^:/]{1,30}:) +(.+)/.exec(text)) || [];
+      changes.push({ section, state, path, line: number });
     } else if (HINT.test(text)) layout.push(number);
     else {
+      if (text === "" && section) layout.push(number);
       section =
         SECTION.test(text) ||
         (text.endsWith(":") && HINT.test(lines[index + 1]?.text ?? "") && !/^(?:Last|Next) /.test(text))
@@ -91,6 +53,7 @@ function readShort(lines: readonly Line[]): Change[] {
     const [, state, path = "", target = ""] = SHORT.exec(text) ?? [];
     if (state)
       runs.at(-1)?.push({
+        section: "",
         state: state.slice(0, state.endsWith("\t") ? 1 : 2),
         path: path + target.replace("\t", " -> "),
         line: number,

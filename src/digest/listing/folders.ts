@@ -13,6 +13,8 @@ export interface Mention {
 
 /** Past this many files, a line for each would leave no room for what is in them. */
 export const MANY_FILES = 60;
+/** Up to this many, all names go before any depth. */
+const ALL_NAMED = 200;
 const MAX_FOLDERS = 40;
 const MAX_DEPTH = 8;
 const MAX_NAMES = 400;
@@ -32,8 +34,10 @@ export function folderFacts(mentions: readonly Mention[], rank: Rank, under?: Fa
       4,
     );
     const whole = files.length === 1 ? files[0].path + files[0].note : head + someOf(labels, MAX_NAMES);
-    const steps = files.length <= 3 ? [whole] : [head + kinds, head + describeNames(named, 4)];
-    const fuller = files.length <= 3 ? [] : [head + describeNames(named, 40), ...(files[0].note ? [whole] : [])];
+    const hasRoom = files[0].note !== "" && mentions.length <= ALL_NAMED;
+    const steps = files.length <= 3 ? [whole] : [head + kinds, hasRoom ? whole : head + describeNames(named, 4)];
+    const fuller =
+      files.length <= 3 || hasRoom ? [] : [head + describeNames(named, 40), ...(files[0].note ? [whole] : [])];
     return {
       lines: [files[0].line, files.at(-1)?.line ?? files[0].line],
       under,

@@ -36,7 +36,7 @@ export interface Named {
 }
 
 const SHORTEST_SERIES = 6;
-const patternOf = (name: string) => name.replace(/[\da-f][\da-f-]{7,}(?![a-z])|\d+/g, "*");
+const patternOf = (name: string) => name.slice(0, 200).replace(/[\da-f][\da-f-]{7,}(?![a-z])|\d+/g, "*");
 
 /** Names each file, but says a numbered series once. An extension with more than `limit` names is cut short. */
 export function describeNames(files: readonly Named[], limit: number): string {

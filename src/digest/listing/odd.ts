@@ -22,7 +22,7 @@ export function oddFacts(files: readonly Entry[], folders: readonly Entry[]): Fa
   const all = [...files, ...folders];
   const sized = files.filter(({ size, target }) => size && !target);
   const unlinked = files.filter(({ target }) => !target);
-  const rareLimit = Math.max(2, files.length / 50);
+  const rareLimit = Math.min(10, Math.max(2, files.length / 50));
   const rare = (entries: readonly Entry[], keyOf: (entry: Entry) => unknown) => {
     const groups = [...groupBy(entries, keyOf).values()];
     const isRare = ({ length }: Entry[]) => length <= rareLimit && length * 8 <= entries.length;

@@ -2,8 +2,9 @@ import { clip } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
 import { grouped } from "../../text/words";
 import { type Fact, Rank } from "../fact";
+import { bestFirst } from "../search/alike";
 import type { Entry } from "./entries";
-import { describeNames, extensionOf, folderOf, nameOf, someOf } from "./names";
+import { describeNames, extensionOf, folderOf, nameOf, someOf, sumOf } from "./names";
 
 export interface Folder {
   /** With a slash at its end, or empty. */
@@ -20,6 +21,9 @@ export const TOOL_FOLDER =
   /(?:^|\/)(?:node_modules|\.git|__pycache__|\.?venv|\.(?:mypy|pytest|ruff)_cache|\.tox|\.next|\.gradle)\//;
 const MAX_FOLDERS = 200;
 const LEADING = 12;
+const MAX_INNER = 40;
+/** With more files, sizes would crowd out names. */
+const MAX_SIZED = 200;
 const MAX_DEPTH = 64;
 
 /** The folder that holds everything, and every file below it. */
@@ -38,14 +42,9 @@ export function buildTree(entries: readonly Entry[]): { root: Folder; files: Ent
   };
   for (const { path, isFolder, line } of entries) open(isFolder ? `${path}/` : parentOf(path), line);
   const files = entries.filter(({ path }) => !folders.has(`${path}/`));
-  for (const file of files) {
-    folders.get(parentOf(file.path))?.files.push(file);
-    for (
-      let folder = folders.get(parentOf(file.path));
-      folder;
-      folder = folder === top ? undefined : folders.get(parentOf(folder.path))
-    )
-      folder.count++;
+  for (const file of files) folders.get(parentOf(file.path))?.files.push(file);
+  for (const folder of [...folders.values()].sort((a, b) => b.path.length - a.path.length)) {
+    folder.count = folder.files.length + sumOf(folder.folders, ({ count }) => count);
   }
   const root = skipChain(top);
   return { root, files, folderCount: [...folders.keys()].filter((path) => path.length > root.path.length).length };
@@ -64,11 +63,10 @@ export function treeFacts(root: Folder): Fact[] {
     if (queue.length > MAX_FOLDERS * 5) break;
     const inner = folder.folders
       .map(skipChain)
-      .filter(({ path, count }) => count > 0 && !TOOL_FOLDER.test(path.slice(root.path.length)));
+      .filter(({ path, count }) => count > 1 && !TOOL_FOLDER.test(path.slice(root.path.length)));
     for (const alike of groupBy(inner, layoutOf).values()) {
-      alike.forEach(
-        (folder, index) => void queue.push({ folder, isRepeat: isRepeat || (index > 0 && alike.length > 5) }),
-      );
+      const isTemplate = alike.length > 5;
+      for (const each of alike) queue.push({ folder: each, isRepeat: isRepeat || (isTemplate && each !== alike[0]) });
     }
   }
   return queue
@@ -76,7 +74,7 @@ export function treeFacts(root: Folder): Fact[] {
     .slice(0, MAX_FOLDERS)
     .map(({ folder, isRepeat }, priority) => {
       const rank = isRepeat ? Rank.extra : priority < LEADING ? Rank.notable : Rank.detail;
-      const limits = isRepeat ? [3] : priority === 0 ? [3, 20, 60, 120, 240, 480] : [3, 20, 100];
+      const limits = isRepeat ? [3] : priority < 3 ? [3, 20, 60, 120, 240, 480] : [3, 20, 100];
       const texts = new Set(limits.map((limit) => describeFolder(folder, root, limit)));
       const wordings = [...texts].map((text, depth) => ({
         text,
@@ -100,13 +98,18 @@ function layoutOf({ files, folders }: Folder): string {
 }
 
 function describeFolder(folder: Folder, root: Folder, limit: number): string {
-  const inner = folder.folders
-    .map(skipChain)
-    .map(({ path, count }) => path.slice(folder.path.length) + (count > 0 ? ` ${grouped(count)}` : ""));
+  const room = Math.max(MAX_INNER, limit);
+  const inner = folder.folders.map(skipChain);
+  const folders = (inner.length > room ? bestFirst(inner, ({ count }) => count) : inner).map(
+    ({ path, count, files: [only] }) =>
+      count === 1 && only
+        ? only.path.slice(folder.path.length)
+        : path.slice(folder.path.length) + (count > 0 ? ` ${grouped(count)}` : ""),
+  );
   const files = folder.files.map(({ path, size }) => {
     const name = clip(nameOf(path), 120);
-    return { name, label: size && limit > 3 ? `${name} ${size}` : name };
+    return { name, label: size && limit > 3 && root.count <= MAX_SIZED ? `${name} (${size})` : name };
   });
-  const parts = [someOf(inner, Math.max(40, limit)), describeNames(files, limit)];
+  const parts = [someOf(folders, room), describeNames(files, limit)];
   return `${folder.path.slice(root.path.length) || root.path || "./"}: ${parts.filter(Boolean).join("; ")}`;
 }

@@ -15,7 +15,7 @@ export function groupAlike<Item extends Excerpt>(items: readonly Item[]): NonEmp
   return [...groupBy(items, formOf).values()];
 }
 
-function formOf({ path, text }: Excerpt): string {
+export function formOf({ path, text }: Excerpt): string {
   const stem = /[a-z]{3,}/.exec(nameOf(path).toLowerCase())?.[0] ?? "\n\n";
   return text
     .slice(0, WIDTH)

@@ -10,7 +10,7 @@ import type { Line } from "../stream";
 
 const DIFF = /\n(?:diff -|@@+ -\d|Only in )/;
 /** The start of a hunk that was not read, in unified, normal or context format. */
-const STRAY_HUNK = /^(?:@@|[+-]|diff |\d+(?:,\d+)?[acd]\d|\*{3})(?!-*\s*$)/;
+const STRAY_HUNK = /^(?:@@|[+-](?!-*\s*$)|diff {2}|\d+(?:,\d+)?[acd]\d|\*{3})/;
 const COMPARED_VALUE = /^(?:expected|actual|got|want|received|left|right)\b[^./]*$/i;
 
 /** Unified and combined diffs, and the commits that they belong to. */
@@ -22,12 +22,16 @@ export const diffShape: Shape = {
     const files = readFiles(lines);
     const commits = readCommits(outside(lines, files), new Set(files.map(({ first }) => first)));
     const parts = [...commits, ...files].sort((a, b) => a.first - b.first);
-    const ranges = parts.map(({ first, last }): LineRange => [first, last]);
-    if (files.length === 0) return undefined;
+    const blanks = new Set(lines.flatMap(({ number, text }) => (text === "" ? number : [])));
+    const ranges = parts.map(({ first, last }): LineRange => [first, blanks.has(last + 1) ? last + 1 : last]);
+    // A word diff has the same heads, but no signs.
+    const hunks = files.flatMap((file) => file.hunks);
+    if (files.length === 0 || hunks.filter(({ changes }) => changes.length === 0).length > hunks.length / 2)
+      return undefined;
 
     const isAskedFor = askedFor.includes("diff");
     if (isAskedFor) {
-      const isWhole = files.every(({ hunks }) => hunks.every(({ isWhole }) => isWhole));
+      const isWhole = hunks.every((hunk) => hunk.isWhole);
       const hasStrays = outside(lines, parts).some(({ text }) => STRAY_HUNK.test(text));
       const written = outside(
         lines,

@@ -1,16 +1,19 @@
 import { byteSize, counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
-import { type Entry, type Listing, readLs, readPaths, readTree } from "../listing/entries";
+import { readDrawnTree } from "../listing/drawn";
+import type { Entry, Listing } from "../listing/entries";
+import { readLs } from "../listing/ls";
 import { commonest, extensionOf, sumOf } from "../listing/names";
 import { bytesOf, oddFacts } from "../listing/odd";
+import { readPaths } from "../listing/paths";
 import { totalsFact } from "../listing/totals";
 import { buildTree, TOOL_FOLDER, treeFacts } from "../listing/tree";
 import { claimUsage } from "../listing/usage";
 import { type Claim, rangesOf, type Shape, type Stream } from "../shape";
 
 const USAGE = /\n *\d[\d.,]*[BKMGTP]?\t[^\t\n]+\n/;
-const LS = /[-dl][-r][-w][-xs][-r][-w][-xs][-r][-w][-xt]|\n\S+\/.*:\n/;
-const TREE = /\n(?:├──|\|--) /;
+const LS = /[-dl][-r][-w][-xs][-r][-w][-xs][-r][-w][-xt]|\n[\w.~@-]*\/.*:\n/;
+const TREE = /\n(?:\u251c\u2500\u2500|\|--) /;
 const PATHS = /\n(?:[\w.~@/-]+\n[\w.~@/-]+|[\w.~@-]*[./][\w.~@/-]+)\n/;
 
 /** Files and folders, as `find`, `ls`, `du`, `tree` and archivers print them. */
@@ -23,7 +26,7 @@ export const listingShape: Shape = {
     if (usage) return usage;
     const listing =
       (LS.test(sample) && readLs(stream.lines())) ||
-      (TREE.test(sample) && readTree(stream.lines())) ||
+      (TREE.test(sample) && readDrawnTree(stream.lines())) ||
       (PATHS.test(sample) && readPaths(stream.lines()));
     return listing ? claimListing(stream, listing) : undefined;
   },

@@ -7,7 +7,7 @@ import { readSearch } from "../search/hits";
 import { rangesOf, type Shape } from "../shape";
 
 /** `path:12:text`, `path.ext:text`, or a path above `12:text`. */
-const HIT = /\n[^\s:]+:\d+:(?:\d+:)?(?!\d+:| [^\s*])|\n[^\s:]+\.[a-z]+(?::(?![\d:]| \S)|\n\d+[:-])/;
+const HIT = /\n[^\s:]*[A-Za-z]\d?:\d+:(?:\d+:)?(?!\d+:| [^\s*])|\n[^\s:]+\.[a-z]+(?::(?![\d:]| \S)|\n\d+[:-])/;
 const MAX_STRAYS = 20;
 
 /** The hits of grep and its kin. */
