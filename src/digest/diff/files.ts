@@ -62,6 +62,7 @@ function readFile(lines: readonly Line[], start: number): { file?: FileDiff; end
     );
     at++;
   }
+  if (hunks.at(-1)?.isCutOff) notes.push("counted up to where it breaks off");
   if (notes.length + hunks.length === 0) return { end: at };
   const [first, last] = [lines[start]?.number ?? 0, lines[at - 1]?.number ?? 0];
   return { file: { path, first, last, notes, hunks, isAnnounced }, end: at };

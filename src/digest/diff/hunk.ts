@@ -8,6 +8,7 @@ export interface Hunk {
   readonly added: number;
   /** It holds as many lines as its head says, each with its sign. */
   readonly isWhole: boolean;
+  readonly isCutOff: boolean;
   readonly hasConflict: boolean;
 }
 
@@ -48,7 +49,7 @@ export function readHunk(lines: readonly Line[], start: number): Hunk {
     body.push(line);
   }
   const hasConflict = changes.some((text) => /^ ?\+[ +]?<{7}(?: |$)/.test(text));
-  const isWhole =
-    changes.length > 0 && left.every((count) => count === 0) && body.every(({ text }) => SIGNED.test(text));
-  return { head, body, changes, added, hasConflict, isWhole };
+  const isCutOff = left.some((count) => count !== 0);
+  const isWhole = changes.length > 0 && !isCutOff && body.every(({ text }) => SIGNED.test(text));
+  return { head, body, changes, added, hasConflict, isWhole, isCutOff };
 }
