@@ -6,25 +6,27 @@ const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");
 
 const bundles = join(__dirname, "..", "dist", "commands");
+const loaded = new Map();
 
+/** A bundle is one function, in ASCII. It asks for a part that it loads on demand as `pith:NAME`. */
 function load(name) {
+  if (loaded.has(name)) return loaded.get(name).exports;
   const filename = join(bundles, `${name}.js`);
   const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
-  const script = new Script(`(function(module,require,__dirname){${readFileSync(filename, "utf8")}\n})`, {
-    filename,
-    cachedData,
-  });
-  const bundle = {};
-  script.runInThisContext()(bundle, require, dirname(filename));
-  return { main: bundle.exports.default, script };
+  const bundle = { script: new Script(readFileSync(filename, "latin1"), { filename, cachedData }) };
+  bundle.script.runInThisContext()(bundle, requireOrLoad, bundles);
+  loaded.set(name, bundle);
+  return bundle.exports;
 }
 
+const requireOrLoad = Object.assign((id) => (id.startsWith("pith:") ? load(id.slice(5)) : require(id)), require);
+
 if (require.main !== module) {
-  module.exports = { load };
+  module.exports = { load, loaded };
 } else if (existsSync(bundles)) {
   const args = process.argv.slice(2);
   const name = /^[a-z]+$/.test(args[0]) && existsSync(join(bundles, `${args[0]}.js`)) ? args.shift() : "_overview";
-  load(name).main(args).then(process.exit);
+  load(name).default(args).then(process.exit);
 } else {
   console.error(`pith: not built yet; run "npm ci" in ${dirname(__dirname)}`);
   process.exitCode = 1;

@@ -15,7 +15,7 @@ const shared = {
   platform: "node",
   target: "node20",
   format: "cjs",
-  external: ["jq-wasm"],
+  external: ["jq-wasm", "pith:*"],
   logLevel: "warning",
 };
 const fromSource = (contents) => ({ ...shared, stdin: { contents, resolveDir: join(root, "src") } });
@@ -28,15 +28,43 @@ async function loadDefinitions() {
   return module.exports;
 }
 
-async function bundleCommand(name, source, exported) {
-  const contents = `import { main } from "./cli/main"; import { ${exported} } from "./ops/${source}";
-    export default (args) => main(${exported}, args);`;
-  const { outputFiles } = await build({ ...fromSource(contents), minify: true, write: false });
+/** Modules that most runs never call. Each is a bundle of its own, behind functions that load it. */
+const PARTS = [
+  { name: "_shell", module: "unbash", imported: /^unbash$/, functions: ["parse", "forEachChild"] },
+  { name: "_pipeline", module: "./packs/open", imported: /\/packs\/open$/, functions: ["openPacks"] },
+];
+
+const partsOnDemand = {
+  name: "parts on demand",
+  setup({ onResolve, onLoad }) {
+    for (const { name, imported, functions } of PARTS) {
+      const stubs = functions.map(
+        (each) => `export const ${each} = (...args) => require("pith:${name}").${each}(...args);`,
+      );
+      onResolve({ filter: imported }, () => ({ path: name, namespace: name }));
+      onLoad({ filter: /^/, namespace: name }, () => ({ contents: stubs.join("\n") }));
+    }
+  },
+};
+
+async function bundle(name, contents, plugins = []) {
+  const { outputFiles } = await build({ ...fromSource(contents), plugins, minify: true, write: false });
+  // V8 reads ASCII fastest. esbuild leaves other characters only in patterns, where an escape means the same.
+  const code = outputFiles[0].text.replace(
+    /[^\0-~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
   const file = join(dist, "commands", `${name}.js`);
   // V8 accepts cached bytecode for any source of the same length, so it must never outlive its bundle.
   rmSync(`${file}.cache`, { force: true });
-  writeFileSync(`${file}.new`, outputFiles[0].contents);
+  writeFileSync(`${file}.new`, `(function(module,require,__dirname){${code}\n})`);
   renameSync(`${file}.new`, file);
+}
+
+function bundleCommand(name, source, exported) {
+  const contents = `import { main } from "./cli/main"; import { ${exported} } from "./ops/${source}";
+    export default (args) => main(${exported}, args);`;
+  return bundle(name, contents, [partsOnDemand]);
 }
 
 function gatherPacks() {
@@ -52,10 +80,11 @@ const { catalog, referencePage } = await loadDefinitions();
 mkdirSync(join(dist, "commands"), { recursive: true });
 await Promise.all([
   ...catalog.operations.map(({ name }) => bundleCommand(name, name, `${name}Command`)),
+  ...PARTS.map(({ name, module, functions }) => bundle(name, `export { ${functions} } from "${module}";`)),
   bundleCommand("_overview", "catalog", "catalog"),
   build({ ...shared, entryPoints: ["src/index.ts"], outfile: join(dist, "library/index.js") }),
 ]);
-for (const name of ["run", "digest", "get"]) {
+for (const name of ["get", "digest", "run"]) {
   spawnSync(process.execPath, [join(root, "scripts/cache-bytecode.mjs"), name], { stdio: "ignore" });
 }
 writeFileSync(join(root, "docs/reference.md"), referencePage(catalog));

@@ -10,31 +10,29 @@ import { haystack } from "./haystack.mjs";
 import { root } from "./root.mjs";
 
 const [name] = process.argv.slice(2);
-const { load } = createRequire(import.meta.url)("../bin/pith.js");
+const { load, loaded } = createRequire(import.meta.url)("../bin/pith.js");
 // Bytecode is accepted only under the flags that it was saved with, and a command starts with the usual ones.
 v8.setFlagsFromString = () => {};
 const home = mkdtempSync(join(tmpdir(), "pith-build-"));
 try {
   process.chdir(home);
   process.env = { PATH: process.env.PATH, HOME: home };
-  const rows = Array.from({ length: 400 }, (_, id) => ({ id, state: id === 7 ? "failed" : "done" }));
   writeServiceLog("log", 300_000);
   appendFileSync("log", haystack({ lines: 2000 }).text);
-  writeFileSync("json", JSON.stringify(rows, null, 2));
-  const { main, script } = load(name);
   const samples = {
     run: [
       ["--", "cat", "log"],
-      ["-c", "sort json; exit 1"],
-      ["--", "echo"],
+      ["-c", "cd . && A=1 echo 'a' \"$HOME\" 2>&1 | cat; exit 1"],
     ],
-    digest: [["log"], ["json"]],
+    digest: [["log"]],
     get: [["0000000000", "1-2"]],
   };
-  for (const args of samples[name]) await main(args);
-  const cache = join(root, "dist/commands", `${name}.js.cache`);
-  writeFileSync(`${cache}.new`, script.createCachedData());
-  renameSync(`${cache}.new`, cache);
+  for (const args of samples[name]) await load(name).default(args);
+  for (const [bundle, { script }] of loaded) {
+    const cache = join(root, "dist/commands", `${bundle}.js.cache`);
+    writeFileSync(`${cache}.new`, script.createCachedData());
+    renameSync(`${cache}.new`, cache);
+  }
 } finally {
   rmSync(home, { recursive: true, force: true });
 }

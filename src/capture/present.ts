@@ -1,7 +1,7 @@
 import type { Settings } from "../config/settings";
-import { SMALL_BYTES } from "../digest/budget";
 import type { DigestRequest } from "../digest/digest";
 import type { View } from "../digest/render";
+import { SMALL_BYTES } from "../digest/small";
 import type { PackSet } from "../packs/pack-set";
 import { readBytes } from "../text/bytes";
 import { stripEscapes } from "../text/escapes";
@@ -25,7 +25,7 @@ export interface Shown {
 }
 
 export interface Presentation extends Omit<DigestRequest, "printsFiles" | "askedFor" | "packs"> {
-  readonly packs: PackSet;
+  readonly packs: Pick<PackSet, "digest">;
   readonly intent: Intent;
   readonly settings: Settings;
   /** Remarks for the head of a view. */

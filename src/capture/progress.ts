@@ -1,4 +1,4 @@
-import { SMALL_BYTES } from "../digest/budget";
+import { SMALL_BYTES } from "../digest/small";
 import type { Store } from "../store/location";
 import { RunRecord } from "../store/runs";
 import { attempt } from "../text/errors";

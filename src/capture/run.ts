@@ -65,7 +65,7 @@ export async function runAndShow(
 
   // Output that passes whole gets no addition, beyond what a shell would have said.
   const hasView = shown.some(({ passed }) => !passed);
-  const remarks = hasView ? [settingsFault, remarkOn(session.packs.problems)] : [shellRemark(words, ending, session)];
+  const remarks = hasView ? [settingsFault, remarkOn(session.packProblems)] : [shellRemark(words, ending, session)];
   for (const remark of remarks) if (terminal && remark) context.warn(remark);
   return {
     exit,
@@ -73,7 +73,7 @@ export async function runAndShow(
     stdout: session.resultOf("stdout", shown[0]),
     stderr: session.resultOf("stderr", shown[1]),
     run: record?.id,
-    problems: [...session.problems, ...session.packs.problems, ...(problem ? [problem] : [])],
+    problems: [...session.problems, ...session.packProblems, ...(problem ? [problem] : [])],
   };
 }
 

@@ -27,7 +27,7 @@ export function digestSaved(input: Iterable<Buffer>, options: DigestOptions, con
     }
     const shown =
       options.lossless && !spool.isRaw ? [showLossless(spool)] : session.show({ exit: options.exit }, false);
-    for (const problem of session.packs.problems) context.warn(problem);
+    for (const problem of session.packProblems) context.warn(problem);
     session.close("digest", options.exit, shown);
     return session.resultOf("stdout", shown[0]);
   } finally {

@@ -2,10 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { isSwitchedOff } from "../config/env";
 import { loadSettings, type Settings } from "../config/settings";
-import { SMALL_BYTES } from "../digest/budget";
 import type { Surroundings } from "../digest/next-turn";
-import { findPacks } from "../packs/find";
-import { PackSet } from "../packs/pack-set";
+import { openPacks } from "../packs/open";
+import type { PackSet } from "../packs/pack-set";
 import { record, type ViewEntry } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import type { StreamName } from "../store/runs";
@@ -33,13 +32,13 @@ export interface StreamResult extends Shown {
 export class Session {
   readonly settings: Settings;
   readonly problems: readonly string[];
-  readonly packs: PackSet;
   readonly intent: Intent;
   /** Absent when output must pass raw. */
   readonly store: Store | undefined;
   readonly spools: Spool[] = [];
   readonly #collected = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   #shownBytes = 0;
+  #packs: PackSet | undefined;
 
   constructor(
     command: string | readonly string[],
@@ -48,10 +47,14 @@ export class Session {
   ) {
     const { env, cwd } = context;
     ({ settings: this.settings, problems: this.problems } = loadSettings(env, cwd));
-    this.packs = new PackSet(() => findPacks(env, cwd));
     const intent = intentOf(command, this.settings.exclude);
     this.intent = isSwitchedOff(env) ? { ...intent, bypass: "off" } : intent;
     this.store = this.intent.bypass ? undefined : writableStore(env);
+  }
+
+  /** Why packs were skipped, if a view was made. */
+  get packProblems(): readonly string[] {
+    return this.#packs?.problems ?? [];
   }
 
   openSpool(name: StreamName, store: Store | undefined, cap = this.#cap()): Spool {
@@ -72,7 +75,6 @@ export class Session {
     const status = exit === undefined ? undefined : `exit ${exit}${signal ? ` (${signal})` : ""}`;
     const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
     const bytes = spools.reduce((sum, { size }) => sum + size, 0);
-    if (this.context.ownsProcess && bytes > SMALL_BYTES) tuneEngine(bytes);
     const streams = present(spools, {
       ...request,
       ...surroundings,
@@ -80,7 +82,7 @@ export class Session {
       notes,
       intent,
       settings,
-      packs: this.packs,
+      packs: { digest: (inputs, asked) => this.#prepareToDigest(bytes).digest(inputs, asked) },
     });
     const { terminal, warn } = this.context;
     // Text in a result is decoded, and a failed write is gone, so only a handle leads to the exact bytes.
@@ -97,6 +99,13 @@ export class Session {
   resultOf(name: StreamName, shown: Shown = { bytes: 0, passed: "small" }): StreamResult {
     const bytes = Buffer.concat(this.#collected[name]);
     return { text: bytes.toString(), ...shown, ...(!shown.handle && !isUtf8(bytes) && { raw: bytes }) };
+  }
+
+  #prepareToDigest(bytes: number): PackSet {
+    const { env, cwd, ownsProcess } = this.context;
+    this.#packs ??= openPacks(env, cwd);
+    if (ownsProcess) tuneEngine(bytes);
+    return this.#packs;
   }
 
   /** Text that will pass whole must not lose its middle first. */

@@ -8,8 +8,6 @@ export interface Cost {
 
 export const NOTHING: Cost = { tokens: 0, characters: 0 };
 export const UNBOUNDED: Cost = { tokens: Infinity, characters: Infinity };
-/** Output up to this size always passes whole. */
-export const SMALL_BYTES = 2048;
 
 export const CHARACTERS_PER_TOKEN = 3.8;
 /** The estimate is no upper bound. */

@@ -1,11 +1,12 @@
 import { type ByteSource, readBytes } from "../text/bytes";
 import { byteSize } from "../text/words";
-import { allowance, type Cost, costOf, fits, minus, plus, SMALL_BYTES, sum, times, UNBOUNDED } from "./budget";
+import { allowance, type Cost, costOf, fits, minus, plus, sum, times, UNBOUNDED } from "./budget";
 import { readStream } from "./claims";
 import { type Draft, draftViews, type Part, type ShapedView, SOME_ADDRESS } from "./drafts";
 import { comparison, type Surroundings, withSource } from "./next-turn";
 import { BUILT_IN_PACKS } from "./packs/built-in";
 import type { Hints } from "./shape";
+import { SMALL_BYTES } from "./small";
 
 export interface StreamInput {
   readonly source: ByteSource;

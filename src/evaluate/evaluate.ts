@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Context } from "../capture/context";
-import { findPacks } from "../packs/find";
-import { PackSet } from "../packs/pack-set";
+import { openPacks } from "../packs/open";
 import { attempt, messageOf, PithError } from "../text/errors";
 import { groupBy } from "../text/group-by";
 import { caseFolders, readLabels, readStreams } from "./cases";
@@ -39,7 +38,7 @@ export function evaluate(request: { dir: string; only?: string; show?: boolean }
     throw new PithError("not-found", `${dir} holds no case: a case is a folder with case.json and stdout or stderr`);
   }
 
-  const scorer = new Scorer(context, new PackSet(() => findPacks(context.env, context.cwd)), show);
+  const scorer = new Scorer(context, openPacks(context.env, context.cwd), show);
   const cases: CaseScore[] = [];
   const badCases: string[] = [];
   for (const folder of folders) {

@@ -29,7 +29,9 @@ describe("a command that runs again", () => {
   test("does not call a failure fixed when a new one may have stopped the run first", () => {
     const box = sandbox();
     suite(box, ["rounds", "taxes"]);
-    expect(suite(box, ["taxes", "ships"])).toContain("1 fixed or not reached (rounds); 1 new (ships); 1 still failing (taxes)");
+    expect(suite(box, ["taxes", "ships"])).toContain(
+      "1 fixed or not reached (rounds); 1 new (ships); 1 still failing (taxes)",
+    );
   });
 
   test("is compared with nothing after a purge", () => {
@@ -60,13 +62,16 @@ describe("the source under a failure", () => {
     expect(compile(box, "cart.c")).toMatch(/> 3 \| .*shop:\[redacted/);
   });
 
-  test.each(["../outside.c", "link.c", ".private/cart.c", "node_modules/cart.c", "twice.c"])("is not shown for %s", (path) => {
-    const box = sandbox();
-    symlinkSync(box.write("../outside.c", SOURCE), join(box.cwd, "link.c"));
-    for (const name of [".private/cart.c", "node_modules/cart.c", "a/twice.c", "b/twice.c"]) box.write(name, SOURCE);
-    mkdirSync(join(box.cwd, ".git"));
-    const view = compile(box, path);
-    expect(view).toContain(`${path}:3:16`);
-    expect(view).not.toContain("return sum");
-  });
+  test.each(["../outside.c", "link.c", ".private/cart.c", "node_modules/cart.c", "twice.c"])(
+    "is not shown for %s",
+    (path) => {
+      const box = sandbox();
+      symlinkSync(box.write("../outside.c", SOURCE), join(box.cwd, "link.c"));
+      for (const name of [".private/cart.c", "node_modules/cart.c", "a/twice.c", "b/twice.c"]) box.write(name, SOURCE);
+      mkdirSync(join(box.cwd, ".git"));
+      const view = compile(box, path);
+      expect(view).toContain(`${path}:3:16`);
+      expect(view).not.toContain("return sum");
+    },
+  );
 });

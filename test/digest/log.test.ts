@@ -151,3 +151,10 @@ test.each([
     `\n400x ${label}sector was read twice\n`,
   );
 });
+
+test("the few lines meant for the user stand out among varied debugging lines", () => {
+  const random = seeded(5);
+  const lines = many(600, () => `DEBUG ${many(random.between(2, 12), () => letters(random, 5)).join(" ")}`);
+  lines[300] = "Installed 13 packages";
+  expect(view(lines)).toContain("\n301: Installed 13 packages\n");
+});

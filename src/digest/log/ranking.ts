@@ -1,3 +1,4 @@
+import { groupBy } from "../../text/group-by";
 import { Rank } from "../fact";
 import { Trouble } from "../trouble";
 import { MESSAGE, type Template } from "./templates";
@@ -17,10 +18,13 @@ const OVERVIEW = 3;
 /** More rare kinds of line than this, and being rare no longer sets a line apart. */
 const FEW_RARE = 30;
 /** More kinds than this cannot all be shown, so only the commonest are worth their tokens. */
-const FEW_KINDS = 70;
+const FEW_KINDS = 80;
 const COMMONEST = 10;
 const CONTEXT_LINES = 3;
 const LAST_LINES = 6;
+/** The outcome of a command is in its ending. */
+const ENDING_LINES = 25;
+const CHATTER = /^.{0,60}\b(?:DEBUG|TRACE)\b/;
 const WORD = /[A-Za-z]{3,}/g;
 
 /** Orders templates by how much a reader needs them. */
@@ -34,18 +38,31 @@ export function rankTemplates(
   const overview = new Set(byCount.slice(0, OVERVIEW).filter((template) => !isRare(template)));
   const commonest = new Set(byCount.slice(0, COMMONEST));
   const quiet = templates.filter(({ trouble }) => trouble === Trouble.none);
-  const rareStandsOut = quiet.filter(isRare).length <= FEW_RARE;
+  // Among debugging chatter, the few lines meant for the user stand out by themselves.
+  const rareByLevel = groupBy(quiet.filter(isRare), isChatter);
+  const standsOut = (template: Template) =>
+    isRare(template) && (rareByLevel.get(isChatter(template))?.length ?? 0) <= FEW_RARE;
+  const quietKinds = new Set(
+    novelOnes(
+      byCount.filter(({ trouble }) => trouble === Trouble.none),
+      FEW_KINDS + 1,
+    ),
+  );
+  const isWorthALine = (template: Template) =>
+    quiet.length <= FEW_KINDS || commonest.has(template) || (quietKinds.size <= FEW_KINDS && quietKinds.has(template));
   const failures = new Set(templates.filter((t) => t.trouble === Trouble.failure).map((t) => t.firstLine));
   const followsFailure = ({ firstLine }: Template) =>
     Array.from({ length: CONTEXT_LINES }, (_, back) => firstLine - back - 1).some((line) => failures.has(line));
 
   const rankOf = (template: Template): Rank => {
     if (template.trouble === Trouble.failure) return Rank.failure;
-    if (isRest && template.trouble === Trouble.none && !(isRare(template) && rareStandsOut)) return Rank.extra;
+    const isInEnding = template.firstLine > lineCount - ENDING_LINES;
+    if (isRest && template.trouble === Trouble.none && !standsOut(template))
+      return isInEnding ? Rank.routine : Rank.extra;
     if (template.trouble === Trouble.warning || overview.has(template)) return Rank.notable;
-    if (isRare(template) && (rareStandsOut || template.firstLine > lineCount - LAST_LINES)) return Rank.notable;
+    if (standsOut(template) || (isRare(template) && template.firstLine > lineCount - LAST_LINES)) return Rank.notable;
     if (failed && isRare(template) && followsFailure(template)) return Rank.detail;
-    return quiet.length <= FEW_KINDS || commonest.has(template) ? Rank.routine : Rank.extra;
+    return isInEnding || isWorthALine(template) ? Rank.routine : Rank.extra;
   };
   // A command that failed says why near its end.
   const ordered = failed ? templates.toSorted((a, b) => b.lastLine - a.lastLine) : byCount;
@@ -53,14 +70,25 @@ export function rankTemplates(
   return echoesLast(standings);
 }
 
+function isChatter({ members }: Template): boolean {
+  return CHATTER.test(members[0].form.text);
+}
+
+/** Up to `most` templates that each bring a word that none before them had. */
+function novelOnes(templates: readonly Template[], most: number): Template[] {
+  const [seen, novel] = [new Set<string>(), [] as Template[]];
+  for (const template of templates) {
+    if (novel.length < most && addWords(template, seen) > 0) novel.push(template);
+  }
+  return novel;
+}
+
 /** A template that adds hardly a word to those before it waits for the ones that do. */
 function echoesLast(standings: readonly Standing[]): Standing[] {
   const seen = new Set<string>();
   const scored = standings.map((standing) => {
-    const words = standing.rank === Rank.extra ? [] : wordsOf(standing.template);
-    const known = seen.size;
-    for (const word of words) seen.add(word);
-    return { ...standing, novelty: Math.min(2, seen.size - known) };
+    const novelty = standing.rank === Rank.extra ? 0 : Math.min(2, addWords(standing.template, seen));
+    return { ...standing, novelty };
   });
   return scored
     .map(({ template, rank, novelty }) => ({
@@ -71,6 +99,9 @@ function echoesLast(standings: readonly Standing[]): Standing[] {
     .sort((a, b) => a.rank - b.rank || b.novelty - a.novelty);
 }
 
-function wordsOf({ members }: Template): string[] {
-  return members[0].fields.slice(MESSAGE).join("").slice(0, 300).match(WORD) ?? [];
+/** Returns how many of the template's words were new. */
+function addWords({ members }: Template, seen: Set<string>): number {
+  const known = seen.size;
+  for (const word of members[0].fields.slice(MESSAGE).join("").slice(0, 300).match(WORD) ?? []) seen.add(word);
+  return seen.size - known;
 }
