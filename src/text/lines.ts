@@ -21,10 +21,10 @@ export const NEWLINE = 10;
 const BLOCK_BYTES = 256 * 1024;
 const END_BYTES = 8 * 1024;
 
-export function* blocks(source: ByteSource): Generator<Block> {
+export function* blocks(source: ByteSource, from = 0): Generator<Block> {
   const capacity = Math.min(BLOCK_BYTES, source.size);
   const buffer = Buffer.allocUnsafe(capacity + 1);
-  for (let start = 0; start < source.size; ) {
+  for (let start = from; start < source.size; ) {
     let length = source.read(buffer.subarray(0, capacity), start);
     if (length === 0) return;
     if (start + length === source.size && buffer[length - 1] !== NEWLINE) buffer[length++] = NEWLINE;

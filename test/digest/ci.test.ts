@@ -124,6 +124,12 @@ test("an early error outlives a step that is too long to hold", () => {
   expect(digest(actions(step("./copy", output))).text).toMatch(/fatal: the mirror is gone.*copied 99999/s);
 }, 60_000);
 
+test("long steps share what is read, and say what is not", () => {
+  const long = (name) => step(name, `${lines(70_000, (index) => `copied ${index}`)}${name} gave up\n${FAILED}`);
+  const { text } = digest(actions(long("./one"), long("./two")));
+  expect(text).toMatch(/step \.\/one, lines [\d-]+ \([\d,]+ early ones not read\).*one gave up.*two gave up/s);
+}, 60_000);
+
 test("the focus reaches a step that passed", () => {
   const log = actions(step("./versions", "compiler 14.2\n"), step("./build", `oops\n${FAILED}`));
   expect(digest(log, { focus: "compiler" }).text).toContain("compiler 14.2");

@@ -1,4 +1,5 @@
 import { clip, clipMiddle } from "../../text/clip";
+import { grouped } from "../../text/words";
 import type { Section } from "../claims";
 import { type Fact, Rank } from "../fact";
 import type { Hints } from "../shape";
@@ -11,6 +12,8 @@ import type { Unwrapped } from "./unwrap";
 interface Setting {
   /** The step's place among those that are read. */
   readonly index: number;
+  /** Its output, or the part of it that is read. */
+  readonly printed: readonly Unwrapped[];
   readonly mask: (line: Unwrapped) => Line;
   /** For each brief wording so far, the index of the step that had it first. */
   readonly said: Map<string, number>;
@@ -22,12 +25,14 @@ const SCRIPT_WIDTH = 200;
 const SCRIPT_LINES = 8;
 
 /** A step's name, outcome and command, and under them what it printed. */
-export function readStep(step: Step, { index, mask, said }: Setting, hints: Hints): Section[] {
+export function readStep(step: Step, { index, printed, mask, said }: Setting, hints: Hints): Section[] {
   const { first, job, name, outcome, hasFailed, lastLine } = step;
-  const output = step.output.filter((line) => !outcome.includes(line));
+  const output = printed.filter(({ line }) => !outcome.some((told) => told.line === line));
   const named = (label: string, text?: string) =>
     text ? [`${label} ${clip(mask({ ...first, text }).text, NAME_WIDTH)}`] : [];
-  const title = [...named("job", job), ...named("step", name), `lines ${first.line}-${lastLine}`].join(", ");
+  const unread = step.lineCount - printed.length;
+  const range = `lines ${first.line}-${lastLine}${unread > 0 ? ` (${grouped(unread)} early ones not read)` : ""}`;
+  const title = [...named("job", job), ...named("step", name), range].join(", ");
   const text = [`== ${title}`, ...outcome.map((line) => clipMiddle(mask(line).text, OUTCOME_WIDTH))].join("\n");
   const heading: Fact = {
     lines: [first.line, lastLine],

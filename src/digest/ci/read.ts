@@ -4,18 +4,23 @@ import type { Section } from "../claims";
 import { type Fact, Rank } from "../fact";
 import type { Hints } from "../shape";
 import type { Line } from "../stream";
-import { kindFact, kindsOf } from "./errors";
+import { isError, kindFact, kindsOf } from "./errors";
 import { explains } from "./output";
 import { readStep } from "./read-step";
 import type { Service } from "./services";
 import { type Sorted, sortSteps } from "./sort";
-import { stepsOf } from "./steps";
+import type { Reread, Step } from "./step";
+import { outputOf, stepsOf } from "./steps";
 import { type Unwrapped, unwrap } from "./unwrap";
 
 const RETRIEVED_LINES = 100;
 const SURVIVED_KINDS = 5;
+/** How much output is read in all, by the weight of a step. Past the first few steps, only their ends are. */
+const ROOM = 6 * 1024 * 1024;
+const READ_WHOLE = 6;
+const SHORT_ENDING = 30;
 
-/** Reads a CI log in one pass. Each failed step is then a stream of its own, which failed whatever `gh` exits with. */
+/** Cuts a CI log into steps. Each failed step is then a stream of its own, which failed whatever `gh` exits with. */
 export function readCiLog(reader: LineReader, service: Service, hints: Hints) {
   let lineCount = 0;
   function* lines() {
@@ -29,7 +34,12 @@ export function readCiLog(reader: LineReader, service: Service, hints: Hints) {
   const isKept = ({ line }: Unwrapped) =>
     sorted.kept.some(({ first, lastLine }) => first.line <= line && line <= lastLine);
   const said = new Map<string, number>();
-  const steps = sorted.kept.flatMap((step, index) => readStep(step, { index, mask, said }, hints));
+  const reread: Reread = (first, last) => outputOf(unwrap(reader.source, service, first), last, service);
+  const room = shareOf(sorted.kept.slice(0, READ_WHOLE).map(({ weight }) => weight));
+  const steps = sorted.kept.flatMap((step, index) => {
+    const printed = index < READ_WHOLE ? step.output(reread, room) : ending(step, reread);
+    return readStep(step, { index, printed, mask, said }, hints);
+  });
   const isExplained = explains(steps);
   const survived = sorted.survived.filter((line) => !isKept(line)).map(mask);
   const sections: Section[] = [
@@ -38,8 +48,24 @@ export function readCiLog(reader: LineReader, service: Service, hints: Hints) {
     { shape: "ci", facts: survivedFacts(survived, isExplained ? Rank.extra : Rank.detail) },
   ];
   const step = sorted.kept.find(({ hasFailed }) => hasFailed);
-  const ending = step && `${Math.max(step.first.line, step.lastLine - RETRIEVED_LINES)}-${step.lastLine}`;
-  return { lineCount, sections, retrieval: isExplained ? undefined : ending };
+  const range = step && `${Math.max(step.first.line, step.lastLine - RETRIEVED_LINES)}-${step.lastLine}`;
+  return { lineCount, sections, retrieval: isExplained ? undefined : range };
+}
+
+/** The most that one step may take, when the small ones take all they need. */
+function shareOf(weights: readonly number[]): number {
+  let left = ROOM;
+  for (const [index, weight] of weights.toSorted((a, b) => a - b).entries()) {
+    if (weight > left / (weights.length - index)) return left / (weights.length - index);
+    left -= weight;
+  }
+  return ROOM;
+}
+
+function ending(step: Step, reread: Reread): Unwrapped[] {
+  const lines = step.output(reread, ROOM / 1000);
+  const from = lines.length - SHORT_ENDING;
+  return lines.filter(({ line, text }, index) => index >= from || step.marked.has(line) || isError(text));
 }
 
 function totals({ total, failed }: Sorted, lineCount: number): Fact {

@@ -1,4 +1,3 @@
-import { isError } from "./errors";
 import type { Step } from "./step";
 import type { Unwrapped } from "./unwrap";
 
@@ -12,9 +11,7 @@ export interface Sorted {
   readonly failed: number;
 }
 
-const READ_WHOLE = 6;
 const MAX_KEPT = 40;
-const SHORT_ENDING = 30;
 const MAX_SURVIVED = 400;
 
 /** Keeps the steps that failed. Where none did, the log may be cut off or clean: its last and longest steps stand in. */
@@ -31,17 +28,16 @@ export function sortSteps(steps: Iterable<Step>): Sorted {
       failed++;
       const list = step.wasCancelled ? cancelled : kept;
       // A step that fails without a word only passes on the outcome of the one before it.
-      if (previous && previous.job === step.job && step.output.length === 0 && kept.length === 0) list.push(previous);
-      if (list.length >= READ_WHOLE) step.shorten(SHORT_ENDING);
+      if (previous && previous.job === step.job && step.lineCount === 0 && kept.length === 0) list.push(previous);
       if (list.length < (step.wasCancelled ? 2 : MAX_KEPT)) list.push(step);
       previous = undefined;
     } else if (!step.isChore) {
       previous = step;
-      if (step.output.length >= (longest?.output.length ?? 0)) longest = step;
+      if (step.lineCount >= (longest?.lineCount ?? 0)) longest = step;
       // The steps after a failure often print the logs that explain it. Other jobs have nothing to add.
       if (kept.length > 0 && kept.at(-1)?.job !== step.job) continue;
       if (survived[0]?.job !== step.first.job && kept.length === 0) survived.length = 0;
-      for (const line of step.output) if (isError(line.text)) survived.push(line);
+      survived.push(...step.lastErrors);
       survived.splice(0, survived.length - MAX_SURVIVED);
     }
   }

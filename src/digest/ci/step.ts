@@ -1,23 +1,33 @@
 import { isError } from "./errors";
 import type { Unwrapped } from "./unwrap";
 
-const MAX_LINES = 80_000;
-const MAX_CHARACTERS = 4 * 1024 * 1024;
-const MAX_OLD_ERRORS = 400;
+const MAX_MARKED = 80_000;
+const MAX_ERRORS = 400;
 const MAX_ERROR_WIDTH = 2000;
 const MAX_SCRIPT_LINES = 40;
 const MAX_VERDICTS = 3;
 const ANNOTATION = /^##\[(?:error|warning|notice|group|command)\]/;
+/** A line weighs its characters and this much more, which is about what it takes in memory. */
+const LINE_WEIGHT = 50;
+const BOOKMARK_WEIGHT = 32 * 1024;
 
-/** One step of a job. Of a very long output it keeps the end, and the errors before that. */
+/** Yields a step's output again, from one of its lines to another. */
+export type Reread = (first: Unwrapped, last: Unwrapped) => Iterable<Unwrapped>;
+
+/** One step of a job. Of its output it holds only errors and bookmarks, since few steps are ever read. */
 export class Step {
   /** The command, or the action's inputs. */
   script: Unwrapped[] = [];
   readonly verdicts: Unwrapped[] = [];
   /** The numbers of the lines that the service marked as errors. */
   readonly marked = new Set<number>();
-  output: Unwrapped[] = [];
-  #characters = 0;
+  readonly lastErrors: Unwrapped[] = [];
+  lineCount = 0;
+  weight = 0;
+  readonly #firstErrors: Unwrapped[] = [];
+  readonly #bookmarks: { line: Unwrapped; weight: number }[] = [];
+  #last: Unwrapped | undefined;
+  #lastMarked: Unwrapped | undefined;
 
   constructor(
     readonly first: Unwrapped,
@@ -28,7 +38,9 @@ export class Step {
   ) {}
 
   get lastLine(): number {
-    return Math.max(...[[this.first], this.script, this.output, this.verdicts].map((lines) => lines.at(-1)?.line ?? 0));
+    return Math.max(
+      ...[this.first, this.script.at(-1), this.#last, this.verdicts.at(-1)].map((last) => last?.line ?? 0),
+    );
   }
 
   get hasFailed(): boolean {
@@ -42,8 +54,7 @@ export class Step {
 
   /** An action has no exit status to report, so its last error is its verdict. */
   get outcome(): readonly Unwrapped[] {
-    if (this.verdicts.length > 0) return this.verdicts;
-    return this.output.filter(({ line }) => this.marked.has(line)).slice(-1);
+    return this.verdicts.length === 0 && this.#lastMarked ? [this.#lastMarked] : this.verdicts;
   }
 
   addScript(line: Unwrapped): void {
@@ -55,20 +66,29 @@ export class Step {
   }
 
   addOutput(line: Unwrapped): void {
-    const annotation = ANNOTATION.exec(line.text)?.[0];
-    if (annotation === "##[error]" && this.marked.size < MAX_LINES) this.marked.add(line.line);
-    this.output.push(annotation ? { ...line, text: line.text.slice(annotation.length) } : line);
-    this.#characters += line.text.length;
-    if (this.output.length > MAX_LINES || this.#characters > MAX_CHARACTERS) this.shorten(this.output.length >> 1);
+    const isDue = this.weight >= (this.#bookmarks.at(-1)?.weight ?? -Infinity) + BOOKMARK_WEIGHT;
+    if (isDue) this.#bookmarks.push({ line, weight: this.weight });
+    this.#last = line;
+    this.lineCount++;
+    this.weight += line.text.length + LINE_WEIGHT;
+    const own = withoutAnnotation(line);
+    const isMarked = line.text.startsWith("##[error]");
+    if (isMarked) this.#lastMarked = own;
+    if (isMarked && this.marked.size < MAX_MARKED) this.marked.add(line.line);
+    if (own.text.length >= MAX_ERROR_WIDTH || !(isMarked || isError(own.text))) return;
+    if (this.#firstErrors.length < MAX_ERRORS) this.#firstErrors.push(own);
+    if (this.lastErrors.push(own) > MAX_ERRORS) this.lastErrors.shift();
   }
 
-  /** Keeps the last `count` lines, and the first errors before them. */
-  shorten(count: number): void {
-    const cut = Math.max(0, this.output.length - count);
-    const errors = this.output
-      .slice(0, cut)
-      .filter(({ line, text }) => text.length < MAX_ERROR_WIDTH && (this.marked.has(line) || isError(text)));
-    this.output = [...errors.slice(0, MAX_OLD_ERRORS), ...this.output.slice(cut)];
-    this.#characters = this.output.reduce((sum, { text }) => sum + text.length, 0);
+  /** As much of the output's end as weighs about `room`, and the errors before that. */
+  output(reread: Reread, room: number): Unwrapped[] {
+    const from = this.#bookmarks.findLast(({ weight }, index) => index === 0 || this.weight - weight >= room)?.line;
+    if (!from || !this.#last) return [];
+    const errors = [...new Set([...this.#firstErrors, ...this.lastErrors])].filter(({ line }) => line < from.line);
+    return [...errors, ...Array.from(reread(from, this.#last), withoutAnnotation)];
   }
+}
+
+function withoutAnnotation(line: Unwrapped): Unwrapped {
+  return line.text.startsWith("##[") ? { ...line, text: line.text.replace(ANNOTATION, "") } : line;
 }

@@ -51,6 +51,14 @@ export function* stepsOf(lines: Iterable<Unwrapped>, service: Service): Generato
   yield* [step, chore].filter((done) => done !== undefined);
 }
 
+/** The lines that `stepsOf` gave to a step as its output, out of those from its first on. */
+export function* outputOf(lines: Iterable<Unwrapped>, last: Unwrapped, service: Service): Generator<Unwrapped> {
+  for (const line of lines) {
+    if (line.line > last.line) return;
+    if (!service.verdict.test(line.text) && !service.markup.test(line.text)) yield line;
+  }
+}
+
 /** A tool may open a group called `Run tests` too. The runner's own goes on with the script or the action's inputs. */
 function startsHeader(title: string, next: string): boolean {
   const isAction = /^(?:\.\/\S*|docker:\S+|\S+@\S+)$/.test(title);

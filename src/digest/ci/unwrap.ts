@@ -14,10 +14,11 @@ export interface Unwrapped extends Place {
 /** `gh` spells the escape character out. */
 const SPELLED_ESCAPE = /\^\[(?:\[[\d;?]*[A-Za-z]|\(B)/g;
 
-export function* unwrap(source: ByteSource, { prefix }: Service): Generator<Unwrapped> {
-  let line = 0;
-  let [job, step]: (string | undefined)[] = [];
-  for (const { bytes, start, skipped } of blocks(source)) {
+/** Every line, or those from `first` on. */
+export function* unwrap(source: ByteSource, { prefix }: Service, first?: Unwrapped): Generator<Unwrapped> {
+  let line = first ? first.line - 1 : 0;
+  let [job, step] = [first?.job, first?.step];
+  for (const { bytes, start, skipped } of blocks(source, first?.start)) {
     for (let from = 0; from < bytes.length; ) {
       const to = bytes.indexOf(NEWLINE, from);
       const raw = stripEscapes(bytes.toString("utf8", from, to));
