@@ -1,5 +1,7 @@
 import type { Env } from "../config/env";
 import { loadSettings } from "../config/settings";
+import { findPacks } from "../packs/find";
+import { PackSet } from "../packs/pack-set";
 import { record } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import { PithError } from "../text/errors";
@@ -86,7 +88,12 @@ async function answer({ mode, request, ranges, target, store }: Job, caller: Cal
     }
     case "lines": {
       const isBare = ranges === ALL_LINES && request.column === undefined;
-      if (target.run && isBare) return { mode: "run", text: runView(target.run, paging) };
+      if (target.run && isBare) {
+        const packs = new PackSet(() => findPacks(caller.env, caller.cwd));
+        const text = runView(target.run, paging, packs);
+        for (const problem of packs.problems) caller.warn(problem);
+        return { mode: "run", text };
+      }
       const reading = { ...paging, ranges, column, lines: lines ?? countLines(target.source) };
       return { mode, lines: reading.lines, ...readPage(target, reading) };
     }

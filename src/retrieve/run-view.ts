@@ -1,5 +1,5 @@
 import { CHARACTERS_PER_TOKEN } from "../digest/budget";
-import { digestStreams } from "../digest/digest";
+import type { PackSet } from "../packs/pack-set";
 import { ALL_LINES } from "../text/ranges";
 import { fitsBudget } from "./budget";
 import { type Paging, readPage } from "./read";
@@ -10,11 +10,11 @@ import type { Run, Stream } from "./target";
 const STATUS_TOKENS = 20;
 
 /** The view of what a run has printed so far. */
-export function runView({ status, failed, streams }: Run, paging: Paging): string {
+export function runView({ status, failed, streams }: Run, paging: Paging, packs: PackSet): string {
   const printed = streams.filter(({ source }) => source.size > 0);
   if (printed.length === 0) return `[pith] ${status}, no output\n`;
   const inputs = printed.map(({ handle, source }) => ({ source, address: () => handle }));
-  const outcomes = digestStreams(inputs, { budget: paging.budget, status, failed });
+  const outcomes = packs.digest(inputs, { budget: paging.budget, status, failed });
   const views = outcomes.map((outcome) => ("text" in outcome ? outcome.text : undefined));
 
   const heading = views.some((view) => view?.includes(status)) ? "" : `[pith] ${status}\n`;

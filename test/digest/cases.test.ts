@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
@@ -12,7 +12,9 @@ const folders = ["bench/cases", "test/cases", "packs"]
   .filter((top) => existsSync(join(ROOT, top)))
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((path) => join(top, path)))
   .filter((path) => path.endsWith("case.json"))
-  .map(dirname);
+  .map(dirname)
+  // A pack's fixture may be a link to a case of the benchmark.
+  .filter((folder) => !lstatSync(join(ROOT, folder)).isSymbolicLink());
 
 const flat = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ");
 const read = (path) => (existsSync(join(ROOT, path)) ? readFileSync(join(ROOT, path), "utf8") : "");

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ROOT } from "../support/sandbox";
 import { labels, OUTPUT, PACK, PROJECT_PACK, withTool } from "./support";
 
 const many = (line) => Array.from({ length: 120 }, (_, index) => `${line(index)}\n`).join("");
@@ -54,3 +55,9 @@ test.each([
 ])("test fails with: %s", (message, pack, answer, output) => {
   expect(tested(pack, answer, output)).toMatchObject({ status: 1, stdout: expect.stringContaining(message) });
 });
+
+test("every built-in pack passes on fixtures of its own", () => {
+  const folders = readdirSync(join(ROOT, "packs")).map((name) => join(ROOT, "packs", name));
+  const { packs } = withTool().json("pack", "test", ...folders);
+  expect(packs.filter(({ ok }) => !ok).map(({ name }) => name)).toEqual([]);
+}, 60_000);

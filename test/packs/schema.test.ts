@@ -6,7 +6,7 @@ import { parsePack, teachableShapes } from "../../src/packs/schema";
 import { ROOT } from "../support/sandbox";
 import { PACK } from "./support";
 
-const builtIn = readdirSync(join(ROOT, "packs")).filter((name) => !name.startsWith("."));
+const builtIn = readdirSync(join(ROOT, "packs"));
 
 test.each(builtIn)("the built-in pack %s keeps to the schema of a user's", (name) => {
   expect(readPack(join(ROOT, "packs", name), "built-in").problem).toBeUndefined();

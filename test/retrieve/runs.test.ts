@@ -1,13 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { RunRecord } from "../../src/store/runs";
+import { OUTPUT, PACK, USER_PACK } from "../packs/support";
 import { expectError, linesOf, MASK, stored, TOKEN } from "./stored";
 
 function running(streams) {
   const box = stored("");
   const run = new RunRecord({ root: box.store }, "job");
   for (const [name, text] of Object.entries(streams)) writeFileSync(run.latePath(name), text);
-  return { run, get: (suffix, ...args) => box.pith(["get", run.id + suffix, ...args]) };
+  return { run, write: box.write, get: (suffix, ...args) => box.pith(["get", run.id + suffix, ...args]) };
 }
 
 test("a run id shows the view so far", () => {
@@ -18,6 +19,15 @@ test("a run id shows the view so far", () => {
     expect(stdout).toContain(fact);
   }
   expect(stdout.length).toBeLessThan(1000);
+});
+
+test("the view so far uses the user's packs, and names a broken one", () => {
+  const { get, write } = running({ stdout: OUTPUT });
+  expect(get("").stdout).toContain("peeked at");
+  write(USER_PACK, PACK);
+  expect(get("").stdout).not.toContain("peeked at");
+  write(USER_PACK, "name = ");
+  expect(get("")).toMatchObject({ status: 0, stderr: expect.stringContaining("the pack is skipped") });
 });
 
 test("small output is shown whole, under the status", () => {
