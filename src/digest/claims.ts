@@ -1,4 +1,5 @@
 import type { ByteSource } from "../text/bytes";
+import { clipMiddle } from "../text/clip";
 import { LineReader } from "../text/lines";
 import { claimPrefixed } from "./ci/prefixes";
 import { readCiLog } from "./ci/read";
@@ -49,14 +50,25 @@ export function readStream(source: ByteSource, hints: Hints): Reading {
 }
 
 /** A shape may know better what a match is, as a row of JSON is. Otherwise it is a line. */
-function withFocus(sections: readonly Section[], reader: LineReader, focus: string | undefined): readonly Section[] {
+function withFocus(
+  sections: readonly (Section & Partial<Claim>)[],
+  reader: LineReader,
+  focus: string | undefined,
+): readonly Section[] {
   const isFocused = sections.some(({ facts }) => facts.some(({ wordings }) => wordings[0]?.rank === Rank.focus));
   if (!focus?.trim() || isFocused) return sections;
   const focused = focusFacts(reader, focus);
   const lines = new Set(focused.filter(({ label }) => label === "line").map(({ lines }) => lines[0]));
   const isRepeat = (fact: Fact) => fact.label === "line" && fact.lines[0] === fact.lines[1] && lines.has(fact.lines[0]);
   return [
-    { facts: focused },
+    { facts: focused.map((fact) => withOwner(fact, sections)) },
     ...sections.map(({ shape, facts }) => ({ shape, facts: facts.filter((fact) => !isRepeat(fact)) })),
   ];
+}
+
+function withOwner(fact: Fact, claims: readonly Partial<Claim>[]): Fact {
+  const owner = fact.label === "line" && claims.map(({ ownerOf }) => ownerOf?.(fact.lines[0])).find(Boolean);
+  if (!owner) return fact;
+  const told = (text: string) => (text.includes(owner) ? text : `${text}  (in ${clipMiddle(owner, 120)})`);
+  return { ...fact, wordings: fact.wordings.map((wording) => ({ ...wording, text: told(wording.text) })) };
 }

@@ -27,6 +27,8 @@ export interface Claim {
   readonly facts: readonly Fact[];
   /** Arguments of `pith get` that suit this output better than a line range, such as `--jq '.items[3]'`. */
   readonly retrieval?: string;
+  /** The file, folder or commit that a line stands under, for when the line is shown by itself. */
+  readonly ownerOf?: (line: number) => string | undefined;
 }
 
 /** Recognises one kind of output. A shape never prints, and declines by returning `undefined`. */

@@ -142,3 +142,42 @@ test.each([
   const { shapes } = digest(lines(900, line), { failed: true });
   expect(shapes.filter((shape) => SHAPES.includes(shape))).toEqual([]);
 });
+
+describe("a line in focus names what it stands under", () => {
+  const many = (count, part) => Array.from({ length: count }, (_, n) => part(n)).join("");
+  const commit = (n) =>
+    `commit ${commitId(n)}\nAuthor: dev <dev@example.com>\nDate:   Mon Jan 5 10:00:00 2026 +0000\n\n    Tune ${word(n)}\n\n    For case${n}.\n\n`;
+
+  test.each([
+    ["a diff", (n) => `${patch(`src/${word(n)}.ts`, "a", `case${n}.`)}\n`, `+case70.  (in src/${word(70)}.ts)`],
+    ["a log", commit, `For case70.  (in ${commitId(70).slice(0, 9)})`],
+    ["a listing", (n) => `lib/${word(n)}:\ncase${n}.ts\nindex.ts\n\n`, `case70.ts  (in lib/${word(70)}/)`],
+    ["a search", (n) => `src/${word(n)}.ts\n4:run(case${n}.id);\n\n`, `(case70.id);  (in src/${word(70)}.ts)`],
+  ])("in %s", (_, part, expected) => {
+    expect(digest(many(400, part), { focus: "case70." }).text).toContain(expected);
+  });
+});
+
+test.each([
+  ["status", (n) => `?? build/part${n}.o`],
+  ["blame", (n) => `${commitId(n % 9).slice(0, 8)} (dev 2026-01-05 10:00:00 +0000 ${n + 1}) let a;`],
+])("the counts of a very long %s say what they leave out", { timeout: 60_000 }, (_, line) => {
+  expect(digest(lines(210_000, line)).text).toMatch(/\(without [\d,]+ lines in the middle\)/);
+});
+
+test("a log in the user's own format is still a history", () => {
+  const log = lines(300, (n) => `${commitId(n).slice(0, 7)} dev Mon Jan 5 10:00:00 2026 +0000 Tune ${word(n)}`);
+  expect(digest(log).text).toContain("\n300 commits\n");
+});
+
+test("wc gives its total and its largest files", () => {
+  const counts = lines(300, (n) => `${`${n === 140 ? 9000 : 10 + (n % 7)}`.padStart(6)} ${word(n)}.ts`);
+  expect(digest(`${counts} 12887 total\n`).text).toContain(
+    `300 entries, largest first\n12887\ttotal\n9000\t${word(140)}.ts\n`,
+  );
+});
+
+test("the top folder is in the smallest view of a tree", () => {
+  const paths = lines(900, (n) => `vendor/${word(n % 90)}-${word(n % 90)}/${word(n)}.js`);
+  expect(digest(paths, { budget: 200 }).text).toMatch(/\nvendor\/: .*\+80 more/);
+});

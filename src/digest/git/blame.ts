@@ -3,8 +3,9 @@ import { groupBy, type NonEmpty } from "../../text/group-by";
 import { counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { commonest, someOf } from "../listing/names";
+import { totalsFact } from "../listing/totals";
 import { bestFirst } from "../search/alike";
-import { type Claim, rangesOf } from "../shape";
+import { type Claim, rangesOf, type Stream } from "../shape";
 import type { Line } from "../stream";
 
 interface Blamed {
@@ -25,7 +26,7 @@ const FEW_LINES = 3;
 const MAX_COMMITS = 200;
 
 /** By commit, the newest first. */
-export function claimBlame(lines: readonly Line[]): Claim | undefined {
+export function claimBlame(lines: readonly Line[], stream: Stream): Claim | undefined {
   const all = lines.flatMap(({ number, text: whole }): Blamed[] => {
     const [, id, author = "", date = "", place, text = ""] = BLAMED.exec(whole) ?? [];
     return id ? [{ line: number, id, author: author.trim(), date, place: Number(place), text }] : [];
@@ -54,10 +55,7 @@ export function claimBlame(lines: readonly Line[]): Claim | undefined {
     6,
   );
   const text = `${counted(all.length, "line")} from ${counted(commits.length, "commit")}, newest first; lines by author: ${authors}`;
-  const totals: Fact = {
-    lines: [all[0]?.line ?? 1, all.at(-1)?.line ?? 1],
-    wordings: [{ text, rank: Rank.summary, shows: 0 }],
-  };
+  const totals = totalsFact(stream, [all[0]?.line ?? 1, all.at(-1)?.line ?? 1], text);
   return { lines: rangesOf(all.map(({ line }) => line)), facts: [totals, ...facts] };
 }
 

@@ -4,9 +4,8 @@ import { counted } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
 import { commonest, someOf, sumOf } from "../listing/names";
 import { bestFirst, noveltyAmong } from "../search/alike";
-import type { Commit } from "./commits";
+import { type Commit, shortId } from "./commits";
 
-const ID_LENGTH = 9;
 const NEWEST = 10;
 const ODD = 10;
 const MAX_COMMITS = 300;
@@ -14,9 +13,9 @@ const MARKED = /\brevert|breaking|security|\bCVE-|hotfix|\bwip\b|do not merge|fi
 
 /** The subject, then who and when, then the message and the files. `ranks` are those of the first and of the rest. */
 export function commitWordings(commit: Commit, ranks: readonly [Rank, Rank], isWhole = false): Wording[] {
-  const { id, refs, author, date, message, files, totals } = commit;
+  const { refs, author, date, message, files, totals } = commit;
   const [subject = "", ...body] = isWhole ? message : message.map((line) => clip(line, 200));
-  const brief = `${id.slice(0, ID_LENGTH)}${refs} ${subject}`;
+  const brief = `${shortId(commit)}${refs} ${subject}`;
   const signed = author ? `${brief} (${author}, ${date})` : brief;
   const touched = bestFirst(files, ({ size }) => size).map(({ path, note }) => path + note);
   const full = (limit: number) =>
@@ -57,7 +56,7 @@ export function logFacts(commits: readonly Commit[]): Fact[] {
         : [commits.length > 100 ? Rank.routine : Rank.notable, Rank.routine],
     );
     // The number shows that commits may be missing above it.
-    const label = odd.has(commit) && index >= 40 ? "line" : undefined;
+    const label = odd.has(commit) && index > NEWEST && commits.length > 40 ? "line" : undefined;
     return [
       { lines: [commit.first, commit.last], label, priority: isLeading ? index - commits.length : index, wordings },
     ];

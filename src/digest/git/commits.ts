@@ -65,3 +65,9 @@ function dayOf(date: string): string {
   if (!year || !MONTHS.includes(month)) return /^\d{4}-\d\d-\d\d/.exec(date)?.[0] ?? date;
   return `${year}-${`${MONTHS.indexOf(month) / 3 + 1}`.padStart(2, "0")}-${day.padStart(2, "0")}`;
 }
+
+export const shortId = ({ id }: Commit) => id.slice(0, 9);
+
+export function commitAt(commits: readonly Commit[], line: number): Commit | undefined {
+  return commits.find(({ first, last }) => first <= line && line <= last);
+}

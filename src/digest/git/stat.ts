@@ -1,7 +1,8 @@
 import { type Fact, Rank } from "../fact";
 import { folderFacts } from "../listing/folders";
+import { caveatFacts } from "../listing/totals";
 import { bestFirst } from "../search/alike";
-import { type Claim, rangesOf } from "../shape";
+import { type Claim, rangesOf, type Stream } from "../shape";
 import type { Line } from "../stream";
 
 /** A file in the output of `--stat`, `--numstat` or `--name-status`. */
@@ -25,7 +26,7 @@ export function readStatLine(text: string): Touched | undefined {
 }
 
 /** The table that `git diff --stat`, `git merge` and `git pull` print, known by its last line. */
-export function claimStat(lines: readonly Line[]): Claim | undefined {
+export function claimStat(lines: readonly Line[], stream: Stream): Claim | undefined {
   const end = lines.findIndex(({ text }) => STAT_TOTALS.test(text));
   const totals = lines[end];
   if (!totals) return undefined;
@@ -44,6 +45,7 @@ export function claimStat(lines: readonly Line[]): Claim | undefined {
     lines: rangesOf([...files.map(({ line }) => line), totals.number]),
     facts: [
       lineFact(totals.number, totals.text.trim(), Rank.summary),
+      ...caveatFacts(stream),
       ...largest.map(({ line, path, note }) => lineFact(line, path + note, Rank.notable)),
       ...(files.length > LARGEST ? folderFacts(files, Rank.notable) : []),
     ],

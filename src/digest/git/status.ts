@@ -1,5 +1,6 @@
 import { type Fact, Rank } from "../fact";
-import { type Claim, rangesOf } from "../shape";
+import { caveatFacts } from "../listing/totals";
+import { type Claim, rangesOf, type Stream } from "../shape";
 import type { Line } from "../stream";
 import { type Change, changeFacts } from "./status-facts";
 
@@ -11,7 +12,7 @@ const BRANCH =
 const SHORT = /^([MTADRCU][ MTADU] | [MTADRCm?] |\?\? |!! |[MTADU]\t|[RC]\d{3}\t)("[^"]+"|\S+)((?: -> |\t)\S.*)?$/;
 const MIN_SHORT_RUN = 10;
 
-export function claimStatus(lines: readonly Line[]): Claim | undefined {
+export function claimStatus(lines: readonly Line[], stream: Stream): Claim | undefined {
   const { changes, layout } = readLong(lines);
   const all = [...changes, ...readShort(lines)];
   if (all.length === 0) return undefined;
@@ -20,7 +21,11 @@ export function claimStatus(lines: readonly Line[]): Claim | undefined {
     ({ number, text }): Fact => ({ lines: [number, number], wordings: [{ text, rank: Rank.summary, shows: 1 }] }),
   );
   const numbers = [...all.map(({ line }) => line), ...layout, ...branch.map(({ number }) => number)];
-  return { lines: rangesOf(numbers.sort((a, b) => a - b)), facts: [...told, ...changeFacts(all)] };
+  return {
+    lines: rangesOf(numbers.sort((a, b) => a - b)),
+    facts: [...told, ...caveatFacts(stream), ...changeFacts(all)],
+    ownerOf: (line) => changes.find((change) => change.line === line)?.section.slice(0, -1),
+  };
 }
 
 /** In another language, a section is known by the hint below its heading. */

@@ -22,6 +22,7 @@ export const TOOL_FOLDER =
 const MAX_FOLDERS = 200;
 const LEADING = 12;
 const MAX_INNER = 40;
+const FEW_INNER = 10;
 /** With more files, sizes would crowd out names. */
 const MAX_SIZED = 200;
 const MAX_DEPTH = 64;
@@ -75,12 +76,14 @@ export function treeFacts(root: Folder): Fact[] {
     .map(({ folder, isRepeat }, priority) => {
       const rank = isRepeat ? Rank.extra : priority < LEADING ? Rank.notable : Rank.detail;
       const limits = isRepeat ? [3] : priority < 3 ? [3, 20, 60, 120, 240, 480] : [3, 20, 100];
-      const texts = new Set(limits.map((limit) => describeFolder(folder, root, limit)));
-      const wordings = [...texts].map((text, depth) => ({
-        text,
-        rank: depth === 0 || (depth === 1 && priority === 0) ? rank : Rank.routine,
-        shows: 0,
-      }));
+      const texts = [...new Set(limits.map((limit) => describeFolder(folder, root, limit)))];
+      const leading = texts.splice(0, priority === 0 ? 2 : 1);
+      // Without the top folder's line, those below it would mislead, so it has a wording for the least room.
+      if (priority === 0) leading.unshift(describeFolder(folder, root, 1, FEW_INNER));
+      const wordings = [
+        ...leading.map((text) => ({ text, rank, shows: 0 })),
+        ...texts.map((text) => ({ text, rank: Rank.routine, shows: 0 })),
+      ];
       return {
         path: folder.path,
         fact: { lines: [folder.line, folder.files.at(-1)?.line ?? folder.line] as const, priority, wordings },
@@ -97,8 +100,7 @@ function layoutOf({ files, folders }: Folder): string {
   return `${isNumbered ? "" : files.length} ${[...kinds].sort()}`;
 }
 
-function describeFolder(folder: Folder, root: Folder, limit: number): string {
-  const room = Math.max(MAX_INNER, limit);
+function describeFolder(folder: Folder, root: Folder, limit: number, room = Math.max(MAX_INNER, limit)): string {
   const inner = folder.folders.map(skipChain);
   const folders = (inner.length > room ? bestFirst(inner, ({ count }) => count) : inner).map(
     ({ path, count, files: [only] }) =>

@@ -4,26 +4,32 @@ import { type Fact, Rank } from "../fact";
 import { bestFirst } from "../search/alike";
 import { type Claim, rangesOf, type Stream } from "../shape";
 import { MIN_ENTRIES } from "./entries";
-import { folderOf, sharedFolder } from "./names";
+import { extensionOf, folderOf, sharedFolder } from "./names";
 import { bytesOf } from "./odd";
 import { totalsFact } from "./totals";
 
-const USAGE = /^ *(\d[\d.,]*[BKMGTP]?)\t([^\t]+)$/;
+const USAGE = /^ *(\d[\d.,]*[BKMGTP]?)(?:\t([^\t]+)| ([^\s:]+))$/;
 const LEADING = 15;
 const MAX_SHOWN = 80;
 
-/** `du`: the largest entries, and those at the top. */
+/** `du` and `wc -l`: the largest entries, and those at the top. */
 export function claimUsage(stream: Stream): Claim | undefined {
+  // A number, a space and a name could be anything, but for the last line of `wc`.
+  const hasTotal = /\n *\d+ total\n/.test(stream.sample);
   const entries = stream.lines().flatMap(({ number, text }) => {
-    const [, size, path] = USAGE.exec(text) ?? [];
+    const [, size, tabbed, spaced] = USAGE.exec(text) ?? [];
+    const path = tabbed ?? (hasTotal ? spaced : undefined);
     return size && path ? { line: number, size, path: path.replace(/(?<=.)\/$/, ""), bytes: bytesOf(size) } : [];
   });
   // Any table of two columns has a number and a tab, and so has `cat -n`.
-  const likely = entries.filter(({ size, path }) => /[KMGT]$/.test(size) || /^[\w.~@-]*\/[^/*]/.test(path));
+  const likely = entries.filter(
+    ({ size, path }) => /[KMGT]$/.test(size) || /^[\w.~@-]*\/[^/*]/.test(path) || (hasTotal && extensionOf(path)),
+  );
   const isCounting = entries.every(({ bytes }, index) => index === 0 || bytes === (entries[index - 1]?.bytes ?? 0) + 1);
   if (entries.length < MIN_ENTRIES || likely.length < entries.length * 0.7 || isCounting) return undefined;
 
-  const root = sharedFolder(entries.flatMap(({ path }) => (path === "total" ? [] : `${path}/.`)));
+  const named = entries.filter(({ path }) => path !== "total");
+  const root = sharedFolder(named.map(({ path }) => `${path}/.`));
   const isTop = (path: string) => folderOf(path).length <= root.length;
   const largestInside = new Map<string, number>();
   for (const { path, bytes } of entries)
@@ -42,6 +48,6 @@ export function claimUsage(stream: Stream): Claim | undefined {
       : [];
   });
   const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
-  const totals = totalsFact(stream, span, `${counted(entries.length, "entry", "entries")}, largest first`);
+  const totals = totalsFact(stream, span, `${counted(named.length, "entry", "entries")}, largest first`);
   return { lines: rangesOf(entries.map(({ line }) => line)), facts: [totals, ...facts] };
 }

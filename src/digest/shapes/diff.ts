@@ -2,7 +2,7 @@ import { isShownExactly } from "../diff/exact";
 import { describeTotals, diffFacts } from "../diff/facts";
 import { type FileDiff, readFiles } from "../diff/files";
 import { isGenerated } from "../diff/kinds";
-import { readCommits } from "../git/commits";
+import { commitAt, readCommits, shortId } from "../git/commits";
 import { sumOf } from "../listing/names";
 import { totalsFact } from "../listing/totals";
 import type { LineRange, Shape } from "../shape";
@@ -44,7 +44,12 @@ export const diffShape: Shape = {
     }
     const span = [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] as const;
     const totals = totalsFact(stream, span, describeTotals(files, commits));
-    return { lines: ranges, facts: [totals, ...diffFacts(files, commits, isAskedFor)] };
+    const ownerOf = (line: number) => {
+      const file = files.find(({ first, last }) => first <= line && line <= last);
+      const commit = (file || commitAt(commits, line)) && commits.findLast(({ first }) => first <= line);
+      return [commit && shortId(commit), file?.path].filter(Boolean).join(" ");
+    };
+    return { lines: ranges, facts: [totals, ...diffFacts(files, commits, isAskedFor)], ownerOf };
   },
 };
 

@@ -1,6 +1,6 @@
 import { claimBlame } from "../git/blame";
 import { describeLog, logFacts } from "../git/commit-facts";
-import { type Commit, readCommits } from "../git/commits";
+import { type Commit, commitAt, readCommits, shortId } from "../git/commits";
 import { claimStat } from "../git/stat";
 import { claimStatus } from "../git/status";
 import { totalsFact } from "../listing/totals";
@@ -11,7 +11,8 @@ const BLAME = /\n\^?[\da-f]{6,64} [^(\n]*\(.* \d+\)/;
 const LOG = /\n(?:\*[| ]* )?(?:commit [\da-f]{7}|[\da-f]{7,40} \S)/;
 const STATUS = /\n(?:On branch |HEAD detached | {2}\(.*git |(?:[MADRU][ MDU]| [MD]|\?\?) \S+\n|[MAD]\t)/;
 const STAT = /\n \d+ files? changed/;
-const LOGGED = /^\W?(?:INFO|DEBUG|WARN|ERROR|GET|POST)\b|\d\d:\d\d:\d\d|\S {3}/;
+/** Git's own dates end in a zone. */
+const LOGGED = /^\W?(?:INFO|DEBUG|WARN|ERROR|GET|POST)\b|\d\d:\d\d:\d\d(?!(?: \d{4} | )?[+-]\d\d:?\d\d\b(?!\]))|\S {3}/;
 const MIN_ONE_LINERS = 8;
 
 type Reader = (lines: readonly Line[], stream: Stream) => Claim | undefined;
@@ -36,7 +37,11 @@ export const gitShape: Shape = {
     }
     if (claims.length === 0) return undefined;
     claims.sort((a, b) => (a.lines[0]?.[0] ?? 0) - (b.lines[0]?.[0] ?? 0));
-    return { lines: claims.flatMap(({ lines }) => lines), facts: claims.flatMap(({ facts }) => facts) };
+    return {
+      lines: claims.flatMap(({ lines }) => lines),
+      facts: claims.flatMap(({ facts }) => facts),
+      ownerOf: (line) => claims.map(({ ownerOf }) => ownerOf?.(line)).find(Boolean),
+    };
   },
 };
 
@@ -53,6 +58,11 @@ function claimLog(lines: readonly Line[], stream: Stream): Claim | undefined {
   return {
     lines: commits.map(({ first, last }): LineRange => [first, last]),
     facts: [totalsFact(stream, [first, last], describeLog(commits)), ...logFacts(commits)],
+    ownerOf(line) {
+      const commit = commitAt(commits, line);
+      // A line of `--oneline` has its id already.
+      return commit && commit.first < line ? shortId(commit) : undefined;
+    },
   };
 }
 

@@ -3,7 +3,7 @@ import { type Fact, Rank } from "../fact";
 import { readDrawnTree } from "../listing/drawn";
 import type { Entry, Listing } from "../listing/entries";
 import { readLs } from "../listing/ls";
-import { commonest, extensionOf, sumOf } from "../listing/names";
+import { commonest, extensionOf, folderOf, sumOf } from "../listing/names";
 import { bytesOf, oddFacts } from "../listing/odd";
 import { readPaths } from "../listing/paths";
 import { totalsFact } from "../listing/totals";
@@ -11,12 +11,12 @@ import { buildTree, TOOL_FOLDER, treeFacts } from "../listing/tree";
 import { claimUsage } from "../listing/usage";
 import { type Claim, rangesOf, type Shape, type Stream } from "../shape";
 
-const USAGE = /\n *\d[\d.,]*[BKMGTP]?\t[^\t\n]+\n/;
+const USAGE = /\n *\d[\d.,]*[BKMGTP]?\t[^\t\n]+\n|\n *\d+ total\n/;
 const LS = /[-dl][-r][-w][-xs][-r][-w][-xs][-r][-w][-xt]|\n[\w.~@-]*\/.*:\n/;
 const TREE = /\n(?:\u251c\u2500\u2500|\|--) /;
 const PATHS = /\n(?:[\w.~@/-]+\n[\w.~@/-]+|[\w.~@-]*[./][\w.~@/-]+)\n/;
 
-/** Files and folders, as `find`, `ls`, `du`, `tree` and archivers print them. */
+/** Files and folders, as `find`, `ls`, `du`, `wc`, `tree` and archivers print them. */
 export const listingShape: Shape = {
   name: "listing",
   claim(stream, { printsFiles }) {
@@ -64,5 +64,6 @@ function claimListing(stream: Stream, { entries, layout }: Listing): Claim {
         entries.filter((entry) => entry.isFolder && isOwn(entry)),
       ),
     ],
+    ownerOf: (line) => folderOf(entries.find((entry) => entry.line === line)?.path ?? ""),
   };
 }

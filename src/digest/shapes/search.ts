@@ -26,7 +26,8 @@ export const searchShape: Shape = {
     const text = `${counted(hits.length, "hit")} in ${counted(files, "file")}${around}`;
     const totals = totalsFact(stream, [first, last], text);
     if (!askedFor.includes("search")) {
-      return { lines: rangesOf([...understood].sort((a, b) => a - b)), facts: [totals, ...chosenHits(hits)] };
+      const ownerOf = (line: number) => hits.find((hit) => hit.line === line)?.path;
+      return { lines: rangesOf([...understood].sort((a, b) => a - b)), facts: [totals, ...chosenHits(hits)], ownerOf };
     }
 
     // Any other line may be a hit in a form that is not known here, so it is kept as it is.
