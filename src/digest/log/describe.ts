@@ -83,5 +83,5 @@ function choice(texts: readonly string[], patterns: readonly string[]): string {
   // A `*` stands for any number of alternatives, so beside it a count would be too low.
   const rest = listed.some((text) => text.includes("*")) ? "…" : `+${patterns.length - texts.length}`;
   const more = patterns.length > texts.length ? [rest] : [];
-  return `${first.slice(0, start).replaceAll(DATE_NAME, "*")}{${[...listed, ...more].join("|")}}${first.slice(first.length - end)}`;
+  return `${first.slice(0, start).replaceAll(DATE_NAME, "*")}{${[...listed, ...more].join("|")}}${end === 0 && first.endsWith(" ") ? " " : first.slice(first.length - end)}`;
 }

@@ -21,10 +21,15 @@ const LANDMARK_REACH = 11;
 const ROUTINE_LEVEL = /^\W?(?:info|debug|trace|notice|[idv])\W*$/;
 const WARNING_LEVEL = /^\W?(?:warn|warning|w)\W*$/;
 const FAILURE_LEVEL = /^\W?(?:error|err|fatal|crit|critical|severe|alert|emerg|[ef])\W*$/;
+const MESSAGE_KEY = /^"?(?:msg|message)"?[:=]/;
+const HEADER_KEY =
+  /^\{?"?@?(?:t|ts|time|timestamp|s|level|lvl|severity|c|component|logger|name|caller|source|id|pid|ctx|thread|host|hostname)"?[:=]/;
+const LEVEL_VALUE = /^\{?"?(?:s|level|lvl|severity)"?[:=] ?"?([A-Za-z]+)/;
 const DOTTED_NAME = /^[a-z][\w$-]*(?:\.[\w$\x81-]+)+ $/;
 
 /** `host` is a word that nearly every line of this log has after its stamp. */
 export function headerOf(text: string, fields: readonly string[], host: string | undefined): Header {
+  if (text.startsWith("{") || text.includes(" msg=")) return keyedHeader(fields);
   if (!STAMPED.test(text)) return NO_HEADER;
   const lastWord = fields.findLastIndex(isWordy);
   const stamp = Math.max(0, fields.findIndex(isWordy));
@@ -43,6 +48,18 @@ export function headerOf(text: string, fields: readonly string[], host: string |
     if (depth <= 0 && length >= landmark && field.endsWith(": ")) return finish(stamp, length + 1, level, logger);
   }
   return depth > 0 ? finish(stamp, stamp, "", "") : finish(stamp, length, level, logger);
+}
+
+/** JSON and logfmt name their message. What comes before it is a header, if it is only the usual keys. */
+function keyedHeader(fields: readonly string[]): Header {
+  const length = fields.findIndex((field) => MESSAGE_KEY.test(field));
+  const before = fields.slice(0, Math.max(0, length));
+  const isUsual = (field: string) => HEADER_KEY.test(field) || !/[:=]/.test(field);
+  if (length < 1 || !before.every(isUsual)) return NO_HEADER;
+  const level = before.map((field) => LEVEL_VALUE.exec(field)?.[1]?.toLowerCase()).find(Boolean) ?? "";
+  const isAlarm = WARNING_LEVEL.test(level) || FAILURE_LEVEL.test(level);
+  const header = finish(0, length, isAlarm ? level : "", "");
+  return { ...header, label: isAlarm ? (before.find((field) => LEVEL_VALUE.test(field)) ?? "") : "" };
 }
 
 /** Before a landmark come only names and ids: two words in lower case are already the message. */

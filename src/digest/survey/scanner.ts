@@ -31,7 +31,7 @@ const LONGEST_UNIT = 3;
 export const MAX_VARIABLES = 48;
 
 const VARIABLE_TEXT = /^-?(?:[A-Za-z\d%\x80-\uffff]|[._+~-](?=[A-Za-z\d\x80-\uffff])|:(?=\d))+/;
-const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d*)?(?=[A-Za-z%]{1,3}$)(?![A-Fa-f]+$)/;
+const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d+)?(?=[A-Za-z%]{1,3}$)(?![A-Fa-f]+$)/;
 
 /** The variable that starts a decoded text, without its unit. */
 export function leadingVariable(text: string): string {
@@ -104,7 +104,8 @@ export class Scanner {
             else break;
           }
           // A number's unit belongs to the form, so that `2s` is never compared with `90ms`.
-          const unit = at === index ? 0 : at > from && index - at <= LONGEST_UNIT ? unitOf(bytes, at, index) : -1;
+          const mayHaveUnit = at > from && index - at <= LONGEST_UNIT && scale !== 1;
+          const unit = at === index ? 0 : mayHaveUnit ? unitOf(bytes, at, index) : -1;
           const sign = signAt === from - 1 ? 1 : 0;
           if (variables < MAX_VARIABLES) {
             starts[variables] = from - sign;
