@@ -4,6 +4,7 @@ import type { Context } from "../capture/context";
 import { openPacks } from "../packs/open";
 import { attempt, messageOf, PithError } from "../text/errors";
 import { groupBy } from "../text/group-by";
+import { sumOf } from "../text/lists";
 import { caseFolders, readLabels, readStreams } from "./cases";
 import { type CaseScore, caseId, Scorer } from "./score";
 
@@ -63,7 +64,7 @@ export function evaluate(request: { dir: string; only?: string; show?: boolean }
 }
 
 function totalsOf(scores: readonly CaseScore[]): Totals {
-  const sum = (pick: (score: CaseScore) => number) => scores.reduce((total, score) => total + pick(score), 0);
+  const sum = (pick: (score: CaseScore) => number) => sumOf(scores, (score) => pick(score));
   return {
     cases: scores.length,
     facts: sum(({ facts }) => facts),

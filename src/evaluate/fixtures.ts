@@ -7,6 +7,7 @@ import { PackSet } from "../packs/pack-set";
 import { Overdue, withinTimeLimit } from "../packs/time-limit";
 import { bufferSource } from "../text/bytes";
 import { messageOf } from "../text/errors";
+import { sumOf } from "../text/lists";
 import { caseFolders, type Recording, readLabels, readStreams } from "./cases";
 import { type CaseScore, caseId, Scorer } from "./score";
 
@@ -56,7 +57,7 @@ export function testPack(found: FoundPack, context: Context, show = false): Pack
 function tryPatterns(pack: Pack, recording: Recording) {
   const streams = recording.streams.map(({ bytes }) => new Stream(bufferSource(bytes)));
   const lines = streams.flatMap((stream) => stream.lines());
-  const size = recording.streams.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  const size = sumOf(recording.streams, ({ bytes }) => bytes.length);
   const count = (role: string) => [role, lines.filter(({ text }) => matchRole(pack, role, text)).length] as const;
   return {
     roles: withinTimeLimit(size, () => Object.fromEntries(Object.keys(pack.lines).map(count))),

@@ -3,6 +3,7 @@ import { type DigestRequest, digestStreams, type Outcome, type StreamInput } fro
 import { BUILT_IN_PACKS } from "../digest/packs/built-in";
 import { matching, type Pack } from "../digest/packs/pack";
 import { messageOf } from "../text/errors";
+import { sumOf } from "../text/lists";
 import type { FoundPack } from "./find";
 import { Overdue, withinTimeLimit } from "./time-limit";
 
@@ -23,7 +24,7 @@ export class PackSet {
     if (own.length === 0) return digestStreams(inputs, { ...request, alreadySaid });
 
     const packs = firstOfEachName([...own.flatMap(({ content }) => content?.pack ?? []), ...BUILT_IN_PACKS]);
-    const bytes = inputs.reduce((sum, { source }) => sum + source.size, 0);
+    const bytes = sumOf(inputs, ({ source }) => source.size);
     matching.pack = undefined;
     try {
       return withinTimeLimit(bytes, () => digestStreams(inputs, { ...request, alreadySaid, packs }));

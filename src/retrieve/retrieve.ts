@@ -1,7 +1,6 @@
 import type { Env } from "../config/env";
 import { loadSettings } from "../config/settings";
-import { findPacks } from "../packs/find";
-import { PackSet } from "../packs/pack-set";
+import { openPacks } from "../packs/open";
 import { record } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import { PithError } from "../text/errors";
@@ -89,7 +88,7 @@ async function answer({ mode, request, ranges, target, store }: Job, caller: Cal
     case "lines": {
       const isBare = ranges === ALL_LINES && request.column === undefined;
       if (target.run && isBare) {
-        const packs = new PackSet(() => findPacks(caller.env, caller.cwd));
+        const packs = openPacks(caller.env, caller.cwd);
         const text = runView(target.run, paging, packs);
         for (const problem of packs.problems) caller.warn(problem);
         return { mode: "run", text };

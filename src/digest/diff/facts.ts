@@ -1,11 +1,12 @@
 import { groupBy } from "../../text/group-by";
+import { sumOf } from "../../text/lists";
 import { counted, grouped } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { commitWordings } from "../git/commit-facts";
 import type { Commit } from "../git/commits";
 import type { Touched } from "../git/stat";
 import { folderFacts, MANY_FILES, type Mention } from "../listing/folders";
-import { someOf, sumOf } from "../listing/names";
+import { someOf } from "../listing/names";
 import type { FileDiff } from "./files";
 import type { Hunk } from "./hunk";
 import { chosenHunks, exactHunk } from "./hunk-facts";

@@ -1,6 +1,7 @@
 import { groupBy } from "../../text/group-by";
+import { bestFirst } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
-import { bestFirst, formOf, noveltyAmong } from "../search/alike";
+import { formOf, noveltyAmong } from "../search/alike";
 import { editOf } from "./edit";
 import type { FileDiff } from "./files";
 import type { Hunk } from "./hunk";

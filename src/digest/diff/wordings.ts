@@ -1,7 +1,7 @@
 import { clip } from "../../text/clip";
+import { bestFirst } from "../../text/lists";
 import { counted, grouped } from "../../text/words";
 import { Rank, type Wording } from "../fact";
-import { bestFirst } from "../search/alike";
 import { tokensOf } from "./edit";
 import type { Hunk } from "./hunk";
 

@@ -1,12 +1,12 @@
 import { clip } from "../../text/clip";
 import { groupBy, type NonEmpty } from "../../text/group-by";
+import { bestFirst } from "../../text/lists";
 import { counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { commonest, someOf } from "../listing/names";
-import { totalsFact } from "../listing/totals";
-import { bestFirst } from "../search/alike";
 import { type Claim, rangesOf, type Stream } from "../shape";
 import type { Line } from "../stream";
+import { totalsFact } from "../totals";
 
 interface Blamed {
   readonly line: number;

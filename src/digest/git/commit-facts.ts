@@ -1,9 +1,10 @@
 import { clip } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
+import { bestFirst, sumOf } from "../../text/lists";
 import { counted } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
-import { commonest, someOf, sumOf } from "../listing/names";
-import { bestFirst, noveltyAmong } from "../search/alike";
+import { commonest, someOf } from "../listing/names";
+import { noveltyAmong } from "../search/alike";
 import { type Commit, shortId } from "./commits";
 
 const NEWEST = 10;

@@ -1,9 +1,9 @@
+import { bestFirst } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
 import { folderFacts } from "../listing/folders";
-import { caveatFacts } from "../listing/totals";
-import { bestFirst } from "../search/alike";
 import { type Claim, rangesOf, type Stream } from "../shape";
 import type { Line } from "../stream";
+import { caveatFacts } from "../totals";
 
 /** A file in the output of `--stat`, `--numstat` or `--name-status`. */
 export interface Touched {

@@ -1,8 +1,8 @@
 import { groupBy, type NonEmpty } from "../../text/group-by";
+import { bestFirst } from "../../text/lists";
 import { counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { folderFacts } from "../listing/folders";
-import { bestFirst } from "../search/alike";
 
 export interface Change {
   /** Empty in a short status. */

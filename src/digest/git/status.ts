@@ -1,7 +1,7 @@
 import { type Fact, Rank } from "../fact";
-import { caveatFacts } from "../listing/totals";
 import { type Claim, rangesOf, type Stream } from "../shape";
 import type { Line } from "../stream";
+import { caveatFacts } from "../totals";
 import { type Change, changeFacts } from "./status-facts";
 
 const SECTION =

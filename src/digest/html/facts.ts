@@ -1,5 +1,6 @@
 import { clip, clipAround } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
+import { sumOf } from "../../text/lists";
 import { redact } from "../../text/redact";
 import { counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
@@ -27,7 +28,7 @@ export function pageFacts(html: string, lines: Fact["lines"], { budget, focus }:
   const texts = content.map(textOf);
 
   let room = budget * 3.4;
-  const isLong = texts.reduce((sum, text) => sum + text.length + 1, 0) > room;
+  const isLong = sumOf(texts, (text) => text.length + 1) > room;
   const headings = isLong ? outlineOf(content.filter(isHeading), budget * OUTLINE_SHARE) : "";
   const links = linksOf(content, budget * LINKS_SHARE);
   room -= headings.length + links.length;
@@ -56,7 +57,7 @@ export function pageFacts(html: string, lines: Fact["lines"], { budget, focus }:
 
 /** The main part, less its chrome and menus. A step that would leave next to nothing is left out. */
 function contentOf(blocks: readonly Block[]): readonly Block[] {
-  const size = (some: readonly Block[]) => some.reduce((sum, { text }) => sum + text.trim().length, 0);
+  const size = (some: readonly Block[]) => sumOf(some, ({ text }) => text.trim().length);
   const narrowed = (some: readonly Block[], share: number, keeps: (block: Block) => boolean) => {
     const kept = some.filter(keeps);
     return size(kept) > size(some) * share ? kept : some;

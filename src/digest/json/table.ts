@@ -1,3 +1,4 @@
+import { sumOf } from "../../text/lists";
 import { type Column, countValues, openColumn, wholeRows } from "../records/column";
 import { dotted, type Fields, isFields, membersOf, type Step, type Value } from "../records/value";
 import { cellText, KEY_COLUMN, SAME_AS } from "./syntax";
@@ -65,7 +66,7 @@ function flatten(column: Column): Column[] {
   const place = (step: Step | undefined) => (typeof step === "number" ? step : (order?.get(step ?? "") ?? Number.NaN));
   const inOrder = ({ keys }: Fields) => keys.every((key, at) => place(key) > (at === 0 ? -1 : place(keys[at - 1])));
   const { rest, inner } = openColumn(column, (value) => isSpreadable(value) && (!isFields(value) || inOrder(value)));
-  const cells = inner.reduce((sum, { rows }) => sum + rows.length, 0);
+  const cells = sumOf(inner, ({ rows }) => rows.length);
   if (cells < inner.length * (column.path.length === 0 ? 1 : 2)) return [column];
   return [...rest, ...inner.sort((a, b) => place(a.path.at(-1)) - place(b.path.at(-1))).flatMap(flatten)];
 }
@@ -114,7 +115,7 @@ function cheapestDefault({ name, cells }: Field, header: readonly Field[]): Defa
     ...twins.map((twin) => ({ text: SAME_AS + twin.name, at: (row: number) => twin.cells[row] })),
   ];
   let best: Default | undefined;
-  let least = cells.reduce((sum, cell) => sum + (cell.length || BLANK_COST) + 1, 0);
+  let least = sumOf(cells, (cell) => (cell.length || BLANK_COST) + 1);
   for (const candidate of candidates) {
     const exception = (cell: string, row: number) => (cell === candidate.at(row) ? 0 : name.length + cell.length + 4);
     const cost = cells.reduce((sum, cell, row) => sum + exception(cell, row), candidate.text.length + 8);

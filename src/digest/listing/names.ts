@@ -4,8 +4,6 @@ import { grouped } from "../../text/words";
 export const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
 export const nameOf = (path: string) => path.slice(folderOf(path).length);
 export const extensionOf = (path: string) => /(?<=[^/])\.[A-Za-z]\w{0,9}$/.exec(path)?.[0] ?? "";
-export const sumOf = <Item>(items: readonly Item[], count: (item: Item) => number) =>
-  items.reduce((sum, item) => sum + count(item), 0);
 
 /** The first few, and how many more there are. */
 export function someOf(texts: readonly string[], limit: number, separator = ", "): string {

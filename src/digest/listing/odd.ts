@@ -1,7 +1,7 @@
 import { clip } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
+import { bestFirst } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
-import { bestFirst } from "../search/alike";
 import type { Entry } from "./entries";
 import { extensionOf, nameOf } from "./names";
 

@@ -1,10 +1,10 @@
 import { clip } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
+import { bestFirst, sumOf } from "../../text/lists";
 import { grouped } from "../../text/words";
 import { type Fact, Rank } from "../fact";
-import { bestFirst } from "../search/alike";
 import type { Entry } from "./entries";
-import { describeNames, extensionOf, folderOf, nameOf, someOf, sumOf } from "./names";
+import { describeNames, extensionOf, folderOf, nameOf, someOf } from "./names";
 
 export interface Folder {
   /** With a slash at its end, or empty. */

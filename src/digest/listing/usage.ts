@@ -1,12 +1,12 @@
 import { clip } from "../../text/clip";
+import { bestFirst } from "../../text/lists";
 import { counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
-import { bestFirst } from "../search/alike";
 import { type Claim, rangesOf, type Stream } from "../shape";
+import { totalsFact } from "../totals";
 import { MIN_ENTRIES } from "./entries";
 import { extensionOf, folderOf, sharedFolder } from "./names";
 import { bytesOf } from "./odd";
-import { totalsFact } from "./totals";
 
 const USAGE = /^ *(\d[\d.,]*[BKMGTP]?)(?:\t([^\t]+)| ([^\s:]+))$/;
 const LEADING = 15;

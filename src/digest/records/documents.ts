@@ -1,3 +1,4 @@
+import { sumOf } from "../../text/lists";
 import { redact } from "../../text/redact";
 import { estimateTokens } from "../../text/tokens";
 import { CHARACTERS_PER_TOKEN } from "../budget";
@@ -41,7 +42,7 @@ export function wholeFact(documents: readonly Document[], { budget }: Hints, mar
   );
   if (!fitsWhole(text, budget)) return undefined;
   const ranges = claimedLines(documents);
-  const shows = ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  const shows = sumOf(ranges, ([first, last]) => last - first + 1);
   return { wordings: [{ text, rank: Rank.summary, shows }], lines: [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] };
 }
 
@@ -62,4 +63,4 @@ export function note(text: string, line: number): Fact {
   return { wordings: [{ text, rank: Rank.summary, shows: 0 }], lines: [line, line], label: "line" };
 }
 
-export const totalLength = (documents: readonly Document[]) => documents.reduce((sum, { length }) => sum + length, 0);
+export const totalLength = (documents: readonly Document[]) => sumOf(documents, ({ length }) => length);

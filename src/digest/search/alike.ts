@@ -33,11 +33,3 @@ export function noveltyAmong(texts: readonly string[]): (text: string) => number
   const rare = Math.max(1, texts.length / 200);
   return (text) => Math.min(3, wordsOf(text).filter((word) => (counts.get(word) ?? 0) <= rare).length);
 }
-
-/** The highest scores first. Equals keep their order. */
-export function bestFirst<Item>(items: readonly Item[], scoreOf: (item: Item, index: number) => number): Item[] {
-  return items
-    .map((item, index) => ({ item, score: scoreOf(item, index) }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ item }) => item);
-}

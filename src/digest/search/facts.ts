@@ -1,11 +1,12 @@
 import { clipAround } from "../../text/clip";
 import { groupBy, type NonEmpty } from "../../text/group-by";
+import { bestFirst } from "../../text/lists";
 import { counted, grouped } from "../../text/words";
 import { isGenerated, isSecondary } from "../diff/kinds";
 import { type Fact, Rank } from "../fact";
 import { folderFacts, MANY_FILES } from "../listing/folders";
 import { someOf } from "../listing/names";
-import { bestFirst, groupAlike, noveltyAmong } from "./alike";
+import { groupAlike, noveltyAmong } from "./alike";
 import type { Hit } from "./hits";
 
 const DEFINITION =

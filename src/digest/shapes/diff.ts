@@ -1,12 +1,12 @@
+import { sumOf } from "../../text/lists";
 import { isShownExactly } from "../diff/exact";
 import { describeTotals, diffFacts } from "../diff/facts";
 import { type FileDiff, readFiles } from "../diff/files";
 import { isGenerated } from "../diff/kinds";
 import { commitAt, readCommits, shortId } from "../git/commits";
-import { sumOf } from "../listing/names";
-import { totalsFact } from "../listing/totals";
 import type { LineRange, Shape } from "../shape";
 import type { Line } from "../stream";
+import { totalsFact } from "../totals";
 
 const DIFF = /\n(?:diff -|@@+ -\d|Only in )/;
 /** The start of a hunk that was not read, in unified, normal or context format. */

@@ -3,9 +3,9 @@ import { describeLog, logFacts } from "../git/commit-facts";
 import { type Commit, commitAt, readCommits, shortId } from "../git/commits";
 import { claimStat } from "../git/stat";
 import { claimStatus } from "../git/status";
-import { totalsFact } from "../listing/totals";
 import type { Claim, LineRange, Shape, Stream } from "../shape";
 import type { Line } from "../stream";
+import { totalsFact } from "../totals";
 
 const BLAME = /\n\^?[\da-f]{6,64} [^(\n]*\(.* \d+\)/;
 const LOG = /\n(?:\*[| ]* )?(?:commit [\da-f]{7}|[\da-f]{7,40} \S)/;

@@ -1,15 +1,16 @@
+import { sumOf } from "../../text/lists";
 import { byteSize, counted } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { readDrawnTree } from "../listing/drawn";
 import type { Entry, Listing } from "../listing/entries";
 import { readLs } from "../listing/ls";
-import { commonest, extensionOf, folderOf, sumOf } from "../listing/names";
+import { commonest, extensionOf, folderOf } from "../listing/names";
 import { bytesOf, oddFacts } from "../listing/odd";
 import { readPaths } from "../listing/paths";
-import { totalsFact } from "../listing/totals";
 import { buildTree, TOOL_FOLDER, treeFacts } from "../listing/tree";
 import { claimUsage } from "../listing/usage";
 import { type Claim, rangesOf, type Shape, type Stream } from "../shape";
+import { totalsFact } from "../totals";
 
 const USAGE = /\n *\d[\d.,]*[BKMGTP]?\t[^\t\n]+\n|\n *\d+ total\n/;
 const LS = /[-dl][-r][-w][-xs][-r][-w][-xs][-r][-w][-xt]|\n[\w.~@-]*\/.*:\n/;

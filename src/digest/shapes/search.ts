@@ -1,10 +1,10 @@
 import { counted } from "../../text/words";
 import { isShownExactly } from "../diff/exact";
 import { type Fact, Rank } from "../fact";
-import { totalsFact } from "../listing/totals";
 import { chosenHits, everyHit } from "../search/facts";
 import { readSearch } from "../search/hits";
 import { rangesOf, type Shape } from "../shape";
+import { totalsFact } from "../totals";
 
 /** `path:12:text`, `path.ext:text`, or a path above `12:text`. */
 const HIT = /\n[^\s:]*[A-Za-z]\d?:\d+:(?:\d+:)?(?!\d+:| [^\s*])|\n[^\s:]+\.[a-z]+(?::(?![\d:]| \S)|\n\d+[:-])/;

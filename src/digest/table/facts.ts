@@ -1,5 +1,6 @@
 import { clip } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
+import { sumOf } from "../../text/lists";
 import { counted, grouped } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
 import { chooseRows } from "../records/choose";
@@ -63,7 +64,7 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
 function wholeWording({ header, rows }: Grid, budget: number): Wording | undefined {
   const text = rows.length < budget ? rows.map(({ text }) => text).join("\n") : undefined;
   if (!text || !fitsWhole(`${header?.text}\n${text}`, budget)) return undefined;
-  return { text, rank: Rank.notable, shows: rows.reduce((sum, { lines }) => sum + lines[1] - lines[0] + 1, 0) };
+  return { text, rank: Rank.notable, shows: sumOf(rows, ({ lines }) => lines[1] - lines[0] + 1) };
 }
 
 function rowFacts({ row, rank, alike = [] }: Finding, rows: readonly GridRow[], key: number): Fact[] {

@@ -1,6 +1,6 @@
-import { counted } from "../../text/words";
-import { type Fact, Rank } from "../fact";
-import type { LineRange, Stream } from "../shape";
+import { counted } from "../text/words";
+import { type Fact, Rank } from "./fact";
+import type { LineRange, Stream } from "./shape";
 
 /** Shapes get only both ends of a very long stream, and then their totals must not pass for those of the whole. */
 export function totalsFact(stream: Stream, lines: LineRange, totals: string): Fact {

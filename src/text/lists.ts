@@ -1,0 +1,11 @@
+export function sumOf<Item>(items: readonly Item[], count: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + count(item), 0);
+}
+
+/** The highest scores first. Equals keep their order. */
+export function bestFirst<Item>(items: readonly Item[], scoreOf: (item: Item, index: number) => number): Item[] {
+  return items
+    .map((item, index) => ({ item, score: scoreOf(item, index) }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ item }) => item);
+}
