@@ -14,6 +14,11 @@ describe("table", () => {
   const orders = (separator, odd = {}) =>
     lines(901, (n) => odd[n] ?? (n === 0 ? ["id", "shop", "total"] : [n, "north", 20 + (n % 9)]).join(separator));
 
+  test("reads quoted cells without a header, below a long comment", () => {
+    const rows = lines(600, (n) => `"MOV r${n}, imm8","${n.toString(16)} /r","${n === 400 ? "I" : "V"}"`);
+    expect(view(lines(40, (n) => `# clause ${"x".repeat(n)}`) + rows).text).toContain("600 rows, 3 columns");
+  });
+
   test.each([",", ";", "\t", "|"])("reads cells between %j, after a BOM and a title", (separator) => {
     const { text } = view(`\ufeffOrders of March\n\n${orders(separator)}`);
     for (const fact of ["900 rows, 3 columns", "shop=north", "total: 20..28", "Orders of March"])
@@ -71,7 +76,13 @@ describe("yaml", () => {
     ["a:\n- b: 1\n  c: 2\n- - x\n  - y\nd: []", '{"a":[{"b":1,"c":2},["x","y"]],"d":[]}'],
     ["a: |\n  k: v\n  # kept\nb: one\n  two", '{"a":"k: v\\n# kept","b":"one two"}'],
     ["a: &base\n  url: http://x/#y\nb: *base", '{"a":{"url":"http://x/#y"},"b":"*base"}'],
-    ["a:\nb:\n  - c\n  -\n    d: 1", '{"a":"","b":["c",{"d":1}]}'],
+    ["a:\nb:\n  - c\n  -\n    d: 1", '{"a":null,"b":["c",{"d":1}]}'],
+    ["a: |\n  if x:\n    go()", '{"a":"if x:\\n  go()"}'],
+    [
+      "- {url: http://x:1/y, n:  8, tags: [a b, 'c, d'], e: {}} # why",
+      '[{"url":"http://x:1/y","n":8,"tags":["a b","c, d"],"e":{}}]',
+    ],
+    ["a: {{ user }}\nb: [cut, off\nc: [1] or so", '{"a":"{{ user }}","b":"[cut, off","c":"[1] or so"}'],
     ["- &one\n  a: 1\n- &two b: 2", '[{"a":1},{"&two b":2}]'],
   ])("reads %j", (text, value) => expect(read(text)).toBe(value));
 

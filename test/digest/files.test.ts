@@ -181,3 +181,7 @@ test("the top folder is in the smallest view of a tree", () => {
   const paths = lines(900, (n) => `vendor/${word(n % 90)}-${word(n % 90)}/${word(n)}.js`);
   expect(digest(paths, { budget: 200 }).text).toMatch(/\nvendor\/: .*\+80 more/);
 });
+
+test("an odd name does not cut a listing's count short", () => {
+  expect(digest(`Xorg\n[\n${lines(900, (n) => `${word(n)}.sh`)}`).text).toContain("\n902 entries\n");
+});

@@ -7,7 +7,8 @@ const HAS_PLACE = /\/.|.\.[A-Za-z]\w{0,9}$|\/$/;
 export function readPaths(lines: readonly Line[]): Listing | undefined {
   const runs: Line[][] = [[]];
   lines.forEach((line, index) => {
-    if (isPath(line.text) || isSpacedPath(line.text, lines[index - 1]?.text ?? "", lines[index + 1]?.text ?? ""))
+    const [before, after] = [lines[index - 1]?.text ?? "", lines[index + 1]?.text ?? ""];
+    if (isPath(line.text) || isSpacedPath(line.text, before, after) || isOddName(line.text, before, after))
       runs.at(-1)?.push(line);
     else if (runs.at(-1)?.length && !/^(?:find|ls|tar): /.test(line.text)) runs.push([]);
   });
@@ -17,6 +18,10 @@ export function readPaths(lines: readonly Line[]): Listing | undefined {
 
 const isPath = (text: string) =>
   PATH.test(text) && !text.includes("==") && !/^[^/]*[,=(]/.test(text) && /\p{L}|^\.$|\/./u.test(text);
+
+/** One word between two paths is a name, such as `[` or `2024`, unless it is a message or a rule. */
+const isOddName = (text: string, before: string, after: string) =>
+  /^[^\s:]+$/.test(text) && !/[-=#*]{2}/.test(text) && isPath(before) && isPath(after);
 
 /** Words may be a message, unless they start in the folder of a neighbour, or end like a file between two others. */
 function isSpacedPath(text: string, before: string, after: string): boolean {

@@ -15,6 +15,7 @@ export function delimiterOf(first: string, second: string): string | undefined {
     if (!first.includes(delimiter) || !second.includes(delimiter)) return 0;
     const { cells } = split(first, delimiter);
     const isSentence = first.includes(`${delimiter} `) && cells.some((cell) => /\S \S+ \S/.test(cell));
+    if (cells.length >= 3 && cells.map((cell) => `"${cell}"`).join(delimiter) === first) return cells.length;
     if (isSentence) return 0;
     return isHeader(cells) || isRecord(cells) ? cells.length : 0;
   };

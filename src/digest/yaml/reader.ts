@@ -1,10 +1,10 @@
 import { Fields, type Value } from "../records/value";
 import type { Line } from "../stream";
+import { inlineValue, unquoted } from "./flow";
 
 const KEY = /^("(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'[{#|>?](?:[^:#]|:(?! |$)|(?<! )#)*):(?: +|$)/;
 const ITEM = /^-(?: +|$)/;
 const PROPERTIES = /^(?:[&!]\S*(?: +|$))+/;
-const LITERAL = /^(?:null|true|false|-?\d+(?:\.\d+)?)$/;
 const MAX_DEPTH = 60;
 
 export const isMarker = (text: string) => /^(?:---|\.\.\.)(?: +#.*| *)$/.test(text);
@@ -13,7 +13,7 @@ const indentOf = (text: string) => text.search(/[^ ]|$/);
 
 /**
  * Reads YAML's block structure by its indentation, and stops at the first line that does not fit. Nothing is
- * resolved: scalars, aliases and flow collections keep their spelling, so masked and cut-off text reads as well.
+ * resolved: scalars and aliases keep their spelling, so masked and cut-off text reads as well.
  */
 export class YamlReader {
   /** How many containers lie inside others. A flat run of `name: text` lines is more often a log. */
@@ -75,12 +75,11 @@ export class YamlReader {
       const closes = !isPlain && !isBlock && /^[\]}]$/.test(text);
       if (text !== "" && !closes && indentOf(line.text) <= indent) break;
       if (isPlain && KEY.test(text)) break;
-      if (text !== "" && (isBlock || !isBlank(text))) more.push(text);
+      if (text !== "" && (isBlock || !isBlank(text))) more.push(isBlock ? line.text : text);
     }
-    if (isBlock) return `"${more.join("\\n")}"`;
-    const text = [isPlain ? (rest.split(/(?:^| )#/, 1)[0] ?? "") : rest, ...more].join(" ").trim();
-    if (text === "[]" || text === "{}") return text === "[]" ? [] : new Fields([], []);
-    return LITERAL.test(text) ? text : `"${unquoted(text)}"`;
+    const margin = indentOf(more[0] ?? "");
+    if (isBlock) return `"${more.map((text) => text.slice(Math.min(margin, indentOf(text)))).join("\\n")}"`;
+    return inlineValue([isPlain ? (rest.split(/(?:^| )#/, 1)[0] ?? "") : rest, ...more].join(" ").trim());
   }
 
   #opening(pattern: RegExp, indent: number): RegExpExecArray | null {
@@ -95,5 +94,3 @@ export class YamlReader {
     return text === undefined || isMarker(text) ? undefined : text;
   }
 }
-
-const unquoted = (text: string) => text.replace(/^(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)')(?: +#.*)?$/, "$1$2");
