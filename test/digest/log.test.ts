@@ -163,13 +163,20 @@ test.each([
   [(n, level, text) => `{"t":"${stamp(n)}","level":"${level}","ctx":"conn${n}","msg":"${text}"}`, '"msg":"saved"}'],
   [(n, level, text) => `time="${stamp(n)}" level=${level} caller=disk.go:${n} msg="${text}"`, 'msg="saved"'],
 ])("a keyed log is grouped by its message, and its level counts", (line, usual) => {
-  const lines = many(400, (n) => (n === 300 ? line(n, "error", "lock file is stale") : line(n, "info", "saved")));
+  const lines = many(9000, (n) => (n === 300 ? line(n, "error", "lock file is stale") : line(n, "info", "saved")));
   const text = view(lines);
-  expect(text).toContain(`\n399x ${usual}\n301: ${lines[300]}\n`);
+  expect(text).toContain(`\n8,999x ${usual}\n301: ${lines[300]}\n`);
   expect(text).toContain("pith get 0123456789 296-306,");
 });
 
 test("a file's extension is not taken for a unit, and a choice keeps the space after it", () => {
   const paths = ["/", "/a", "/b", "/c"];
   expect(view(many(400, (n) => `GET ${paths[n % 4]} gave the file ${n}.png`))).toMatch(/\} gave the file \*\n/);
+});
+
+test.each([
+  ["a size", (n) => `${100_000 + n} bytes were copied`, "100000..100399 bytes were copied"],
+  ["a date in a sentence", (n) => `job ${n} ran at 10:00:01`, "job 0..399 ran at 10:00:01"],
+])("%s is not taken for a time stamp", (_, line, group) => {
+  expect(view(many(400, line))).toContain(`\n400x ${group}\n`);
 });

@@ -14,7 +14,11 @@ export interface Header {
 }
 
 const NO_HEADER: Header = { stamp: 0, length: 0, label: "", trouble: Trouble.none };
-const STAMPED = /^.{0,40}(?:\d\d:\d\d?:\d|\d{4}[-/.]\d\d[-/.]\d\d\b)|^\W?\d{5,}(?:\.\d+)?\]? |^\[ *\d+\.\d+\]/;
+/** A time or a date near the start, a time in six digits after a date in six, or seconds since 1970 or since boot. */
+const STAMP =
+  /^(.{0,40}?)(?:\d\d:\d\d?:\d|\d{4}[-/.]\d\d[-/.]\d\d\b)|^\d{6} \d{6} |^(?:\d+ (?:\S+ ){3})?1\d{9}\b|^\[ *\d+\.\d+\]/;
+/** A date after these is data, as in a sentence or a row of CSV. */
+const CONTENT = /\b[a-z]{2,} [A-Za-z]{2}|,\S|,$/;
 /** What surely ends or belongs to a header: a level in capitals, or a program with its process id. */
 const LANDMARK = /^\W?(?:INFO|DEBUG|WARN|WARNING|ERROR|SEVERE|FATAL)\W*$|\[\x81\]: $/;
 const LANDMARK_REACH = 11;
@@ -30,7 +34,8 @@ const DOTTED_NAME = /^[a-z][\w$-]*(?:\.[\w$\x81-]+)+ $/;
 /** `host` is a word that nearly every line of this log has after its stamp. */
 export function headerOf(text: string, fields: readonly string[], host: string | undefined): Header {
   if (text.startsWith("{") || text.includes(" msg=")) return keyedHeader(fields);
-  if (!STAMPED.test(text)) return NO_HEADER;
+  const stamped = STAMP.exec(text);
+  if (!stamped || CONTENT.test(stamped[1] ?? "")) return NO_HEADER;
   const lastWord = fields.findLastIndex(isWordy);
   const stamp = Math.max(0, fields.findIndex(isWordy));
   const landmark = findLandmark(fields, stamp);

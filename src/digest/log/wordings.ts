@@ -4,9 +4,9 @@ import { type Fact, Rank, type Wording } from "../fact";
 import type { Stream } from "../shape";
 import { findTrouble, Trouble } from "../trouble";
 import { describe } from "./describe";
-import { isWordy } from "./fields";
+import { DATE_NAME, isWordy } from "./fields";
 import type { Standing } from "./ranking";
-import { HEADER } from "./templates";
+import { MESSAGE } from "./templates";
 
 export type Surveyed = Pick<Stream, "survey" | "reader">;
 
@@ -41,9 +41,10 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
   }
   const whole = () => stream.reader.text(form.first).trimEnd();
   const shows = form.first.end - form.first.start > MOSTLY_CUT ? 0 : 1;
-  const hasHeader = fields.slice(0, HEADER + 1).join("") !== "" && !form.isMasked;
+  const canLoseHeader =
+    fields.slice(0, MESSAGE).join("") !== "" && !form.isMasked && !fields.slice(MESSAGE).join("").includes(DATE_NAME);
   const text = (start: string, longestValue: number) =>
-    hasHeader ? start + message({ ...FULL, longestValue }) : whole();
+    canLoseHeader ? start + message({ ...FULL, longestValue }) : whole();
   const wordings = [
     lazily(rank, shows, () => keepingTrouble(text("", FULL.longestValue / 2), BRIEF.width)),
     lazily(fuller, shows, () => keepingTrouble(text(label, FULL.width), FULL.width)),

@@ -28,7 +28,7 @@ const VARIABLE = 0x1e3779b9;
 const SHORTEST_HASH = 7;
 const EXACT_DIGITS = 15;
 const LONGEST_UNIT = 3;
-export const MAX_VARIABLES = 48;
+const MAX_VARIABLES = 48;
 
 const VARIABLE_TEXT = /^-?(?:[A-Za-z\d%\x80-\uffff]|[._+~-](?=[A-Za-z\d\x80-\uffff])|:(?=\d))+/;
 const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d+)?(?=[A-Za-z%]{1,3}$)(?![A-Fa-f]+$)/;
