@@ -11,6 +11,7 @@ import { SHAPES } from "./shapes";
 import { askShapes, shapesNamed } from "./shapes/ask";
 import { claimAsLog } from "./shapes/log";
 import { Stream } from "./stream";
+import { claimVerdicts } from "./tests/verdicts";
 
 /** The facts of one claim. */
 export interface Section {
@@ -41,7 +42,15 @@ export function readStream(source: ByteSource, hints: Hints): Reading {
     ...(stream.hasLinesLeft ? claimPrefixed(stream, hints) : []),
     ...askShapes(stream, SHAPES, hints),
   ];
-  if (stream.hasLinesLeft) claims.push({ ...claimAsLog(stream, hints, claims.length > 0), shape: "log" });
+  const isRest = claims.length > 0;
+  const run = claims.find(({ shape }) => shape === "tests");
+  const looksGreen = !hints.failed && !hints.printsFiles && !run?.facts.some(({ failures }) => failures);
+  const verdicts = looksGreen && stream.hasLinesLeft ? claimVerdicts(stream, run !== undefined) : undefined;
+  if (verdicts) {
+    stream.take(verdicts.lines);
+    claims.unshift({ ...verdicts, shape: "log" });
+  }
+  if (stream.hasLinesLeft) claims.push({ ...claimAsLog(stream, hints, isRest), shape: "log" });
   return {
     lineCount: stream.survey.lineCount,
     sections: withFocus(claims, stream.reader, hints.focus),

@@ -20,6 +20,17 @@ test("a quiet command's output is passed on, and the view does not repeat it", a
   expect(`${stored(box, run.stdout)}`).toBe(`listening\n${numbers(9000)}`);
 });
 
+test("a test run that pauses within a failure keeps its facts", async () => {
+  const box = sandbox();
+  const start = "TAP version 13\nnot ok 1 - rounds up\n  expected: 2\n";
+  box.write("start", start);
+  box.write("rest", `  actual: 1\n${numbers(900).replace(/\d+/g, "ok $& - adds")}# fail 1\n`);
+  const run = started(box, ["run", "--wait", "0.05", "-c", "dd <start 2>/dev/null; read go; dd <rest 2>/dev/null"]);
+  await expect.poll(() => run.stdout, WAIT).toBe(start);
+  await run.finish();
+  expect(run.stdout).toContain("# fail 1\nFAIL rounds up\n  expected: 2\n  actual: 1\n");
+});
+
 test("past 2 KB, one line gives a run id that get can read", async () => {
   const box = sandbox();
   box.write("output", `${numbers(3000)}ERROR stuck\n`);

@@ -24,7 +24,7 @@ export function generalPack(): Pack {
     context: sources(/^\S*\bld(?:\.\w+)?: .*: in function /),
     place: sources(/^\s*(?:-->|[┌╭,][─-]+\[?) ?PLACE/),
     note: sources(
-      /^\s*PLACE:? (?:- )?note: /,
+      /^\s*PLACE:? (?:- )?(?:note|Anmerkung|nota|замечание|附注|備考)\s?(?:: |：)/,
       /^\s*(?:= )?(?<message>(?:note|help|hint): .*)|^Did you mean:/,
       /^\s+[|│·][\s|│]*(?:[_^~-]+ +)*(?<message>[^\s|│_^~+-].*)/,
       /^ {2}[×!i⚠✖ℹ] /,

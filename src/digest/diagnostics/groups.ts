@@ -1,4 +1,5 @@
 import { groupBy, type NonEmpty } from "../../text/group-by";
+import { pointOf } from "../places";
 import type { Problem } from "./problem";
 
 /** Problems that a view words as one. Each variant holds those that say exactly the same. */
@@ -48,7 +49,10 @@ export function groupsOf(problems: readonly Problem[]): Group[] {
 /** Maven prints each error twice, and a header's warning comes once for each file that includes it. */
 export function withoutEchoes(problems: readonly Problem[]): Problem[] {
   const hasColumn = ({ place = "" }: Problem) => /\d[:,]\d+\W?$/.test(place);
-  const keyOf = (one: Problem) => (hasColumn(one) ? `${one.place} ${one.origin?.place} ${statementOf(one)}` : one);
+  // Without a column, only the caret tells two problems in one line apart.
+  const spotOf = (one: Problem) => `${one.place} ${hasColumn(one) ? "" : one.source.join()}`;
+  const keyOf = (one: Problem) =>
+    pointOf(one.place) ? `${spotOf(one)} ${one.origin?.place} ${statementOf(one)}` : one;
   return [...groupBy(problems, keyOf).values()].map(([first]) => first);
 }
 

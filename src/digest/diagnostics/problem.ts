@@ -24,13 +24,16 @@ export interface Problem {
 
 const STATED_SEVERITY =
   /^(?:[A-Z]+\d+ \(|\[)?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠|undefined reference)/i;
+/** GCC's words in its commonest translations. */
+const TRANSLATED_SEVERITY =
+  /^(?:(?<error>(?:schwerwiegender )?Fehler|erreur(?: fatale)?|errore?|erro|ошибка|错误|エラー)|attention|avertissement|attenzione|aviso|предупреждение|警告)\s?[:：]/;
 const RULE_FIRST = /^(?:\w+[ [])?([A-Z]{1,5}\d{3,5})\b/;
 const RULE_LAST = /(?:\[([\w=+,./-]{3,80})\]|\(([a-z][\w-]{3,60})\))$|\b([A-Z]\w{1,30}\/[A-Z]\w+): /;
 
 export function problemOf({ number, text }: Line, groups: Groups, place: string | undefined): Problem {
   const said = squeezed(groups.message ?? text.replace(groups.place ?? "", "").replace(/^[\s:]+/, ""));
   const message = [...[groups.severity, groups.rule].filter((word) => word && !said.includes(word)), said].join(" ");
-  const severity = groups.severity ?? STATED_SEVERITY.exec(message)?.[1];
+  const severity = groups.severity ?? STATED_SEVERITY.exec(message)?.[1] ?? translatedSeverity(message);
   const last = RULE_LAST.exec(message);
   return {
     first: number,
@@ -43,6 +46,11 @@ export function problemOf({ number, text }: Line, groups: Groups, place: string 
     notes: [],
     source: [],
   };
+}
+
+function translatedSeverity(message: string): string | undefined {
+  const match = TRANSLATED_SEVERITY.exec(message);
+  return match ? (match.groups?.error ? "error" : "warning") : undefined;
 }
 
 /** Without the padding that lines up columns. */

@@ -10,6 +10,8 @@ type Role = (typeof ROLES)[number];
 const CARET = /^\s*[~^][\s~^]*$|^\s*\^[-^]* [A-Z]+\d/;
 const GUTTER = /^\s+[|│·]/;
 const SUB_NOTE = /: note: {2}/;
+/** A verb that ends in column 12 is the progress of Cargo and its like, and explains nothing. */
+const PROGRESS = /^(?=.{11}\S \S) {1,8}[A-Z][a-z]+(?:ing|ed) /;
 /** Past this many notes, indented lines are likelier to be some other output. */
 const MAX_UNMARKED_NOTES = 12;
 
@@ -73,7 +75,7 @@ export class Reader {
     if (this.#matches("place", next)) return this.#take("problem", {}, line);
     if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line);
     const open = this.#open;
-    if (!open || open.notes.length >= MAX_UNMARKED_NOTES) return false;
+    if (!open || open.notes.length >= MAX_UNMARKED_NOTES || PROGRESS.test(text)) return false;
     const isIndented = /^\s/.test(text);
     const isAnnounced = (open.notes.at(-1) ?? "").endsWith(":") || (isIndented && open.message.endsWith(":"));
     return (isAnnounced || (isIndented && open.last === number - 1)) && this.#take("note", {}, line);

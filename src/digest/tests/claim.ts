@@ -25,14 +25,17 @@ export function claimRun(lines: readonly Line[], { sections, strays }: Outline, 
   const logged = printed.filter(({ text }) => LOGGED.test(text));
   const left = new Set([...strays, ...printed.filter(({ text }) => !LOGGED.test(text))].map(({ number }) => number));
 
+  // Totals that pass may be those of an earlier run, or package, than the one that was cut off.
+  const uncounted = headsOf("passed").filter(({ number }) => number > (totals.at(-1)?.number ?? Infinity));
   const trouble = [
+    ...(failed && uncounted.length >= FEW ? tally(uncounted) : []),
     ...(failed || totals.length === 0 ? unfinished : [])
       .slice(-FEW)
       .map(({ head }) => lineFact(head, Rank.failure, " (no result)")),
     ...failureFacts(failures),
     ...(failures.length === 0 ? headsOf("failed") : []).slice(0, FEW * 3).map((line) => lineFact(line, Rank.failure)),
   ];
-  const summary = totals.length > 0 ? totalsFacts(totals) : tally(headsOf("passed"));
+  const summary = totals.length > 0 ? totalsFacts(totals, failed) : tally(headsOf("passed"));
   const isUnexplained = failed && trouble.length === 0 && !totals.some(reportsFailure);
   const lateError = isUnexplained ? errorAmong(strays, totals.at(-1)?.number ?? Infinity, left) : [];
   return {

@@ -52,8 +52,10 @@ const roughCauseOf = (failure: Failure) =>
 function byCause(failures: readonly Failure[], keyOf: (failure: Failure) => string): Group[] {
   // Two tests that merely say `assert False` have little in common.
   const isChance = ([a, b, c]: Group) => b && !c && a.place?.text !== b.place?.text;
+  // Those that give no cause have nothing in common, and share a list only to save room.
+  const isUnrelated = (group: Group) => causeOf(group[0]) === "" && group.length <= MANY;
   return [...groupBy(failures, keyOf).values()].flatMap((group) =>
-    isChance(group) ? group.map((failure): Group => [failure]) : [group],
+    isChance(group) || isUnrelated(group) ? group.map((failure): Group => [failure]) : [group],
   );
 }
 
@@ -96,6 +98,5 @@ function alike([first, ...others]: Group, count: number): string {
   const likeness = others.slice(0, count).every((other) => causeOf(other) === cause)
     ? "alike"
     : "alike but for numbers";
-  const lead = cause ? `${counted(others.length, "other")} ${likeness}` : "also";
-  return `${lead}: ${[...names, ...rest].join(", ")}`;
+  return `${counted(others.length, "other")} ${cause ? likeness : "with no cause given"}: ${[...names, ...rest].join(", ")}`;
 }

@@ -1,9 +1,9 @@
 import { groupBy } from "../../text/group-by";
 import { matchRole } from "../packs/pack";
 import type { Line } from "../stream";
-import { placeIn } from "./places";
+import { isFrame, placeIn } from "./places";
 import { type Report, readReport } from "./report";
-import type { Section } from "./sections";
+import { indentOf, type Section } from "./sections";
 
 /** One failed test, put together from all the places in which the runner spoke of it. */
 export interface Failure extends Report {
@@ -21,10 +21,14 @@ const SHARED_LINES = 100;
 export function gatherFailures(sections: readonly Section[], printedBy: ReadonlyMap<Section, Line[]>): Failure[] {
   const reports: Failure[] = [];
   const mentions: Failure[] = [];
-  for (const section of unstack(sections)) {
+  let above: Section | undefined;
+  for (const section of unstack(nameAfterFiles(sections))) {
     const { role, groups } = section;
     if (role !== "failure" && !(role === "failed" && groups.name)) continue;
     const failure = readFailure(section, printedBy.get(section) ?? []);
+    const isSuite = closesSuite(section, above) && failure.lines.every(({ text }) => isFrame(text));
+    above = section;
+    if (isSuite) continue;
     const isReport = failure.lines.length > 0 && (role === "failure" || printedBy.has(section));
     (isReport ? reports : mentions).push(failure);
   }
@@ -39,8 +43,24 @@ export function gatherFailures(sections: readonly Section[], printedBy: Readonly
       name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : [],
     ),
   ]);
-  const unreported = mergeMentions(mentioned, reported).filter(({ name }) => !containers.has(name));
+  const isContainer = ({ name }: Failure) => containers.has(name) || containers.has(name.replace(/^\.\//, ""));
+  const unreported = mergeMentions(mentioned, reported).filter((failure) => !isContainer(failure));
   return [...reported, ...unreported];
+}
+
+function closesSuite({ pack, head }: Section, above: Section | undefined): boolean {
+  return !!above && indentOf(above.head.text) > indentOf(head.text) && !!matchRole(pack, "closing", head.text);
+}
+
+/** A file that could not be loaded has a report with no test to name. */
+function nameAfterFiles(sections: readonly Section[]): Section[] {
+  let file: Section | undefined;
+  return sections.map((section) => {
+    const { role, groups, pack } = section;
+    if (role === "failed") file = section;
+    if (role !== "failure" || groups.name || !groups.message || file?.pack !== pack) return section;
+    return { ...section, groups: { ...groups, name: file.groups.name } };
+  });
 }
 
 function unstack(sections: readonly Section[]): Section[] {

@@ -1,3 +1,5 @@
+import { isInTest } from "../places";
+
 /** A position in source code, and how the tool spelled it. */
 export interface Place {
   readonly path: string;
@@ -17,7 +19,7 @@ export function placeIn(text: string): Place | undefined {
   return spelled && path ? { path: path.replace(/^file:\/\//, ""), line: Number(line), text: spelled } : undefined;
 }
 
-export const isLibrary = (text: string) => LIBRARY.test(text);
+export const isLibrary = (text: string) => LIBRARY.test(text) && !isInTest(text);
 
 /** Whether a line says where, and nothing else. */
 export const isFrame = (text: string) => FRAME.test(text) && (isLibrary(text) || PLACE.test(text));

@@ -70,9 +70,9 @@ export function readReport(body: readonly Line[], pack: Pack): Report {
 
   // A `location` is where the test is declared, which says less than any frame.
   const likeliest = cause && STARTS_WITH_PLACE.test(cause.text) ? [cause] : [];
-  const placed = [...likeliest, ...frames.filter(({ text }) => !text.includes("location: ")), ...lines].find(
-    ({ text }) => !isLibrary(text) && placeIn(text),
-  );
+  const calls = frames.filter(({ text }) => !text.includes("location: "));
+  const step = lines.filter(({ number }) => number + 1 === cause?.number);
+  const placed = [...likeliest, ...calls, ...step, ...lines].find(({ text }) => !isLibrary(text) && placeIn(text));
   return { lines: weighed, place: placed && placeIn(placed.text) };
 }
 

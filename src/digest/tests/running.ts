@@ -29,7 +29,9 @@ export function followTests(sections: readonly Section[]): Running {
       open.delete(name);
     }
   }
-  const unfinished = [...open.values()].flatMap((starts) => starts.slice(0, 1));
+  // Where a runner has no word for a pass, a test is over once anything else begins.
+  const isOver = (start: Section) => !start.pack.lines.passed && start !== sections.at(-1);
+  const unfinished = [...open.values()].flatMap((starts) => starts.filter((start) => !isOver(start)).slice(0, 1));
   for (const starts of open.values()) printed.push(starts.flatMap(({ body }) => body));
   return { printedBy, printed: printed.flat().filter((line) => !isBlank(line)), unfinished };
 }

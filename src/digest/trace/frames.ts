@@ -14,10 +14,10 @@ export interface Frame {
 
 /** Whether a sample may hold a frame. */
 export const LIKE_A_FRAME =
-  /\n[ \t]+at \S.*[\d)]|File ".*", line \d|\n\t\S.*(?:\.go:\d|:\d+: in | line \d)|:\d+:in [`']|\n *#\d+ +(?:0x|\/)|\.exs?:\d+: /;
+  /\n[ \t]+at \S.*[\d)]|File ".*", line \d|\n\t\S.*(?:\.go:\d|:\d+: in | line \d)|:\d+:in [`']|\n *#\d+ +(?:0x|\/)|\.exs?:\d+: |\.go:\d+ \+0x/;
 
 const PYTHON = /^([ |]*)File "(.+", line \d+)/;
-const GO_PLACE = /^\t(\S.*\.(?:go|s):\d+)(?: |$)/;
+const GO_PLACE = /^(?:\t| {6})(\S.*\.(?:go|s):\d+)(?: |$)/;
 const RUST_CALL = /^ {1,4}\d+: +(?:0x[\da-f]+ - )?(?:<|[\w{}[\]]+::|\w+$)/;
 const RUST_PLACE = /^ {8,}at (\S+)$/;
 const ONE_LINE = [
@@ -31,7 +31,7 @@ const ELISION =
   /^[\s|]*(?:\.\.\. ?\d+ (?:more|common frames|lines matching|levels|frames)|\[Previous line repeated|--- End of |- (?:locked|waiting|parking) )/;
 const PLACE = /(?:^|[\s(])(?:file:\/\/)?((?:[A-Z]:)?[^\s():]+(?::(?:line )?\d+(?::\d+)?|\(\d+\)))/;
 const LIBRARY_CALL =
-  /^(?:at (?:[\w.@]+\/+)?(?:javax?|jakarta|jdk|sun|com\.(?:sun|google|fasterxml|zaxxer|mysql)|kotlinx?|scala|groovy|android|reactor|io\.(?:netty|grpc|micrometer)|org\.(?:springframework|apache|junit|hibernate|eclipse|gradle|codehaus|postgresql)|System|Microsoft)\.|(?:created by )?(?:runtime|testing|reflect|sync|internal|net|net\/http)[./]|panic\(|\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|__rustc)[:[])|\((?:<anonymous>|native|index \d+)\)|__libc_|__interceptor_|\b_start\b/;
+  /^(?:at (?:[\w.@]+\/+)?(?:javax?|jakarta|jdk|sun|com\.(?:sun|google|fasterxml|zaxxer|mysql)|kotlinx?|scala|groovy|android|reactor|io\.(?:netty|grpc|micrometer)|org\.(?:springframework|apache|junit|hibernate|eclipse|gradle|codehaus|postgresql)|System|Microsoft)\.|(?:created by )?(?:runtime|testing|reflect|sync|internal|net|net\/http)[./]|panic\(|\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|__rustc)[:[])|\((?:<anonymous>|native|index \d+)\)|__libc_|__interceptor_|\b_start\b|_testmain\.go/;
 
 /** The frame that starts at a line, if one does. */
 export function frameAt(lines: readonly Line[], index: number): Frame | undefined {

@@ -39,7 +39,9 @@ export function endOfMessage(lines: readonly Line[], from: number, isPython: boo
     const text = textAt(index);
     return !!text && !isTimed(text) && !HEAD.test(text) && !PYTHON_LINK.test(text) && !frameAt(lines, index);
   };
-  const isField = (index: number) => goesOn(index) && /^\s|^\}$/.test(textAt(index) ?? "");
+  const isAdjacent = (index: number) => lines[index]?.number === (lines[index - 1]?.number ?? 0) + 1;
+  const isField = (index: number) => goesOn(index) && isAdjacent(index) && /^\s|^\}$/.test(textAt(index) ?? "");
+  const marginAt = (index: number) => textAt(index)?.search(/\S/) ?? 0;
   let end = from;
   if (
     isPython &&
@@ -47,7 +49,8 @@ export function endOfMessage(lines: readonly Line[], from: number, isPython: boo
     !isTimed(textAt(end)?.split(":")[0] ?? "")
   ) {
     end++;
-    while (isField(end)) end++;
+    // A runner that indents a trace goes on further left.
+    while (isField(end) && marginAt(end) >= marginAt(from)) end++;
   } else if (lines[from - 1]?.text.endsWith(" {") || /^\s*\},?$/.test(textAt(end) ?? "")) {
     // Node prints an error's fields after its frames.
     while (isField(end) && !frameAt(lines, end + 1)) end++;

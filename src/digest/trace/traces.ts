@@ -20,7 +20,8 @@ export interface Trace {
   readonly logged: string | undefined;
 }
 
-const LINK = /^[\s|]*(?:Caused by|Suppressed:|\[cause\]|\[errors\]|During handling of|The above exception|Next )/;
+const LINK =
+  /^[\s|]*(?:Caused by|Suppressed:|\[cause\]|\[errors\]|During handling of|The above exception|Next |Previous (?:read|write) at |Goroutine \d+ \(\w+\) created at)/;
 
 export function findTraces(lines: readonly Line[]): { traces: Trace[]; claimed: number[] } {
   const traces: Trace[] = [];

@@ -1,6 +1,7 @@
 import { clip, clipMiddle } from "../../text/clip";
 import { groupBy } from "../../text/group-by";
 import { counted } from "../../text/words";
+import { isInTest } from "../places";
 import type { Frame } from "./frames";
 import type { Stack } from "./traces";
 
@@ -28,7 +29,8 @@ export function saidIn(lines: readonly string[]): string[] {
 export function ownFrames({ frames, isInnermostLast }: Stack): Frame[] {
   const ordered = isInnermostLast ? frames.toReversed() : frames;
   const own = ordered.filter(({ kind }) => kind === "user");
-  const telling = own.length > 0 ? own : ordered.filter(({ kind }) => kind === "library").slice(0, 2);
+  const library = ordered.filter(({ kind }) => kind === "library");
+  const telling = own.length > 0 ? own : [...library.filter(({ text }) => isInTest(text)), ...library.slice(0, 2)];
   return [...groupBy(telling, identityOf).values()].map(([frame]) => frame);
 }
 
