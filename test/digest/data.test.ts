@@ -14,6 +14,11 @@ describe("table", () => {
   const orders = (separator, odd = {}) =>
     lines(901, (n) => odd[n] ?? (n === 0 ? ["id", "shop", "total"] : [n, "north", 20 + (n % 9)]).join(separator));
 
+  test("counts a column of paths by their first folder", () => {
+    const files = lines(901, (n) => (n === 0 ? "size,path" : `${900 + n},${n % 3 ? "north" : "south"}/${n}/sales.csv`));
+    expect(view(files).text).toContain("path: north/* x600, south/* x300\n");
+  });
+
   test("reads quoted cells without a header, below a long comment", () => {
     const rows = lines(600, (n) => `"MOV r${n}, imm8","${n.toString(16)} /r","${n === 400 ? "I" : "V"}"`);
     expect(view(lines(40, (n) => `# clause ${"x".repeat(n)}`) + rows).text).toContain("600 rows, 3 columns");

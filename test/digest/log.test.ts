@@ -29,6 +29,7 @@ describe.each([1, 2, 3])("one odd line among 20,000, seed %i", (seed) => {
     "a rare path": [() => `GET /v1/carts/${between(1, 9e4)} ok`, "GET /v1/admin/3 ok"],
     "a large number": [() => `DEBUG synced in ${between(5, 80)}ms`, "DEBUG synced in 61000ms"],
     "a negative number": [() => `stock is ${between(100, 900)} units`, "stock is -4100 units"],
+    "a lone zero": [() => `wrote ${between(500, 90_000)} bytes`, "wrote 0 bytes"],
     "another unit": [() => `built in ${between(5, 900)}ms`, "built in 7min"],
     "an extra field": [() => `{"op":"put","n":${between(1, 5e3)}}`, '{"op":"put","n":4,"forced":true}'],
     "a missing field": [() => `op=put n=${between(1, 5e3)} signed=yes`, "op=put n=4"],

@@ -6,11 +6,12 @@ import { isConstant, pathText } from "./row-text";
 import { listed, spell } from "./spell";
 import { amountOf, isNumber, type Value } from "./value";
 
-const DESCRIBED_WIDTH = 500;
+const DESCRIBED_WIDTH = 750;
 const MIN_SHARE = 0.2;
 const MAX_COUNTED = 1000;
 const FEW_VALUES = 12;
 const MAX_NUMBER_CODES = 6;
+const CODE_WIDTH = 12;
 const VALUE_WIDTH = 80;
 const LIST_WIDTH = 400;
 
@@ -33,10 +34,13 @@ export function profileLines(collection: Collection): string[] {
   for (const column of varying.toSorted((a, b) => weight(b) - weight(a))) {
     if (room < 0 || nested.has(column) || column.rows.length < rows.length * MIN_SHARE) continue;
     const counts = countValues(column.values, MAX_COUNTED);
-    // A column that splits the rows just as another does only renames its values.
+    // A column that splits the rows just as another does only renames its values. Codes are too cheap to skip.
     const split = counts.map(([, count]) => count).join();
     const text =
-      counts.length > 3 && counts[0]?.[1] !== counts.at(-1)?.[1] && splits.has(split)
+      counts.length > 3 &&
+      counts.some(([value]) => value.length > CODE_WIDTH) &&
+      counts[0]?.[1] !== counts.at(-1)?.[1] &&
+      splits.has(split)
         ? undefined
         : describe(column.values, counts);
     if (text === undefined) continue;
@@ -90,7 +94,20 @@ function describe(values: readonly Value[], counts: readonly [string, number][])
   if (ordered.length > 1 && others.length === 0) return range(ordered);
   if (ordered.length > 1 && otherCounts.length > 0) return `${range(ordered)}, ${tallied(otherCounts)}`;
   const hasUsualValues = repeats && commonest >= values.length / 20 && text.length <= VALUE_WIDTH;
-  return hasUsualValues || commonest > values.length / 2 ? tallied(counts) : undefined;
+  return hasUsualValues || commonest > values.length / 2 ? tallied(counts) : byFolder(values);
+}
+
+/** Paths are all different, but their first folders are few. */
+function byFolder(values: readonly Value[]): string | undefined {
+  const folders = values.flatMap((value) => (typeof value === "string" && /^"\/?[\w.@-]+\//.exec(value)?.[0]) || []);
+  const counts =
+    folders.length < values.length * 0.9
+      ? []
+      : countValues(
+          folders.map((folder) => `${folder}*"`),
+          FEW_VALUES,
+        );
+  return counts.length > 1 ? tallied(counts) : undefined;
 }
 
 function tallied(counts: readonly [string, number][]): string {

@@ -4,6 +4,7 @@ export interface Extreme<Witness> {
 }
 
 const KEPT_AT_EACH_END = 3;
+const FAR_FROM_ZERO = 20;
 const MIN_SAMPLE = 20;
 /** In standard deviations of the other values. High enough that an ordinary long tail stays inside. */
 const OUTLIER_DISTANCE = 12;
@@ -60,7 +61,9 @@ export class Spread<Witness> {
     const deviation = Math.sqrt(Math.max(0, squares - mean * mean));
     const centre = this.origin + mean;
     const reach = Math.max(deviation * OUTLIER_DISTANCE, Math.abs(centre) / 2);
-    return extremes.filter(({ value }) => Math.abs(value - centre) > reach);
+    // Zero is never far in deviations, yet an empty file among full ones is odd.
+    const isZeroOdd = (this.lowest.find(({ value }) => value !== 0)?.value ?? 0) >= FAR_FROM_ZERO;
+    return extremes.filter(({ value }) => Math.abs(value - centre) > reach || (value === 0 && isZeroOdd));
   }
 }
 
