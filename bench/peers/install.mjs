@@ -15,7 +15,7 @@ const STEPS = {
   npm: (folder, { name, version }) => [
     ["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", `${name}@${version}`],
   ],
-  "crates.io": (folder, { name, version }) => [
+  Cargo: (folder, { name, version }) => [
     ["cargo", "install", "--quiet", "--locked", "--jobs", "1", "--root", folder, `${name}@${version}`],
   ],
 };

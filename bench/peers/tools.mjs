@@ -66,7 +66,7 @@ const rtk = {
 
 const ctxctl = {
   name: "ctxctl",
-  package: { registry: "crates.io", name: "ctxctl", version: "0.3.3" },
+  package: { registry: "Cargo", name: "ctxctl", version: "0.3.3" },
   call: "`ctxctl exec 'CMD' --no-saved`",
   prepare: ({ folder, scratch }) =>
     wrapper((argv) => [join(folder, "bin/ctxctl"), "exec", commandLine(argv), "--no-saved"], { scratch }),

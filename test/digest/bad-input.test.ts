@@ -124,3 +124,18 @@ describe("diagnostics", () => {
     expect(view(`${errors}     Locking 163 packages\n`, true).join()).toContain("Locking 163 packages");
   });
 });
+
+test("assertions with no name of their own are told apart by their numbers", () => {
+  const failure = (n) => `not ok ${n} should be strictly equal\n  ---\n    expected: ${n}\n  ...\n`;
+  expect(failuresIn(`TAP version 13\n${oks}${failure(151)}${failure(152)}# tests 152\n# fail 2\n`)).toEqual([
+    "not ok 151 should be strictly equal",
+    "not ok 152 should be strictly equal",
+  ]);
+});
+
+test("a linker's error names the function that it is in", () => {
+  const context = "/usr/bin/ld: cart.o: in function `total':";
+  expect(view(`${noise}${context}\ncart.c:(.text+0x16): undefined reference to \`tax'\n`, true)).toContain(
+    `  ${context}`,
+  );
+});

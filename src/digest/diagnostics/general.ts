@@ -21,7 +21,7 @@ export function generalPack(): Pack {
       /^Your code has been rated|^collect2: error|^compilation terminated|^\S+ error: linker command failed/,
     ),
     noise: sources(/^\*{5,} Module |^-{20,}$/),
-    context: sources(/^\S*\bld(?:\.\w+)?: .*: in function /),
+    context: sources(/^\S*\bld(?:\.\w+)?: (?<place>.*): in function /),
     place: sources(/^\s*(?:-->|[┌╭,][─-]+\[?) ?PLACE/),
     note: sources(
       /^\s*PLACE:? (?:- )?(?:note|Anmerkung|nota|замечание|附注|備考)\s?(?:: |：)/,
