@@ -53,7 +53,12 @@ const WORD_START = raw`(?:(?<!${ALNUM})|(?<=\\[nrt]|\\u00\w\w|%[0-9A-F]{2}))`;
 const ASSIGNED = raw`[\\"'\] \t\0]{0,16}(?:=>|[:=,]| )[\\"'[ \t\0]{0,16}`;
 const NOT_IN_URL = raw`\0- "'\x60/<>\\`;
 
-const INLINE_BREAK = raw`(?:\\{1,4}[rnt]|[ \t"',])`;
+/** JSON may spell a slash `\/`, and each further quoting doubles the backslash. */
+const SLASH = raw`\\{0,7}/`;
+const AUTH_VALUE = raw`(?:[\w.~+-]|${SLASH}){8}[\w.~+/-]*(?:\\{1,7}/[\w.~+/-]*){0,64}=*`;
+const URL_PASSWORD = raw`[^${NOT_IN_URL}]+(?:\\{1,4}u00\w\w[^${NOT_IN_URL}]*){0,8}`;
+
+const INLINE_BREAK = raw`(?:\\{1,4}[rnt]|<br ?/?>|[ \t"',])`;
 const INLINE_KEY =
   raw`${BEGIN}${INLINE_BREAK}{0,40}(?:${KEY_HEADER}.{0,160}?${INLINE_BREAK})?((?:${KEY_MAGIC}|${BASE64}{40})` +
   raw`(?:${BASE64}|\\/|\\u00[23][bBdD]|(?:\\{1,4}[rn]){1,2}(?=${BASE64})|` +
@@ -69,16 +74,25 @@ export function buildForms(): Form[] {
       pattern: RegExp(`((?:${prefix})(?<=${WORD_START}(?:${prefix}))${body})`, "g"),
     })),
     { name: PRIVATE_KEY, pattern: RegExp(INLINE_KEY, "g") },
-    { name: "slack-webhook", pattern: /hooks\.slack\.com\/services\/T\w{8,12}\/B\w{8,12}\/(\w{20}\w*)/g },
-    { name: "aws-secret-key", pattern: RegExp(`secret_?access_?key${ASSIGNED}(${atLeast(40, "[a-z0-9+/]")})`, "gi") },
+    {
+      name: "slack-webhook",
+      pattern: RegExp(raw`hooks\.slack\.com${SLASH}services${SLASH}T\w{8,12}${SLASH}B\w{8,12}${SLASH}(\w{20}\w*)`, "g"),
+    },
+    {
+      name: "aws-secret-key",
+      pattern: RegExp(`secret_?access_?key${ASSIGNED}((?:[a-z0-9+]|${SLASH}){40}[a-z0-9+/]*)`, "gi"),
+    },
     {
       name: "url-password",
-      pattern: RegExp(raw`://[^${NOT_IN_URL}:?#[]*:(?!\d+[?#,;|)])([^${NOT_IN_URL}]+)(?=@(?!sha256:)[\w[$%{<])`, "g"),
+      pattern: RegExp(
+        raw`:${SLASH}${SLASH}[^${NOT_IN_URL}:?#[]*:(?!\d+[?#,;|)])(${URL_PASSWORD})(?=@(?!sha256:)[\w[$%{<])`,
+        "g",
+      ),
       harmless: /\$[{(]|^\$\w+$|^#?\{.*\}$|^\[.*\]$|^%(?:[sv]|\(\w+\)s|\w+%)$|^[*.x]+$/,
     },
     {
       name: "authorization",
-      pattern: RegExp(`authorization${ASSIGNED}(?:bearer|basic|token) (${atLeast(8, raw`[\w.~+/-]`)}=*)`, "gi"),
+      pattern: RegExp(`authorization${ASSIGNED}(?:bearer|basic|token) (${AUTH_VALUE})`, "gi"),
       harmless: /^(?=.{0,40}$)(?:(?:[A-Z]?[a-z]{2,15}(?![a-z])|[A-Z]{2,15}(?![A-Za-z]))[_.-]*)+$/,
     },
   ];
@@ -86,6 +100,6 @@ export function buildForms(): Form[] {
 
 /** Text without any of these holds no credential, and nearly all text has none. */
 export const SUSPECT = RegExp(
-  raw`(?:${TOKENS.map(([, prefix]) => prefix).join("|")})[\w.-]{10}|PRIVATE KEY|hooks\.slack|://[^/ ]*@|` +
+  raw`(?:${TOKENS.map(([, prefix]) => prefix).join("|")})[\w.-]{10}|PRIVATE KEY|hooks\.slack|:(?://|\\{1,7}/\\{1,7}/)[^/ ]*@|` +
     "[Aa]ccess_?[Kk]ey|ACCESS_?KEY|uthorization|UTHORIZATION",
 );
