@@ -10,6 +10,9 @@ import { replaceFile, type Store } from "./location";
 
 const INTERVAL_MS = 60 * 60 * 1000;
 const SHARE_OF_LIMIT = 0.1;
+const FOLDER_VARIABLE = /^(?:HOME|USERPROFILE|PITH_HOME|TMPDIR)$/;
+/** The last two let this Node start at all. */
+const OTHER_VARIABLE = /^(?:PITH_\w+|XDG_(?:STATE|CONFIG)_HOME|(?:DY)?LD_LIBRARY_PATH|ELECTRON_RUN_AS_NODE)$/;
 
 /** Starts a detached `pith store gc` when one is due. It never throws or waits. */
 export function scheduleUpkeep(store: Store, env: Env, storedBytes: number, launcher: string): void {
@@ -35,13 +38,25 @@ export function noteUpkeep(store: Store, addedBytes = 0): void {
 function startGc(env: Env, launcher: string): void {
   const { spawn } = require("node:child_process") as typeof import("node:child_process");
   spawn(process.execPath, [resolve(launcher), "store", "gc"], {
-    env,
+    // It outlives the command, so it must hold neither that one's folder nor its credentials.
+    cwd: "/",
+    env: gcEnv(env),
     detached: true,
     stdio: "ignore",
     windowsHide: true,
   })
     .on("error", () => {})
     .unref();
+}
+
+/** What finds the store and its limits, from any folder. */
+export function gcEnv(env: Env): Env {
+  const kept: Record<string, string> = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (value && FOLDER_VARIABLE.test(name)) kept[name] = resolve(value);
+    else if (value && OTHER_VARIABLE.test(name)) kept[name] = value;
+  }
+  return kept;
 }
 
 function tallyPath(store: Store): string {

@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test, vi } from "vitest";
 import { Draft } from "../../src/store/draft";
 import { expire, holdingsOf } from "../../src/store/holdings";
 import { setPinned } from "../../src/store/pins";
-import { scheduleUpkeep } from "../../src/store/upkeep";
+import { gcEnv, scheduleUpkeep } from "../../src/store/upkeep";
 import { PITH } from "../support/sandbox";
 import { DAY, deadPid, log, storeBox } from "./support";
 
@@ -114,4 +114,10 @@ test.each([
   pass(tally);
   scheduleUpkeep(box.store, box.env, bytes, PITH);
   await vi.waitFor(() => expect(box.filesOf(handle)).toEqual([expect.stringMatching(/\.br$/)]), 50_000);
+});
+
+test("upkeep gets only the variables that find the store and its limits", () => {
+  const kept = { HOME: "/home/dev", XDG_CONFIG_HOME: "/etc/dev", PITH_KEEP_DAYS: "90" };
+  const env = { ...kept, PITH_HOME: "state", TMPDIR: "", DEMO_KEY: "canary", NODE_OPTIONS: "--require ./hook.js" };
+  expect(gcEnv(env)).toEqual({ ...kept, PITH_HOME: resolve("state") });
 });
