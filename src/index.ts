@@ -1,4 +1,5 @@
 import type * as v from "valibot";
+import { workingFolder } from "./capture/context";
 import type { Env } from "./config/env";
 import { digestCommand } from "./ops/digest";
 import { evalCommand } from "./ops/eval";
@@ -72,7 +73,7 @@ export const store = {
 
 function exported<Schema extends InputSchema, Result>(operation: Operation<Schema, Result>) {
   return (input: v.InferInput<Schema>, options: Options = {}): Promise<Result> => {
-    const { cwd = process.cwd(), env = process.env, warn = () => {} } = options;
+    const { cwd = workingFolder(), env = process.env, warn = () => {} } = options;
     return perform(operation, input, { cwd, env, warn, ownsProcess: false });
   };
 }

@@ -54,3 +54,14 @@ test.each([
   expect([done.status, `${done.stderr}`]).toEqual([0, ""]);
   expect(JSON.parse(done.stdout)).toEqual({ leaked: 0, text: "started\n", input: "mine", listeners: 0 });
 });
+
+test.runIf(process.platform === "linux")("the caller's deleted folder stops nothing", () => {
+  const box = sandbox();
+  box.write(
+    "caller.js",
+    `const fs = require("node:fs"), { run } = require(${JSON.stringify(ROOT)});
+    fs.mkdirSync("gone"), process.chdir("gone"), fs.rmdirSync("../gone");
+    run({ line: "ls; echo ran" }).then(({ stdout }) => process.stdout.write(stdout.text));`,
+  );
+  expect(box.sh("node caller.js")).toMatchObject({ status: 0, stdout: "ran\n", stderr: "" });
+});

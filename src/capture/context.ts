@@ -1,4 +1,6 @@
+import { isAbsolute } from "node:path";
 import type { Env } from "../config/env";
+import { attempt } from "../text/errors";
 import type { Terminal } from "./terminal";
 
 /** What a front lends to an operation. */
@@ -10,4 +12,9 @@ export interface Context {
   /** Where output of any size can go as it arrives. Without it, the result holds everything. */
   readonly terminal?: Terminal;
   warn(message: string): void;
+}
+
+/** A deleted folder has no path. A shell remembers the one that it had; a library's caller may since have moved. */
+export function workingFolder(remembered = ""): string {
+  return attempt(() => process.cwd()) ?? (isAbsolute(remembered) ? remembered : "/proc/self/cwd");
 }

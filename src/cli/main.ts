@@ -1,7 +1,7 @@
-import { isAbsolute } from "node:path";
+import { workingFolder } from "../capture/context";
 import { ownTerminal, type Terminal } from "../capture/terminal";
 import { type Command, type Operation, type OperationGroup, perform } from "../ops/operation";
-import { attempt, messageOf, PithError } from "../text/errors";
+import { messageOf, PithError } from "../text/errors";
 import { suggestion } from "../text/nearest";
 import { readArguments } from "./arguments";
 import { fieldsOf, takesCommand } from "./fields";
@@ -40,7 +40,7 @@ async function execute(operation: Operation, args: readonly string[], terminal: 
     return 0;
   }
   const context = {
-    cwd: workingFolder(),
+    cwd: workingFolder(process.env.PWD),
     env: process.env,
     ownsProcess: true,
     terminal: json ? undefined : terminal,
@@ -53,12 +53,6 @@ async function execute(operation: Operation, args: readonly string[], terminal: 
   if (!terminal.failure) return status;
   context.warn(terminal.failure);
   return takesCommand(fieldsOf(operation)) ? status : status || 1;
-}
-
-/** A deleted folder has no path, but the shell remembers the one that it had. */
-function workingFolder(): string {
-  const { PWD = "" } = process.env;
-  return attempt(() => process.cwd()) ?? (isAbsolute(PWD) ? PWD : "/proc/self/cwd");
 }
 
 function bytesAsBase64(this: Record<string, unknown>, key: string, value: unknown): unknown {
