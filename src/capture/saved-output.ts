@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { encodeLossless } from "../digest/json/lossless";
 import { readBytes } from "../text/bytes";
 import { attempt } from "../text/errors";
+import { redactedChunks } from "../text/redact";
 import type { Context } from "./context";
 import type { Shown } from "./present";
 import { Session, type StreamResult, type ViewOptions } from "./session";
@@ -25,8 +26,11 @@ export function digestSaved(input: Iterable<Buffer>, options: DigestOptions, con
       spool.write(chunk);
       if (spool.isUnread) break;
     }
-    const shown =
-      options.lossless && !spool.isRaw ? [showLossless(spool)] : session.show({ exit: options.exit }, false);
+    const isLossless = options.lossless === true && !spool.isRaw;
+    const isMasked = isLossless && !session.settings.allowRaw && holdsCredentials(spool);
+    if (isMasked)
+      context.warn("--lossless changed values: credentials are masked, since the settings forbid raw output");
+    const shown = isLossless ? [showLossless(spool, isMasked)] : session.show({ exit: options.exit }, false);
     for (const problem of session.packProblems) context.warn(problem);
     session.close("digest", options.exit, shown);
     return session.resultOf("stdout", shown[0]);
@@ -35,10 +39,22 @@ export function digestSaved(input: Iterable<Buffer>, options: DigestOptions, con
   }
 }
 
-function showLossless(spool: Spool): Shown {
-  const bytes = spool.size <= MAX_LOSSLESS_BYTES ? readBytes(spool.source()) : undefined;
+function showLossless(spool: Spool, isMasked: boolean): Shown {
+  const source = spool.source();
+  const read = () =>
+    isMasked ? Buffer.concat(Array.from(redactedChunks(source), ({ bytes }) => bytes)) : readBytes(source);
+  const bytes = spool.size <= MAX_LOSSLESS_BYTES ? read() : undefined;
   const encoded = bytes && isUtf8(bytes) ? attempt(() => encodeLossless(bytes.toString())) : undefined;
-  if (encoded === undefined) spool.passOn();
+  if (encoded === undefined && !isMasked) {
+    spool.passOn();
+    return { bytes: spool.size, passed: "no-saving" };
+  }
+  if (encoded === undefined) spool.replaceWith(redactedChunks(source));
   else spool.say(`${encoded}\n`);
-  return { bytes: spool.size, ...(encoded === undefined ? { passed: "no-saving" } : { shapes: ["lossless"] }) };
+  return { bytes: spool.size, shapes: ["lossless"] };
+}
+
+function holdsCredentials(spool: Spool): boolean {
+  for (const { masks } of redactedChunks(spool.source())) if (masks > 0) return true;
+  return false;
 }

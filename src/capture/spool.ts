@@ -105,6 +105,11 @@ export class Spool {
     }
   }
 
+  /** Gives the sink these bytes, in place of the stream's. */
+  replaceWith(stream: Iterable<{ readonly bytes: Buffer }>): void {
+    for (const { bytes } of stream) this.#emit(bytes);
+  }
+
   /** Gives the sink pith's own lines, in place of the stream's. */
   say(text: string): void {
     this.#emit(Buffer.from(this.#isMidLine ? `\n${text}` : text));

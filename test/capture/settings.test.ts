@@ -73,3 +73,19 @@ test("forty commands at once give forty captures", () => {
     expect(readFileSync(path, "utf8")).toBe(numbers(count));
   }
 });
+
+test.each([
+  ["JSON", (url) => JSON.stringify(Array.from({ length: 50 }, (_, id) => ({ id, url: id === 7 ? url : "none" })))],
+  ["other text", (url) => `${numbers(900)}${url}`],
+])("--lossless masks %s only when raw output is forbidden, and says so", (_name, inputWith) => {
+  const box = sandbox();
+  const lossless = (url) => box.pith(["digest", "--lossless"], { input: inputWith(url) });
+  const exact = lossless("redis://app:hunter2@cache");
+  expect([exact.stdout.includes("hunter2"), exact.stderr]).toEqual([true, ""]);
+  box.settings("allow_raw = false");
+  const masked = lossless("redis://app:hunter2@cache");
+  expect(masked.stdout).toContain("redis://app:[redacted url-password]@cache");
+  expect(masked.stdout).not.toContain("hunter2");
+  expect(masked.stderr).toContain("--lossless changed values");
+  expect(lossless("redis://cache").stderr).toBe("");
+});
