@@ -143,3 +143,10 @@ describe("progress", () => {
     expect(view(fetching, { failed: true }).text).toContain("400: Fetching gem399 1.399");
   });
 });
+
+test("rows in trouble do not crowd out a nested outlier", () => {
+  const odd = { 7: "ready: false", 30: "ready: false\n    signal: 9", 50: "ready: false\n    pull: never" };
+  const status = (n) => `restarts: ${n === 100 ? 63 : 0}\n    ${odd[n] ?? "ready: true"}`;
+  const pods = lines(160, (n) => `- name: pod-${n}\n  containers:\n  - image: shop\n    ${status(n)}`);
+  expect(view(`items:\n${pods}`, { budget: 800 }).text).toContain("restarts=63");
+});

@@ -13,6 +13,28 @@ function read(shape, text, packs = BUILT_IN_PACKS) {
 }
 
 describe("diagnostics", () => {
+  test.each([
+    ["         %d", "%d"],
+    ["      (     )", "( )"],
+  ])("takes Clang's replacement %j for no explanation", (replacement, note) => {
+    const text = ["a.c:4:10: warning: odd [-Wodd]", "  printf(format);", "         ^~", replacement].join("\n");
+    expect(read("diagnostics", text).texts[0]).not.toContain(note);
+  });
+
+  test("gives a later error in the same header the user's line of the one before", () => {
+    const text = [
+      "/usr/include/algo.h:5:2: error: no match",
+      "plan.cpp:9:3: note: in instantiation of 'sort' requested here",
+      "/usr/include/algo.h:8:2: error: no viable conversion",
+    ].join("\n");
+    expect(read("diagnostics", text).facts[1].pointsAt).toEqual({ path: "plan.cpp", line: 9 });
+  });
+
+  test("groups messages that differ only in a name without quotes", () => {
+    const text = lines(5, (n) => `a.go:${n + 1}:2: copyRow${n} passes lock by value`);
+    expect(read("diagnostics", text).facts.flatMap(({ label }) => label ?? [])).toEqual([{ count: 5 }]);
+  });
+
   test("says equal messages once, and names each failure without its line", () => {
     const { facts, texts } = read("diagnostics", "a.ts(1,2): error TS1: No.\nb.ts(3,4): error TS1: No.\n");
     expect(texts).toEqual(["a.ts(1,2): error TS1: No.\n  also b.ts(3,4)"]);

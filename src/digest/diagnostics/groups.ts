@@ -1,5 +1,5 @@
 import { groupBy, type NonEmpty } from "../../text/group-by";
-import { pointOf } from "../places";
+import { isInLibrary, pointOf } from "../places";
 import type { Problem } from "./problem";
 
 /** Problems that a view words as one. Each variant holds those that say exactly the same. */
@@ -15,6 +15,8 @@ const IN_FULL = { error: 12, other: 3 };
 const TELLING_NOTE = /\b(?:[Ee]xpected(?! due)|found|[Gg]ot)\b|^(?:symbol|required):|^(?:have|want) \(|\[[a-z-]+\]$/;
 const QUOTED = /"[^"]{0,200}"|(?<!\w)'[^']{0,200}'|`[^`']{0,200}[`']|‘[^’]{0,200}’/.source;
 const VALUE = `${QUOTED}|\\b\\d+\\b|(?<=: )\\S+$`;
+/** Some tools, such as go vet, put no quotes around a name from the code. */
+const BARE_NAME = /[a-z][A-Z]|\w[._][A-Za-z]/;
 
 /** The notes without which two problems with one message could not be told apart. */
 export function tellingNotes({ notes, message, rule }: Problem): string[] {
@@ -30,8 +32,11 @@ export function statementOf(problem: Problem): string {
 
 export function groupsOf(problems: readonly Problem[]): Group[] {
   const values = new RegExp(VALUE, "g");
-  const kindOf = ({ severity, rule, message }: Problem) =>
-    rule && severity !== "error" ? `${severity} ${rule}` : message.replace(values, "*");
+  const kindOf = ({ severity, rule, message }: Problem) => {
+    if (rule && severity !== "error") return `${severity} ${rule}`;
+    const kind = message.replace(values, "*");
+    return rule ? kind : kind.replace(/\S+/g, (word) => (BARE_NAME.test(word) ? "*" : word));
+  };
   const turns = new Map<string, number>();
   return [...groupBy(problems, kindOf)].flatMap(([kind, alike]) => {
     const variants = [...groupBy(alike, statementOf).values()];
@@ -43,6 +48,17 @@ export function groupsOf(problems: readonly Problem[]): Group[] {
       turns.set(rule, turn + 1);
       return { variants: some, problems: some.flat(), turn };
     });
+  });
+}
+
+/** A compiler tells the way into a template once, however many errors it then finds there. */
+export function withSharedOrigins(problems: readonly Problem[]): Problem[] {
+  let previous: Problem | undefined;
+  return problems.map((problem) => {
+    const { place = "", origin } = problem;
+    const isSequel = !origin && isInLibrary(place) && pointOf(place)?.path === pointOf(previous?.place)?.path;
+    previous = isSequel ? { ...problem, origin: previous?.origin } : problem;
+    return previous;
   });
 }
 

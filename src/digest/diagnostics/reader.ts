@@ -15,6 +15,13 @@ const PROGRESS = /^(?=.{11}\S \S) {1,8}[A-Z][a-z]+(?:ing|ed) /;
 /** Past this many notes, indented lines are likelier to be some other output. */
 const MAX_UNMARKED_NOTES = 12;
 
+/** Clang writes what to type instead right under its caret. Apart from that caret it means nothing. */
+function isReplacement(text: string, above: string): boolean {
+  const start = text.search(/\S/);
+  if (start < 1 || !CARET.test(above)) return false;
+  return !/\w/.test(text) || (/[~^]/.test(above[start] ?? "") && !/\w: |\w \w+ \w/.test(text));
+}
+
 /** Sorts lines into problems, by the roles that the packs give them. The last pack is the general one. */
 export class Reader {
   readonly problems: Problem[] = [];
@@ -22,6 +29,7 @@ export class Reader {
   readonly claimed: number[] = [];
   #open: Problem | undefined;
   #margin = "";
+  #previous = "";
   #heading: Groups = {};
   #context: Remark | undefined;
   /** The latest place is in a library, and so is what follows it. */
@@ -42,6 +50,7 @@ export class Reader {
         this.#open = undefined;
         if (/^\S/.test(text) && this.#startsProblem(next)) this.#heading = {};
       }
+      this.#previous = this.#unindent(text);
     }
   }
 
@@ -75,6 +84,7 @@ export class Reader {
     if (this.#matches("place", next)) return this.#take("problem", {}, line);
     if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line);
     const open = this.#open;
+    if (open && isReplacement(text, this.#previous)) return this.#take("source", {}, line);
     if (!open || open.notes.length >= MAX_UNMARKED_NOTES || PROGRESS.test(text)) return false;
     const isIndented = /^\s/.test(text);
     const isAnnounced = (open.notes.at(-1) ?? "").endsWith(":") || (isIndented && open.message.endsWith(":"));

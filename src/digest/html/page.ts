@@ -21,6 +21,8 @@ const BLOCK =
   /^(?:h[1-6r]|p|li|d[tdl]|tr|pre|title|div|section|article|main|aside|nav|header|footer|form|[uo]l|table|blockquote|body|caption|fig\w+|summary|details|dialog)$/;
 /** Blocks that give their kind to all inside them. */
 const KIND = /^(?:h[1-6]|li|tr|pre|title)$/;
+/** Blocks that a paragraph inside them does not end. */
+const ONE_LINE = /^(?:h[1-6]|tr)$/;
 const VOID = /^(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 const HIDDEN = /^(?:svg|template|select|button|iframe)$/;
 const CHROME = /^(?:nav|aside|footer|dialog|noscript)$/;
@@ -49,8 +51,8 @@ export function readPage(html: string): { blocks: Block[]; description: string |
       continue;
     }
     const { name } = token;
-    const staysInRow = tag === "tr" && (name === "p" || name === "div");
-    if (BLOCK.test(name) && !staysInRow) block = undefined;
+    const staysInLine = ONE_LINE.test(tag) && (name === "p" || name === "div");
+    if (BLOCK.test(name) && !staysInLine) block = undefined;
     if (token.kind === "close") {
       const at = open.findLastIndex((element) => element.name === name);
       if (at >= 0) open.length = at;
@@ -58,7 +60,7 @@ export function readPage(html: string): { blocks: Block[]; description: string |
       continue;
     }
     if (block && (name === "td" || name === "th")) block.text += " | ";
-    if (block && (name === "br" || staysInRow)) block.text += "\n";
+    if (block && (name === "br" || staysInLine)) block.text += "\n";
     if (name === "a") link = { href: attribute(token.attributes, "href") ?? "", text: "" };
     if (name === "meta" && attribute(token.attributes, "name") === "description")
       description = attribute(token.attributes, "content");

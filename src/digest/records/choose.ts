@@ -21,7 +21,7 @@ export function chooseRows(collection: Collection, { focus, failed }: Hints, ofP
     ...kinds,
     ...(parent ? [] : explainingRows(collection, failures)),
     ...firstMembers(collection, ofParent, kinds),
-    ...oddRows(collection).map(lessened),
+    ...oddRows(collection, failures).map(lessened),
   ];
   const room: Record<Rank, number> = {
     [Rank.focus]: 40,

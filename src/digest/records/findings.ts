@@ -85,7 +85,7 @@ export function kindsOfRow(collection: Collection, failed: boolean): Finding[] {
 }
 
 /** Rows with a rare value, an outlying number, another type, or a field too many or too few. The oddest come first. */
-export function oddRows({ rows, columns, nested }: Collection): Finding[] {
+export function oddRows({ rows, columns, nested }: Collection, troubled: readonly Finding[]): Finding[] {
   if (rows.length < MIN_ROWS_FOR_ODD) return [];
   const odd = columns.flatMap((column) =>
     [...new Set([...oddByPresence(column, rows.length), ...oddByValue(column, nested.has(column))])].map((row) => ({
@@ -94,8 +94,10 @@ export function oddRows({ rows, columns, nested }: Collection): Finding[] {
     })),
   );
   const byRow = groupBy(odd, ({ row }) => row);
-  // Where many rows are odd, being odd says little.
-  const rank = byRow.size <= Math.max(MAX_UNGROUPED, rows.length * RARE_SHARE) ? Rank.notable : Rank.routine;
+  // Where many rows are odd, being odd says little. Those in trouble are bound to be, and do not count.
+  const inTrouble = troubled.flatMap(({ row, alike = [] }) => [row, ...alike]);
+  const unexplained = byRow.size - inTrouble.filter((row) => byRow.has(row)).length;
+  const rank = unexplained <= Math.max(MAX_UNGROUPED, rows.length * RARE_SHARE) ? Rank.notable : Rank.routine;
   return [...byRow]
     .map(([row, hits]) => ({ row, rank, causes: hits.map(({ column }) => column) }))
     .sort((a, b) => b.causes.length - a.causes.length);

@@ -1,6 +1,6 @@
 import { problemFacts } from "../diagnostics/facts";
 import { generalPack, LIKE_A_PROBLEM } from "../diagnostics/general";
-import { withoutEchoes } from "../diagnostics/groups";
+import { withoutEchoes, withSharedOrigins } from "../diagnostics/groups";
 import { Reader } from "../diagnostics/reader";
 import { countFacts, summaryFacts } from "../diagnostics/totals";
 import { matchRole, packsFor } from "../packs/pack";
@@ -26,7 +26,7 @@ export const diagnosticsShape: Shape = {
     if (packs.length === 0 && !LIKE_A_PROBLEM.test(stream.sample)) return undefined;
     const lines = stream.lines();
     const { problems: printed, summaries, claimed } = new Reader([...packs, generalPack()], lines);
-    const problems = withoutEchoes(printed);
+    const problems = withoutEchoes(withSharedOrigins(printed));
     const hasVerdict = summaries.some(({ text }) => packs.some((pack) => matchRole(pack, "summary", text)));
     if (problems.length === 0 && !hasVerdict) return undefined;
     const facts = problemFacts(problems, hints.failed);

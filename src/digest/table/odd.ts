@@ -1,3 +1,4 @@
+import { groupBy } from "../../text/group-by";
 import { Rank } from "../fact";
 import type { Collection } from "../records/collection";
 import type { Column } from "../records/column";
@@ -30,7 +31,7 @@ export function irregularRows({ rows, names }: Grid, { columns }: Collection): F
     ];
   });
   // Each oddity gets one row before any gets a second.
-  return [ragged, ...oddities]
+  return [ragged, ...oddities, ...rareDespiteStatus(columns)]
     .flatMap((found) => found.slice(0, ROWS_PER_ODDITY).map((row, turn) => ({ row, turn, size: found.length })))
     .sort((a, b) => a.turn - b.turn || a.size - b.size)
     .map(({ row, turn, size }) => ({
@@ -38,6 +39,16 @@ export function irregularRows({ rows, names }: Grid, { columns }: Collection): F
       rank: turn === 0 || size <= ROWS_PER_ODDITY ? Rank.notable : Rank.extra,
       causes: [],
     }));
+}
+
+/** A value may be common among troubled rows and yet rare among the usual ones, as in a pod that runs but is not ready. */
+function rareDespiteStatus(columns: readonly Column[]): number[][] {
+  const states = columns.find(isStatus)?.values.map(minified) ?? [];
+  const [usual = []] = [...groupBy(states.keys(), (row) => states[row]).values()].sort((a, b) => b.length - a.length);
+  if (usual.length < MIN_ROWS || usual.length === states.length) return [];
+  return columns
+    .flatMap(({ values }) => rareBy(usual.map((row) => minified(values[row] ?? ""))))
+    .map((found) => found.flatMap((at) => usual[at] ?? []));
 }
 
 /** The row with the highest value of each measure. A column that only rises is a key or a clock. */
