@@ -148,3 +148,10 @@ test("a formatter's diff names every file, however long it is", () => {
   expect(view.shapes).toContain("diff");
   expect(view.text).toMatch(/src\/cart\.js.*src\/tax\.js/s);
 });
+
+test("the lines before an error say what the step was doing", () => {
+  const output = `${NOISE}Applying seats.sql\nBEGIN;\nError: seats.email is not unique\n${NOISE}${FAILED}`;
+  expect(digest(actions(step("./migrate", output))).text).toMatch(
+    /\d+: Applying seats\.sql\n\d+: BEGIN;\n\d+: Error: seats/,
+  );
+});

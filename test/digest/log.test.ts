@@ -181,3 +181,12 @@ test.each([
 ])("%s is not taken for a time stamp", (_, line, group) => {
   expect(view(many(400, line))).toContain(`\n400x ${group}\n`);
 });
+
+test("a failed command shows the step that it was on, though clean-up follows", () => {
+  const lines = [
+    ...many(300, (n) => `applying step ${n}`),
+    "Error: no such column",
+    ...many(300, (n) => `undone ${n}`),
+  ];
+  expect(view(lines, { failed: true })).toContain("\n300: applying step 299\n301: Error: no such column\n");
+});

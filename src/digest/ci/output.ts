@@ -56,8 +56,10 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
   );
 
   const context = (isExplained ? marked : errors).slice(0, LAST_WORDS).flatMap(([error]) => {
-    const next = printed.indexOf(error) + 1;
-    const lines = printed.slice(next, next + CONTEXT_LINES).filter((line) => isLeft(line) && !isHarmless(line.text));
+    const at = printed.indexOf(error);
+    const lines = printed
+      .slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1)
+      .filter((line) => isLeft(line) && !isHarmless(line.text));
     take(lines);
     return lines.map((line) => kindFact([line], Rank.detail, Rank.extra));
   });

@@ -6,17 +6,22 @@ import { rankTemplates } from "../log/ranking";
 import { type Template, templatesOf } from "../log/templates";
 import { lineFact, type Surveyed, templateFact } from "../log/wordings";
 import type { Claim, Hints, Stream } from "../shape";
+import { SLOT } from "../survey/form";
+import { Trouble } from "../trouble";
 
 /** No budget has room for more. */
 const MAX_TEMPLATES = 200;
 const NOTABLE_ODDITIES = 4;
 const MAX_ODDITIES = 10;
+const STEP_LINES = 20;
+const MAX_LAST_STEPS = 5;
 
 /** A line that is shown by itself, though it belongs to a group. */
 interface Singled {
   readonly fact: Fact;
   readonly template: Template;
-  readonly position: number;
+  /** Of the odd value in it. */
+  readonly position?: number;
 }
 
 /** The default: takes whatever lines are left, and keeps each kind of error and whatever is rare. */
@@ -28,7 +33,7 @@ export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): C
   const templates = templatesOf(forms)
     .flatMap(splitRareWords)
     .sort((a, b) => a.firstLine - b.firstLine);
-  const candidates = [...oddLines(stream, templates), ...lastLine(stream, templates, failed)];
+  const candidates = [...oddLines(stream, templates), ...(failed ? lastSteps(stream, templates) : [])];
   const singled = [...groupBy(candidates, ({ fact }) => fact.lines[0]).values()];
   const groups = rankTemplates(templates, survey.lineCount, { failed, isRest })
     .slice(0, MAX_TEMPLATES)
@@ -37,7 +42,7 @@ export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): C
       return templateFact(
         stream,
         standing,
-        own.map((line) => line.map(({ position }) => position)),
+        own.map((line) => line.flatMap(({ position }) => position ?? [])),
       );
     });
   const facts = [...groups, ...singled.map(([{ fact }]) => fact), ...binaryFact([...binary])];
@@ -58,11 +63,20 @@ function oddLines(stream: Surveyed, templates: readonly Template[]): Singled[] {
     });
 }
 
-/** Where a failed command stopped is a fact, even when the line is like many others. */
-function lastLine(stream: Surveyed, templates: readonly Template[], failed: boolean): Singled[] {
-  const { survey, reader } = stream;
-  const template = templates.find(({ lastLine, count }) => lastLine === survey.lineCount && count > 2);
-  if (!template || !failed) return [];
-  const position = reader.source.size - 1;
-  return [{ template, position, fact: lineFact(stream, survey.placeAt(position), Rank.failure) }];
+/** Where a failed command stopped: its last line, and the last of each routine that ended at an error. */
+function lastSteps(stream: Surveyed, templates: readonly Template[]): Singled[] {
+  const { survey } = stream;
+  const errors = templates.filter(({ trouble }) => trouble === Trouble.failure).map(({ firstLine }) => firstLine);
+  const endsAtError = ({ lastLine, members }: Template) =>
+    (members.length > 1 || members[0].form.pattern().includes(SLOT)) &&
+    errors.some((line) => lastLine < line && lastLine >= line - STEP_LINES);
+  return templates
+    .filter((template) => template.count > 2 && (template.lastLine === survey.lineCount || endsAtError(template)))
+    .sort((a, b) => b.lastLine - a.lastLine)
+    .slice(0, MAX_LAST_STEPS)
+    .map((template) => {
+      const position = template.members.reduce((last, { form }) => Math.max(last, form.lastPosition), 0);
+      const rank = template.lastLine === survey.lineCount ? Rank.failure : Rank.detail;
+      return { template, fact: lineFact(stream, survey.placeAt(position), rank) };
+    });
 }

@@ -35,6 +35,8 @@ export class Column {
 export class Form {
   count = 1;
   lastLine: number;
+  /** A position within the last line. */
+  lastPosition: number;
   /** Most forms of a varied stream occur once, so columns wait for a second line. */
   private tracked: Column[] | undefined = undefined;
   private shown: string | undefined = undefined;
@@ -48,6 +50,7 @@ export class Form {
     private readonly reader: LineReader,
   ) {
     this.lastLine = first.line;
+    this.lastPosition = first.start;
   }
 
   /** The start of the first line, fit to show. */
@@ -94,6 +97,7 @@ export class Form {
   add(line: number, scanner: Scanner, blockStart: number): void {
     this.count++;
     this.lastLine = line;
+    this.lastPosition = blockStart + scanner.visibleStart;
     observe(this.tracked ?? this.columns, scanner, blockStart);
   }
 
