@@ -1,7 +1,11 @@
 // V8's defaults suit a program that runs for minutes. A digest is over before most compiling pays off.
-const CHEAPER_COMPILING =
-  "--no-turbo-inlining --no-turbo-loop-peeling --interrupt-budget=300000 --no-parallel-scavenge " +
-  "--regexp-tier-up-ticks=300 --no-regexp-peephole-optimization";
+const SKIPPED_PASSES =
+  "inlining loop-peeling loop-variable escape load-elimination store-elimination allocation-folding move-optimization cf-optimization splitting jt";
+const CHEAPER_COMPILING = [
+  SKIPPED_PASSES.replace(/\S+/g, "--no-turbo-$&"),
+  "--interrupt-budget=600000 --no-parallel-scavenge",
+  "--regexp-tier-up-ticks=300 --no-regexp-peephole-optimization",
+].join(" ");
 const TOO_SMALL_TO_OPTIMISE = 200 * 1024;
 
 /** Tunes this process for digesting `bytes`. Other versions of V8 have other flags, and complain of these. */

@@ -10,7 +10,8 @@ export function stripEscapes(text: string): string {
 
 /** One line as a terminal would leave it: no colour, only the last redraw, and control bytes spelled out. */
 export function plainLine(line: string): string {
-  if (!CONTROL.test(line)) return line;
+  const bare = line.endsWith("\r") ? line.slice(0, -1) : line;
+  if (!CONTROL.test(bare)) return bare;
   const redraws = stripEscapes(line.replace(/^\ufeff/, "")).split("\r");
   const last = redraws.findLast((redraw) => redraw.trim() !== "") ?? "";
   return last.replace(UNPRINTABLE, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);

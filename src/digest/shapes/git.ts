@@ -7,8 +7,8 @@ import type { Claim, LineRange, Shape, Stream } from "../shape";
 import type { Line } from "../stream";
 import { totalsFact } from "../totals";
 
-const BLAME = /\n\^?[\da-f]{6,64} [^(\n]*\(.* \d+\)/;
-const LOG = /\n(?:\*[| ]* )?(?:commit [\da-f]{7}|[\da-f]{7,40} \S)/;
+const BLAME = /\n\^?[\da-f]{6,64} [^(\n]*\(.* \d{4}-\d\d-\d\d .*\d\)/;
+const LOG = /\n(?:\*[| ]* )?(?:commit [\da-f]{7}|(?=\d*[a-f])[\da-f]{7,40} \S)/;
 const STATUS = /\n(?:On branch |HEAD detached | {2}\(.*git |(?:[MADRU][ MDU]| [MD]|\?\?) \S+\n|[MAD]\t)/;
 const STAT = /\n \d+ files? changed/;
 /** Git's own dates end in a zone. */

@@ -130,7 +130,7 @@ export class Scanner {
         return index;
       } else {
         index = kind === ESCAPE ? skipEscape(bytes, index) : index + 1;
-        if (kind === RETURN && isRedrawn(bytes, index)) {
+        if (kind === RETURN && kinds[bytes[index] as number] !== END && isRedrawn(bytes, index)) {
           form = variables = 0;
           this.visibleStart = index;
         }

@@ -9,6 +9,7 @@ import { alarmWords, commonWords, everyWord } from "./vocabulary";
 const EXACT_FORMS = 3000;
 const LOOSE_FORMS = 6000;
 const ALARM_FORMS = 8000;
+const CARRIAGE_RETURN = 13;
 const LONGEST_VALUE = 200;
 
 /** One pass over a stream, which sorts its lines into forms. */
@@ -87,7 +88,8 @@ export class Survey {
     }
     const place = { line, start: block.start + start, end: block.start + end + block.skipped };
     const from = end - start > SAMPLE_BYTES ? scanner.visibleStart : start;
-    const sample = block.bytes.toString("latin1", from, Math.min(end, from + SAMPLE_BYTES));
+    const to = Math.min(block.bytes[end - 1] === CARRIAGE_RETURN ? end - 1 : end, from + SAMPLE_BYTES);
+    const sample = block.bytes.toString("latin1", from, to);
     const form = new Form(place, sample, block.start + from, this.crowded?.replayer, this.reader);
     this.byHash.set(scanner.form, form);
     this.forms.push(form);
