@@ -3,7 +3,7 @@ const SKIPPED_PASSES =
   "inlining loop-peeling loop-variable escape load-elimination store-elimination allocation-folding move-optimization cf-optimization splitting jt";
 const CHEAPER_COMPILING = [
   SKIPPED_PASSES.replace(/\S+/g, "--no-turbo-$&"),
-  "--interrupt-budget=600000 --no-parallel-scavenge",
+  "--interrupt-budget=250000 --no-parallel-scavenge",
   "--regexp-tier-up-ticks=300 --no-regexp-peephole-optimization",
 ].join(" ");
 const TOO_SMALL_TO_OPTIMISE = 200 * 1024;

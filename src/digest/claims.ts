@@ -40,7 +40,8 @@ export function readStream(source: ByteSource, hints: Hints): Reading {
     // Source may quote any tool's output, and is still source.
     ...askShapes(stream, hints.printsFiles ? shapesNamed("page") : [], hints),
     ...(stream.hasLinesLeft ? claimPrefixed(stream, hints) : []),
-    ...askShapes(stream, SHAPES, hints),
+    // Where every line starts with a time, only a table could be anything but a log.
+    ...askShapes(stream, stream.sample === "\n" ? shapesNamed("table") : SHAPES, hints),
   ];
   const isRest = claims.length > 0;
   const run = claims.find(({ shape }) => shape === "tests");
