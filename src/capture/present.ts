@@ -5,6 +5,7 @@ import { SMALL_BYTES } from "../digest/small";
 import type { PackSet } from "../packs/pack-set";
 import { readBytes } from "../text/bytes";
 import { stripEscapes } from "../text/escapes";
+import { sumOf } from "../text/lists";
 import type { Intent } from "./intent";
 import type { Spool } from "./spool";
 
@@ -61,7 +62,7 @@ export function decide(
   spools: readonly Held[],
   { intent, settings, notes, packs, ...request }: Presentation,
 ): Decision[] {
-  const size = spools.reduce((sum, spool) => sum + spool.size, 0);
+  const size = sumOf(spools, (spool) => spool.size);
   if (size <= SMALL_BYTES) return spools.map(() => ({ passed: "small" }));
   const hostShowsAll = () => isWithin(spools, size, settings.askedLimit);
   if (intent.isAskedFor && hostShowsAll()) return spools.map(() => ({ passed: "asked-for" }));
@@ -79,5 +80,5 @@ export function decide(
 
 function isWithin(spools: readonly Held[], size: number, characters: number): boolean {
   if (size <= characters || size > characters * MAX_CHARACTER_BYTES) return size <= characters;
-  return spools.reduce((sum, spool) => sum + stripEscapes(`${readBytes(spool.source())}`).length, 0) <= characters;
+  return sumOf(spools, (spool) => stripEscapes(`${readBytes(spool.source())}`).length) <= characters;
 }

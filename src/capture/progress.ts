@@ -2,6 +2,7 @@ import { SMALL_BYTES } from "../digest/small";
 import type { Store } from "../store/location";
 import { RunRecord } from "../store/runs";
 import { attempt } from "../text/errors";
+import { sumOf } from "../text/lists";
 import { byteSize } from "../text/words";
 import type { Spool } from "./spool";
 
@@ -54,7 +55,7 @@ export class Progress {
 
   #speak(): void {
     if (this.notice) return;
-    const size = this.spools.reduce((sum, spool) => sum + spool.size, 0);
+    const size = sumOf(this.spools, (spool) => spool.size);
     const record = size > SMALL_BYTES ? this.openRecord() : undefined;
     for (const spool of this.spools) {
       const draft = record && spool.onDisk();

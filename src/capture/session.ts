@@ -10,6 +10,7 @@ import { type Store, writableStore } from "../store/location";
 import type { StreamName } from "../store/runs";
 import { scheduleUpkeep } from "../store/upkeep";
 import { attempt } from "../text/errors";
+import { sumOf } from "../text/lists";
 import type { Context } from "./context";
 import { tuneEngine } from "./engine";
 import { type Intent, intentOf } from "./intent";
@@ -74,7 +75,7 @@ export class Session {
     const { exit, signal, alreadySaid, notes = [], surroundings } = outcome;
     const status = exit === undefined ? undefined : `exit ${exit}${signal ? ` (${signal})` : ""}`;
     const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
-    const bytes = spools.reduce((sum, { size }) => sum + size, 0);
+    const bytes = sumOf(spools, ({ size }) => size);
     const streams = present(spools, {
       ...request,
       ...surroundings,
@@ -120,7 +121,7 @@ export class Session {
     const { store, context } = this;
     for (const spool of this.spools) spool.close();
     if (!store) return;
-    const bytesOf = (streams: readonly Shown[]) => streams.reduce((sum, { bytes }) => sum + bytes, 0);
+    const bytesOf = (streams: readonly Shown[]) => sumOf(streams, ({ bytes }) => bytes);
     const stored = shown.filter(({ handle }) => handle);
     const shapes = [...new Set(shown.flatMap((stream) => stream.shapes ?? []))];
     record(store, {

@@ -11,7 +11,7 @@ export const UNBOUNDED: Cost = { tokens: Infinity, characters: Infinity };
 
 export const CHARACTERS_PER_TOKEN = 3.8;
 /** The estimate is no upper bound. */
-const TRUSTED_SHARE = 0.9;
+export const TRUSTED_SHARE = 0.9;
 
 /** What may be spent of a budget of `tokens`. */
 export function allowance(tokens: number): Cost {

@@ -1,4 +1,5 @@
 import { type ByteSource, readBytes } from "../text/bytes";
+import { sumOf } from "../text/lists";
 import { byteSize } from "../text/words";
 import { allowance, type Cost, costOf, fits, minus, plus, sum, times, UNBOUNDED } from "./budget";
 import { readStream } from "./claims";
@@ -42,7 +43,7 @@ const LONG_LINE_BYTES = 2000;
 
 /** Makes the views of one command's streams, which share one budget. */
 export function digestStreams(inputs: readonly StreamInput[], request: DigestRequest): Outcome[] {
-  const size = inputs.reduce((total, { source }) => total + source.size, 0);
+  const size = sumOf(inputs, ({ source }) => source.size);
   if (size <= SMALL_BYTES) return inputs.map(() => ({ passed: "small" }));
   const { askedFor = [] } = request;
   const bound = minus(allowance(request.budget), costOf(request.alreadySaid ?? ""));

@@ -1,6 +1,7 @@
 import { clipAround } from "../text/clip";
 import { stripEscapes } from "../text/escapes";
 import { blocks, type LineReader, NEWLINE, type Place } from "../text/lines";
+import { sumOf } from "../text/lists";
 import { counted } from "../text/words";
 import { type Fact, Rank } from "./fact";
 import { troubleOf } from "./trouble";
@@ -21,7 +22,7 @@ export function focusFacts(reader: LineReader, focus: string): Fact[] {
   const phrase = focus.trim().toLowerCase();
   const words = [...new Set(phrase.split(/\s+/))].filter((word) => word.length > 2 || word === phrase);
   const kinds = findKinds(reader, phrase, words.length > 0 ? words : [phrase]);
-  const total = kinds.reduce((sum, { count }) => sum + count, 0);
+  const total = sumOf(kinds, ({ count }) => count);
   if (total === 0) return [];
   const shown = kinds
     .flatMap(({ places, count }) =>

@@ -42,10 +42,13 @@ export interface Shape {
 /** Ranges for a claim, from line numbers in rising order. */
 export function rangesOf(numbers: Iterable<number>): LineRange[] {
   const ranges: [number, number][] = [];
-  for (const number of numbers) {
-    const open = ranges.at(-1);
-    if (open && number <= open[1] + 1) open[1] = number;
-    else ranges.push([number, number]);
-  }
+  for (const number of numbers) extendRanges(ranges, number, number);
   return ranges;
+}
+
+/** Adds lines to rising ranges, joining them to the last where they touch it. */
+export function extendRanges(ranges: [number, number][], first: number, last: number): void {
+  const open = ranges.at(-1);
+  if (open && first <= open[1] + 1) open[1] = last;
+  else ranges.push([first, last]);
 }

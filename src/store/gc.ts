@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { StoreLimits } from "../config/settings";
 import { attempt } from "../text/errors";
+import { sumOf } from "../text/lists";
 import { isStored } from "./artifacts";
 import { allEntries, isPinned, markPath } from "./catalog";
 import { compress, isWorthCompressing } from "./compress";
@@ -30,7 +31,7 @@ const LEDGER_DAYS = 400;
 
 export function collectGarbage(stores: readonly Store[], limits: StoreLimits): GcResult {
   const results = stores.map((store) => collect(store, limits));
-  const sum = (key: Exclude<keyof GcResult, "expired">) => results.reduce((total, result) => total + result[key], 0);
+  const sum = (key: Exclude<keyof GcResult, "expired">) => sumOf(results, (result) => result[key]);
   return {
     compressed: sum("compressed"),
     expired: results.flatMap((result) => result.expired),
@@ -72,7 +73,7 @@ function collect(store: Store, { keepDays, maxStoreBytes }: StoreLimits): GcResu
   forgetGone(store);
   forgetRuns(store, daysAgo(keepDays));
   pruneLedger(store, daysAgo(Math.max(LEDGER_DAYS, keepDays)));
-  const leftoverBytes = leftovers.reduce((sum, file) => sum + file.stats.size, 0);
+  const leftoverBytes = sumOf(leftovers, (file) => file.stats.size);
   const freedBytes = Math.max(0, totalDiskBytes(before) - keptBytes) + leftoverBytes;
   return { compressed, expired: expired.map(({ id }) => id), leftovers: leftovers.length, freedBytes, keptBytes };
 }

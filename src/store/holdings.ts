@@ -1,6 +1,7 @@
 import { lstatSync, renameSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../text/errors";
+import { sumOf } from "../text/lists";
 import { isStored } from "./artifacts";
 import { addMark, allEntries, artifactPath, COMPRESSED, type Entry, type Fate, isPinned } from "./catalog";
 import { namesIn, randomName, removeFile, unlessMissing, writePrivate } from "./files";
@@ -49,7 +50,7 @@ export function see(paths: readonly string[]): SeenFile[] {
 }
 
 export function totalDiskBytes(holdings: readonly Holding[]): number {
-  return holdings.reduce((sum, holding) => sum + holding.diskBytes, 0);
+  return sumOf(holdings, (holding) => holding.diskBytes);
 }
 
 /** Removes a holding, unless it was stored again or used since it was seen. */
@@ -92,7 +93,7 @@ function measure(paths: readonly string[]): Pick<Holding, "files" | "diskBytes" 
   const files = see(paths);
   return {
     files,
-    diskBytes: files.reduce((sum, file) => sum + file.stats.size, 0),
+    diskBytes: sumOf(files, (file) => file.stats.size),
     // Files that have moved since they were listed are in someone's hands now.
     lastUse: files.length > 0 ? Math.max(...files.map((file) => file.stats.mtimeMs)) : Date.now(),
   };

@@ -1,4 +1,5 @@
 import { attempt } from "../text/errors";
+import { sumOf } from "../text/lists";
 import { isDamaged, isStored, openCopy } from "./artifacts";
 import { allEntries } from "./catalog";
 import { type Holding, holdingsOf, totalDiskBytes } from "./holdings";
@@ -73,7 +74,7 @@ function listedArtifact(holding: Holding, commands: ReadonlyMap<string, string>)
 
 function listedRun(holding: Holding): ListedRun {
   const { label, state, exit } = readRun(runFolder(holding.store, holding.id));
-  const lateBytes = holding.files.reduce((sum, { path, stats }) => sum + (path.endsWith(".late") ? stats.size : 0), 0);
+  const lateBytes = sumOf(holding.files, ({ path, stats }) => (path.endsWith(".late") ? stats.size : 0));
   return { kind: "run", ...listed(holding), command: label, state, exit, lateBytes };
 }
 

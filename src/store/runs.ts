@@ -36,7 +36,7 @@ export interface OpenRun {
   close(): void;
 }
 
-export const STREAM_NAMES: readonly StreamName[] = ["stdout", "stderr"];
+const STREAM_NAMES: readonly StreamName[] = ["stdout", "stderr"];
 const FACTS = "run.json";
 
 export class RunRecord {

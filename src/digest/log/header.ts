@@ -45,9 +45,8 @@ export function headerOf(text: string, fields: readonly string[], host: string |
     const isBracketed = depth > 0 || field.startsWith("[");
     if (isBracketed) depth += field.split("[").length - field.split("]").length;
     const isHost = field === host || length < landmark;
-    const lower = field.toLowerCase();
-    if (!level && (WARNING_LEVEL.test(lower) || FAILURE_LEVEL.test(lower))) level = field;
-    else if (isBracketed || isHost || ROUTINE_LEVEL.test(lower)) continue;
+    if (!level && troubleOfLevel(field) !== Trouble.none) level = field;
+    else if (isBracketed || isHost || ROUTINE_LEVEL.test(field.toLowerCase())) continue;
     else if (field.endsWith(": ") || (!logger && DOTTED_NAME.test(field))) logger = shortName(field);
     else if (isWordy(field) && (!field.includes(SLOT) || /=|\/[^\x81]/.test(field) || level || logger)) break;
     if (depth <= 0 && length >= landmark && field.endsWith(": ")) return finish(stamp, length + 1, level, logger);
@@ -61,10 +60,14 @@ function keyedHeader(fields: readonly string[]): Header {
   const before = fields.slice(0, Math.max(0, length));
   const isUsual = (field: string) => HEADER_KEY.test(field) || !/[:=]/.test(field);
   if (length < 1 || !before.every(isUsual)) return NO_HEADER;
-  const level = before.map((field) => LEVEL_VALUE.exec(field)?.[1]?.toLowerCase()).find(Boolean) ?? "";
-  const isAlarm = WARNING_LEVEL.test(level) || FAILURE_LEVEL.test(level);
-  const header = finish(0, length, isAlarm ? level : "", "");
-  return { ...header, label: isAlarm ? (before.find((field) => LEVEL_VALUE.test(field)) ?? "") : "" };
+  const field = before.find((each) => LEVEL_VALUE.test(each)) ?? "";
+  const trouble = troubleOfLevel(LEVEL_VALUE.exec(field)?.[1] ?? "");
+  return { stamp: 0, length, label: trouble === Trouble.none ? "" : field, trouble };
+}
+
+function troubleOfLevel(word: string): Trouble {
+  const lower = word.toLowerCase();
+  return WARNING_LEVEL.test(lower) ? Trouble.warning : FAILURE_LEVEL.test(lower) ? Trouble.failure : Trouble.none;
 }
 
 /** Before a landmark come only names and ids: two words in lower case are already the message. */
@@ -78,8 +81,7 @@ function findLandmark(fields: readonly string[], stamp: number): number {
 }
 
 function finish(stamp: number, length: number, level: string, logger: string): Header {
-  const trouble = !level ? Trouble.none : WARNING_LEVEL.test(level.toLowerCase()) ? Trouble.warning : Trouble.failure;
-  return { stamp, length, label: level + logger, trouble };
+  return { stamp, length, label: level + logger, trouble: troubleOfLevel(level) };
 }
 
 /** `org.shop.cart.Checkout[412]:` is known by `Checkout:`. */

@@ -1,4 +1,5 @@
 import { groupBy } from "../../text/group-by";
+import { sumOf } from "../../text/lists";
 import { Tally } from "../stats/tally";
 import type { Column } from "../survey/form";
 import type { Survey } from "../survey/survey";
@@ -40,7 +41,7 @@ export function odditiesOf(survey: Survey, template: Template): Oddity[] {
   const found: Oddity[] = [];
   for (let position = HEADER; position < members[0].fields.length; position++) {
     for (const sharing of groupBy(members, ({ fields }) => fields[position]).values()) {
-      if (sharing.reduce((sum, { form }) => sum + form.count, 0) < MIN_LINES) continue;
+      if (sumOf(sharing, ({ form }) => form.count) < MIN_LINES) continue;
       for (const column of columnsAt(sharing, position)) {
         for (const { witness, count } of oddValues(column, position === HEADER)) {
           const value = survey.valueAt(witness);

@@ -36,20 +36,12 @@ export function rankTemplates(
   const isRare = ({ count }: Template) => count <= Math.max(2, lineCount / 1000);
   const byCount = templates.toSorted((a, b) => b.count - a.count);
   const overview = new Set(byCount.slice(0, OVERVIEW).filter((template) => !isRare(template)));
-  const commonest = new Set(byCount.slice(0, COMMONEST));
   const quiet = templates.filter(({ trouble }) => trouble === Trouble.none);
   // Among debugging chatter, the few lines meant for the user stand out by themselves.
   const rareByLevel = groupBy(quiet.filter(isRare), isChatter);
   const standsOut = (template: Template) =>
     isRare(template) && (rareByLevel.get(isChatter(template))?.length ?? 0) <= FEW_RARE;
-  const quietKinds = new Set(
-    novelOnes(
-      byCount.filter(({ trouble }) => trouble === Trouble.none),
-      FEW_KINDS + 1,
-    ),
-  );
-  const isWorthALine = (template: Template) =>
-    quiet.length <= FEW_KINDS || commonest.has(template) || (quietKinds.size <= FEW_KINDS && quietKinds.has(template));
+  const isWorthALine = worthALine(byCount);
   const failures = new Set(templates.filter((t) => t.trouble === Trouble.failure).map((t) => t.firstLine));
   const followsFailure = ({ firstLine }: Template) =>
     Array.from({ length: CONTEXT_LINES }, (_, back) => firstLine - back - 1).some((line) => failures.has(line));
@@ -68,6 +60,15 @@ export function rankTemplates(
   const ordered = failed ? templates.toSorted((a, b) => b.lastLine - a.lastLine) : byCount;
   const standings = ordered.map((template) => ({ template, rank: rankOf(template) })).sort((a, b) => a.rank - b.rank);
   return echoesLast(standings);
+}
+
+/** Every quiet template if they are few; else one of each kind if those are few; and always the commonest. */
+function worthALine(byCount: readonly Template[]): (template: Template) => boolean {
+  const quiet = byCount.filter(({ trouble }) => trouble === Trouble.none);
+  if (quiet.length <= FEW_KINDS) return () => true;
+  const kinds = novelOnes(quiet, FEW_KINDS + 1);
+  const worthy = new Set([...byCount.slice(0, COMMONEST), ...(kinds.length <= FEW_KINDS ? kinds : [])]);
+  return (template) => worthy.has(template);
 }
 
 function isChatter({ members }: Template): boolean {

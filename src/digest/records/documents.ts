@@ -5,7 +5,7 @@ import { CHARACTERS_PER_TOKEN } from "../budget";
 import { type Fact, Rank } from "../fact";
 import type { Document } from "../json/documents";
 import { layOut } from "../json/layout";
-import type { Hints } from "../shape";
+import { extendRanges, type Hints } from "../shape";
 import { recordFacts } from "./facts";
 import type { Path } from "./value";
 
@@ -23,11 +23,7 @@ export function fitsWhole(text: string, budget: number): boolean {
 
 export function claimedLines(documents: readonly Document[]): [number, number][] {
   const ranges: [number, number][] = [];
-  for (const { lines } of documents) {
-    const open = ranges.at(-1);
-    if (open && lines[0] <= open[1] + 1) open[1] = lines[1];
-    else ranges.push([...lines]);
-  }
+  for (const { lines } of documents) extendRanges(ranges, ...lines);
   return ranges;
 }
 
