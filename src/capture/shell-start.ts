@@ -1,7 +1,7 @@
 // Starts a command through sh, for what Node cannot do: tell of death by a real-time signal, leave a signal ignored,
 // and pass on words and variables that are not UTF-8.
 
-import { accessSync, constants, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Env } from "../config/env";
 import { attempt } from "../text/errors";
@@ -36,7 +36,8 @@ export function withoutOwnVariables({ [STAT_VARIABLE]: _, ...env }: Env): Env {
 /** Whether a shell would find the program, and may run it. */
 export function isRunnable(candidates: readonly string[], cwd: string): boolean {
   const isProgram = (path: string) => attempt(() => accessSync(path, constants.X_OK) ?? statSync(path).isFile());
-  return candidates.some((path) => isProgram(resolve(cwd, path)));
+  // Most candidates do not exist, and an error for each would cost more than the whole search.
+  return candidates.map((path) => resolve(cwd, path)).some((path) => existsSync(path) && isProgram(path));
 }
 
 /** The command's stderr waits on the descriptor `spare` meanwhile. */

@@ -22,6 +22,9 @@ const RECEIPTS = [
   /^.*\b[Cc]reated\b.*/m,
 ];
 const RECEIPT_REACH = 3000;
+/** A line such as `Signed-off-by: Ann <ann@example.com>`, without the quote that may close the message. */
+const TRAILER = /^[A-Z][a-z]+(?:-[A-Za-z]+)+: [^"\n]+/gm;
+const MAX_TRAILERS = 4;
 
 export function writeEffects({ oldActions, folder, index }: Folded): string[] {
   const changes = oldActions.filter(isFileChange).flatMap(filesOf);
@@ -46,7 +49,18 @@ export function writeEffects({ oldActions, folder, index }: Folded): string[] {
     ...(files.length > 0 ? [`files changed, latest first: ${named.join(", ")}${moreFiles}`] : []),
     ...(groups.length > shown.length ? [others] : []),
     ...shown.map(lineOf),
+    ...latestTrailers(oldActions),
   ]);
+}
+
+/** Repeats the trailers of the latest commit. A project may require them, and a commit's own line is cut before them. */
+function latestTrailers(actions: readonly Action[]): string[] {
+  const commit = actions.findLast(
+    ({ line = "", outcome }) => /\bgit (?:-C \S+ )?commit\b/.test(line) && outcome === "ok",
+  );
+  const trailers = commit?.line?.match(TRAILER)?.slice(-MAX_TRAILERS) ?? [];
+  const lines = trailers.map((trailer) => oneLine(trailer, 100)).join("; ");
+  return lines ? [`the message of the latest commit ended with the lines: ${lines}`] : [];
 }
 
 const isRunning = ({ outcome, line }: Action) => outcome.startsWith("running") && line !== undefined;

@@ -255,6 +255,17 @@ describe("effects", () => {
     ]);
   });
 
+  test("keep the trailers of the latest commit, which the next one may need", () => {
+    const commit = (trailers) => shell(`git commit -m "Tax\n\n${"Why: because. ".repeat(20)}\n\n${trailers}"`);
+    const turns = [
+      turn(commit("Change-Id: I01")),
+      turn(commit("Reviewed-on: main\nSigned-off-by: dev <dev@example.com>")),
+    ];
+    expect(effectsIn(fold([...turns, ...filler(100)])).at(-1)).toBe(
+      "- the message of the latest commit ended with the lines: Reviewed-on: main; Signed-off-by: dev <dev@example.com>",
+    );
+  });
+
   test("past their room, a push outlasts small ones, and the index has them all", () => {
     const folded = fold([
       turn(shell("git push")),
