@@ -1,13 +1,19 @@
 #!/bin/sh
 true /* sh runs these lines, which Node takes for a comment. The launcher of pith setup reads them with a dot.
 set -- "${pith_node:-node}" "${pith_main:-$0}" "$@"
+# What is set for the command's Node, such as a loader or a debugger, is held back from pith's.
+[ "${3-}" != run ] || for pith_name in NODE_OPTIONS NODE_DEBUG NODE_V8_COVERAGE NODE_EXTRA_CA_CERTS; do
+  eval "[ -z \"\${$pith_name-}\" ] || { export PITH_HELD_$pith_name=\"\$$pith_name\"; unset $pith_name; }"
+done
 case ${3-} in run | proxy | mcp)
   # Node forgets which signals were ignored, as by nohup, so it is told.
   { read -r PITH_PROCESS_STAT </proc/self/stat && export PITH_PROCESS_STAT; } 2>/dev/null || :
   # A command gets back the variables that sh sets, and those that dash drops since it cannot spell their names.
+  # It also gets back the limit on open files, which Node raises.
   if { pith_kept=$(LC_ALL=C sed -zn "s/'/'\\\\''/g
     /^\(PWD\|OLDPWD\|IFS\|SHLVL\)=/{s/.\+/export '&';/p;d}
-    /^[A-Za-z_][A-Za-z0-9_]*=/d; /=/s/.\+/set -- '&' \"\$@\";/p"); } 2>/dev/null </proc/self/environ; then
+    /^Limit  /{s/.\+Max open files \+\([0-9]\+\).\+/export PITH_OPEN_FILES=\1;/p;d}
+    /^[A-Za-z_][A-Za-z0-9_]*=/d; /=/s/.\+/set -- '&' \"\$@\";/p" - /proc/self/limits); } 2>/dev/null </proc/self/environ; then
     pith_count=$#
     unset PWD OLDPWD SHLVL
     eval "$pith_kept"

@@ -1,14 +1,18 @@
 // Tells an output that a command line has piped, redirected or substituted from one that pith's caller reads itself.
 
-import { fstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { fstatSync, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { basename } from "node:path";
 import { attempt } from "../text/errors";
 
-const SHELL_PROGRAM = /^-?(?:r?ba|da|z|a|[mo]?k|ya|fi|t?c)?sh(?:[-\d][\d.]*|-static)?$|^(?:nu|pwsh)$/;
+const SHELL_PROGRAM = /^-?(?:r?ba|da|z|a|[mo]?k|ya|fi|t?c)?sh(?:[-\d][\d.]*|-static)?$|^(?:nu|pwsh|busybox)$/;
+/** These run command lines as a shell does, and use the output as data: `$(shell …)`, `getline`, a filter of git's. */
+const SUBSTITUTING_PROGRAM = /^(?:[gb]?make|[gmn]?awk|g?sed|g?m4|git|g?tar|cmake|just|parallel|n?vim?)(?:\.\w+)?$/;
 /** Claude Code reads a command's output from such a file, and its sandbox hides that it does. */
 const HOST_FILE = /\/tasks\/[^/]+\.output$/;
 /** The descriptors on which the reading half of `pith-shell` holds a script's stdout and stderr. */
 const CAPTURED = ["4", "6"];
+/** In the mode of a descriptor's link. */
+export const [READABLE, WRITABLE] = [0o400, 0o200];
 
 /**
  * Whether what pith writes to `fd` is read by a person, a host or the program that started pith. In doubt it is not.
@@ -29,20 +33,42 @@ export function isReadByCaller(fd: number): boolean {
     if (holds(pid, "1", output) || holds(pid, "2", output)) continue;
     const words = attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")) ?? [];
     const programs = [words[0], attempt(() => readlinkSync(`/proc/${pid}/exe`))];
-    if (programs.some((path) => path && SHELL_PROGRAM.test(basename(path)))) {
+    const isOneOf = (names: RegExp) => programs.some((path) => path && names.test(basename(path)));
+    if (isOneOf(SHELL_PROGRAM))
       return words[words.indexOf("-c") + 2] === "pith-shell" && isCaptured(output, pid, child);
-    }
+    if (isOneOf(SUBSTITUTING_PROGRAM)) return false;
     if (output.isSocket() || isHostFile) return true;
     const open = openDescriptors(pid);
     // A sandbox or a hardened host hides its descriptors. So does `sudo`, which may well stand in a pipeline.
-    if (!open) return output.isFIFO() && statusOf(pid, "Uid") === statusOf("self", "Uid");
+    if (!open) return output.isFIFO() && statusOf(pid, "Uid") === statusOf("self", "Uid") && !hasReaderBeside(output);
     // A shell that has become `wc` or `diff` has the output as its input, or names it, as in `diff <(a) <(b)`.
     const isInput = (name: string) => name === "0" || words.some((word) => word.endsWith(`/fd/${name}`));
     const held = open.filter((name) => holds(pid as string, name, output));
     return held.length > 0 && !held.some(isInput);
   }
   // The output comes from outside a sandbox or a container.
-  return !output.isFile() || isHostFile;
+  return output.isFile() ? isHostFile : !hasReaderBeside(output);
+}
+
+/**
+ * Whether a process that is no ancestor reads this pipe. The shell that set it up may be gone, as after `(pith … &) | wc`,
+ * and then the ancestors tell nothing.
+ */
+function hasReaderBeside(output: Stats): boolean {
+  const ancestors = new Set<string>();
+  for (let pid = statusOf("self", "PPid"); pid; pid = statusOf(pid, "PPid")) ancestors.add(pid);
+  return output.isFIFO() && processIds().some((pid) => !ancestors.has(pid) && hasOpen(pid, output, READABLE));
+}
+
+export function processIds(): string[] {
+  return (attempt(() => readdirSync("/proc")) ?? []).filter((name) => /^\d+$/.test(name));
+}
+
+/** Whether the process has `file` open under any descriptor, with this access. */
+export function hasOpen(pid: string, file: Stats, access: number): boolean {
+  return (openDescriptors(pid) ?? []).some(
+    (fd) => holds(pid, fd, file) && attempt(() => lstatSync(`/proc/${pid}/fd/${fd}`).mode & access),
+  );
 }
 
 /** Whether the process has `file` open under this descriptor. */

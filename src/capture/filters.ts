@@ -1,10 +1,8 @@
 // Finds a filter, such as the `tee` of `exec > >(tee log)`, that is still passing on an ended command's output.
 
-import { fstatSync, lstatSync, readdirSync, statSync } from "node:fs";
+import { fstatSync, statSync } from "node:fs";
 import { attempt } from "../text/errors";
-import { holds } from "./destination";
-
-const WRITABLE = 0o200;
+import { hasOpen, holds, processIds, WRITABLE } from "./destination";
 
 /**
  * Whether a process writes to the pipe `fd`, and reads a pipe that has no writer left. Unlike a background job, it has
@@ -13,15 +11,11 @@ const WRITABLE = 0o200;
 export function hasFinishingFilter(fd: number): boolean {
   const [output, ownInput] = [fd, 0].map((each) => attempt(() => fstatSync(each)));
   if (!output) return false;
-  const pids = (attempt(() => readdirSync("/proc")) ?? []).filter((name) => /^\d+$/.test(name));
+  const pids = processIds();
   return pids.some((pid) => {
     if (!holds(pid, "1", output) && !holds(pid, "2", output)) return false;
     const input = attempt(() => statSync(`/proc/${pid}/fd/0`));
     if (!input?.isFIFO() || input.ino === ownInput?.ino) return false;
-    const feeds = (other: string) =>
-      attempt(() => readdirSync(`/proc/${other}/fd`))?.some(
-        (name) => holds(other, name, input) && attempt(() => lstatSync(`/proc/${other}/fd/${name}`).mode & WRITABLE),
-      );
-    return !pids.some(feeds);
+    return !pids.some((other) => hasOpen(other, input, WRITABLE));
   });
 }

@@ -14,6 +14,8 @@ export interface ShellStart {
 
 /** `bin/pith.js` puts its `/proc/self/stat` here, since Node forgets at once which signals were ignored. */
 const STAT_VARIABLE = "PITH_PROCESS_STAT";
+/** It also notes the limit on open files, which Node raises, and renames the variables that Node would obey. */
+const [FILES_VARIABLE, HELD_VARIABLE] = ["PITH_OPEN_FILES", /^PITH_HELD_(?=NODE_)/];
 const IGNORED_FIELD = 30;
 const [INT, QUIT] = [2, 3];
 /** sh sets, resets or obeys these. */
@@ -29,8 +31,9 @@ export function ignoredSignals(env: Env): number[] {
   return Array.from({ length: 31 }, (_, index) => index + 1).filter((n) => isSet(n) && (n !== QUIT || isSet(INT)));
 }
 
-export function withoutOwnVariables({ [STAT_VARIABLE]: _, ...env }: Env): Env {
-  return env;
+/** The environment as it was before `bin/pith.js` made its notes in it. */
+export function withoutOwnVariables({ [STAT_VARIABLE]: _, [FILES_VARIABLE]: __, ...env }: Env): Env {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name.replace(HELD_VARIABLE, ""), value]));
 }
 
 /** Whether a shell would find the program, and may run it. */
@@ -72,6 +75,7 @@ export function shellStart(words: readonly string[], given: Env, spare: number, 
     return bytes ? carry(word, bytes) : `"\${${index + 1}}"`;
   });
   const ignored = ownsProcess ? ignoredSignals(given) : [];
+  const openFiles = ownsProcess && Number(given[FILES_VARIABLE]);
   const inner = [
     "echo pid $$ >&2",
     ...lines,
@@ -81,6 +85,7 @@ export function shellStart(words: readonly string[], given: Env, spare: number, 
     `set -- ${assignments.length > 0 ? `/usr/bin/env -- ${assignments.join(" ")}` : ""} ${lines.length > 0 ? command.join(" ") : '"$@"'}`,
     ...(carriers.length > 0 ? [`unset ${carriers.join(" ")}`] : []),
     ...(ignored.length > 0 ? [`trap '' ${ignored.join(" ")}`] : []),
+    ...(openFiles ? [`ulimit -Sn ${openFiles} 2>/dev/null`] : []),
     `exec "$@" 2>&${spare} ${spare}>&-`,
   ];
   // A trap, unlike an ignored signal, is not inherited.

@@ -16,6 +16,9 @@ describe.runIf(existsSync("/proc/self/fd")).each(shells)("under %s", (shell) => 
     `${RUN} 2>&1 | cat`,
     `echo "$(${RUN})"`,
     "pith run -c 'seq 5000 >&2' 2> file; cat file",
+    `(${RUN} &) | cat`,
+    `echo "$(${RUN} &)"`,
+    `mkfifo pipe; (${RUN} > pipe &); cat pipe`,
     ...(shell === "sh" ? [] : [`cat <(${RUN})`, `cat < <(${RUN})`]),
   ])("%s is exact", (line) => {
     expect(inShell(sandbox(), line)).toBe(numbers(5000));
@@ -31,6 +34,20 @@ describe.runIf(existsSync("/proc/self/fd")).each(shells)("under %s", (shell) => 
     const box = sandbox();
     expect(`${stored(box, inShell(box, line))}`).toBe(numbers(5000));
   });
+});
+
+test.runIf(existsSync("/proc/self/fd")).each(
+  [
+    ["make", `echo '$(info $(words $(shell ${RUN})))' | make -f - 2>/dev/null`],
+    ["awk", `awk 'BEGIN { while (("${RUN}" | getline) > 0) n++; print n }'`],
+    [
+      "git",
+      `git init -q; echo 'f filter=x' | tee f > .gitattributes; git -c 'filter.x.clean=${RUN}' add f; git show :f | wc -l`,
+    ],
+    ["busybox", `busybox ash -c 'echo "$(${RUN})" | wc -l'`],
+  ].filter(([program]) => !spawnSync(program, ["--version"]).error),
+)("what %s substitutes is exact", (_, line) => {
+  expect(sandbox().sh(line).stdout).toBe("5000\n");
 });
 
 test("an endless command ends with its reader, and nothing is stored", () => {

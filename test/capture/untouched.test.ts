@@ -44,6 +44,16 @@ describe.runIf(process.platform === "linux")("as without pith", () => {
     );
   });
 
+  test("what is set for the command's Node reaches it, and not pith's", () => {
+    const env = { NODE_OPTIONS: "--require ./missing", NODE_DEBUG: "net", NODE_EXTRA_CA_CERTS: "it's $missing" };
+    const done = sandbox().pith(["run", "printenv", ...Object.keys(env)], { env });
+    expect(done).toMatchObject({ status: 0, stdout: `${Object.values(env).join("\n")}\n`, stderr: "" });
+  });
+
+  test("the limit on open files stays", () => {
+    expect(sandbox().sh("ulimit -Sn 200; pith run -c 'ulimit -Sn'").stdout).toBe("200\n");
+  });
+
   test("a slow filter's output is shown", () => {
     const line = "exec > >(sleep 0.5; cat); echo hello";
     expect(sandbox().pith(["run", "bash", "-c", line]).stdout).toBe("hello\n");

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { readLedger } from "../../src/store/ledger-reader";
 import { log } from "../store/support";
-import { sandbox } from "../support/sandbox";
+import { PITH, sandbox } from "../support/sandbox";
 import { expectSoundStore, MISHAPS, textsNamedIn } from "./support";
 
 test.for(Object.keys(MISHAPS))("%s at any step of a first capture loses no printed handle", (name) => {
@@ -16,7 +16,8 @@ test.for(Object.keys(MISHAPS))("%s at any step of a first capture loses no print
     for (const folder of [box.store, `${box.env.TMPDIR}/pith-${process.getuid()}`])
       rmSync(folder, { recursive: true, force: true });
     const { env, hasStruck } = MISHAPS[name](at, box);
-    const { status, stdout } = box.pith(["run", "--", "./build"], { env });
+    // The launcher would keep the preloaded mishap for the command.
+    const { status, stdout } = box.sh(`exec node "${PITH}" run -- ./build`, { env });
     const texts = textsNamedIn(box, stdout);
     if (name === "a full disk") expect([status, ...(texts.length ? texts : [stdout])], `at ${at}`).toEqual([3, output]);
     for (const stored of texts) expect(stored, `at ${at}`).toBe(output);
