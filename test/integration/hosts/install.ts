@@ -21,6 +21,9 @@ export function installHosts() {
   return { programs: join(folder, "node_modules/.bin"), node: join(nodeFolder, "node") };
 }
 
+/** The folder of a host's own package. */
+export const installedPackage = (name) => join(installHosts().programs, "..", PACKAGES[name]);
+
 /** Vitest calls this once, before any test file, so that no two install at the same time. */
 export function setup() {
   installHosts();

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bindingModel, foldIn, foldsIn, prefixBreaks } from "./binding-model";
 import { expectSameFold, expectSmooth, foldingSandbox, ledgerOf, noticesIn, OLD_LINE } from "./folding";
+import { installedPackage } from "./install";
 import { remove } from "./plugins";
 
 const RESUME = { args: ["-c"] };
@@ -129,6 +130,43 @@ test("opencode folds each of two parallel subagents, and none that cannot fetch"
   expect([alpha, beta, gamma].map(({ requests }) => foldsIn(requests).length > 0)).toEqual([true, true, false]);
   expect(alpha.results.at(-1).text).toContain(OLD_LINE);
   expect(JSON.stringify(beta.requests)).not.toContain("[loop alpha]");
+});
+
+test("pi folds each of two parallel subagents and their parent, and none that cannot fetch", async () => {
+  const box = await foldingSandbox("pi");
+  // pi has no subagents of its own. This example in its package starts a pi process for each.
+  const extension = join(installedPackage("pi"), "examples/extensions/subagent/index.ts");
+  box.write("../.pi/agent/agents/general.md", "---\nname: general\ndescription: Works\n---\nDo the task.\n");
+  box.write("../.pi/agent/agents/reader.md", "---\nname: reader\ndescription: Reads\ntools: read\n---\nOnly read.\n");
+  const task = (loop, agent) => ({ agent, task: `[loop ${loop}] Read the book.` });
+  const tasks = [task("alpha", "general"), task("beta", "general"), task("gamma", "reader")];
+  // Neither goes on until both have folded, so the two are known to overlap.
+  const meet = (own, other) => `touch ${own}; until [ -e ${other} ]; do sleep 0.1; done`;
+  const session = await box.session(
+    {
+      main: [...box.reads(0, 45), { tool: "subagent", input: { tasks } }, box.fetchOldLine],
+      alpha: [...box.reads(0, 45), meet("alpha", "beta"), box.fetchOldLine],
+      beta: [...box.reads(50, 95), meet("beta", "alpha"), box.fetchOldLine],
+      gamma: box.reads(0, 45),
+    },
+    { args: ["-e", extension] },
+  );
+  const { main, alpha, beta, gamma } = session.loops;
+  const folds = [main, alpha, beta].map(({ requests }) => foldsIn(requests));
+
+  expectSmooth(session);
+  expect(main.results.at(-2)).toMatchObject({ isError: false, text: expect.stringContaining("3/3 succeeded") });
+  expect([...folds, foldsIn(gamma.requests)].map(({ length }) => length > 0)).toEqual([true, true, true, false]);
+  for (const { requests, results } of [main, alpha]) {
+    expect(JSON.stringify(requests.at(-2))).not.toContain(OLD_LINE);
+    expect(results.at(-1).text).toContain(OLD_LINE);
+  }
+  // beta never read that line, and its fold holds nothing of the others'.
+  expect(JSON.stringify(beta.requests)).not.toContain(OLD_LINE);
+  expect(JSON.stringify(beta.requests)).not.toContain("[loop alpha]");
+  const booked = ledgerOf(box, "fold-use").reduce((sum, { requests }) => sum + requests, 0);
+  expect(booked).toBe([main, alpha, beta].flatMap(({ requests }) => requests.filter(foldIn)).length);
+  expect(ledgerOf(box, "fold-fault")).toEqual([]);
 });
 
 test("opencode refuses a patch that would replace a folded file, and takes one that edits it", async () => {
