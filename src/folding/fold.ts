@@ -1,9 +1,9 @@
 // The one door to a fold, for every host and for the proxy: decide, write the record, store it and book it.
-// Nothing here throws. After a fault the conversation goes on as it was, and the cause is in the ledger.
+// After a fault the conversation goes on as it was, and the cause is in the ledger.
 
 import type { Context } from "../capture/context";
 import { LAUNCHER } from "../capture/session";
-import { isSwitchedOff, stateFolder } from "../config/env";
+import { type Env, isSwitchedOff, stateFolder } from "../config/env";
 import { loadSettings } from "../config/settings";
 import { applyFold, earlierFold, type Fold, type History, REQUESTS_HEAD, type Turn } from "../fold/history";
 import { fingerprint, fingerprints } from "../fold/identity";
@@ -12,16 +12,18 @@ import { writeFold } from "../fold/record";
 import { textTokens, turnTokens } from "../fold/size";
 import { decideFold, LEAST_SAVING, reboughtOpening, rethoughtTokens } from "../fold/timing";
 import type { FoldAnswer, FoldRequest } from "../hosts/plugin/questions";
+import { recordFoldFault } from "../store/fold-faults";
 import {
   type FoldFile,
   foldFiles,
   noteFoldFileUse,
   readSavedFold,
   type SavedFold,
+  withdrawSavedFold,
   writeSavedFold,
 } from "../store/folds";
-import { type FoldEntry, type FoldFaultEntry, type FoldUseEntry, record } from "../store/ledger";
-import { readableStores, writableStore } from "../store/location";
+import { type FoldEntry, type FoldUseEntry, record } from "../store/ledger";
+import { readableStores, type Store, whyUnwritable, writableStore } from "../store/location";
 import { scheduleUpkeep } from "../store/upkeep";
 import { attempt, messageOf } from "../text/errors";
 import { sha256 } from "../text/hash";
@@ -56,9 +58,9 @@ export function foldByContent(request: FoldRequest & { readonly mayStart?: boole
 
 /** The provider rejected this fold. Its conversation goes back to the fold before it, and gets no other. */
 export function withdrawFold(index: string, cause: string, caller: Caller): void {
-  book({ kind: "fold-fault", index, cause }, caller);
+  noteFoldFault(cause, caller, index);
   failingOpen(caller, {}, () => {
-    for (const file of filesOf(index, caller)) writeSavedFold(file, { ...readSavedFold(file), isWithdrawn: true });
+    for (const file of filesOf(index, caller)) withdrawSavedFold(file);
     return {};
   });
 }
@@ -75,8 +77,17 @@ export function noteFoldUse(index: string, requests: number, caller: Caller): st
   );
 }
 
-export function noteFoldFault(cause: string, caller: Caller): void {
-  book({ kind: "fold-fault", cause }, caller);
+/** `index` names the fold, if the provider rejected one. */
+export function noteFoldFault(cause: string, { env, cwd, host }: Caller, index?: string): void {
+  recordFoldFault(env, { kind: "fold-fault", index, cause, project: cwd, host });
+}
+
+/** The store for new changes to a conversation. Throws why there is none. */
+export function storeForChanges(env: Env): Store {
+  const store = writableStore(env);
+  if (store) return store;
+  const state = stateFolder(env);
+  throw new Error(state ? whyUnwritable(state) : "no store can be written");
 }
 
 function failingOpen(caller: Caller, otherwise: FoldAnswer, work: () => FoldAnswer): FoldAnswer {
@@ -107,7 +118,7 @@ function findFold(history: History, caller: Caller): { fold?: Fold; obstacle?: s
     }
     if (!saved.marks || !hasSameContent(history, saved.fold, folderOf(caller), saved.marks)) continue;
     noteFoldFileUse(file);
-    if (!saved.isWithdrawn) return { fold: saved.fold, obstacle };
+    if (!file.isWithdrawn) return { fold: saved.fold, obstacle };
     obstacle = "withdrawn";
   }
   return { obstacle };
@@ -121,8 +132,7 @@ function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, 
   if ("declined" in decision) return decision;
   const { settings } = loadSettings(caller.env, caller.cwd);
   if (isSwitchedOff(caller.env) || !settings.fold) return { declined: "off" };
-  const store = writableStore(caller.env);
-  if (!store) throw new Error("no store can be written");
+  const store = storeForChanges(caller.env);
 
   const archive = new Archive(store, caller.env);
   const turns = whole?.current
@@ -214,7 +224,7 @@ function filesOf(index: string, { env }: Caller): FoldFile[] {
 
 type Unplaced<Entry> = Entry extends unknown ? Omit<Entry, "project" | "host"> : never;
 
-function book(entry: Unplaced<FoldEntry | FoldUseEntry | FoldFaultEntry>, { env, cwd, host }: Caller): void {
+function book(entry: Unplaced<FoldEntry | FoldUseEntry>, { env, cwd, host }: Caller): void {
   const store = writableStore(env);
   if (store) record(store, { ...entry, project: cwd, host });
 }

@@ -2,8 +2,7 @@
 
 import type { Context } from "../capture/context";
 import { isSwitchedOff } from "../config/env";
-import { noteFoldFault } from "../folding/fold";
-import { writableStore } from "../store/location";
+import { noteFoldFault, storeForChanges } from "../folding/fold";
 import { attempt, messageOf } from "../text/errors";
 import type { Headers } from "./context-editing";
 import { planRequest, type Reading, savePlan } from "./plan";
@@ -60,8 +59,7 @@ export function transformRequest(request: ModelRequest, options: TransformOption
 
 /** A change is stored before it is sent. */
 function withNewChanges(reading: Reading): Transformed {
-  const store = writableStore(reading.context.env);
-  if (!store) throw new Error("the store cannot be written");
+  const store = storeForChanges(reading.context.env);
   const plan = planRequest(reading, store);
   const request = firstTry(plan);
   // A count, or a question that the host asks aside with no tools, must not pass for the first sight of a result.

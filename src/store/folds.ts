@@ -1,7 +1,7 @@
 // Saved folds. Each is one file, `folds/KEY-INDEX`, whose time of modification is its time of last use. KEY is the
 // fingerprint of the conversation at the fold, so one listing finds the folds of any history.
 
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Fold } from "../fold/history";
 import { attempt } from "../text/errors";
@@ -21,22 +21,22 @@ export interface SavedFold {
   readonly marks?: readonly string[];
   /** The host's own file for the conversation, which can be resumed for as long as that exists. */
   readonly transcript?: string;
-  readonly isWithdrawn?: boolean;
 }
 
 export interface FoldFile {
   readonly store: Store;
   readonly key: string;
   readonly index: string;
+  readonly isWithdrawn?: boolean;
 }
 
-const FILE_NAME = /^([0-9a-f]+)-([0-9a-f]{10,64})$/;
+const FILE_NAME = /^([0-9a-f]+)-([0-9a-f]{10,64})(\.withdrawn)?$/;
 
 export function foldFiles(stores: readonly Store[]): FoldFile[] {
   return stores.flatMap((store) =>
     namesIn(join(store.root, "folds")).flatMap((name) => {
-      const [, key, index] = FILE_NAME.exec(name) ?? [];
-      return key && index ? { store, key, index } : [];
+      const [, key, index, withdrawn] = FILE_NAME.exec(name) ?? [];
+      return key && index ? { store, key, index, isWithdrawn: withdrawn !== undefined } : [];
     }),
   );
 }
@@ -51,6 +51,11 @@ export function readSavedFold(file: FoldFile): SavedFold {
   const [hash, json = ""] = readFileSync(pathOf(file), "utf8").split("\n");
   if (hash !== sha256(json)) throw new Error(`the stored fold ${file.index} is damaged`);
   return JSON.parse(json);
+}
+
+/** Only its name changes, which a full disk still allows. */
+export function withdrawSavedFold(file: FoldFile): void {
+  renameSync(pathOf(file), pathOf({ ...file, isWithdrawn: true }));
 }
 
 export function noteFoldFileUse(file: FoldFile): void {
@@ -88,6 +93,6 @@ export function purgeFolds(store: Store, handles?: readonly string[]): void {
   }
 }
 
-function pathOf({ store, key, index }: FoldFile): string {
-  return join(store.root, "folds", `${key}-${index}`);
+function pathOf({ store, key, index, isWithdrawn }: FoldFile): string {
+  return join(store.root, "folds", `${key}-${index}${isWithdrawn ? ".withdrawn" : ""}`);
 }

@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import { fileText } from "../config/paths";
 import { attempt } from "../text/errors";
+import { compareText } from "../text/lists";
 import { HANDLE } from "./catalog";
+import { markedFaults } from "./fold-faults";
 import { type LedgerLine, ledgerPath, monthFiles } from "./ledger";
 import type { Store } from "./location";
 
@@ -71,6 +73,15 @@ const READABLE = v.variant("kind", [
 
 /** Newest first. Damaged lines are skipped. */
 export function* readLedger(store: Store): Generator<LedgerLine> {
+  const marked = markedFaults(store).sort((a, b) => compareText(b.time, a.time));
+  for (const line of writtenLines(store)) {
+    yield* marked.splice(0, marked.findLastIndex(({ time }) => time > line.time) + 1);
+    yield line;
+  }
+  yield* marked;
+}
+
+function* writtenLines(store: Store): Generator<LedgerLine> {
   for (const name of monthFiles(store).reverse()) {
     const text = fileText(ledgerPath(store, name)) ?? "";
     for (const line of text.split("\n").reverse()) {

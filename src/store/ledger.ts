@@ -122,16 +122,22 @@ export type LedgerLine = LedgerEntry & { readonly time: string };
 
 const MONTH_FILE = /^\d{4}-\d\d\.jsonl$/;
 
-/** One appending write, so that lines of concurrent commands never mix. It never throws. */
+/** It never throws. */
 export function record(store: Store, entry: LedgerEntry): void {
-  const time = new Date().toISOString();
-  attempt(() => writePrivate(ledgerPath(store, monthFile(time)), `${JSON.stringify({ time, ...entry })}\n`, "a"));
+  attempt(() => appendLine(store, entry));
 }
 
-/** Removes the months that ended before `time`. */
+/** One appending write, so that lines of concurrent commands never mix. */
+export function appendLine(store: Store, entry: LedgerEntry): void {
+  const time = new Date().toISOString();
+  writePrivate(ledgerPath(store, monthFile(time)), `${JSON.stringify({ time, ...entry })}\n`, "a");
+}
+
+/** Removes the months that ended before `time`, with their marks. */
 export function pruneLedger(store: Store, time: number): void {
-  const oldestKept = monthFile(new Date(Math.max(0, time)).toISOString());
-  for (const name of monthFiles(store)) if (name < oldestKept) removeFile(ledgerPath(store, name));
+  const oldestKept = new Date(Math.max(0, time)).toISOString().slice(0, 7);
+  for (const name of namesIn(ledgerPath(store, "")))
+    if (/^\d{4}-\d\d(?:,|\.jsonl$)/.test(name) && name < oldestKept) removeFile(ledgerPath(store, name));
 }
 
 function monthFile(isoTime: string): string {

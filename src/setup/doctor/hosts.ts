@@ -9,6 +9,7 @@ import type { LedgerLine } from "../../store/ledger";
 import { readLedger } from "../../store/ledger-reader";
 import { readableStores, type Store, writableStore } from "../../store/location";
 import { attempt } from "../../text/errors";
+import { compareText } from "../../text/lists";
 import { shellQuote } from "../../text/words";
 import { stateOf } from "../entries";
 import { readText } from "../files";
@@ -114,11 +115,14 @@ function checkFold(setup: HostSetup, hasStore: boolean): Finding[] {
   return [{ state: fault ? "note" : "ok", subject, text: `active${fault}` }];
 }
 
+/** A full disk sends lines to the temporary store, so the latest may be in either. */
 function latestFoldLine(env: Env, host: string): LedgerLine | undefined {
-  for (const store of attempt(() => readableStores(env)) ?? [])
+  const latestOfEach = (attempt(() => readableStores(env)) ?? []).flatMap((store) => {
     for (const line of readLedger(store))
-      if (line.host === host && ["fold", "fold-fault"].includes(line.kind)) return line;
-  return undefined;
+      if (line.host === host && ["fold", "fold-fault"].includes(line.kind)) return [line];
+    return [];
+  });
+  return latestOfEach.sort((a, b) => compareText(b.time, a.time))[0];
 }
 
 /** What has changed since setup, or else what setup would now write differently. */
