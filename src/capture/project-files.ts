@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import ignore from "ignore";
 import type { Env } from "../config/env";
-import { fileText, findAbove, foldersUpFrom, repositoryRoot } from "../config/paths";
+import { fileText, findAbove, foldersUpFrom, isFolder, repositoryRoot } from "../config/paths";
 import type { OpenSource } from "../digest/excerpts";
 import { type Caller, pathFilter } from "../hosts/guard";
 import { bufferSource } from "../text/bytes";
@@ -22,7 +22,7 @@ const BUILT = /^(?:target|build|dist|out|__pycache__)$/;
 export function projectFiles(caller: Caller): OpenSource {
   const { cwd } = caller;
   const mayRead = pathFilter(caller);
-  const ignored = remembered((file) => isIgnored(file, caller.env));
+  const ignored = remembered((path) => isIgnored(path, caller.env));
   let all: string[] | undefined;
   /** Go and Java print only a file's name, and a command may have changed folder. */
   const endingIn = (path: string) => {
@@ -36,10 +36,15 @@ export function projectFiles(caller: Caller): OpenSource {
       const file = isAbsolute(path) || existsSync(resolve(cwd, path)) ? resolve(cwd, path) : endingIn(path);
       if (!file || !mayRead(file)) return undefined;
       const real = realpathSync(file);
-      const parts = relative(repositoryRoot(realpathSync(cwd)), real).split(sep);
+      const root = repositoryRoot(realpathSync(cwd));
+      const parts = relative(root, real).split(sep);
       const stats = statSync(real);
       if (parts.some((part) => NOT_OURS.test(part)) || !stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
-      if (ignored(real)) return undefined;
+      // A checkout inside the project answers only for its own files, and may be ignored as a whole.
+      const checkouts = foldersUpFrom(dirname(real), root).filter(
+        (each) => each !== root && existsSync(join(each, ".git")),
+      );
+      if ([real, ...checkouts].some((each) => ignored(each))) return undefined;
       const bytes = readFileSync(real);
       return bytes.includes(0) ? undefined : bufferSource(bytes);
     });
@@ -59,10 +64,10 @@ function isIgnored(file: string, env: Env): boolean {
   });
   if (status === 0 || status === 1) return status === 0;
   // In a copy without its repository, or a container without git, the `.gitignore` files still say what is private.
-  return foldersUpFrom(dirname(file), findAbove(file, ".git")?.slice(0, -"/.git".length)).some((folder) =>
+  return foldersUpFrom(dirname(file), findAbove(dirname(file), ".git")?.slice(0, -"/.git".length)).some((folder) =>
     ignore()
       .add(fileText(join(folder, ".gitignore")) ?? "")
-      .ignores(relative(folder, file)),
+      .ignores(relative(folder, file) + (isFolder(file) ? "/" : "")),
   );
 }
 

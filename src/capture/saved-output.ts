@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { encodeLossless } from "../digest/json/lossless";
 import { newerStoreError } from "../store/location";
 import { type ByteSource, readBytes } from "../text/bytes";
+import { decodeText } from "../text/decode";
 import { attempt } from "../text/errors";
 import { maskedBytes, redactedChunks, sourceToMask } from "../text/redact";
 import { asText } from "../text/saved-text";
@@ -46,7 +47,7 @@ function showLossless(spool: Spool, toMask: ByteSource | undefined): Shown {
   const source = toMask ?? asText(spool.source());
   const read = () => (toMask ? Buffer.concat([...maskedBytes(source)]) : readBytes(source));
   const bytes = spool.size <= MAX_LOSSLESS_BYTES ? read() : undefined;
-  const encoded = bytes && isUtf8(bytes) ? attempt(() => encodeLossless(bytes.toString())) : undefined;
+  const encoded = bytes && isUtf8(bytes) ? attempt(() => encodeLossless(decodeText(bytes))) : undefined;
   if (encoded === undefined && !toMask) {
     spool.passOn();
     return { bytes: spool.size, passed: "no-saving" };

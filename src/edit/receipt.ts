@@ -89,6 +89,11 @@ export function answer(
   context: Context,
 ): EditResult {
   const paging = { budget: budgetOf({}, context), flags: [] };
-  const { text } = fitAnswer(`${lines.join("\n")}\n`, writableStore(context.env), paging);
+  const { text } = fitAnswer(
+    `${lines.join("\n")}\n`,
+    writableStore(context.env),
+    paging,
+    result.receipt ? [result.receipt] : [],
+  );
   return { text, files: [], failures: [], diagnostics: [], ...result };
 }

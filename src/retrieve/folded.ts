@@ -20,12 +20,14 @@ export function grepFoldedTurns(index: Stream, request: GrepRequest, env: Env) {
   if (!isIndex(readBytes(index.source, 0, 40).toString())) return undefined;
   const outputs = distinctBy(outputsIn(readBytes(index.source).toString()).reverse(), ({ handle }) => handle);
   const sections: string[] = [];
+  const sources: string[] = [];
   let [matches, missing] = [0, 0];
   function search(stream: Stream, heading: string, budget: number): void {
     const found = grepPage(stream, { ...request, budget: Math.max(200, Math.round(budget)) });
     matches += found.matches;
-    if (found.matches > 0)
-      sections.push(`${redact(heading)}: pith get ${stream.handle}\n${found.text.replace(TOTAL, "")}`);
+    if (found.matches === 0) return;
+    sources.push(stream.handle);
+    sections.push(`${redact(heading)}: pith get ${stream.handle}\n${found.text.replace(TOTAL, "")}`);
   }
   for (const { call, handle } of outputs) {
     const output = attempt(() => openArtifact(env, handle));
@@ -40,5 +42,5 @@ export function grepFoldedTurns(index: Stream, request: GrepRequest, env: Env) {
   const gone = missing > 0 ? `; ${counted(missing, "output")} no longer stored` : "";
   const total =
     matches > 0 ? `${counted(matches, "matching line")} in the folded turns` : "no line of the folded turns matches";
-  return { text: `${sections.join("")}[${total}${gone}]\n`, matches };
+  return { text: `${sections.join("")}[${total}${gone}]\n`, matches, sources };
 }

@@ -18,6 +18,7 @@ export async function filterJson(stream: Stream, filter: string, warn: (message:
     const sizes = `${handle} is ${byteSize(source.size)}, and --jq reads at most ${byteSize(JQ_BYTES)}`;
     throw new PithError("refused", `${sizes}; use --grep, or pipe --raw into jq`);
   }
+  // Files that `cat` has joined each keep their byte order mark, and a decoder drops only the first.
   const input = maskJson(stripEscapes(`${readBytes(source)}`).replace(/^\ufeff/gm, ""));
   const { stdout, stderr, exitCode } = await runJq(input, filter);
 

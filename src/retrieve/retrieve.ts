@@ -86,13 +86,18 @@ async function answer({ mode, request, ranges, target, store, settings }: Job, c
     case "raw":
       return { mode, ...copyRaw(target.source, ranges, settings.allowRaw, caller) };
     case "jq":
-      return { mode, ...fitAnswer(await filterJson(readable, jq, caller.warn), store, paging) };
+      return { mode, ...fitAnswer(await filterJson(readable, jq, caller.warn), store, paging, [target.handle]) };
     case "grep": {
       const cursor = { line: request.from ?? ranges[0]?.first ?? 1, column };
       const search = { ...paging, pattern: grep, fixed, ignoreCase, context, ranges, cursor };
       const isWholeSearch = ranges === ALL_LINES && request.from === undefined;
       const found = isWholeSearch ? grepFoldedTurns(readable, search, caller.env) : undefined;
-      if (found) return { mode, matches: found.matches, ...fitAnswer(found.text, store, paging) };
+      if (found)
+        return {
+          mode,
+          matches: found.matches,
+          ...fitAnswer(found.text, store, paging, [target.handle, ...found.sources]),
+        };
       return { mode, ...grepPage(readable, search) };
     }
     case "diff": {
@@ -100,7 +105,7 @@ async function answer({ mode, request, ranges, target, store, settings }: Job, c
       try {
         if (!settings.allowRaw) refuseUnsearchable(other.source);
         const { text, identical } = diffStreams(target, other);
-        return { mode, identical, ...fitAnswer(text, store, paging) };
+        return { mode, identical, ...fitAnswer(text, store, paging, [target.handle, other.handle]) };
       } finally {
         other.close();
       }

@@ -9,8 +9,11 @@ import type { Store } from "./location";
 /** Why something that was stored is gone. */
 export type Fate = "expired" | "purged";
 
-/** An empty file beside an artifact. A number is the length of its handle, after a collision. A note's id is its pin. */
-export type Mark = "pinned" | `note-${string}` | Fate | `${number}`;
+/**
+ * An empty file beside an artifact. A number is the length of its handle, after a collision. A note's id is its pin.
+ * `from-` names an artifact or a run whose text it repeats.
+ */
+export type Mark = "pinned" | `note-${string}` | `from-${string}` | Fate | `${number}`;
 
 export interface Entry {
   readonly store: Store;
@@ -27,7 +30,7 @@ export const HANDLE = /^[0-9a-f]{10,64}$/i;
 export const COMPRESSED = ".br";
 const HASH_LENGTH = 64;
 const FILE_NAME = /^[0-9a-f]{64}(?:$|\.)/;
-const MARK = /^(?:pinned|note-[0-9a-f]{8}|expired|purged|\d\d)$/;
+const MARK = /^(?:pinned|note-[0-9a-f]{8}|from-[\w-]+|expired|purged|\d\d)$/;
 
 export function artifactPath(store: Store, hash: string): string {
   return join(shardOf(store, hash), hash);

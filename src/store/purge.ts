@@ -33,7 +33,8 @@ export function purgeNamed(env: Env, ids: readonly string[], withPinned: boolean
   );
   const edits = named.flatMap(({ id, entry }) => (entry && findEdit(env, id)) ?? []);
   const copies = edits.flatMap((edit) => copiesOfEdit(env, edit)).flatMap((handle) => entriesFor(env, handle));
-  const holdings = [...named, ...copies.filter(isHeld).map(artifactHolding)];
+  const own = [...named, ...copies.filter(isHeld).map(artifactHolding)];
+  const holdings = [...own, ...answersFrom(env, own).map(artifactHolding)];
   const pinned = !withPinned && holdings.find((holding) => holding.pinned);
   if (pinned) throw new PithError("refused", `${pinned.id} is pinned, so nothing was purged; add --pinned to purge it`);
   const distinct = new Map(holdings.map((holding) => [`${holding.store.root}/${holding.id}`, holding]));
@@ -62,6 +63,22 @@ export function purgeAll(stores: readonly Store[], withPinned: boolean): PurgeRe
     ...runIds(store).map((id) => runHolding(store, id)),
   ]);
   return purge(holdings, withPinned);
+}
+
+/** The long answers that were stored from these, from a run that printed them, or from another such answer. */
+function answersFrom(env: Env, holdings: readonly Holding[]): Entry[] {
+  const stores = readableStores(env);
+  const ids = new Set(holdings.map(({ id }) => id));
+  for (const store of stores) {
+    for (const id of runIds(store)) {
+      if (Object.values(readRun(runFolder(store, id)).handles ?? {}).some((handle) => ids.has(handle))) ids.add(id);
+    }
+  }
+  const answers = stores.flatMap(allEntries).filter(({ marks }) => marks.some((mark) => mark.startsWith("from-")));
+  const madeFrom = (id: string) => answers.filter(({ marks }) => marks.includes(`from-${id}`));
+  // A set is walked to its end as it grows.
+  for (const id of ids) for (const { handle } of madeFrom(id)) ids.add(handle);
+  return [...ids].flatMap(madeFrom).filter(isHeld);
 }
 
 /** An edit's own artifacts, and those of other edits of its files that hold a line which it added or removed. */

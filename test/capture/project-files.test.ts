@@ -21,3 +21,12 @@ test.each([
   const open = projectFiles(box);
   expect([...files, "link.py", "keys.py"].filter((file) => open(file))).toEqual(quoted);
 });
+
+test.each(["git init -q", "true"])("a checkout that the project ignores is not quoted, after %s", (prepare) => {
+  const box = sandbox();
+  const files = ["private/db.py", "private/inner/db.py", "module/db.py"];
+  for (const file of files) box.write(file, "connect('hunter2')\n");
+  box.write(".gitignore", "private/\n");
+  box.sh(`${prepare}; for folder in private private/inner module; do git init -q $folder; done`);
+  expect(files.filter((file) => projectFiles(box)(file))).toEqual(["module/db.py"]);
+});

@@ -79,9 +79,7 @@ describe("the format", () => {
 
   test("keeps spellings, duplicate keys and the order of integer-like keys", () => {
     const row = '{"2":9007199254740993,"1":1.10,"a":48210.50,"a":"\\u00e9","__proto__":{"x":1e3}}';
-    expect(decodeLossless(encodeLossless(`\ufeff[\r\n${row},\r\n${row},\r\n${row}\r\n]`) ?? "")).toBe(
-      list([row, row, row]),
-    );
+    expect(decodeLossless(encodeLossless(`[\r\n${row},\r\n${row},\r\n${row}\r\n]`) ?? "")).toBe(list([row, row, row]));
   });
 
   test.each([

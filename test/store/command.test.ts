@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { record } from "../../src/store/ledger";
 import { readLedger } from "../../src/store/ledger-reader";
 import { openRun, RunRecord } from "../../src/store/runs";
-import { sandbox } from "../support/sandbox";
+import { handlesIn, sandbox } from "../support/sandbox";
 import { deadPid, filesUnder, log, storeBox } from "./support";
 
 const ran = (command, handles) => ({
@@ -87,6 +87,17 @@ test("purge by name takes a run with its artifact, and nothing if one name is wr
   expect(box.json(["purge", run.id]).purged).toEqual([run.id, run.handle]);
   expect(() => openRun(box.env, run.id)).toThrow(`${run.id} was purged`);
   expect(box.text(other)).toBe("other");
+});
+
+test("purge by name takes the long answers that repeat the text", () => {
+  const box = storeBox();
+  const rows = Array.from({ length: 2000 }, (_, id) => `{"id":${id},"password":"canary"}\n`).join("");
+  const [run, other] = [finishedRun(box, rows, ""), box.put("{}\n")];
+  const answer = (...words) => handlesIn(box.pith(["get", ...words]).stdout).at(-1);
+  const filtered = answer(run.handle, "--jq", "[.[]]");
+  const answers = [filtered, answer(filtered, "--jq", ".[1]"), answer(other, "--diff", run.id)];
+  expect(box.json(["purge", run.handle]).purged.sort()).toEqual([run.handle, ...answers].sort());
+  expect(filesUnder(box.store.root).filter((path) => readFileSync(path).includes("canary"))).toEqual([]);
 });
 
 test("verify names what is damaged, which gc does not hide", () => {

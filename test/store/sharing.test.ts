@@ -68,6 +68,12 @@ test.each([
   String.raw`DB_PASSWORD=\#abc`,
   "│ DB_PASSWORD │ abc │",
   "API_TOKEN\tabc",
+  "Key         Value\n---         -----\npassword    abc",
+  "db:\n  password:\n    abc",
+  "<key>Password</key>\n\t<string>abc</string>",
+  "id,email,password\r\n1,a@example.com,abc",
+  " id | api_token \n----+-----------\n  1 | abc",
+  "| user | secret |\n| --- | --- |\n| a | abc |",
   "machine db login sa password abc",
 ])("%j is a secret", (line) => expect(holdsSecret(bufferSource(Buffer.from(log(line))))).toBe(true));
 
@@ -90,5 +96,9 @@ test.each([
   "const token = await sign(user);",
   "function check(password: string) {",
   "if (token === other) secret = load();",
+  "id,password\n1,",
+  "secret:\n  secretName: db",
+  "token    Print a token",
+  "token.ts | 100 | 90\nuser.ts | 80 | 70",
   "docker login --password-stdin registry",
 ])("%j is no secret", (line) => expect(holdsSecret(bufferSource(Buffer.from(log(line))))).toBe(false));

@@ -2,6 +2,7 @@ import { createHash, generateKeyPairSync } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bufferSource } from "../../src/text/bytes";
+import { plainLine } from "../../src/text/escapes";
 import { LineReader, places } from "../../src/text/lines";
 import { findKeyBlocks, holdsSecret, redact, redactedChunks } from "../../src/text/redact";
 
@@ -115,8 +116,17 @@ function shownLines(text) {
 
 describe("credentials on one line", () => {
   test.each(TOKENS)("masks a %s", (name, token) => {
-    for (const before of ["", "KEY=", "a\\n", "key%3D", "\x1b[31m", "KEY:-"]) {
+    for (const before of ["", "KEY=", "a\\n", "key%3D", "%3d", "\\x22", "\\u306f", "\\075", "\x1b[31m", "KEY:-"]) {
       expect(redact(`${before}${token}" ok`)).toBe(`${before}[redacted ${name}]" ok`);
+    }
+  });
+
+  test.each(TOKENS)("masks a %s in UTF-16 between characters whose bytes look like letters", (name, token) => {
+    for (const neighbour of ["ン", "は", "一", "ч", "で"]) {
+      const bytes = Buffer.from(neighbour + token + neighbour, "utf16le");
+      for (const saved of [bytes, Buffer.from(bytes).swap16()]) {
+        for (const text of [`${saved}`, plainLine(`${saved}`)]) expect(redact(text)).toContain(`[redacted ${name}]`);
+      }
     }
   });
 

@@ -17,7 +17,7 @@ import { Parser } from "./parser";
  * // 3
  */
 export function encodeLossless(text: string): string | undefined {
-  const documents = parseAll(text.replace(/^\ufeff/, ""));
+  const documents = parseAll(text);
   const encoded = documents && layOut(documents);
   return encoded !== undefined && estimateTokens(encoded) < estimateTokens(text) ? encoded : undefined;
 }

@@ -18,6 +18,12 @@ const ASSIGNMENTS = [
   String.raw`(?:(?<!\S)--|\bENV )([\w-]{1,100}) +(?!-)`,
   // A row of a table: | DB_NAME | x |
   String.raw`(?<![\w./-])(\w{1,50}_\w{1,50})(?:\t| +(?:\||│|\xe2\x94\x82) )[ \t]*`,
+  // Two aligned columns, as Vault and PowerShell print them
+  String.raw`(?<![^\n])([\w.-]{1,100}) {2,}(?=\S+ *(?![^\r\n]))`,
+  // YAML with the value on the next line
+  String.raw`${NAME}:\r?\n {1,80}(?=[^\s:]+\r?(?![^\n]))`,
+  // A property list
+  String.raw`<key>([\w.-]{1,100})</key>\s{0,80}<string>`,
   // .netrc
   String.raw`\b(?:machine \S+|default)\s+login \S+\s+(password) +`,
   // <name>x</name>
@@ -27,6 +33,9 @@ const ASSIGNMENTS = [
   // Kubernetes, ECS and .NET: `name: NAME`, and then `value: x`
   String.raw`\b(?:name|key)${QUOTE} ?[:=] ?${QUOTE}([\w.-]{1,100})${QUOTE},?\s{1,80}${QUOTE}value${QUOTE} ?[:=] ?`,
 ].map((start) => new RegExp(start + VALUE, "gi"));
+/** The names of a table's columns, what parts them, and after any rule its first row. */
+const TABLE_HEAD =
+  /^([ |]{0,80}"?[\w.-]{1,100}"? {0,200}([,|\t])[\w .,|\t"-]{1,2000})\r?\n(?=(?:[-+|=: ]{1,4000}\r?\n)?(.{1,4000}))/gm;
 
 const HINT = /pass|pw|secret|token|key|credential|auth/i;
 /** These see a name in snake case. */
@@ -60,6 +69,18 @@ export function assignsSecret(coloured: string): boolean {
       // `NAME=value` is how an environment is printed, and there any characters may be the value.
       if (quote || start === `${name.toUpperCase()}=` || !CODE.test(value)) return true;
     }
+  }
+  return hasSecretColumn(text);
+}
+
+function hasSecretColumn(text: string): boolean {
+  for (const [, head = "", divider = "", row = ""] of text.matchAll(TABLE_HEAD)) {
+    if (!HINT.test(head)) continue;
+    const cellsOf = (line: string) => line.split(divider).map((cell) => cell.replace(/"/g, "").trim());
+    const [names, values] = [cellsOf(head), cellsOf(row)];
+    // A line of a log or a test runner has the same dividers, but numbers or phrases between them.
+    if (names.length !== values.length || !names.every((name) => /^(?:[a-z_][\w.-]*)?$/i.test(name))) continue;
+    if (values.some((value, at) => value && !NO_VALUE.test(value) && soundsSecret(names[at] ?? ""))) return true;
   }
   return false;
 }

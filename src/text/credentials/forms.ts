@@ -49,7 +49,7 @@ const TOKENS: readonly (readonly [name: string, prefix: string, body: string, ha
 ];
 
 /** An escape such as `\n` or `%3D` ends in a letter, and yet a word starts after it. */
-const WORD_START = raw`(?:(?<!${ALNUM})|(?<=\\[nrt]|\\u00\w\w|%[0-9A-F]{2}))`;
+const WORD_START = raw`(?:(?<!${ALNUM})|(?<=\\[nrt]|\\u[\da-fA-F]{4}|(?:%|\\x)[\da-fA-F]{2}|\\[0-3][0-7]{2}))`;
 const ASSIGNED = raw`[\\"'\] \t\0]{0,16}(?:=>|[:=,]| )[\\"'[ \t\0]{0,16}`;
 const NOT_IN_URL = raw`\0- "'\x60/<>\\`;
 
