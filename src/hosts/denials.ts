@@ -3,7 +3,7 @@ import { promptly } from "../config/time-limit";
 import { attempt } from "../text/errors";
 import { type Action, actionsOf } from "./actions";
 import { HOSTS } from "./all";
-import type { Access, Where } from "./host";
+import type { Access, Call } from "./host";
 
 /** Each returns a clause that names the host and its rule. */
 export interface Denials {
@@ -12,7 +12,7 @@ export interface Denials {
 }
 
 /** One host may have started another, and then the rules of both count. */
-export function denialsFor(caller: Where & { host?: string }, spellingsOf: (path: string) => string[]): Denials {
+export function denialsFor(caller: Call, spellingsOf: (path: string) => string[]): Denials {
   const hosts = HOSTS.filter(({ name, mark }) => (caller.host ? name === caller.host : mark && caller.env[mark]));
   const judges = hosts.flatMap(({ title, rules: read }): Denials[] => {
     const rules = attempt(() => read?.(caller));

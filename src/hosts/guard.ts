@@ -2,14 +2,10 @@ import { resolve } from "node:path";
 import { holds, realPath } from "../config/paths";
 import { PithError } from "../text/errors";
 import { denialsFor } from "./denials";
-import type { Access, Where } from "./host";
+import type { Access, Call } from "./host";
 import { markedHost } from "./marks";
 
-export interface Caller extends Where {
-  /** Without it, the environment tells which host is calling, if any. */
-  readonly host?: string;
-  /** The command to check is an MCP server that pith wraps. */
-  readonly startsServer?: boolean;
+export interface Caller extends Call {
   /** The encoding of the source files that have no byte order mark, if the caller named one. */
   readonly encoding?: string;
   /** If present, nothing outside these folders may be read or written. */

@@ -33,7 +33,7 @@ export interface Host {
   /** A variable that it sets for the commands that it runs. Without one, `pith run` cannot apply its `rules`. */
   readonly mark?: Mark;
   /** The user's deny and ask rules, for calls that the host cannot see into. */
-  rules?(where: Where): Rules;
+  rules?(call: Call): Rules;
   /** How to start it so that its requests go by the proxy to wherever they would have gone. It changes no setting. */
   behindProxy?(start: Start, proxy: ProxyAddresses): Redirection;
   /** All its models bind their reasoning, so behind the proxy it folds only where `fold` is named. */
@@ -43,6 +43,14 @@ export interface Host {
 export interface Where {
   readonly env: Env;
   readonly cwd: string;
+}
+
+/** How pith was called. */
+export interface Call extends Where {
+  /** The agent that is calling. Only the MCP server is told; for a command, the environment tells. */
+  readonly host?: string;
+  /** The command to check is an MCP server that pith wraps. */
+  readonly startsServer?: boolean;
 }
 
 export interface Start extends Where {

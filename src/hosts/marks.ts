@@ -6,6 +6,7 @@ const MARKS = {
   CODEX_THREAD_ID: "codex",
   GEMINI_CLI: "gemini",
   OPENCODE: "opencode",
+  CURSOR_AGENT: "cursor",
 } as const;
 
 export type Mark = keyof typeof MARKS;

@@ -70,6 +70,8 @@ describe("rules", () => {
     [shell(`argsPattern = '\\x00"command":"git '`, "deny"), true],
     [shell('commandRegex = "("', "deny"), false],
     [shell("", "ask_user"), false],
+    [shell("", "ask_user") + shell('commandPrefix = "pith"', "allow", 2), true],
+    [shell("", "ask_user") + shell('commandPrefix = "pith run -- git push"', "allow", 2), false],
     [shell('modes = ["plan"]', "deny"), false],
     [shell("", "deny") + shell('commandPrefix = "git"', "allow", 2), false],
     [shell("", "deny") + shell('commandPrefix = "git"\nmodes = ["yolo"]', "allow", 2), true],
@@ -77,6 +79,51 @@ describe("rules", () => {
     const box = sandbox();
     box.write("../.gemini/policies/mine.toml", `\ufeff${policy.replaceAll("\n", "\r\n")}`);
     expect(gemini.rules(box).command(["git", "push", "-f"]) !== undefined).toBe(isStopped);
+  });
+
+  const asking = (fields) => `[[rule]]\n${fields}\ndecision = "ask_user"\npriority = 1\n`;
+  test.each([
+    ["", undefined, true],
+    ["", "gemini", true],
+    [shell("", "ask_user"), undefined, false],
+    [shell("", "ask_user"), "gemini", true],
+    [asking('mcpName = "pith"'), "gemini", false],
+    [asking('toolName = "mcp_*"'), "gemini", false],
+    [asking('mcpName = "other"'), "gemini", true],
+    [asking('mcpName = "pith"\ntoolName = "edit"'), "gemini", true],
+  ])("an ask about every write, beside %j, with the server's host %s, stops an edit: %s", (more, host, isStopped) => {
+    const box = sandbox();
+    const file = box.write("../.gemini/policies/mine.toml", asking('toolName = ["write_file", "replace"]') + more);
+    const rule = (access) => gemini.rules({ ...box, host }).path(`${box.cwd}/a.ts`, access);
+    expect([rule("write"), rule("read")]).toEqual([
+      isStopped ? `number 1 in ${file} (pith cannot ask)` : undefined,
+      undefined,
+    ]);
+  });
+
+  test("a project's rules hold in its subfolders", () => {
+    const box = sandbox({ GEMINI_CLI: "1" });
+    box.write(".gemini/settings.json", '{"tools": {"exclude": ["run_shell_command(touch)"]}}');
+    box.write("pkg/a.ts", "");
+    expect(box.sh("cd pkg && pith run -- touch made").stderr).toContain("in tools.exclude denies touch");
+  });
+
+  test("what Gemini hides from its file tools is hidden from read and find", () => {
+    const box = sandbox({ GEMINI_CLI: "1" });
+    box.write(
+      ".geminiignore",
+      "# Ours\r\n*.pem\r\n!public.pem\r\n/vault/\r\n!vault/a.txt\r\nlogs/**\r\n!logs/kept\r\n",
+    );
+    const shown = [".env.example", "logs/kept", "pkg/vault/a.txt", "public.pem"];
+    const hidden = [".env", "pkg/.env.local", "logs/a", "pkg/a.pem", "vault/a.txt"];
+    for (const file of [...shown, ...hidden]) box.write(file, "hunter2\n");
+    const readable = () =>
+      [...shown, ...hidden].filter((file) => !gemini.rules(box).path(`${box.cwd}/${file}`, "read"));
+    expect(readable()).toEqual(shown);
+    expect(box.pith(["read", "pkg/a.pem"]).stderr).toContain('"*.pem" in .geminiignore');
+    expect(box.pith(["find", "hunter2", "pkg"]).stdout).toMatch(/^1 hit in 1 file/);
+    box.write(".gemini/settings.json", '{"context": {"fileFiltering": {"respectGeminiIgnore": false}}}');
+    expect(readable()).toEqual([...shown, ...hidden.slice(2)]);
   });
 
   test("excluded commands and denied paths are named", () => {

@@ -101,6 +101,35 @@ describe("deny rules", () => {
     expect([rule(".env"), rule(".env.example")]).toEqual(['read: "*.env" (pith cannot ask)', undefined]);
   });
 
+  test("a blanket ask holds where pith run is allowed for every command", () => {
+    const box = sandbox();
+    const push = (bash, more = {}) => {
+      box.write("opencode.json", permitting({ bash: { "*": "ask", ...bash } }));
+      return denied({ ...box, ...more }, ["git push"]);
+    };
+    expect(() => push({ "pith *": "allow" })).toThrow("asks about git");
+    expect(push({ "pith *": "allow", "git *": "allow" })).toEqual([]);
+    expect(push({ "pith run -- git push": "allow" })).toEqual([]);
+    expect(push({ "pith *": "allow" }, { startsServer: true })).toEqual([]);
+  });
+
+  test("external_directory binds the commands that opencode holds to it", () => {
+    const box = sandbox();
+    box.write("../vault/key", "");
+    box.write("opencode.json", permitting({ external_directory: { "~/vault/*": "deny" } }));
+    const refused = ["cat ~/vault/key", "cp -r ../vault .", "rm ../vault/key"];
+    expect(denied(box, [...refused, "cat ../other", "cat vault/key", "echo ../vault/key"])).toEqual(refused);
+  });
+
+  test("the older tools setting counts, below permission", () => {
+    const box = sandbox();
+    const permission = { edit: { "docs/*": "allow" } };
+    box.write(".git/HEAD", "");
+    box.write("opencode.json", JSON.stringify({ tools: { write: false }, permission }));
+    const rule = (path) => opencode.rules(box).path(join(box.cwd, path), "write");
+    expect([rule("a.ts"), rule("docs/a.md")]).toEqual(['edit: "*"', undefined]);
+  });
+
   test("paths are named from the repository's root, and those outside it by their folder", () => {
     const box = sandbox();
     box.write(".git/HEAD", "");

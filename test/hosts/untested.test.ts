@@ -127,3 +127,20 @@ describe("Copilot CLI", () => {
     expect(events.map(send)).toEqual(events.map(() => undefined));
   });
 });
+
+test("Cursor's deny rules and .cursorignore hold inside pith", () => {
+  const box = sandbox({ CURSOR_AGENT: "1" });
+  const denying = (...deny) => JSON.stringify({ permissions: { deny } });
+  box.write("../.cursor/cli-config.json", denying("Shell(touch)", "Read(.env*)"));
+  box.write(".cursor/cli.json", denying("Shell(git push)", "Shell(curl:-X *)", "Write(**/*.key)"));
+  box.write(".cursorignore", "vault/\n");
+  box.write("vault/a.txt", "hunter2\n");
+  expect(box.pith(["run", "--", "touch", "made"]).stderr).toContain("Cursor's rule Shell(touch) denies touch");
+  expect(box.pith(["read", "vault/a.txt"]).stderr).toContain('"vault/" in .cursorignore');
+  const rules = cursor.rules(box);
+  const lines = ["git push", "git push -f", "curl -X PUT a", "git pull", "curl a", "touchy"];
+  expect(lines.filter((line) => rules.command(line.split(" ")))).toEqual(lines.slice(0, 3));
+  const refused = (access) =>
+    [".env.local", "a/b.key", "a.ts"].filter((file) => rules.path(`${box.cwd}/${file}`, access));
+  expect([refused("read"), refused("write")]).toEqual([[".env.local"], [".env.local", "a/b.key"]]);
+});

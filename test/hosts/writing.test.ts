@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { guardWriting } from "../../src/hosts/opencode/writing";
+import { guardAgent, guardWriting } from "../../src/hosts/opencode/writing";
 
 const both = (verdict) => ({ pith_edit: verdict, pith_change: verdict });
 
@@ -21,3 +21,12 @@ test.each([["ask"], [{ edit: "allow" }], [{ "*": "deny", edit: "ask" }], [{ edit
   "no rule is loosened, and none is added without need: %j",
   (permission, outer = {}) => expect(guardWriting(permission, outer)).toEqual(permission),
 );
+
+test.each([
+  [{ edit: { "prod.yaml": "ask" } }, both("ask")],
+  [{ read: { "*.key": "deny" } }, { pith_read: "deny", pith_find: "deny", pith_more: "deny", ...both("deny") }],
+  [{ edit: "allow", bash: "deny" }, {}],
+  [{ edit: { "prod.yaml": "deny" }, "pith_*": "allow" }, {}],
+])("an agent's own rules for paths pass to pith's tools: %j", (permission, added) => {
+  expect(guardAgent(permission)).toEqual({ ...permission, ...added });
+});

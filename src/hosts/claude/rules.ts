@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import { homeFolder } from "../../config/env";
-import type { Access, Rules, Where } from "../host";
+import type { Access, Call, Rules } from "../host";
 import { escapeGlob, matchesGlob, matchesWildcard } from "../wildcard";
 import { type Layer, layersOf, projectOf, textsIn } from "./settings";
 
@@ -14,7 +14,7 @@ interface Rule {
   readonly layer: Layer;
 }
 
-export function claudeRules(where: Where & { readonly startsServer?: boolean }): Rules {
+export function claudeRules(where: Call): Rules {
   const project = projectOf(where);
   const layers = layersOf(where.env, project);
   const [denied, asked] = [rulesIn(layers, "deny"), rulesIn(layers, "ask")];

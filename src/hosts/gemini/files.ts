@@ -1,14 +1,27 @@
-import { dirname, join } from "node:path";
+// Where Gemini CLI keeps its settings.
+
+import { dirname, join, resolve } from "node:path";
 import { type Env, homeFolder } from "../../config/env";
+import { foldersUpFrom, isFile } from "../../config/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import type { Where } from "../host";
+import type { Call, Where } from "../host";
 import { readSettings } from "../settings-file";
 
 export const geminiFolder = (env: Env) => join(env.GEMINI_CLI_HOME || homeFolder(env), ".gemini");
 
 export const SYSTEM_FOLDER =
   process.platform === "darwin" ? "/Library/Application Support/GeminiCli" : "/etc/gemini-cli";
+
+export const IGNORE_FILE = ".geminiignore";
+
+/** The folder in which the session started. A server starts there, but a command may have changed folder. */
+export function projectOf({ env, cwd, host }: Call): string {
+  const isProject = (folder: string) =>
+    isFile(join(folder, IGNORE_FILE)) || isFile(join(folder, ".gemini/settings.json"));
+  const above = foldersUpFrom(resolve(cwd)).filter((folder) => join(folder, ".gemini") !== geminiFolder(env));
+  return (host ? undefined : above.find(isProject)) ?? resolve(cwd);
+}
 
 /** What the system's, the project's and the user's settings and the system's defaults give for a key. The first one wins. */
 export function settingsOf({ env, cwd }: Where): (...at: string[]) => unknown[] {

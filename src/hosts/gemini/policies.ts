@@ -1,35 +1,67 @@
 // Gemini's policy engine, for its built-in tools: of the rules that match a call, the highest in priority decides.
 
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { isFolder } from "../../config/paths";
 import { namesIn } from "../../store/files";
 import { attempt } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Rules, Where } from "../host";
+import type { Access, Call, Rules, Where } from "../host";
+import { hidingLine } from "../ignore-file";
 import { readSettings } from "../settings-file";
-import { geminiFolder, SYSTEM_FOLDER, settingsOf, textsIn } from "./files";
+import { matchesWildcard } from "../wildcard";
+import { geminiFolder, IGNORE_FILE, projectOf, SYSTEM_FOLDER, settingsOf, textsIn } from "./files";
 
 export const SHELL = "run_shell_command";
 export const READ = "read_file";
 const [USER_TIER, ADMIN_TIER] = [4000, 5000];
+const PITH_TOOLS = { read: ["read", "find", "more"], write: ["edit", "change"] };
+const ENV_FILE = /^\.env(?:$|\.(?!(?:example|sample|template|dist)$))/i;
 
 /** One `[[rule]]`, with its tier added to its priority. */
 type Policy = Readonly<Record<string, unknown>> & { readonly priority: number; readonly source: string };
 
-export function geminiRules(where: Where): Rules {
+export function geminiRules(call: Call): Rules {
+  const where = { env: call.env, cwd: projectOf(call) };
   const policies = policiesOf(where);
-  const objection = (tool: string, key: string, values: readonly string[]) =>
-    values
-      .map((value) => deciding(policies, tool, key, value))
-      .find((policy) => policy?.decision === "deny" || (policy?.decision === "ask_user" && binds(policy)))?.source;
+  const hidden = hiddenFiles(where);
+  const forCommand = (line: string) => deciding(policies, SHELL, "command", line)?.decision;
+  /** Whether a rule has made Gemini ask about this call of pith, which satisfies a rule that asks about every file. */
+  const asksAboutPith = (access: Access) =>
+    call.host
+      ? PITH_TOOLS[access].every((name) => deciding(policies, `mcp_pith_${name}`, "", "")?.decision === "ask_user")
+      : forCommand(`pith ${PITH_TOOLS[access][0]}`) === "ask_user";
+  const objection = (tool: string, key: string, values: readonly string[], wasAsked: () => boolean) => {
+    const objects = (policy?: Policy) =>
+      policy?.decision === "deny" || (policy?.decision === "ask_user" && (namesArguments(policy) || !wasAsked()));
+    const policy = values.map((value) => deciding(policies, tool, key, value)).find(objects);
+    return policy?.decision === "ask_user" ? `${policy.source} (pith cannot ask)` : policy?.source;
+  };
   return {
-    command: (words) => objection(SHELL, "command", [words.join(" "), words.map(shellQuote).join(" ")]),
+    command(words) {
+      const wasAsked = () => call.startsServer || forCommand("pith run --") !== "allow";
+      return objection(SHELL, "command", [words.join(" "), words.map(shellQuote).join(" ")], wasAsked);
+    },
     path: (path, access) =>
       (access === "read" ? [READ] : ["write_file", "replace"])
-        .map((tool) => objection(tool, "file_path", [path, relative(where.cwd, path)]))
-        .find(Boolean),
+        .map((tool) => objection(tool, "file_path", [path, relative(where.cwd, path)], () => asksAboutPith(access)))
+        .find(Boolean) ?? hidden(path),
   };
+}
+
+/** What Gemini's file tools refuse whatever the policies say. An edit shows a file's text, so this binds it too. */
+function hiddenFiles(where: Where): (path: string) => string | undefined {
+  const settings = settingsOf(where);
+  const setting = (key: string) => settings("context", "fileFiltering", key);
+  const names = [
+    ...(setting("respectGeminiIgnore")[0] === false ? [] : [IGNORE_FILE]),
+    ...textsIn(setting("customIgnoreFilePaths")).reverse(),
+  ];
+  const ignored = hidingLine(
+    where.cwd,
+    names.map((name) => resolve(where.cwd, name)),
+  );
+  return (path) => (ENV_FILE.test(basename(path)) ? "against .env files" : ignored(path));
 }
 
 /** The rule that would deny this call of `read_file`, or ask about it. */
@@ -38,13 +70,15 @@ export function ruleAgainstReading(path: string, where: Where): string | undefin
   return policy?.decision === "allow" ? undefined : policy?.source;
 }
 
-/** A rule that asks about every call has asked about the call to pith too. */
-const binds = (policy: Policy) => Boolean(policy.commandPrefix ?? policy.commandRegex ?? policy.argsPattern);
+const namesArguments = (policy: Policy) => Boolean(policy.commandPrefix ?? policy.commandRegex ?? policy.argsPattern);
 
 function deciding(policies: readonly Policy[], tool: string, key: string, value: string): Policy | undefined {
   const call = `{\0${JSON.stringify(key)}:${JSON.stringify(value)}\0}`;
-  return policies.find(({ toolName, commandPrefix, commandRegex, argsPattern }) => {
-    if (!textsIn(toolName ?? SHELL).some((name) => name === tool || name === "*")) return false;
+  return policies.find(({ toolName, mcpName, commandPrefix, commandRegex, argsPattern }) => {
+    const names = mcpName
+      ? textsIn(toolName ?? "*").map((name) => `mcp_${mcpName}_${name}`)
+      : textsIn(toolName ?? SHELL);
+    if (!names.some((name) => matchesWildcard(name, tool))) return false;
     const startsWith = (prefix: string) => value.startsWith(prefix) && /^(?:$|[\s"])/.test(value.slice(prefix.length));
     if (commandPrefix) return tool === SHELL && textsIn(commandPrefix).some(startsWith);
     return fits(commandRegex ? `\0"command":"(?:${commandRegex})` : String(argsPattern ?? ""), call);
@@ -94,8 +128,8 @@ function policiesIn(path: string, tier: number): Policy[] {
 }
 
 /** Gemini does not say which mode it is in. So a limited rule counts if it restricts, and not if it allows. */
-function mayApply({ decision, modes, interactive, subagent, mcpName, toolAnnotations }: Record<string, unknown>) {
-  if (mcpName || toolAnnotations || subagent) return false;
+function mayApply({ decision, modes, interactive, subagent, toolAnnotations }: Record<string, unknown>) {
+  if (toolAnnotations || subagent) return false;
   const named = textsIn(modes);
   if (decision === "allow") return interactive === undefined && (named.length === 0 || named.includes("default"));
   return named.length === 0 || named.some((mode) => mode !== "plan");

@@ -15,10 +15,10 @@ import {
   withText,
 } from "../plugin/client";
 import { activityBefore, type Client, type MessageId } from "./client";
-import { foldInOpencode } from "./fold";
+import { foldInOpencode, type Params } from "./fold";
 import { allowRetrieval, asTable, type Permission } from "./permissions";
 import { SHELLS, standInFile } from "./stand-in";
-import { guardWriting, PLAN_PERMISSION } from "./writing";
+import { guardAgent, guardWriting, PLAN_PERMISSION } from "./writing";
 
 declare const LAUNCHER: string;
 
@@ -55,6 +55,8 @@ export default async function pith({ directory, client }: { directory: string; c
   if (!start) return folding;
   let settings: Config = {};
   let realShell: string | undefined;
+  /** The agent that is at work in each session. */
+  const agents = new Map<string | undefined, string | undefined>();
   const compacting = new Set<string>();
   // A later plugin may have chosen another shell.
   const isCaptured = () => SHELLS.some((name) => settings.shell === standInFile(LAUNCHER, name));
@@ -68,10 +70,28 @@ export default async function pith({ directory, client }: { directory: string; c
       const { permission: outer, agent: { plan } = {} } = config;
       const permission = { ...PLAN_PERMISSION, ...asTable(plan?.permission ?? {}) };
       config.agent = { ...config.agent, plan: { ...plan, permission } };
+      for (const agent of Object.values(config.agent))
+        if (agent?.permission) agent.permission = guardAgent(agent.permission, outer);
       for (const scope of [config, ...Object.values(config.agent)])
         if (scope?.permission) scope.permission = allowRetrieval(guardWriting(scope.permission, outer));
     },
-    async "shell.env"({ callID }: { callID?: string }, { env }: { env: Record<string, string> }) {
+    async "chat.params"(
+      request: Params & { message?: { agent?: string } },
+      output: { options?: Record<string, unknown> },
+    ) {
+      // A request for a title or a summary has an agent of its own, but its message names the user's.
+      agents.set(request.sessionID, request.message?.agent);
+      await folding["chat.params"](request, output);
+    },
+    async "shell.env"(
+      { sessionID, callID }: { sessionID?: string; callID?: string },
+      { env }: { env: Record<string, string> },
+    ) {
+      const agent = agents.get(sessionID) ?? "";
+      const permission = asTable(settings.agent?.[agent]?.permission ?? {});
+      env.PITH_OPENCODE_AGENT_PERMISSION = JSON.stringify(
+        agent === "plan" ? { edit: "deny", ...permission } : permission,
+      );
       env.PATH = withPith(env.PATH ?? process.env.PATH);
       env.PITH_OPENCODE_PROJECT = directory;
       if (realShell) env.PITH_OPENCODE_SHELL = realShell;

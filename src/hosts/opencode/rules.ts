@@ -1,8 +1,11 @@
-import { dirname, join, relative } from "node:path";
+// Applies opencode's `permission` setting to a command or a path.
+
+import { dirname, join, relative, resolve } from "node:path";
 import { homeFolder } from "../../config/env";
-import { PithError } from "../../text/errors";
+import { isFolder } from "../../config/paths";
+import { attempt, PithError } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
-import type { Rules, Where } from "../host";
+import type { Call, Rules } from "../host";
 import { readConfig, worktreeOf } from "./config";
 import { fitsRule } from "./permissions";
 
@@ -13,16 +16,22 @@ interface Rule {
 }
 
 const DEFAULTS = { "*": "allow", read: { "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" } };
+/** The programs whose arguments opencode holds to `external_directory`. */
+const FILE_COMMANDS = new Set(["cat", "cd", "chmod", "chown", "cp", "mkdir", "mv", "rm", "touch"]);
 
-export function rules({ env, cwd, host }: Where & { readonly host?: string }): Rules {
+export function rules({ env, cwd, host, startsServer }: Call): Rules {
   // The plugin sets this, so that a project's rules still hold after a `cd`.
   const directory = env.PITH_OPENCODE_PROJECT || cwd;
   const worktree = worktreeOf(directory);
   const project = dirname(worktree) === worktree ? directory : worktree;
-  const all = [DEFAULTS, valueAt(readConfig({ env, cwd: directory }), ["permission"])].flatMap(rulesIn);
+  const config = readConfig({ env, cwd: directory });
+  const ofAgent = attempt(() => JSON.parse(env.PITH_OPENCODE_AGENT_PERMISSION ?? "{}"));
+  const all = [DEFAULTS, fromSwitches(config), valueAt(config, ["permission"]) ?? {}, ofAgent ?? {}].flatMap(rulesIn);
   const expand = (pattern: string) => pattern.replace(/^(?:~(?=\/|$)|\$HOME)/, () => homeFolder(env));
   const ruleFor = (tool: string, subject: string) =>
     all.findLast((rule) => fitsRule(rule.tool, tool) && fitsRule(expand(rule.pattern), subject));
+  const outsideRule = (path: string, folder = dirname(path)) =>
+    /^\.\.(?:\/|$)/.test(relative(project, path)) ? ruleFor("external_directory", join(folder, "*")) : undefined;
   /** Whether opencode asked about this call itself, which satisfies a blanket ask. Only the MCP server names its host. */
   const asksAboutPith = (tool: "read" | "edit") =>
     host
@@ -33,16 +42,24 @@ export function rules({ env, cwd, host }: Where & { readonly host?: string }): R
   return {
     command(words) {
       const line = words.join(" ");
-      const rule = ruleFor("bash", line);
-      if (rule?.action === "deny") return spell(rule);
-      // pith cannot ask, and opencode did not if it allows `pith run`.
-      if (isNamedAsk(rule) && ruleFor("bash", `pith run -- ${line}`)?.action === "allow")
-        throw new PithError("refused", `opencode's rule ${spell(rule)} asks about ${words[0]}; run it without pith`);
+      const [program = "", ...args] = words;
+      const operands = FILE_COMMANDS.has(program) ? args.filter((arg) => !arg.startsWith("-")) : [];
+      const paths = operands.map((operand) => resolve(cwd, expand(operand)));
+      const outside = paths.map((path) => outsideRule(path, isFolder(path) ? path : undefined));
+      const fitting = [ruleFor("bash", line), ...outside];
+      const denial = fitting.find((rule) => rule?.action === "deny");
+      if (denial) return spell(denial);
+      // pith cannot ask, and opencode did not if it allows `pith run`. An allow for this one call outranks a blanket ask.
+      const allows = (call: string) => ruleFor("bash", call)?.action === "allow";
+      const ask = fitting.find(
+        (rule) => rule?.action === "ask" && (rule.pattern !== "*" || (!startsServer && allows("pith run --"))),
+      );
+      if (ask && allows(`pith run -- ${line}`))
+        throw new PithError("refused", `opencode's rule ${spell(ask)} asks about ${program}; run it without pith`);
       return undefined;
     },
     path(path, access) {
-      const isExternal = /^\.\.(?:\/|$)/.test(relative(project, path));
-      const outside = isExternal ? ruleFor("external_directory", join(dirname(path), "*")) : undefined;
+      const outside = outsideRule(path);
       if (outside?.action === "deny") return spell(outside);
       const tool = access === "read" ? "read" : "edit";
       const rule = ruleFor(tool, relative(worktree, path));
@@ -61,6 +78,13 @@ function rulesIn(permission: unknown): Rule[] {
   );
 }
 
-const isNamedAsk = (rule?: Rule): rule is Rule => rule?.action === "ask" && rule.pattern !== "*";
+/** The older `tools` setting, as in `{ "write": false }`. One rule covers all the tools that edit. */
+function fromSwitches(config: unknown): object {
+  const switches = entriesOf(valueAt(config, ["tools"]) ?? {});
+  return Object.fromEntries(
+    switches.map(([tool, isOn]) => [/^(?:write|patch|multiedit)$/.test(tool) ? "edit" : tool, isOn ? "allow" : "deny"]),
+  );
+}
+
 const spell = ({ tool, pattern }: Rule) => `${tool}: ${JSON.stringify(pattern)}`;
 const entriesOf = (value: unknown) => Object.entries(isTable(value) ? value : { "*": value });

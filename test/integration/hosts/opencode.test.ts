@@ -132,3 +132,22 @@ test('under "bash": "ask", in a moved folder, only retrieval is let through', as
   expect(results.slice(1).map(({ text }) => REJECTED.test(text))).toEqual(others.map(() => true));
   expect(existsSync(join(box.cwd, "made"))).toBe(false);
 });
+
+test("an agent's own rules hold inside pith", async () => {
+  const box = await hostSandbox("opencode");
+  box.write("signing.key", "private\n");
+  const permission = { read: { "*.key": "deny" }, bash: { "touch *": "deny" } };
+  box.write("opencode.json", JSON.stringify({ ...GO_ON, agent: { build: { permission } } }));
+  setUp(box, ["opencode"]);
+  const { results, requests } = await box.session([
+    "pith run -- touch made",
+    "pith read signing.key",
+    "pith run -- echo hi",
+  ]);
+  expect(results.map(({ text }) => text)).toEqual([
+    expect.stringContaining('bash: "touch *" denies touch'),
+    expect.stringContaining('read: "*.key" denies it'),
+    "hi\n",
+  ]);
+  expect(requests[0].tools.map(({ name }) => name).filter((name) => name.startsWith("pith_"))).toEqual(["pith_get"]);
+});

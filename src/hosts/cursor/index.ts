@@ -1,9 +1,12 @@
+// Cursor: what setup writes, and the answers to its hooks.
+
 import { join } from "node:path";
 import * as v from "valibot";
-import { type Env, homeFolder } from "../config/env";
-import { shellQuote } from "../text/words";
-import type { HookServices, Host, Json } from "./host";
-import { RUN_NOTE } from "./run-note";
+import { type Env, homeFolder } from "../../config/env";
+import { shellQuote } from "../../text/words";
+import type { HookServices, Host, Json } from "../host";
+import { RUN_NOTE } from "../run-note";
+import { cursorRules } from "./rules";
 
 /** An event does not name the tool's server, so pith's own answers are known only by being no longer than this. */
 const OWN_ANSWER_CHARACTERS = 10_000;
@@ -26,7 +29,9 @@ export const cursor: Host = {
   name: "cursor",
   title: "Cursor",
   program: "cursor-agent",
+  mark: "CURSOR_AGENT",
   folder,
+  rules: cursorRules,
   changes({ env, project, launcher }) {
     const settings = project ? join(project, ".cursor") : folder(env);
     const file = join(settings, "hooks.json");
