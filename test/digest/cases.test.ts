@@ -1,45 +1,91 @@
-import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// Holds each recorded case to the shapes and facts in its `case.json`, and to the snapshot in its `view.txt`.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { describe, expect, test } from "vitest";
+import { parse } from "smol-toml";
+import { describe, expect, test, vi } from "vitest";
 import { intentOf } from "../../src/capture/intent";
-import { digestStreams } from "../../src/digest/digest";
+import { decide } from "../../src/capture/present";
+import { DEFAULTS } from "../../src/config/schema";
+import { type Labels, type Recording, readLabels, readStreams } from "../../src/evaluate/cases";
+import { PackSet } from "../../src/packs/pack-set";
 import { bufferSource } from "../../src/text/bytes";
-import { ROOT } from "../support/sandbox";
+import { RECORDED_CASES } from "../support/cases";
 
-// Every recorded output: the benchmark's, the shapes' own, and the fixtures of the packs.
-const folders = ["bench/cases", "test/cases", "packs"]
-  .filter((top) => existsSync(join(ROOT, top)))
-  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((path) => join(top, path)))
-  .filter((path) => path.endsWith("case.json"))
-  .map(dirname)
-  // A pack's fixture may be a link to a case of the benchmark.
-  .filter((folder) => !lstatSync(join(ROOT, folder)).isSymbolicLink());
+// The packs are read from their own files, and not from what the last build gathered.
+vi.mock("../../src/digest/packs/built-in", async () => {
+  const { ROOT } = await import("../support/sandbox");
+  const read = (name: string) => parse(readFileSync(join(ROOT, "packs", name, "pack.toml"), "utf8"));
+  return { BUILT_IN_PACKS: readdirSync(join(ROOT, "packs")).sort().map(read) };
+});
 
-const flat = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ");
-const read = (path) => (existsSync(join(ROOT, path)) ? readFileSync(join(ROOT, path), "utf8") : "");
+type Streams = Recording["streams"];
+type Decisions = ReturnType<typeof decide>;
 
-/** What the caller of `pith run` would see. */
-function shown({ argv, exit }, streams) {
-  const size = flat(streams.join("")).length;
-  const askedFor = size <= 30_000 ? intentOf(argv, []).askedShapes : [];
-  const inputs = streams.map((text) => ({ source: bufferSource(Buffer.from(text)), address: () => "0123456789" }));
-  const outcomes = digestStreams(inputs, { budget: 2500, failed: exit !== 0, askedFor });
-  return flat(outcomes.map((outcome, index) => outcome.text ?? streams[index]).join(""));
+const flat = (text: string) => stripVTControlCharacters(text).replace(/\s+/g, " ");
+const shapesIn = (decisions: Decisions) => [...new Set(decisions.flatMap(({ shapes = [] }) => shapes))];
+
+/** What `pith run` decides for each stream, with the default settings, the built-in packs and a fixed handle. */
+function decideOn({ argv, exit }: Labels, streams: Streams) {
+  const held = streams.map(({ name, bytes }) => ({
+    size: bytes.length,
+    passedOn: 0,
+    source: () => bufferSource(bytes),
+    commit: () => "0123456789",
+    notes: () => (name === "stderr" ? [name] : []),
+  }));
+  return decide(held, {
+    intent: intentOf(argv, DEFAULTS.exclude),
+    settings: DEFAULTS,
+    packs: new PackSet(() => []),
+    budget: DEFAULTS.budget,
+    status: `exit ${exit}`,
+    failed: exit !== 0,
+    notes: [],
+  });
 }
 
-describe.each(folders)("%s", (folder) => {
-  const recording = JSON.parse(read(join(folder, "case.json")));
-  const [stdout, stderr] = ["stdout", "stderr"].map((name) => read(join(folder, name)));
-  const facts = recording.needles.filter(({ kind }) => kind === "must").flatMap(({ answer }) => answer);
+test("there are cases in each of the three places", () => {
+  expect(new Set(RECORDED_CASES.map(({ name }) => name.split(/[\\/]/)[0]))).toEqual(
+    new Set(["bench", "test", "packs"]),
+  );
+});
 
-  test.each([
-    ["as recorded", [stdout, stderr]],
-    ["on one stream", [stdout + stderr]],
-    ["with CRLF", [stdout, stderr].map((text) => text.replaceAll("\n", "\r\n"))],
-    ["in colour", [stdout, stderr].map((text) => text.replace(/[^\r\n]+/g, "\x1b[33m$&\x1b[0m"))],
-  ])("keeps its facts %s", (_, streams) => {
-    const view = shown(recording, streams);
+describe.each(RECORDED_CASES.map((each) => [each.name, each] as const))("%s", (_, { folder, shapes }) => {
+  const labels = readLabels(folder);
+  const recorded = readStreams(folder);
+  const facts = labels.needles.filter(({ kind }) => kind === "must").flatMap(({ answer }) => answer);
+  const rewritten = (change: (text: string) => string) =>
+    recorded.map(({ name, bytes }) => ({ name, bytes: Buffer.from(change(bytes.toString())) }));
+
+  function expectFacts(decisions: Decisions, streams: Streams) {
+    const view = flat(decisions.map(({ text }, index) => text ?? streams[index].bytes.toString()).join(""));
+    expect(facts).not.toEqual([]);
     expect(facts.filter((fact) => !view.includes(flat(fact)))).toEqual([]);
+  }
+
+  test("has its shapes, its facts and the view of its snapshot", async () => {
+    const decisions = decideOn(labels, recorded);
+    expect(shapesIn(decisions)).toEqual(shapes);
+    expectFacts(decisions, recorded);
+    const parts = decisions.map(({ passed, shapes, text }, index) => {
+      const outcome = passed ? `passed whole (${passed})\n` : `shapes ${shapes?.join(", ")}\n${text}`;
+      return `=== ${recorded[index].name}: ${outcome}`;
+    });
+    await expect(parts.join("")).toMatchFileSnapshot(join(folder, "view.txt"));
+  });
+
+  test.each<[string, Streams]>([
+    ["on one stream", [{ name: "stdout", bytes: Buffer.concat(recorded.map(({ bytes }) => bytes)) }]],
+    ["with CRLF", rewritten((text) => text.replaceAll("\n", "\r\n"))],
+    ["in colour", rewritten((text) => text.replace(/[^\r\n]+/g, "\x1b[33m$&\x1b[0m"))],
+  ])("keeps its shapes and its facts %s", (_, streams) => {
+    const decisions = decideOn(labels, streams);
+    // Output that was asked for passes whole where its view would not be exact, as a search with CRLF does.
+    const kept = decisions.every(({ passed }) => passed === "asked-for") ? [] : shapes;
+    // A small stream that is joined to a large one may add a shape.
+    expect(shapesIn(decisions)).toEqual(expect.arrayContaining([...kept]));
+    expectFacts(decisions, streams);
   });
 });

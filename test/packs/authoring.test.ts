@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
+import { RECORDED_CASES } from "../support/cases";
 import { ROOT } from "../support/sandbox";
 import { labels, OUTPUT, PACK, PROJECT_PACK, withTool } from "./support";
 
@@ -56,8 +57,13 @@ test.each([
   expect(tested(pack, answer, output)).toMatchObject({ status: 1, stdout: expect.stringContaining(message) });
 });
 
-test("every built-in pack passes on fixtures of its own", () => {
-  const folders = readdirSync(join(ROOT, "packs")).map((name) => join(ROOT, "packs", name));
-  const { packs } = withTool().json("pack", "test", ...folders);
-  expect(packs.filter(({ ok }) => !ok).map(({ name }) => name)).toEqual([]);
+test("every built-in pack passes on its fixtures, and on the cases that name it", () => {
+  const box = withTool();
+  const names = readdirSync(join(ROOT, "packs"));
+  cpSync(join(ROOT, "packs"), box.cwd, { recursive: true });
+  for (const { pack, folder } of RECORDED_CASES) {
+    if (pack) symlinkSync(folder, join(box.cwd, pack, basename(folder)));
+  }
+  const { packs } = box.json("pack", "test", ...names.map((name) => join(box.cwd, name)));
+  expect(packs.map(({ name, ok }) => [name, ok])).toEqual(names.map((name) => [name, true]));
 }, 60_000);
