@@ -1,4 +1,4 @@
-// The option by which `read` and `edit` are told the encoding of a file.
+// The option by which `read`, `edit` and `rewrite` are told the encoding of a file.
 
 import * as v from "valibot";
 import { encodingNamed } from "../text/decode";

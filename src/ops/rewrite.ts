@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { rewrite } from "../edit/rewrite/rewrite";
 import { inTurn } from "../edit/transaction";
+import { encodingField } from "./encoding";
 import { defineOperation, field, flag, texts } from "./operation";
 import { pageFields } from "./page-fields";
 
@@ -21,6 +22,7 @@ export const rewriteCommand = defineOperation({
     glob: field(texts, "Take only files that match; a leading ! leaves them out", { short: "g", value: "GLOB" }),
     apply: field(flag, "Write the changes, all or none"),
     force: field(flag, "Write them even if a file gains a syntax error"),
+    encoding: encodingField,
     ...pageFields,
   }),
   mcp: {
@@ -33,10 +35,11 @@ export const rewriteCommand = defineOperation({
       glob: "",
       apply: "",
       force: "",
+      encoding: "",
       from: "",
     },
   },
-  run: (request, context) => inTurn(() => rewrite(request, context)),
+  run: ({ encoding, ...request }, context) => inTurn(() => rewrite(request, { ...context, encoding })),
   print: ({ text }) => text,
   exitStatus: ({ status }) => (status === "applied" || status === "previewed" ? 0 : 1),
 });

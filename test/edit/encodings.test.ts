@@ -44,6 +44,14 @@ test("captures that look alike each keep their own bytes in a rewrite", () => {
   expect(readFileSync(path, "latin1")).toBe('g(g("\x80", "\xe8"), "\xe9"); // \xff\n');
 });
 
+test("a rewrite reads and writes the named encoding", () => {
+  const { pith, write } = sandbox();
+  // In Shift JIS, the second byte of 表 is that of a backslash.
+  const path = write("a.js", Buffer.from('f("\x95\x5c");\n', "latin1"));
+  pith(["rewrite", "f($A)", 'g($A, "日")', "--apply", "--encoding", "shift_jis"]);
+  expect(readFileSync(path, "latin1")).toBe('g("\x95\x5c", "\x93\xfa");\n');
+});
+
 test("of two lines that look alike, the one that stays keeps its own byte", () => {
   const { pith, edit, saved } = fileOf("caf\xe9\ncaf\xe8\ncaf\xea");
   const [, anchor] = /at (\d+)\]/.exec(pith(["read", "a.txt"]).stdout) ?? [];

@@ -10,7 +10,7 @@ type Form = Pick<Source, "encoding" | "hasMark" | "hasOnlyCr">;
 const UNREADABLE = /\ufffd/g;
 const WORD = /[\w\P{ASCII}]+/gu;
 const NOT_ASCII = /\P{ASCII}/u;
-const NAME_IT = "give pith edit the file's encoding, as in --encoding windows-1252";
+const NAME_IT = "give the file's encoding, as in --encoding windows-1252";
 
 /** The bytes that the file had when it was read. */
 export const originalBytes = (source: Source) => source.inexactBytes ?? encodeWhole(source.text, source);
