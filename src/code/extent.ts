@@ -6,13 +6,16 @@ import type { CodeSymbol } from "./symbol";
 export type Extent = Pick<CodeSymbol, "span" | "signature" | "body">;
 
 const ANNOTATION = /^(?:decorator|(?:marker_)?annotation|attribute_(?:item|list|group|declaration|specifier))$/;
+/** Those that bind to the next declaration, even across a blank line. */
+const GO_DIRECTIVE = /^\/\/go:(?:embed|no[a-z]+|wasm[a-z]+|fix)\b/;
 /** Comments that speak of the whole file: a shebang, an encoding, a licence, or an order to a tool. */
 const FILE_COMMENT =
   /^(?:#!|#cloud-config|\/[/*]!(?=\s)|\/\/\/ *<reference|\/\/ ?(?:go:build|\+build)|\/\* *eslint-(?:disable|env)\s|\W*(?:-\*-|(?:en)?coding[:=]|vim?:|frozen_string_literal:|typed:|SPDX-|Copyright\b|@(?:ts-nocheck|ts-check|flow|license|file|fileoverview|jsx\w*)\b|yaml-language-server:))/;
 
-/** Also Swift's `@objc`, Sorbet's `sig { ... }`, and a C macro that was respelled as a comment. */
+/** Also Swift's `@objc`, Sorbet's `sig { ... }`, Go's `//go:embed`, and a C macro that was respelled as a comment. */
 export function isAnnotation({ type, startIndex }: Node, text: string): boolean {
-  if (type === "comment") return /[A-Z]/.test(text.charAt(startIndex));
+  if (type === "comment")
+    return /^[A-Z]/.test(text.charAt(startIndex)) || GO_DIRECTIVE.test(text.slice(startIndex, startIndex + 20));
   // Kotlin's grammar takes `@Route(1)` for an expression.
   if (type === "attribute" || type === "prefix_expression") return text[startIndex] === "@";
   return type === "call" ? /^sig(?: \{| do\b)/.test(text.slice(startIndex, startIndex + 8)) : ANNOTATION.test(type);

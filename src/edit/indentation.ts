@@ -1,19 +1,19 @@
-// Python's grammar forgives wrong indentation, so the compiler's rule is applied here.
+// Python's grammar forgives wrong indentation and a line that breaks off, so the compiler's rules are applied here.
 
 import type { Node } from "web-tree-sitter";
 import { indentOf } from "./lines";
 
-/** The lines that Python would refuse for their indent. The tree must have no errors. */
+/** The lines that Python would refuse for their indent, or for an operator at their end. The tree must have no errors. */
 export function misindentedLines(root: Node, text: string): number[] {
   const faults: number[] = [];
   const levels = [""];
   let opener: number | undefined;
-  for (const { line, indent, opensBlock } of statementsIn(codeOf(root, text))) {
+  for (const { line, indent, opensBlock, breaksOff } of statementsIn(codeOf(root, text))) {
     const level = levels.at(-1) ?? "";
     const isDeeper = indent.length > level.length;
     while (indent.length < (levels.at(-1) ?? "").length) levels.pop();
     const isKnown = indent === levels.at(-1);
-    if (opener ? !isDeeper : !isKnown) faults.push(line);
+    if (breaksOff || (opener ? !isDeeper : !isKnown)) faults.push(line);
     if (!isKnown) levels.push(indent);
     opener = opensBlock ? line : undefined;
   }
@@ -41,7 +41,7 @@ function* statementsIn(code: string) {
     start ??= { line: index + 1, indent: indentOf(line.replace(/^\s*\f/, "")) };
     brackets += line.split(/[([{]/).length - line.split(/[)\]}]/).length;
     if (brackets > 0 || last === "\\") continue;
-    yield { ...start, opensBlock: last === ":" };
+    yield { ...start, opensBlock: last === ":", breaksOff: "+-/%|&^=<>".includes(last) };
     start = undefined;
   }
 }

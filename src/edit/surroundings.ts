@@ -77,7 +77,7 @@ export function surroundingsOf(path: string, text: string, symbol: CodeSymbol, s
 export function droppedAnnotations(annotations: readonly string[], added: string): string[] {
   const squeezed = (text: string) => text.replace(/\s+/g, "");
   const nameOf = (annotation: string) => /^\W*[\w.:]*/.exec(annotation)?.[0] ?? annotation;
-  const code = added.replace(/^\s*(?:\/[/*]|\*|# ).*/gm, "");
+  const code = added.replace(/^\s*(?:\/[/*](?!go:)|\*|# ).*/gm, "");
   const countOf = (name: string) =>
     code
       .split(name)

@@ -287,6 +287,20 @@ describe("a loose old", () => {
   });
 });
 
+describe("a Go directive", () => {
+  test("goes with its symbol across a blank line", async () => {
+    const text = "package a\n\n//go:embed a.txt\n\nvar b string\nvar c string\n";
+    expect((await tryEdit("a.go", text, { symbol: "b", delete: true })).after).toBe("package a\n\nvar c string\n");
+  });
+
+  test("is named only if it went", async () => {
+    const said = async (fresh: string) =>
+      (await tryEdit("a.go", "package a\n\n//go:noinline\nfunc F() {}\n", { symbol: "F", new: fresh })).said;
+    expect(await said("// F does.\nfunc F() { g() }")).toContain("also removed //go:noinline");
+    expect(await said("//go:noinline\nfunc F() { g() }")).not.toContain("also");
+  });
+});
+
 describe("new text", () => {
   test.each([
     ["a.tsx", 'x = <a href="?b=1&c=2">Q&A & more</a>;'],
@@ -301,6 +315,24 @@ describe("new text", () => {
     ["a.h", "class A {\n  Q_OBJECT\nprivate slots:\n  void f();\nsignals:\n  void g();\n};"],
     ["a.c", "void f() {\n  list_for_each(a, b) {\n    g(va_arg(a, struct b *));\n  }\n}"],
     ["a.yaml", "{{- if .Values.a }}\nb: {{ .Values.b | quote }}\n{{- end }}"],
+    ["a.yaml", 'image: "{{ .Values.tag | default "latest" }}"'],
+    ["a.yaml", "version: @project.version@"],
+    ["a.toml", "{% if docs %}\nb = 1\n{% endif %}"],
+    ["a.json", '{ "port": {{ port }} }'],
+    ["a.ts", "const rows = sql<Row[]>`select 1`;"],
+    ["a.ts", "abstract class A { abstract override readonly b: 2; }"],
+    ["a.py", "class A[\n    T = int,\n]: pass"],
+    ["a.py", "def f():\n    x = (a +\n  b)\n    return x"],
+    ["a.go", "const ( a = iota; b )"],
+    ["a.rs", "fn f() { let S { #[allow(unused)] a } = b; S { a, .. } = c; A::<-1>::new(); }"],
+    ["a.rs", "type A = Box<dyn 'static + B>;"],
+    ["a.php", "<?php class A { function __construct(public private(set) int $a) {} }"],
+    ["a.php", "<?php use A\\{B, C,}; $a = clone($b, ['c' => 1]);"],
+    ["a.rb", "f = ->(a; b) { a }"],
+    ["a.c", "void f() {\n#ifdef A\n  if (a) {\n#else\n  if (b) {\n#endif\n  }\n}"],
+    ["a.c", "void f() { ASSIGN(a, +=); M(a,,b); }"],
+    ["a.cs", "static class E { extension(int[,,] a) { public int B => 1; } }"],
+    ["a.sh", "f() if a; then b; fi; exec 3<>a"],
   ])("that is valid is applied to %s: %j", async (file, code) => {
     expect((await tryEdit(file, "\n", { after: code })).after).toBe(`\n${code}\n`);
   });
@@ -320,6 +352,12 @@ describe("new text", () => {
     ["a.sh", "if a; then b"],
     ["a.sh", 'echo "a'],
     ["a.yaml", `a: \${{ b }}\n c: [`],
+    ["a.yaml", 'a: "{{ b | default("c") }}"'],
+    ["a.json", '{{"a": 1}}'],
+    ["a.toml", 'a = "{{ b }}"\nc ='],
+    ["a.py", "x = a +\ny = 1"],
+    ["a.py", "x = a +\nf(y)"],
+    ["a.rs", "fn f() { g(a b); }"],
   ])("that is surely broken is refused in %s: %j", async (file, code) => {
     expect(await tryEdit(file, "\n", { after: code })).toEqual({ said: expect.stringContaining("new syntax error") });
   });
