@@ -11,6 +11,8 @@ export interface FileChange {
   readonly after?: string;
   /** What made `after` of the text before, in order. They tell which bytes that are not UTF-8 are still there. */
   readonly splices?: readonly MadeSplice[];
+  /** The fingerprints of the edits that asked for it. */
+  readonly edits?: readonly string[];
 }
 
 export interface MadeSplice {

@@ -5,6 +5,7 @@ import { lineAt } from "../text/offsets";
 import { redact } from "../text/redact";
 import type { FileChange } from "./change";
 import { withEndingsAt } from "./lines";
+import { fingerprint, type Step } from "./request";
 import { applySplices, type Splice, verify } from "./verify";
 
 const MASK = /\[redacted [\w-]+\]/g;
@@ -14,6 +15,7 @@ export class Draft {
   /** With a final newline, so that the last line is like any other. The result has one only if the file had. */
   readonly text: string;
   readonly #splices: (Splice & { readonly index: number })[] = [];
+  readonly #edits: string[] = [];
   #deletedBy: number | undefined;
 
   constructor(readonly source: Source) {
@@ -21,7 +23,7 @@ export class Draft {
     this.text = /[^\n]$/.test(text.slice(-1)) ? text + withEndingsAt(text, [0, 0], "\n") : text;
   }
 
-  add(splices: readonly Splice[], index: number): void {
+  add(splices: readonly Splice[], step: Step): void {
     if (this.#deletedBy !== undefined) throw overlap(this.#deletedBy, ", which deletes the file");
     for (const { span, text } of splices) {
       const other = this.#splices.find((each) => each.span[0] < span[1] && span[0] < each.span[1]);
@@ -32,8 +34,9 @@ export class Draft {
       const text = withEndingsAt(this.text, splice.span, splice.text);
       // An edit's part is all of its text, which may just have gained CRs.
       const parts = splice.parts?.map((part) => ({ ...part, span: [0, text.length] as const }));
-      this.#splices.push({ ...splice, index, text, parts });
+      this.#splices.push({ ...splice, index: step.index, text, parts });
     }
+    this.#edits.push(fingerprint(step));
   }
 
   /** The edits that would not do what they ask, each with its place in the text. */
@@ -58,7 +61,7 @@ export class Draft {
     const splices = this.#splices.toSorted((a, b) => a.span[0] - b.span[0] || a.span[1] - b.span[1]);
     let { after } = applySplices(this.text, splices);
     if (this.text !== source.text) after = after.replace(/\r?\n$/, "");
-    return { path: source.path, before: source, after, splices };
+    return { path: source.path, before: source, after, splices, edits: this.#edits };
   }
 
   /** Reads show a mask in place of a credential. Written back, it would destroy the credential. */

@@ -16,8 +16,8 @@ import { refusalAt } from "./failure";
 import { hunksOf } from "./hunks";
 import { linesOf } from "./lines";
 import { findText } from "./match";
-import { type Finder, historiesOf, lastSightOf, linesAt, overlaps, undoesUnseen } from "./readings";
-import type { Step } from "./request";
+import { type Finder, historiesOf, isFromOlderReading, lastSightOf, linesAt, overlaps, undoesUnseen } from "./readings";
+import { fingerprint, type Step } from "./request";
 
 const MOVED = "the text that was read now stands only in another symbol or section";
 /** A refusal has room for about so many lines. Of a longer symbol, it shows those that changed. */
@@ -47,6 +47,13 @@ async function parsedPlace(source: Source, place: Place, context: Context): Prom
 export function earlierText(source: Source, context: Context): string | undefined {
   const text = historiesOf(source, context)[0]?.at(-1)?.text();
   return text === source.text ? undefined : text;
+}
+
+/** Whether this very edit has been applied to the file before, by any caller, and not just been undone. */
+export function wasApplied(step: Step, source: Source, context: Context): boolean {
+  const [sent, sights = []] = [fingerprint(step), historiesOf(source, context).at(-1)];
+  const last = sights.findLast(({ edits, textBefore }) => textBefore && edits.includes(sent));
+  return last !== undefined && last.textBefore?.() !== source.text;
 }
 
 /** Refuses `lines` of the source unless they are in the symbol or section of one of the places that were `read`. */
@@ -107,11 +114,12 @@ async function isInNewSymbol(was: Place, source: Source, lines: LineRange, conte
  * If the one change since the last reading added lines above it, returns the symbol's lines without them.
  */
 export async function checkSymbol(
-  { symbol: name = "", old, action, text: wanted }: Step,
+  step: Step,
   symbol: CodeSymbol,
   source: Source,
   context: Context,
 ): Promise<LineRange | undefined> {
+  const { symbol: name = "", old, action, text: wanted } = step;
   const now = { text: source.text, lines: linesOf(source.text, symbol.span) };
   const find: Finder = async (text) => {
     if (text === source.text) return now;
@@ -120,11 +128,23 @@ export async function checkSymbol(
     const [only, twin] = same;
     return only && !twin ? { text, lines: linesOf(text, only.span) } : undefined;
   };
-  const sight = await lastSightOf(historiesOf(source, context), symbol.name, find);
+  const histories = historiesOf(source, context);
+  const sight = await lastSightOf(histories, symbol.name, find);
   if (!sight) return undefined;
   await checkSection([sight.was], source, now.lines, context);
-  if (old || action === "before" || action === "after" || !(await undoesUnseen(sight, now, wanted, find)))
-    return undefined;
+  if (old || action === "before" || action === "after") return undefined;
+  const [own = []] = histories;
+  const edits = [fingerprint(step)];
+  if (!(await undoesUnseen(sight, now, wanted, find))) {
+    // The same edit, sent again for the same text of the symbol, is meant.
+    const last = own.findLast((each) => each.edits.includes(fingerprint(step)));
+    const met = last && (await find((last.textBefore ?? last.text)()));
+    const isInsisted = met && linesAt(met).join("\n") === linesAt(now).join("\n");
+    if (isInsisted || !(await isFromOlderReading(own, now, wanted, find))) return undefined;
+    noteSeen(source, [now.lines], context, { edits });
+    const cause = `the new text takes back a recent change to ${name}; keep that change, or send the same edit again`;
+    throw refusalAt(source, [now.lines], cause, context);
+  }
 
   const [seen, current] = [linesAt(sight.was), linesAt(now)];
   const { first, last } = now.lines;
@@ -134,7 +154,7 @@ export async function checkSymbol(
   const changed = hunksOf(seen.join("\n"), current.join("\n")).map(({ after }) =>
     shifted({ first: Math.min(after.first, after.last) || 1, last: Math.max(after.first, after.last) }, first - 1),
   );
-  noteSeen(source, [now.lines], context);
+  noteSeen(source, [now.lines], context, { edits });
   const places = current.length > MOST_SHOWN_LINES ? changed : [now.lines];
   throw refusalAt(source, places, `${name} has changed since it was read`, context);
 }

@@ -18,7 +18,7 @@ import { counted } from "../text/words";
 import { MOST_PLACES, refusalAt } from "./failure";
 import { filledLines, fitLoosely, holdStrings, indentedLike, indentsAt, reindented, releaseStrings } from "./fit";
 import { asLines, indentOf, linesOf, spanOf, wholeLines } from "./lines";
-import { checkLookAlike, checkQuoted, checkSymbol, earlierText, heirsOf, parsedAs } from "./locate-seen";
+import { checkLookAlike, checkQuoted, checkSymbol, earlierText, heirsOf, parsedAs, wasApplied } from "./locate-seen";
 import { differenceAt, isAlreadyMade, type Scanned } from "./loose";
 import { findText } from "./match";
 import type { Step } from "./request";
@@ -30,6 +30,8 @@ export interface Located {
   /** What was not done to the letter. */
   readonly note?: string;
 }
+
+const REPEATED = "this edit is made already; to make it twice, name its place by this anchor";
 
 /** `text` is the source's, with a final newline. `lines` are those that the step's anchor names. */
 export async function locate(
@@ -45,6 +47,8 @@ export async function locate(
   const [start, end] = wholeLines(text, span);
   const around = symbol && (await surroundingsOf(source.path, text, symbol, symbols));
   if (step.old) return byText(step, step.old, source, text, around?.sharesLine ? span : [start, end], context);
+  if (wasApplied(step, source, context) && isAlreadyMade(text, symbol || lines ? span : undefined, step))
+    throw refusalAt(source, [linesOf(text, onLines(step, text, span, "").span)], REPEATED, context);
   if (!symbol) return { splices: [onLines(step, text, span, step.text)] };
 
   const isInsertion = step.action === "before" || step.action === "after";
@@ -77,6 +81,17 @@ export async function locate(
   const ended = (lines: string) => (remark ? lines.trimEnd() + remark + lines.slice(lines.trimEnd().length) : lines);
   const whole = fitted({ ...splice, text: ended(splice.text), unnamed: around.twins }, ended(step.text));
   return { splices: [whole], note: notes.filter(Boolean).join(", ") || undefined };
+}
+
+/** Whether the step's result stood at no match of `old` in the last reading, so that someone has made it since. */
+function wasMadeSinceRead(step: Step, old: string, source: Source, context: Context): boolean {
+  const earlier = earlierText(source, context) ?? "";
+  const { spans } = findText(earlier, old);
+  return (
+    /\w/.test(step.text.replace(old, "")) &&
+    spans.length > 0 &&
+    !spans.some((span) => isAlreadyMade(earlier, span, step))
+  );
 }
 
 /** The comment after a symbol is not part of it, and stays unless the new text repeats it or ends with another. */
@@ -157,9 +172,11 @@ async function byText(
     );
   if (file && alike[0] && matches.length === 0)
     throw refusal(`old is not there: ${differenceAt(file, alike[0], old)}`, alike);
-  const made = file ? found.filter((span) => isAlreadyMade(text, span, step)) : [];
+  const holdResult = found.filter((span) => isAlreadyMade(text, span, step));
+  const isRepeated = () => wasApplied(step, source, context) || wasMadeSinceRead(step, old, source, context);
+  const made = holdResult.length > 0 && (file || isRepeated()) ? holdResult : [];
   if (made.length > 0 && (!step.all || made.length === found.length))
-    throw refusal("old is not there, and the new text is there already", made);
+    throw refusal(file ? "old is not there, and the new text is there already" : REPEATED, made);
   if (found.length === 0) {
     const near = likeliest(text.slice(from, to), old, lineAt(text, from));
     throw refusalAt(

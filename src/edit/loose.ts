@@ -77,10 +77,11 @@ function mayRequote({ text, language = "", literals }: Scanned, at: number): boo
   return isDelimiter && !(EXPANDS_IN_QUOTES.has(language) && /[$\\]|#\{/.test(before + after));
 }
 
-/** Whether the match is part of the step's own result, as `a + b` is of `a + b + tax`. */
-export function isAlreadyMade(text: string, span: Span, { action, text: added }: Step): boolean {
-  const [wanted, found] = [squeezed(added), squeezed(text.slice(...span))];
+/** Whether the match is part of the step's own result, as `a + b` is of `a + b + tax`. No `span` is the whole file. */
+export function isAlreadyMade(text: string, span: Span | undefined, { action, text: added }: Step): boolean {
+  const [wanted, found] = [squeezed(added), squeezed(span ? text.slice(...span) : text)];
   if (!wanted) return false;
+  if (!span) return action === "before" ? found.startsWith(wanted) : found.endsWith(wanted);
   const [start, end] = action === "new" ? span : wholeLines(text, span);
   const reach = wanted.length * MOST_SPACE_PER_CHARACTER;
   const [before, after] = [

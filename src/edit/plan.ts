@@ -75,7 +75,7 @@ export async function plan(steps: readonly Step[], context: Context): Promise<Pl
     if (step.action === "delete" && !hasTarget(step)) return draft.delete(step.index);
     if (anchored) await checkSection([anchored.read], draft.source, anchored.lines, context);
     const { splices, note } = await locate(step, draft.source, draft.text, anchored?.lines, context);
-    draft.add(splices, step.index);
+    draft.add(splices, step);
     for (const each of [anchored?.hasMoved && "had moved", note]) if (each) notes.push(`edits[${step.index}] ${each}`);
   }
 

@@ -16,6 +16,8 @@ export interface Sight {
   /** Those that were shown or written. */
   readonly lines: readonly LineRange[];
   readonly isOwn: boolean;
+  /** The fingerprints of the edits that wrote the lines, or that were refused with them. */
+  readonly edits: readonly string[];
   text(): string;
   /** Present if the lines were written by an edit. */
   readonly textBefore?: () => string;
@@ -46,8 +48,9 @@ export function historiesOf({ path }: Source, context: Context): (readonly Sight
 function sightsOf(path: string, context: Context): Sight[] {
   const textOf = remembered((anchor) => loadSnapshot(context.env, anchor)?.text ?? "");
   const caller = readerOf(context);
-  return loadReadings(context.env, path).map(({ anchor, reader, lines, editOf }) => ({
+  return loadReadings(context.env, path).map(({ anchor, reader, lines, editOf, edits = [] }) => ({
     lines,
+    edits,
     isOwn: reader === caller,
     text: () => textOf(anchor),
     textBefore: editOf ? () => textOf(editOf) : undefined,
@@ -98,6 +101,8 @@ interface Change {
   readonly added: readonly string[];
   /** The lines that show it: those added, or those on both sides of a removal. */
   readonly proof: string;
+  /** The lines that were removed, with the one on each side. */
+  readonly setting: readonly string[];
 }
 
 /** Whether replacing a symbol, which is `now` there, by `wanted` would undo a change that was never shown. */
@@ -135,12 +140,56 @@ export async function undoesUnseen(
   return outside.length > 0 || edits.some((changes) => isIgnorantOf(changes, linesAt(was), known, lines));
 }
 
+/** Callers that share a session take turns within so many readings, and each of those may cost a parse. */
+const MOST_RECENT_SIGHTS = 30;
+
+/**
+ * Whether `wanted` was written from an older reading of the symbol than the last one. Callers that share a session
+ * cannot be told apart, so the last reading may be another's. Such a text has most lines of the older one, nothing
+ * of what has changed since, and a change of its own: without that, it is a revert.
+ */
+export async function isFromOlderReading(history: readonly Sight[], now: Place, wanted: string, find: Finder) {
+  const recent = history.slice(-MOST_RECENT_SIGHTS);
+  const [current, next] = [tellingLines(linesAt(now)), tellingLines(wanted.split("\n"))];
+  let isStale = false;
+  for (const [index, sight] of recent.entries()) {
+    const was = await find(sight.text());
+    if (!was || !overlaps(sight, was.lines)) continue;
+    const read = tellingLines(linesAt(was));
+    if (read.join("\n") === next.join("\n")) return false;
+    if (isStale || sight.textBefore || 2 * read.filter((line) => next.includes(line)).length <= read.length) continue;
+    const changes = changesBetween(read, current);
+    if (next.some((line) => current.includes(line) && !read.includes(line))) continue;
+    const written = recent.slice(index).flatMap((each) => (each.textBefore ? writtenLines(each) : []));
+    isStale = changes.some(({ removed, added, setting }) => {
+      const isAsRead = (line: string) => countIn(next, line) === countIn(read, line);
+      const changed = [...removed, ...added].filter((line) => countIn(current, line) !== countIn(read, line));
+      if (changed.length === 0 || !changed.every(isAsRead)) return false;
+      // Lines that came by hand and were shown may well go when the lines beside them are rewritten.
+      const isRewritten = !holdsLines(next, setting) && !added.some((line) => written.includes(line));
+      return removed.length > 0 || !isRewritten;
+    });
+  }
+  return isStale;
+}
+
+const tellingLines = (lines: readonly string[]) => lines.map((line) => line.trim()).filter(isTelling);
+
+const writtenLines = ({ text, lines }: Sight) =>
+  tellingLines(lines.flatMap((range) => linesAt({ text: text(), lines: range })));
+
+const countIn = (lines: readonly string[], line: string) => lines.filter((each) => each === line).length;
+
+const holdsLines = (lines: readonly string[], part: readonly string[]) =>
+  `\n${lines.join("\n")}\n`.includes(`\n${part.join("\n")}\n`);
+
 function changesBetween(before: readonly string[], after: readonly string[]): Change[] {
   const cut = (lines: readonly string[], { first, last }: LineRange) => lines.slice(Math.max(0, first - 1), last);
   return hunksOf(`${before.join("\n")}\n`, `${after.join("\n")}\n`).map((hunk) => {
     const [removed, added] = [cut(before, hunk.before), cut(after, hunk.after)];
     const proof = added.length > 0 ? added : cut(after, { first: hunk.after.last, last: hunk.after.first });
-    return { removed, added, proof: proof.join("\n") };
+    const setting = cut(before, { first: hunk.before.first - 1, last: hunk.before.last + 1 });
+    return { removed, added, proof: proof.join("\n"), setting };
   });
 }
 
@@ -154,22 +203,20 @@ function isIgnorantOf(
   current: readonly string[],
   wanted: readonly string[],
 ): boolean {
-  const trimmed = (lines: readonly string[]) => lines.map((line) => line.trim()).filter(isTelling);
-  const [now, next] = [trimmed(current), trimmed(wanted)];
+  const [now, next] = [tellingLines(current), tellingLines(wanted)];
   const [removed, added] = [
-    trimmed(changes.flatMap((each) => each.removed)),
-    trimmed(changes.flatMap((each) => each.added)),
+    tellingLines(changes.flatMap((each) => each.removed)),
+    tellingLines(changes.flatMap((each) => each.added)),
   ];
-  const count = (lines: readonly string[], line: string) => lines.filter((each) => each === line).length;
-  const surplus = (line: string) => count(next, line) - count(now, line);
-  const brought = added.filter((line) => now.includes(line) && count(added, line) > count(removed, line));
+  const surplus = (line: string) => countIn(next, line) - countIn(now, line);
+  const brought = added.filter((line) => now.includes(line) && countIn(added, line) > countIn(removed, line));
   if (brought.some((line) => surplus(line) >= 0)) return false;
   if (removed.some((line) => surplus(line) > 0)) return true;
   if (brought.length > 0)
-    return added.length > removed.length || trimmed(read).some((line) => surplus(line) < 0 && !added.includes(line));
+    return (
+      added.length > removed.length || tellingLines(read).some((line) => surplus(line) < 0 && !added.includes(line))
+    );
   // What is left is an edit of indentation, order or punctuation, which a stale text takes back to the letter.
-  const holdsLines = (lines: readonly string[], part: readonly string[]) =>
-    `\n${lines.join("\n")}\n`.includes(`\n${part.join("\n")}\n`);
   return changes.some(
     ({ removed, proof }) =>
       removed.length > 0 && holdsLines(wanted, removed) && !holdsLines(wanted, [proof]) && holdsLines(current, [proof]),

@@ -57,9 +57,10 @@ export function describe({ path, before, after }: FileChange, context: Context):
 }
 
 export function describeWritten(change: FileChange, context: Context): EditedFile {
-  const { path, before, after } = change;
+  const { path, before, after, edits } = change;
   const file = describe(change, context);
-  return { ...file, anchor: after ? noteSeen({ path, text: after }, file.lines, context, before?.text) : undefined };
+  const cause = { before: before?.text, edits };
+  return { ...file, anchor: after ? noteSeen({ path, text: after }, file.lines, context, cause) : undefined };
 }
 
 export function receiptLines(verb: string, receipt: string, files: readonly EditedFile[]): string[] {

@@ -1,6 +1,7 @@
 import { getLocation, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as v from "valibot";
 import { attempt, PithError } from "../text/errors";
+import { sha256 } from "../text/hash";
 import { suggestion } from "../text/nearest";
 import { lineAt } from "../text/offsets";
 import { isTable } from "../text/values";
@@ -29,6 +30,10 @@ const STUB = /^\s*\[old [a-z ]+, [\d,]+ lines?: pith get ([0-9a-f]{10,64})\](?:\
 export const EXAMPLE = '{"edits":[{"file":"a.ts","old":"x = 1","new":"x = 2"}]}';
 
 export const hasTarget = ({ at, symbol, old }: Step) => Boolean(at || symbol || old);
+
+/** A short name by which an edit is known when it is sent to the same file again. */
+export const fingerprint = ({ at, symbol, old, all, action, text }: Step) =>
+  sha256(JSON.stringify([at || "", symbol || "", old || "", Boolean(all), action, text])).slice(0, 10);
 
 export function parseRequest(json: string): object {
   if (!json.trim()) throw new PithError("usage", `no edits on standard input; send ${EXAMPLE}`);

@@ -24,6 +24,8 @@ export interface Reading {
   readonly lines: readonly LineRange[];
   /** If the lines were written by an edit, the anchor of the text before it. */
   readonly editOf?: string;
+  /** The fingerprints of the edits that wrote the lines or, without `editOf`, that were refused with them. */
+  readonly edits?: readonly string[];
 }
 
 const KEPT_READINGS = 500;
@@ -42,11 +44,11 @@ export function saveSnapshot(env: Env, { path, text }: Snapshot): string | undef
 }
 
 /** Adds to a file's readings. An append is one step, so readers at the same time lose nothing of each other's. */
-export function noteReading(env: Env, path: string, { anchor, reader, lines, editOf }: Reading): void {
+export function noteReading(env: Env, path: string, { anchor, reader, lines, editOf, edits = [] }: Reading): void {
   const store = writableStore(env);
   if (!store) return;
   const file = readingsPath(store, path);
-  const row = [anchor, reader, formatRanges(lines), editOf].join(" ");
+  const row = [anchor, reader, formatRanges(lines), editOf, ...edits].join(" ");
   const rows = fileText(file)?.split("\n") ?? [];
   if (rows.at(-1) === row) noteUse(file);
   else
@@ -62,9 +64,9 @@ export function loadReadings(env: Env, path: string): Reading[] {
   const stores = (attempt(() => readableStores(env)) ?? []).toReversed();
   const rows = stores.flatMap((store) => fileText(readingsPath(store, path))?.split("\n") ?? []);
   return rows.flatMap((row) => {
-    const [anchor = "", reader = "", ranges = "1-", editOf] = row.split(" ");
+    const [anchor = "", reader = "", ranges = "1-", editOf, ...edits] = row.split(" ");
     const lines = ranges ? attempt(() => parseRanges([ranges])) : [];
-    return /^\d+$/.test(anchor) && lines ? { anchor, reader, lines, editOf: editOf || undefined } : [];
+    return /^\d+$/.test(anchor) && lines ? { anchor, reader, lines, editOf: editOf || undefined, edits } : [];
   });
 }
 

@@ -74,12 +74,86 @@ describe("replacing a symbol", () => {
     expect(text()).toBe(pay("log(fee)", "return 1") + OTHER);
   });
 
+  test.each([
+    ["added by pith", "    return x\n", "    audit()\n    return x\n"],
+    ["changed by pith", "fee = 1", "fee = 2"],
+    ["added by hand", "    fee = 1\n", "    audit()\n    fee = 1\n"],
+    ["changed by hand", "fee = 1", "fee = 2"],
+    ["removed by hand", "    check(x)\n", ""],
+  ])("is refused once after a line was %s, and read by a caller in the same session", async (way, old, fresh) => {
+    const { read, send, write, text } = shared("h.py", PAY + OTHER);
+    await read("#pay");
+    const changed = PAY.replace(old, fresh) + OTHER;
+    if (way.endsWith("hand")) write(changed);
+    else await send({ old, new: fresh });
+    await read();
+    expect([(await send(STALE)).status, text()]).toEqual(["refused", changed]);
+    const third = { symbol: "pay", new: STALE.new.replace("x + fee", "x - fee") };
+    expect([(await send(third)).status, text()]).toEqual(["refused", changed]);
+    await send({ symbol: "other", after: "# End." });
+    expect((await send(STALE)).status).toBe("applied");
+  });
+
+  test.each([
+    ["builds on the change", pay("check(x)", "fee = 2", "return x + fee")],
+    ["revises it", pay("check(x)", "fee = 3", "return x + fee")],
+    ["only reverts it", PAY],
+    ["is all new", pay("return 0")],
+  ])("after a new read applies if the text %s", async (_, wanted) => {
+    const { read, send, text } = shared("h.py", PAY);
+    await read();
+    await send({ old: "fee = 1", new: "fee = 2" });
+    await read();
+    await send({ symbol: "pay", new: wanted });
+    expect(text()).toBe(wanted);
+  });
+
   test("does not count what another session has read", async () => {
     const { writer, write } = shared("h.py", PAY + OTHER);
     await writer("one").read("#pay");
     write(PAY.replace("1", "2") + OTHER);
     await writer("two").read("#pay");
     expect((await writer("one").send(STALE)).status).toBe("refused");
+  });
+});
+
+describe("an edit that is already made", () => {
+  test.each<Edit>([
+    { old: "return x", new: "return x + fee" },
+    { old: "fee", new: "base_fee", all: true },
+    { old: "fee = 1", after: "    audit()" },
+    { at: "3", before: "    audit()" },
+    { at: "3", new: "    fee = 1\n    audit()" },
+    { symbol: "pay", after: "def refund(): pass" },
+    { symbol: "pay", new: `def refund(): pass\n${PAY}` },
+    { before: "import os" },
+    { after: "pay(1)" },
+  ])("is refused when it is sent again, and applies after an undoing: %j", async (one) => {
+    const { box, read, send, writer, text } = shared("h.py", PAY);
+    const sent = { ...one, at: one.at && `${(await read()).anchor}:${one.at}` };
+    const { receipt } = await send(sent);
+    const once = text();
+    for (const each of [send, writer("two").send])
+      expect([(await each(sent)).status, text()]).toEqual(["refused", once]);
+    await edit({ undo: receipt }, { cwd: box.cwd, env: box.env, ownsProcess: false, warn: () => {} });
+    expect([(await send(sent)).status, text()]).toEqual(["applied", once]);
+  });
+
+  test("by someone else since the read is refused", async () => {
+    const { read, send, write } = shared("h.py", PAY);
+    await read();
+    write(STALE.new);
+    expect((await send({ old: "return x", new: "return x + fee" })).status).toBe("refused");
+  });
+
+  test("is not one that repeats the text beside it on purpose", async () => {
+    const { read, send, text } = shared("a.js", "up(up(a));\nskip();\n");
+    await read();
+    await send({ old: "up(a)", new: "up(up(a))" });
+    await send({ after: "skip();" });
+    const [, anchor] = /anchor (\d+)/.exec((await send({ after: "skip();" })).text);
+    await send({ at: `${anchor}:3`, after: "skip();" });
+    expect(text()).toBe("up(up(up(a)));\nskip();\nskip();\nskip();\n");
   });
 });
 
@@ -99,6 +173,30 @@ describe("lines never pass to another symbol or section", () => {
       "f({\n a: {\n  debug: false,\n },\n b: {\n  x: 1,\n },\n});\n",
       "f({\n b: {\n  x: 1,\n  debug: false,\n },\n});\n",
     ],
+    [
+      "c.yaml",
+      "name: a\nspec:\n  debug: false\n---\nname: b\nspec:\n  x: 1\n",
+      "name: b\nspec:\n  x: 1\n  debug: false\n",
+    ],
+    ["c.yaml", "- in: eu\n  name: a\n  debug: false\n- in: eu\n  name: b\n", "- in: eu\n  name: b\n  debug: false\n"],
+    [
+      "c.json",
+      '[\n {\n  "id": 1,\n  "debug": false\n },\n {\n  "id": 2\n }\n]\n',
+      '[\n {\n  "id": 2,\n  "debug": false\n }\n]\n',
+    ],
+    ["c.toml", '[[a]]\nname = "x"\ndebug = false\n[[a]]\nname = "y"\n', '[[a]]\nname = "y"\ndebug = false\n'],
+    [
+      "c.xml",
+      "<a>\n <id>x</id>\n <debug>false</debug>\n</a>\n<a>\n <id>y</id>\n</a>\n",
+      "<a>\n <id>y</id>\n <debug>false</debug>\n</a>\n",
+    ],
+    ["Dockerfile", "FROM a AS dev\nENV debug=false\nFROM b\nRUN x\n", "FROM b\nRUN x\nENV debug=false\n"],
+    [
+      "c.js",
+      'get("/a", () => {\n debug(false);\n});\nget("/b", () => {\n x();\n});\n',
+      'get("/b", () => {\n x();\n debug(false);\n});\n',
+    ],
+    ["c.sh", "case $1 in\n a)\n  debug=false;;\n b)\n  x;;\nesac\n", "case $1 in\n b)\n  x\n  debug=false;;\nesac\n"],
   ])("in %s (%#)", async (file, seen, now) => {
     const line = seen.split("\n").findIndex((each) => each.includes("debug")) + 1;
     for (const isAnchored of [true, false]) {
@@ -117,6 +215,18 @@ describe("lines never pass to another symbol or section", () => {
     await send({ at: `${anchor}:2`, old: "v3", new: "v4" });
     await send({ at: `${anchor}:4`, old: "18", new: "22" });
     expect(text()).toBe("steps:\n  - uses: setup@v4\n    with:\n      node: 22\n");
+  });
+
+  test.each([
+    ["c.json", '{\n "name": "old",\n "port": 18\n}\n', 3],
+    ["Dockerfile", "FROM old\nEXPOSE 18\n", 2],
+    ["c.js", 'get("/old", () => {\n  wait(18);\n});\n', 2],
+  ])("but a block whose label was rewritten in place is the same, in %s", async (file, seen, line) => {
+    const { read, send, write, text } = shared(file, seen);
+    const { anchor } = await read();
+    write(seen.replace("old", "new"));
+    await send({ at: `${anchor}:${line}`, old: "18", new: "22" });
+    expect(text()).toBe(seen.replace("old", "new").replace("18", "22"));
   });
 
   test("a method that has moved to another class is refused", async () => {

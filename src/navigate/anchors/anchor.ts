@@ -17,11 +17,19 @@ export function anchorOf(source: Snapshot, { env }: Reader): string | undefined 
   return source.text.length > MOST_CHARACTERS ? undefined : saveSnapshot(env, source);
 }
 
-/** Notes that the caller was shown these lines or, with the text `before`, wrote them. Returns the anchor. */
-export function noteSeen(source: Snapshot, lines: readonly LineRange[], context: Reader, before?: string) {
+/**
+ * Notes that the caller was shown these lines or, with the text `before`, wrote them. Returns the anchor.
+ * `edits` are the fingerprints of the edits that led to it.
+ */
+export function noteSeen(
+  source: Snapshot,
+  lines: readonly LineRange[],
+  context: Reader,
+  { before, edits }: { before?: string; edits?: readonly string[] } = {},
+) {
   const anchor = anchorOf(source, context);
   const editOf = before === undefined ? undefined : anchorOf({ path: source.path, text: before }, context);
-  if (anchor) noteReading(context.env, source.path, { anchor, reader: readerOf(context), lines, editOf });
+  if (anchor) noteReading(context.env, source.path, { anchor, reader: readerOf(context), lines, editOf, edits });
   return anchor;
 }
 

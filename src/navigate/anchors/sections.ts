@@ -27,9 +27,17 @@ const NAMING_HEAD = /^\[|[:{[]$|^\w+ \S+$|\b(?:name|id|key)["']?\s*[:=]/i;
 /** Such as `[staging]` or `[[servers]]`. */
 const BRACKET_HEAD = /^\s*\[\[?[^\],]+\]\]?\s*(?:[#;].*)?$/;
 
+/** A line that names the block that it stands in, such as `name: web`, `"id": 3,` or `<id>prod</id>`. */
+const NAME_LINE = /^\s*(?:- +)?(?:["']?(?:name|id|key)["']?\s*[:=]\s*[^\s{[(]|<(?:name|id|key|artifactId)>)/i;
+/** A head that picks one case of several, such as `get("/prod", () => {`, `case PROD:` or a shell's `prod)`. */
+const CASE_HEAD = /(["'`]).+\1|^(?:case|when) |^[\w|*-]+\)$/;
+/** What divides lines that have no indent: YAML's `---`, a `[[table]]`, a Dockerfile's stage. */
+const DIVIDER = /^(?:---|\[.*\]\s*$|FROM )/;
+
 /** False if the lines have passed to another symbol or section. A symbol that was only renamed is the same. */
 export function isSameSection(was: ParsedPlace, now: ParsedPlace): boolean {
   if (was.text === now.text) return true;
+  if (hasOtherLabel(was, now)) return false;
   if (!was.parsed || !now.parsed || NESTED_DATA.test(now.parsed.language)) return hasSameHeads(was, now);
 
   const hasCompany = keepsNeighbour(was, now);
@@ -45,6 +53,42 @@ export function isSameSection(was: ParsedPlace, now: ParsedPlace): boolean {
     return heir && (ownName(owner, before) === ownName(heir, after) || isRenamed(was, owner, now, heir));
   };
   return before.length === after.length && before.every(isKept) && hasSameHeads(was, now, KEY_HEAD);
+}
+
+/** Whether the lines have left one labelled block for another. A label that was rewritten in place is the same. */
+function hasOtherLabel(was: Place, now: Place): boolean {
+  const [old, fresh] = [labelsAround(was), labelsAround(now)];
+  const [lost, gained] = [old.filter((each) => !fresh.includes(each)), fresh.filter((each) => !old.includes(each))];
+  if (lost.length === 0 || gained.length === 0) return false;
+  const count = ({ text }: Place, label: string) => splitLines(text).filter((line) => asLabel(line) === label).length;
+  const growth = (label: string) => count(now, label) - count(was, label);
+  return gained.some((label) => growth(label) <= 0) || lost.every((label) => growth(label) >= 0);
+}
+
+const asLabel = (line: string) => line.replace(/^\s*(?:- +)?|,?\s*$/g, "");
+
+/** The lines that tell the blocks around a place from their like: a head that picks a case, or a name inside. */
+function labelsAround(place: Place): string[] {
+  const all = splitLines(place.text);
+  const lineAt = (line: number) => all[line - 1] ?? "";
+  const depthAt = (line: number) => lineAt(line).search(/(?!- )\S/);
+  const heads = headsAbove(place).map(({ line }) => line);
+  const names = [place.lines.first, ...heads].flatMap((inside) => {
+    const depth = depthAt(inside);
+    const opensBlock = (line: number) =>
+      DIVIDER.test(lineAt(line)) || (/\S/.test(lineAt(line)) && lineAt(line).search(/\S/) < depth);
+    let [first, last] = [inside, inside];
+    while (first > 1 && !opensBlock(first)) first--;
+    while (last < all.length && !opensBlock(last + 1)) last++;
+    if (lineAt(first).startsWith("FROM ")) return first;
+    // A YAML document may have its name further in, as under `metadata`.
+    const isDocument = depth === 0 && [first, last + 1].some((line) => lineAt(line).startsWith("---"));
+    const isName = (line: number) => NAME_LINE.test(lineAt(line)) && (isDocument || depthAt(line) === depth);
+    return linesIn({ first, last }).find(isName) ?? [];
+  });
+  return [...names, ...heads.filter((line) => CASE_HEAD.test(lineAt(line).trim()))].map((line) =>
+    asLabel(lineAt(line)),
+  );
 }
 
 /** The symbols that the lines are a part of, outermost first. */
