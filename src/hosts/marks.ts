@@ -6,6 +6,7 @@ const MARKS = {
   CODEX_THREAD_ID: "codex",
   GEMINI_CLI: "gemini",
   OPENCODE: "opencode",
+  COPILOT_CLI: "copilot",
   CURSOR_AGENT: "cursor",
 } as const;
 

@@ -4,6 +4,7 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { FileFault, parseToml, readUserFile, userFileText } from "../config/files";
 import { attempt, PithError } from "../text/errors";
 import { lineAt } from "../text/offsets";
+import { valueAt } from "../text/values";
 
 /** A host may keep its history in the same file. */
 const MAX_SETTINGS_BYTES = 256 * 1024 ** 2;
@@ -14,6 +15,22 @@ export const isToml = (file: string) => file.endsWith(".toml");
 export function readSettings(file: string): unknown {
   const bytes = settingsBytes(file);
   return bytes && parseSettings(file, userFileText(bytes));
+}
+
+/** A rule that is written `Tool(pattern)`. A bare `Tool` has the pattern `*`. */
+export interface ListedRule {
+  readonly text: string;
+  readonly tool: string;
+  readonly pattern: string;
+}
+
+/** The rules in a file's `permissions.deny` or `permissions.ask`. A file that cannot be parsed has none. */
+export function listedRules(file: string, list: "deny" | "ask"): ListedRule[] {
+  const listed = attempt(() => valueAt(readSettings(file), ["permissions", list]));
+  return (Array.isArray(listed) ? listed.map(String) : []).map((text) => {
+    const [, tool = text, pattern = "*"] = /^(\w+)\((.*)\)$/s.exec(text.trim()) ?? [];
+    return { text, tool, pattern };
+  });
 }
 
 export function settingsBytes(file: string): Buffer | undefined {

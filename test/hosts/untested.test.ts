@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { antigravity } from "../../src/hosts/antigravity";
 import { copilot } from "../../src/hosts/copilot";
+import { copilotRules } from "../../src/hosts/copilot/rules";
 import { cursor } from "../../src/hosts/cursor";
 import { RUN_NOTE } from "../../src/hosts/run-note";
 import { KEY_LINE, LOG } from "../mcp/wrap/support";
@@ -143,4 +144,18 @@ test("Cursor's deny rules and .cursorignore hold inside pith", () => {
   const refused = (access) =>
     [".env.local", "a/b.key", "a.ts"].filter((file) => rules.path(`${box.cwd}/${file}`, access));
   expect([refused("read"), refused("write")]).toEqual([[".env.local"], [".env.local", "a/b.key"]]);
+});
+
+test("Copilot's managed deny and ask rules hold for what they name", () => {
+  const box = sandbox();
+  const deny = ["Shell(rm -rf *)", "Bash(id)", "Read(~/.ssh/**)", "Read(.env)", "Domain(*)"];
+  const ask = ["Shell(git push *)", "Shell(*)", "Edit(/src/**)"];
+  box.write("../managed-settings.json", JSON.stringify({ permissions: { deny, ask } }));
+  const rules = copilotRules(box, box.home);
+  const lines = ["rm -rf a", "id", "git push", "rm a", "id -u", "git pushy"];
+  expect(lines.filter((line) => rules.command(line.split(" ")))).toEqual(lines.slice(0, 3));
+  const files = ["../.ssh/key", "pkg/.env", "src/a.ts", "pkg/src/a.ts"];
+  const refused = (access) => files.filter((file) => rules.path(join(box.cwd, file), access));
+  expect([refused("read"), refused("write")]).toEqual([files.slice(0, 2), files.slice(0, 3)]);
+  expect(rules.command(["git", "push"])).toBe("Shell(git push *) (pith cannot ask)");
 });

@@ -3,20 +3,13 @@
 import { dirname, join, resolve } from "node:path";
 import { type Env, homeFolder } from "../../config/env";
 import { findAbove, foldersUpFrom, repositoryRoot } from "../../config/paths";
-import { attempt } from "../../text/errors";
-import { valueAt } from "../../text/values";
 import type { Rules, Where } from "../host";
 import { hidingLine } from "../ignore-file";
-import { readSettings } from "../settings-file";
+import { type ListedRule, listedRules } from "../settings-file";
 import { escapeGlob, matchesGlob, matchesWildcard } from "../wildcard";
 
-/** `Tool(pattern)`, and the folder from which a relative pattern counts. */
-interface Rule {
-  readonly text: string;
-  readonly tool?: string;
-  readonly pattern: string;
-  readonly base: string;
-}
+/** `base` is the folder from which a relative pattern counts. */
+type Rule = ListedRule & { readonly base: string };
 
 export function cursorRules({ env, cwd }: Where): Rules {
   const projects = foldersUpFrom(resolve(cwd)).filter((folder) => folder !== homeFolder(env));
@@ -48,13 +41,7 @@ function userFolders(env: Env): string[] {
   return [join(homeFolder(env), ".cursor"), ...(env.XDG_CONFIG_HOME ? [join(env.XDG_CONFIG_HOME, "cursor")] : [])];
 }
 
-function deniedIn(file: string, base: string): Rule[] {
-  const list = attempt(() => valueAt(readSettings(file), ["permissions", "deny"]));
-  return (Array.isArray(list) ? list.map(String) : []).map((text) => {
-    const [, tool, pattern = ""] = /^(\w+)\((.*)\)$/s.exec(text.trim()) ?? [];
-    return { text, tool, pattern, base };
-  });
-}
+const deniedIn = (file: string, base: string): Rule[] => listedRules(file, "deny").map((rule) => ({ ...rule, base }));
 
 /** `git` and `git push` fit any further arguments. In `curl:-X *`, what follows the colon must fit them all. */
 function fitsCommand(pattern: string, words: readonly string[]): boolean {

@@ -1,10 +1,13 @@
+// Copilot CLI: what setup writes, and the answers to its hooks.
+
 import { join } from "node:path";
 import * as v from "valibot";
-import { type Env, homeFolder } from "../config/env";
-import { attempt } from "../text/errors";
-import { valueAt } from "../text/values";
-import { shellQuote } from "../text/words";
-import type { HookServices, Host, Json } from "./host";
+import { type Env, homeFolder } from "../../config/env";
+import { attempt } from "../../text/errors";
+import { valueAt } from "../../text/values";
+import { shellQuote } from "../../text/words";
+import type { HookServices, Host, Json } from "../host";
+import { copilotRules } from "./rules";
 
 /** The model edits from what it reads, and acts on what a person, a skill or another agent says. */
 const KEPT_WHOLE = new Set([
@@ -41,7 +44,9 @@ export const copilot: Host = {
   title: "Copilot CLI",
   testedWith: "1.0.102",
   program: "copilot",
+  mark: "COPILOT_CLI",
   folder,
+  rules: copilotRules,
   changes({ env, project, launcher }) {
     const settings = project ? join(project, ".github") : folder(env);
     const handlers = [{ type: "command", bash: `${shellQuote(launcher)} hook copilot` }];
