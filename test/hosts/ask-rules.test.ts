@@ -53,3 +53,11 @@ test("a wrapped server falls under an ask rule when a command starts it, and not
   const wrap = (env = {}) => box.pith(["mcp", "--wrap", "--", "touch", "made"], { env }).status;
   expect([wrap(), wrap({ CLAUDE_PROJECT_DIR: box.cwd })]).toEqual([1, 0]);
 });
+
+test("a file is found behind git diff, git grep, -f and cp -t, and a pattern is no file", () => {
+  const box = claude("Read(./.env)", "Edit(./infra/**)");
+  const refused = ["git diff -- .env", "git grep KEY .env", "grep --file=.env a", "awk -f .env", "cp -t infra a"];
+  for (const line of refused) expect(() => checkCommand(line, box)).toThrow("denies access");
+  for (const line of ["git grep .env src", "cp -t out infra/a", "git diff infra"])
+    expect(() => checkCommand(line, box)).not.toThrow();
+});

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { antigravity } from "../../src/hosts/antigravity";
 import { copilot } from "../../src/hosts/copilot";

@@ -29,9 +29,9 @@ const COMMANDS = `make deploy|make deploy now|make deployment|make  "deploy"|tru
   A=1 make deploy|timeout 5 make deploy|echo make deploy|git push origin main|git status|seq 3|seq 3 4|uname|uname -a
   printf x|expr 1 + 2|expr 1 +|id -u 2>&1|id -u > /dev/null|sleep 0|cat .env|head -n 1 secrets/x|grep x top|cat plain
   cat link|wc -l < .env|echo x > locked|cat locked|echo x > ignored|cd sub && cat ../top|ls secrets
-  cp .env copy|cp plain locked|rm locked|mv locked moved|sed -i s/a/b/ locked|touch locked|cat .en*|stat .env`.split(
-  /\s*[|\n]\s*/,
-);
+  cp .env copy|cp plain locked|rm locked|mv locked moved|sed -i s/a/b/ locked|touch locked|cat .en*|stat .env
+  git diff .env|git grep x .env|git grep .env plain|grep -f .env plain|grep --file=.env plain|paste .env|md5sum .env
+  cp -t locked plain`.split(/\s*[|\n]\s*/);
 
 test("pith refuses just what the host denies", async () => {
   const box = await hostSandbox("claude");

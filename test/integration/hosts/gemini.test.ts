@@ -162,3 +162,17 @@ test("with Gemini's tool sandbox on, commands are confined as without pith, and 
   expect(outcomes(session).slice(0, 2)).toEqual(bare);
   for (const { text } of session.results.slice(2)) expect(text).toContain(KEY_LINE);
 });
+
+test("pith's tools hide the files that read_file refuses", async () => {
+  const box = await hostSandbox("gemini");
+  box.write(".geminiignore", "keys.txt\n");
+  const files = ["keys.txt", ".env", "plain.txt"];
+  for (const file of files) box.write(file, "A=hunter2\n");
+  expect(box.pith(["setup", "gemini"]).status).toBe(0);
+  const steps = files.flatMap((file) => [
+    { tool: "read_file", input: { file_path: file } },
+    { tool: "mcp_pith_read", input: { targets: [file] } },
+  ]);
+  const { results } = await box.session(steps, { args: ["--yolo"] });
+  expect(results.map(({ text }) => text.includes("hunter2"))).toEqual([false, false, false, false, true, true]);
+});
