@@ -28,21 +28,25 @@ test("the notices hold what is bundled, what that depends on, and every grammar"
   ];
   expect(titles).toEqual(expect.arrayContaining([...packages, ...grammars]));
   expect(titles).not.toContain("vitest");
-  expect(notices).toContain("The grammar of kotlin\n\nCopyright (c) 2019 fwcd\n\nPermission is hereby granted");
+});
+
+test("every notice has the terms of its licence under its title", () => {
+  const [, ...notices] = read("dist/THIRD-PARTY-NOTICES.txt").split(/^={80}\n/m);
+  const grant = /permission is hereby granted|permission to use|redistribution and use|apache license|public domain/i;
+  expect(notices.length).toBeGreaterThan(readdirSync(join(ROOT, "languages")).length);
+  expect(notices.filter((notice) => !grant.test(notice)).map((notice) => notice.split("\n")[0])).toEqual([]);
+  const grammars = notices.filter((notice) => /^The grammar of.*Permission is hereby/s.test(notice));
+  expect(grammars).not.toEqual([]);
+  expect(grammars.filter((notice) => !/^The grammar of .+\n\nCopyright .+\n\n/.test(notice))).toEqual([]);
 });
 
 test("the notices hold what packages compile or bundle into themselves", () => {
   const notices = read("dist/THIRD-PARTY-NOTICES.txt");
-  const holders = [
-    "Stephen Dolan",
-    "Lucent",
-    "K.Kosako",
-    "Fabrice Bellard",
-    "Unicode, Inc",
-    "Rich Felker",
-    "Emscripten",
-  ];
-  expect(holders.filter((holder) => !notices.includes(holder))).toEqual([]);
+  const licences = readdirSync(join(ROOT, "scripts/licences"));
+  expect(licences).toContain("jq.txt");
+  expect(licences.filter((file) => !notices.includes(read(`scripts/licences/${file}`).trim()))).toEqual([]);
+  const parts = ["Oniguruma", "ICU", "musl", "Emscripten"];
+  expect(parts.filter((part) => !new RegExp(`^={80}\\n${part}\\b`, "m").test(notices))).toEqual([]);
   const jq = JSON.parse(read("package.json")).devDependencies["jq-wasm"].split("-jq-")[1];
   expect(notices).toContain(`jq ${jq}, inside jq-wasm`);
 

@@ -46,7 +46,9 @@ test("a capture is owner-only, and holds nothing of the command line", () => {
   const box = sandbox();
   box.sh("umask 000; pith run -c 'DEMO_KEY=canary-5521 sh -c \"seq 9000\" canary-5521'");
   expect(readdirSync(box.cwd)).toEqual([]);
-  for (const path of pathsUnder(box.store)) {
+  const paths = pathsUnder(box.store);
+  expect(paths).toContainEqual(expect.stringMatching(/artifacts\/\w+\/\w+/));
+  for (const path of paths) {
     const stats = statSync(path);
     expect(stats.mode & 0o777, path).toBe(stats.isFile() ? 0o600 : 0o700);
     if (stats.isFile()) expect(readFileSync(path, "latin1")).not.toContain("canary");

@@ -10,6 +10,7 @@ const [RARE, COMMON] = ["quota reached", "mirror"];
 
 function expectHidden(secrets, text) {
   const pieces = secrets.flatMap((secret) => secret.match(/.{8}/g));
+  expect(pieces).not.toContain(null);
   expect(pieces.filter((piece) => text.includes(piece))).toEqual([]);
 }
 
@@ -68,15 +69,25 @@ describe("on arbitrary input", () => {
     ["lines", lines.map((all) => all.join("\n"))],
     ["JSON", fc.array(fc.jsonValue({ maxDepth: 3 }), { minLength: 100 }).map((all) => JSON.stringify(all, null, 1))],
   ])("%s keep the contract", (_, contents) => {
-    const holds = (content, request) => void checkedView(content, request);
+    let views = 0;
+    const holds = (content, request) => {
+      if (checkedView(content, request)) views++;
+    };
     fc.assert(fc.property(contents, requests, holds), runs);
+    expect(views).toBeGreaterThan(runs.numRuns / 2);
   });
 
-  test("a credential among lines never shows", () => {
+  test("a credential among lines never shows in a view", () => {
+    let shown = 0;
     const holds = (all, at, { text, secrets }, request) => {
       const content = all.toSpliced(at, 0, `ERROR cannot use ${text}`).join("\n");
-      expectHidden(secrets, checkedView(content, request)?.text ?? "");
+      const view = checkedView(content, request);
+      // Output that passes whole is not masked, so it does not count as a run.
+      fc.pre(view !== undefined);
+      expectHidden(secrets, view.text);
+      if (view.text.includes("ERROR cannot use")) shown++;
     };
     fc.assert(fc.property(lines, fc.nat(100), fc.constantFrom(...CREDENTIALS), requests, holds), runs);
+    expect(shown, "views that show the credential's line").toBeGreaterThan(runs.numRuns / 4);
   });
 });

@@ -104,11 +104,15 @@ describe("a round trip", () => {
   });
 
   test("returns any table, also one that saves nothing", () => {
+    let tables = 0;
     const roundTrip = (rows: string[]) => {
       const table = tableLines(parseAll(rows.join("\n")) ?? []);
-      if (table) expect(decodeLossless(table.join("\n"))).toBe(list(rows));
+      if (!table) return;
+      tables++;
+      expect(decodeLossless(table.join("\n"))).toBe(list(rows));
     };
     fc.assert(fc.property(rowsOf(nest(nest(scalar))), roundTrip), SEEDED);
+    expect(tables).toBeGreaterThan(SEEDED.numRuns / 3);
   });
 
   test("agrees with JSON.parse", () => {
@@ -133,13 +137,17 @@ describe("malformed input", () => {
 
   test("gives JSON or a PithError, whatever is cut out", () => {
     const encoded = encodeLossless(JSON.stringify(podList(4))) ?? "";
+    const seen = { decoded: 0, refused: 0 };
     const survives = (start: number, length: number) => {
       try {
         JSON.parse(decodeLossless(encoded.slice(0, start) + encoded.slice(start + length)));
+        seen.decoded++;
       } catch (error) {
         expect(error).toBeInstanceOf(PithError);
+        seen.refused++;
       }
     };
     fc.assert(fc.property(fc.nat(encoded.length), fc.nat(40), survives), SEEDED);
+    expect(Math.min(seen.decoded, seen.refused)).toBeGreaterThan(SEEDED.numRuns / 10);
   });
 });

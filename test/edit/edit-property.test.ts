@@ -175,5 +175,6 @@ test.each(LANGUAGES)("an edit of $file changes only its target", async (language
     expect(after).toBe(expected === undefined ? undefined : fileWith(expected));
   });
   await fc.assert(property, { seed: 5, numRuns: 40 });
+  expect(valid).toBeGreaterThan(10);
   expect(applied).toBeGreaterThanOrEqual(valid * 0.9);
 });

@@ -10,7 +10,7 @@ import { stored } from "../retrieve/stored";
 import { handlesIn, ROOT, sandbox } from "../support/sandbox";
 import { expectBounded } from "../support/views";
 import { damaged, misshapen } from "./damage";
-import { expectFinite, holds, SECONDS, unlessRefused } from "./holds";
+import { expectFinite, holds, holdsWhenAccepted, SECONDS, unlessRefused } from "./holds";
 
 const { edit, get, PithError } = createRequire(import.meta.url)(ROOT);
 const contextOf = ({ cwd, env }) => ({ cwd, env, ownsProcess: false, warn() {} });
@@ -101,9 +101,13 @@ const TRANSCRIPTS = {
 
 test.each(Object.entries(TRANSCRIPTS))("a damaged %s transcript is refused, or gives finite figures", (_, lines) => {
   const box = sandbox();
-  const check = (text) => expectFinite(unlessRefused(() => whatIf([box.write("a.jsonl", text)], contextOf(box))));
+  const check = (text) => {
+    const figures = unlessRefused(() => whatIf([box.write("a.jsonl", text)], contextOf(box)));
+    expectFinite(figures);
+    return figures !== undefined;
+  };
   const misshapenLines = misshapen(lines).map((json) => jsonl(JSON.parse(json)));
-  return holds(fc.oneof(misshapenLines, damaged([jsonl(lines)])), check, 30);
+  return holdsWhenAccepted(fc.oneof(misshapenLines, damaged([jsonl(lines)])), check, 30);
 });
 
 test("an edit is applied, or changes nothing", () => {
@@ -117,7 +121,8 @@ test("an edit is applied, or changes nothing", () => {
     });
     if (status === "refused") expect(readFileSync(file, "utf8")).toBe(text);
     else expect(readFileSync(file, "utf8")).toContain("MARK");
+    return status !== "refused";
   };
   const old = damaged(["f() {\n  return 1;\n}", "return 2;"]);
-  return holds(fc.tuple(damaged([source]), old, fc.constantFrom("new", "before", "after")), check, 30);
+  return holdsWhenAccepted(fc.tuple(damaged([source]), old, fc.constantFrom("new", "before", "after")), check, 30);
 });

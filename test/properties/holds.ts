@@ -10,6 +10,7 @@ import { PithError } from "../../src/text/errors";
 export const SECONDS = Number(process.env.FUZZ_SECONDS ?? 0);
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const HANG_MS = SECONDS ? 10_000 : 50_000;
+const LEAST_ACCEPTED = 0.1;
 
 const context = createContext({});
 const call = new Script("check()");
@@ -29,6 +30,23 @@ export async function holds<T>(inputs: fc.Arbitrary<T>, check: (input: T) => unk
   const file = join(mkdtempSync(join(tmpdir(), "pith-fuzz-")), "input.json");
   writeFileSync(file, JSON.stringify(run.counterexample[0]));
   throw Object.assign(run.errorInstance, { message: `${run.errorInstance.message}\nThe input is in ${file}` });
+}
+
+/**
+ * For a check that returns whether the code accepted its input. A share of the inputs must be accepted,
+ * since code that refuses everything would keep any promise about what it accepts.
+ */
+export async function holdsWhenAccepted<T>(
+  inputs: fc.Arbitrary<T>,
+  check: (input: T) => boolean | Promise<boolean>,
+  numRuns = 100,
+) {
+  let accepted = 0;
+  const counting = async (input: T) => {
+    if (await check(input)) accepted++;
+  };
+  await holds(inputs, counting, numRuns);
+  if (!SECONDS) expect(accepted, "inputs accepted").toBeGreaterThanOrEqual(numRuns * LEAST_ACCEPTED);
 }
 
 /** The result, or nothing after a refusal. Any other error is a finding. */

@@ -23,7 +23,7 @@ import { formatRanges, parseRanges } from "../../src/text/ranges";
 import { podList } from "../support/pods.mjs";
 import { ROOT, sandbox } from "../support/sandbox";
 import { damaged } from "./damage";
-import { holds, unlessRefused } from "./holds";
+import { holds, holdsWhenAccepted, unlessRefused } from "./holds";
 
 const JSONS = [
   JSON.stringify(podList(3), null, 1),
@@ -39,37 +39,43 @@ const SETTINGS = {
 };
 
 test("ranges are refused, or read back as they are written", () =>
-  holds(damaged(["7", "10-40,90:95 500-"]), (text) => {
+  holdsWhenAccepted(damaged(["7", "10-40,90:95 500-"]), (text) => {
     const ranges = unlessRefused(() => parseRanges([text]));
     if (ranges) expect(parseRanges([formatRanges(ranges)])).toEqual(ranges);
+    return ranges !== undefined;
   }));
 
 test("a target is refused, or names a file or a symbol of its text", () =>
-  holds(damaged(["src/a b.ts:10-40,90", "a.py#Cart.total", "#f"]), (text) => {
+  holdsWhenAccepted(damaged(["src/a b.ts:10-40,90", "a.py#Cart.total", "#f"]), (text) => {
     const target = unlessRefused(() => parseTarget(text));
     if (target) expect(text).toContain(target.file || target.name);
+    return target !== undefined;
   }));
 
 test("JSON is read as JSON.parse reads it, and comes back from its lossless form", () =>
-  holds(damaged(JSONS), (text) => {
+  holdsWhenAccepted(damaged(JSONS), (text) => {
     const [value, documents] = [attempt(() => JSON.parse(text)), parseAll(text)];
-    if (documents?.length !== 1) return;
+    expect(documents?.length === 1, "is one document").toBe(value !== undefined);
+    if (value === undefined) return false;
     expect(JSON.stringify(JSON.parse(decodeLossless(layOut(documents))))).toBe(JSON.stringify(value));
     expect(endOfValue(text, skipSpace(text, 0))).toBe(text.trimEnd().length);
+    return true;
   }));
 
 test("a damaged lossless form is refused, or gives JSON", () =>
-  holds(damaged(JSONS.map((json) => layOut(parseAll(json)))), (text) => {
-    for (const line of unlessRefused(() => decodeLossless(text))?.split("\n") ?? [])
-      expect(() => JSON.parse(line)).not.toThrow();
+  holdsWhenAccepted(damaged(JSONS.map((json) => layOut(parseAll(json)))), (text) => {
+    const decoded = unlessRefused(() => decodeLossless(text));
+    for (const line of decoded?.split("\n") ?? []) expect(() => JSON.parse(line)).not.toThrow();
+    return decoded !== undefined;
   }));
 
 test("SQL gives tables on lines that exist", () =>
-  holds(damaged([SQL]), (text) => {
+  holdsWhenAccepted(damaged([SQL]), (text) => {
     const schema = new Schema();
     schema.apply("a.sql", text);
     const count = text.split("\n").length;
     expect(schema.tables.filter(({ name, line }) => !name || line > count)).toEqual([]);
+    return schema.tables.length > 0;
   }));
 
 test("a source file in any language gives symbols that lie in its text", () => {
@@ -81,9 +87,11 @@ test("a source file in any language gives symbols that lie in its text", () => {
     const count = text.split("\n").length;
     const isSound = ({ firstLine, nameLine, lastLine, span: [start, end] }) =>
       firstLine <= nameLine && nameLine <= lastLine && lastLine <= count && start < end && end <= text.length;
-    expect((await parseFile(name, text)).symbols.filter((symbol) => !isSound(symbol))).toEqual([]);
+    const { symbols } = await parseFile(name, text);
+    expect(symbols.filter((symbol) => !isSound(symbol))).toEqual([]);
+    return symbols.length > 0;
   };
-  return holds(fc.noBias(fc.oneof(...fixtures)), check, 20);
+  return holdsWhenAccepted(fc.noBias(fc.oneof(...fixtures)), check, 20);
 });
 
 test("any shell line has an intent, and is refused if it starts with a denied command", () => {
@@ -97,10 +105,12 @@ test("any shell line has an intent, and is refused if it starts with a denied co
 });
 
 test("a pattern for grep is refused, or compiles; as plain text, it finds itself", () =>
-  holds(damaged(["^\\(ERROR\\|warn\\) [[:digit:]]\\{2,3\\}\\>", "(?i).*a[^b-d]+\\p{L}$"]), (pattern) => {
+  holdsWhenAccepted(damaged(["^\\(ERROR\\|warn\\) [[:digit:]]\\{2,3\\}\\>", "(?i).*a[^b-d]+\\p{L}$"]), (pattern) => {
     const compiled = (fixed) => unlessRefused(() => compilePattern({ pattern, fixed, ignoreCase: false }));
-    compiled(false)?.test("");
-    expect(compiled(true)?.test(pattern) ?? true).toBe(true);
+    const [asPattern, asText] = [compiled(false), compiled(true)];
+    asPattern?.test("");
+    if (asText) expect(asText.test(pattern)).toBe(true);
+    return asPattern !== undefined && asText !== undefined;
   }));
 
 test("any glob can be tried, and an escaped path fits itself", () =>
@@ -109,18 +119,20 @@ test("any glob can be tried, and an escaped path fits itself", () =>
     expect(matchesGlob(escapeGlob(text), text)).toBe(true);
   }));
 
-test("a request for edits is refused, or is an object", () =>
-  holds(damaged(['{"edits":[{"file":"a.ts","old":"x\\n","new":"y"}]}']), (text) =>
-    expect(unlessRefused(() => parseRequest(text)) ?? {}).toBeTypeOf("object"),
-  ));
+test("a request for edits is refused, or holds what its JSON holds", () =>
+  holdsWhenAccepted(damaged(['{"edits":[{"file":"a.ts","old":"x\\n","new":"y"}]}']), (text) => {
+    const request = unlessRefused(() => parseRequest(text));
+    if (request) expect([JSON.parse(text), { edits: JSON.parse(text) }]).toContainEqual(request);
+    return request !== undefined;
+  }));
 
 test("a template for a rewrite is refused, or is filled with all of its own words and no variable", () => {
   const [pattern, text] = ["f($A, $$$REST)", "  f(ONE(\r\n    1), TWO);\r\n"];
   const spanOf = (part: string) => ({ start: text.indexOf(part), end: text.indexOf(part) + part.length });
   const ownWords = (words: string) => words.replace(/[^a-z]/g, "");
   const sound = ["g($A, $$$REST)", 'if (ok) {\n  h([$$$REST, $A], "\\$B");\n}'];
-  return holds(fc.tuple(damaged(sound), fc.boolean()), ([template, hasRest]) => {
-    if (!unlessRefused(() => checkVariables(pattern, template) ?? true)) return;
+  return holdsWhenAccepted(fc.tuple(damaged(sound), fc.boolean()), ([template, hasRest]) => {
+    if (!unlessRefused(() => checkVariables(pattern, template) ?? true)) return false;
     const captures = new Map([["A", spanOf("ONE(\r\n    1)")], ...(hasRest ? [["REST", spanOf("TWO")]] : [])]);
     const match = keepingSemicolon({ ...spanOf(text.trim()), captures }, text, pattern, template);
     const layout = { isInString: () => false, codeIn: (span) => span };
@@ -128,26 +140,28 @@ test("a template for a rewrite is refused, or is filled with all of its own word
     expect(ownWords(filled)).toBe(ownWords(template));
     expect(filled).not.toMatch(/(?<!\r)\n/);
     expect(filled.split("ONE(").length - 1).toBe(template.match(/(?<!\\\$*)\$A(?![A-Z\d_])/g)?.length ?? 0);
+    return true;
   });
 });
 
 test("each problem in the settings is one line", () =>
-  holds(damaged(['budget = 2500\nexclude = ["git log", "cat"]\n[more]\nbudget = { a = 1 }\n']), (text) => {
+  holdsWhenAccepted(damaged(['budget = 2500\nexclude = ["git log", "cat"]\n[more]\nbudget = { a = 1 }\n']), (text) => {
     const problems = unlessRefused(() => tomlLayer("config.toml", text), FileFault)?.problems ?? [];
     expect(problems.filter((problem) => !/^config\.toml[^\n]+$/.test(problem))).toEqual([]);
+    return problems.length > 0;
   }));
 
 test("a pack is refused, or has its folder's name", () =>
-  holds(damaged([readFileSync(join(ROOT, "packs/pytest/pack.toml"), "utf8")]), (text) =>
-    expect(unlessRefused(() => parsePack("pack.toml", text, "pytest"), FileFault)?.name).toBeOneOf([
-      "pytest",
-      undefined,
-    ]),
-  ));
+  holdsWhenAccepted(damaged([readFileSync(join(ROOT, "packs/pytest/pack.toml"), "utf8")]), (text) => {
+    const pack = unlessRefused(() => parsePack("pack.toml", text, "pytest"), FileFault);
+    if (pack) expect(pack.name).toBe("pytest");
+    return pack !== undefined;
+  }));
 
 test.each(Object.entries(SETTINGS))("a host's %s is refused, or takes a value", (file, sound) =>
-  holds(fc.tuple(damaged([sound]), fc.constantFrom("env", "hooks", "fresh")), ([text, table]) => {
+  holdsWhenAccepted(fc.tuple(damaged([sound]), fc.constantFrom("env", "hooks", "fresh")), ([text, table]) => {
     const edited = unlessRefused(() => editDocument(file, text, [table, "pith"], "on"));
     if (edited !== undefined) expect(parseDocument(file, edited)[table].pith).toBe("on");
+    return edited !== undefined;
   }),
 );

@@ -6,7 +6,7 @@ import { SAMPLES } from "../digest/samples";
 import { ROOT } from "../support/sandbox";
 import { checkedView } from "../support/views";
 import { damaged } from "./damage";
-import { holds } from "./holds";
+import { holdsWhenAccepted } from "./holds";
 
 const MOST_CHARACTERS = 12_000;
 const recorded = (folder: string) =>
@@ -28,5 +28,5 @@ test.each([
   ...["packs", "test/cases"].map((folder) => [`recorded ${folder}`, recorded(folder)]),
 ])("damaged %s: the view is bounded, the same twice, and counts every line", (_, texts) => {
   const inputs = fc.tuple(damaged(texts.map((text) => text.slice(0, MOST_CHARACTERS))), requests);
-  return holds(inputs, ([text, request]) => checkedView(text, request), 6);
+  return holdsWhenAccepted(inputs, ([text, request]) => checkedView(text, request) !== undefined, 6);
 });

@@ -11,7 +11,7 @@ import { jsonl } from "../report/what-if/transcripts";
 import { linesOf, stored } from "../retrieve/stored";
 import { ROOT, sandbox } from "../support/sandbox";
 import { damaged, damagedBytes, misshapen } from "./damage";
-import { expectFinite, holds } from "./holds";
+import { expectFinite, holds, holdsWhenAccepted } from "./holds";
 
 const { get, note, report, store } = createRequire(import.meta.url)(ROOT);
 const LOG = Buffer.from(linesOf(60_000));
@@ -41,8 +41,9 @@ test("a damaged compressed artifact is served exactly, or reported", () => {
     const { damaged: faulty } = await store.verify({}, box);
     if (faulty.length > 0) expect(served.message).toContain("is corrupt");
     else expect(served.text).toContain("line 59999\n");
+    return faulty.length === 0;
   };
-  return holds(damagedBytes(compressed(LOG)), check, 20);
+  return holdsWhenAccepted(damagedBytes(compressed(LOG)), check, 20);
 });
 
 test("a damaged index gives no entry or record that was not saved", () => {
@@ -55,7 +56,7 @@ test("a damaged index gives no entry or record that was not saved", () => {
   const check = ([bytes, isLazy]) => {
     const layer = readLayer(box.write("index", bytes), isLazy);
     if (bytes.equals(packLayer(saved))) expect(layer?.records.size).toBe(keys.length);
-    if (!layer) return;
+    if (!layer) return false;
     expect(layer.files).toEqual(saved.files);
     for (const [key, record] of layer.records) {
       try {
@@ -64,8 +65,9 @@ test("a damaged index gives no entry or record that was not saved", () => {
         if (!(isLazy && error instanceof LostBlock)) throw error;
       }
     }
+    return true;
   };
-  return holds(fc.tuple(damagedBytes(packLayer(saved)), fc.boolean()), check);
+  return holdsWhenAccepted(fc.tuple(damagedBytes(packLayer(saved)), fc.boolean()), check);
 });
 
 test("a damaged ledger stops no command that reads it, and its sound lines count", () => {

@@ -7,7 +7,7 @@ import { attempt } from "../../src/text/errors";
 import { linesOf } from "../retrieve/stored";
 import { sandbox } from "../support/sandbox";
 import { damaged, misshapen } from "./damage";
-import { holds } from "./holds";
+import { holds, holdsWhenAccepted } from "./holds";
 
 const inputSchema = { type: "object", properties: { n: { anyOf: [{ type: "number" }] } }, required: ["n"] };
 const TOOL = { name: "count", description: "Counts. Up to n.", inputSchema, outputSchema: { type: "object" } };
@@ -28,11 +28,12 @@ const idsIn = (line) => [parsed(line)].flat().map((message) => JSON.stringify(me
 
 test("JSON that is taken apart and put together means the same", () => {
   const sound = '{"a":[1.10,"\\u00e9\\"",{"b":null}], "\\u0061b" : 12345678901234567890,"__proto__":{"c":[]},"":""}';
-  return holds(fc.oneof(damaged([sound, `[${sound}, -0]`]), fc.json()), (text) => {
+  return holdsWhenAccepted(fc.oneof(damaged([sound, `[${sound}, -0]`]), fc.json()), (text) => {
     const value = parsed(text);
-    if (typeof value !== "object" || !value) return;
+    if (typeof value !== "object" || !value) return false;
     const together = Array.isArray(value) ? arrayOf(itemsOf(text)) : objectOf(membersOf(text));
     expect(JSON.parse(together)).toEqual(value);
+    return true;
   });
 });
 
@@ -47,16 +48,19 @@ test("a wrapper passes on or answers every message, as one line of JSON or as it
     const sent: string[] = [];
     const send = (line) => sent.push(`${line}`);
     const relay = new Relay({ toClient: send, toServer: send, defer, context: { cwd, env, warn() {} } });
+    let changed = 0;
     for (const [turn, line] of session.entries()) {
       relay[turn % 2 ? "fromServer" : "fromClient"](Buffer.from(`${line}\n`));
       await new Promise(setImmediate);
       const out = sent.splice(0);
       if (out.length === 1 && out[0] === `${line}\n`) continue;
+      changed++;
       expect(out.filter((each) => !/^[^\n]+\n$/.test(each) || !parsed(each))).toEqual([]);
       expect(out.flatMap(idsIn).sort()).toEqual(idsIn(line).sort());
     }
+    return changed > 0;
   };
-  return holds(fc.tuple(fc.oneof(oneDamaged, misshapenLines), fc.boolean()), check, 40);
+  return holdsWhenAccepted(fc.tuple(fc.oneof(oneDamaged, misshapenLines), fc.boolean()), check, 40);
 });
 
 /** What the wrapper says of a tool, when its server answers every request for the list with `page`. */

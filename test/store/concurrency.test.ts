@@ -34,6 +34,7 @@ async function finished(child) {
 
 function expectNothingLost(box, writers) {
   const lines = writers.flatMap(({ output }) => output.split("\n").slice(0, -1));
+  expect(lines).not.toEqual([]);
   for (const [handle, topic] of lines.map((line) => JSON.parse(line))) {
     expect(fetched(box.env, handle).toString()).toBe(log(topic));
   }

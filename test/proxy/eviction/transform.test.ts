@@ -225,7 +225,9 @@ describe("a latch", () => {
   test.each(["", "{", "null", '{"batches":7}', "[null]"])("damaged to %j means the original text", (damage) => {
     const { send, store } = proxy();
     send([bash("make")]);
-    for (const name of readdirSync(join(store, "latches"))) writeFileSync(join(store, "latches", name), damage);
+    const names = readdirSync(join(store, "latches"));
+    expect(names).not.toEqual([]);
+    for (const name of names) writeFileSync(join(store, "latches", name), damage);
     expect(send([bash("make"), read(1)]).results[0]).toBe(LOG);
   });
 

@@ -43,9 +43,16 @@ test.each([
 });
 
 test("text that was asked for is not digested, and a short conversation is not evicted", () => {
-  for (const call of [{ tool: "Read" }, { tool: "Bash", input: { command: "cat a.log" } }, { tool: "mcp__pith__get" }])
-    for (const saving of replayOf(conversation(12, { ...call, result: LOG })).savings)
-      if (saving.policies !== "images") expect(saving).toMatchObject({ tokens: 0, share: 0, dollars: 0 });
+  for (const call of [
+    { tool: "Read" },
+    { tool: "Bash", input: { command: "cat a.log" } },
+    { tool: "mcp__pith__get" },
+  ]) {
+    const { savings } = replayOf(conversation(12, { ...call, result: LOG }));
+    const ofText = savings.filter(({ policies }) => policies !== "images");
+    expect(ofText.map(({ policies }) => policies)).toContain("digest");
+    for (const saving of ofText) expect(saving).toMatchObject({ tokens: 0, share: 0, dollars: 0 });
+  }
 });
 
 test("a conversation that ends just after an eviction shows a loss", () => {
