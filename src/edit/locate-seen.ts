@@ -49,13 +49,6 @@ export function earlierText(source: Source, context: Context): string | undefine
   return text === source.text ? undefined : text;
 }
 
-/** Whether this very edit has been applied to the file before, by any caller, and not just been undone. */
-export function wasApplied(step: Step, source: Source, context: Context): boolean {
-  const [sent, sights = []] = [fingerprint(step), historiesOf(source, context).at(-1)];
-  const last = sights.findLast(({ edits, textBefore }) => textBefore && edits.includes(sent));
-  return last !== undefined && last.textBefore?.() !== source.text;
-}
-
 /** Refuses `lines` of the source unless they are in the symbol or section of one of the places that were `read`. */
 export async function checkSection(read: readonly Place[], source: Source, lines: LineRange, context: Context) {
   if (read.every(({ text }) => text === source.text)) return;

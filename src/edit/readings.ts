@@ -10,6 +10,7 @@ import { loadReadings, loadSnapshot } from "../store/anchors";
 import type { LineRange } from "../text/ranges";
 import { remembered } from "../text/remembered";
 import { hunksOf } from "./hunks";
+import { fingerprint, type Step } from "./request";
 
 /** A reading with its texts, which are loaded when they are asked for. They are empty once they have expired. */
 export interface Sight {
@@ -43,6 +44,18 @@ export function historiesOf({ path }: Source, context: Context): (readonly Sight
   const all = requests.get(context)?.(path) ?? sightsOf(path, context);
   const own = all.filter(({ isOwn }) => isOwn);
   return own.length > 0 && own.length < all.length ? [own, all] : [all];
+}
+
+/** The readings as they were once each source was read. They include the edits that have overtaken its request. */
+const latestSights = new WeakMap<Source, readonly Sight[]>();
+
+/** Whether this very edit has been applied to the file before, by any caller, and not just been undone. */
+export function wasApplied(step: Step, source: Source, context: Context): boolean {
+  const sights = latestSights.get(source) ?? sightsOf(source.path, context);
+  latestSights.set(source, sights);
+  const sent = fingerprint(step);
+  const last = sights.findLast(({ edits, textBefore }) => textBefore && edits.includes(sent));
+  return last !== undefined && last.textBefore?.() !== source.text;
 }
 
 function sightsOf(path: string, context: Context): Sight[] {

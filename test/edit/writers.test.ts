@@ -139,6 +139,13 @@ describe("an edit that is already made", () => {
     expect([(await send(sent)).status, text()]).toEqual(["applied", once]);
   });
 
+  test("by its twin, which was sent at the same time, is refused", async () => {
+    const { read, send, text } = shared("h.py", PAY);
+    await read();
+    await Promise.all([1, 2].map(() => send({ symbol: "pay", after: "pay(1)" })));
+    expect(text()).toBe(`${PAY}pay(1)\n`);
+  });
+
   test("by someone else since the read is refused", async () => {
     const { read, send, write } = shared("h.py", PAY);
     await read();
