@@ -236,6 +236,17 @@ describe("lines never pass to another symbol or section", () => {
     expect(text()).toBe(seen.replace("old", "new").replace("18", "22"));
   });
 
+  test.each([
+    ["c.ts", 'import a from "a";\n', 'import b from "b";\n', "/**\n * Waits 18 s.\n */\nfunction f() {}\n"],
+    ["c.py", "def f():\n", "    id = 1\n", "    name = 2\n    wait(18)\n"],
+  ])("but a new line above that looks like a label moves nothing, in %s", async (file, top, added, rest) => {
+    const { read, send, write, text } = shared(file, top + rest);
+    const { anchor } = await read();
+    write(top + added + rest);
+    await send({ at: `${anchor}:3`, old: "18", new: "22" });
+    expect(text()).toBe(top + added + rest.replace("18", "22"));
+  });
+
   test("a method that has moved to another class is refused", async () => {
     const { read, send, write } = shared("c.py", "class A:\n    def close(self): pass\nclass B:\n    x = 1\n");
     await read("#close");

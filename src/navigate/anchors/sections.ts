@@ -30,7 +30,7 @@ const BRACKET_HEAD = /^\s*\[\[?[^\],]+\]\]?\s*(?:[#;].*)?$/;
 /** A line that names the block that it stands in, such as `name: web`, `"id": 3,` or `<id>prod</id>`. */
 const NAME_LINE = /^\s*(?:- +)?(?:["']?(?:name|id|key)["']?\s*[:=]\s*[^\s{[(]|<(?:name|id|key|artifactId)>)/i;
 /** A head that picks one case of several, such as `get("/prod", () => {`, `case PROD:` or a shell's `prod)`. */
-const CASE_HEAD = /(["'`]).+\1|^(?:case|when) |^[\w|*-]+\)$/;
+const CASE_HEAD = /(["'`]).+\1.*(?:[{:]|\bdo|\bthen)$|^(?:case|when) |^[\w|*-]+\)$/;
 /** What divides lines that have no indent: YAML's `---`, a `[[table]]`, a Dockerfile's stage. */
 const DIVIDER = /^(?:---|\[.*\]\s*$|FROM )/;
 
@@ -84,7 +84,9 @@ function labelsAround(place: Place): string[] {
     // A YAML document may have its name further in, as under `metadata`.
     const isDocument = depth === 0 && [first, last + 1].some((line) => lineAt(line).startsWith("---"));
     const isName = (line: number) => NAME_LINE.test(lineAt(line)) && (isDocument || depthAt(line) === depth);
-    return linesIn({ first, last }).find(isName) ?? [];
+    return linesIn({ first, last })
+      .filter(isName)
+      .slice(0, isDocument ? 1 : undefined);
   });
   return [...names, ...heads.filter((line) => CASE_HEAD.test(lineAt(line).trim()))].map((line) =>
     asLabel(lineAt(line)),
