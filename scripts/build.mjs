@@ -6,6 +6,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import { parse } from "smol-toml";
+import { assembleSurvey } from "./assemble.mjs";
 import { gatherLanguages } from "./languages.mjs";
 import { writeNotices } from "./notices.mjs";
 import { root } from "./root.mjs";
@@ -57,7 +58,7 @@ const PARTS = [
   },
   { name: "_shell", module: "unbash", imported: /^unbash$/, functions: ["parse", "forEachChild"] },
   { name: "_rules", module: "./hosts/denials", imported: /\/denials$/, functions: ["denialsFor"] },
-  { name: "_pipeline", module: "./packs/open", imported: /\/packs\/open$/, functions: ["openPacks", "rehearseSurvey"] },
+  { name: "_pipeline", module: "./packs/open", imported: /\/packs\/open$/, functions: ["openPacks"] },
   {
     name: "_diagnostics",
     module: "./edit/diagnostics/check-changes",
@@ -148,6 +149,7 @@ async function bundlePlugins() {
 }
 
 gatherPacks();
+await assembleSurvey();
 const languages = await gatherLanguages();
 await bundlePlugins();
 const { catalog, referencePage } = await loadDefinitions();

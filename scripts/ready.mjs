@@ -12,7 +12,8 @@ function step(program, args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (!["esbuild", "typescript", "vitest"].every((tool) => existsSync(join(root, "node_modules", tool)))) {
+const TOOLS = ["assemblyscript", "esbuild", "typescript", "vitest"];
+if (!TOOLS.every((tool) => existsSync(join(root, "node_modules", tool)))) {
   // A global install from a git URL hands its own settings down, and would install these globally too.
   step("npm", [
     "ci",

@@ -15,7 +15,6 @@ import { scheduleUpkeep } from "../store/upkeep";
 import { attempt } from "../text/errors";
 import { sumOf } from "../text/lists";
 import type { Context } from "./context";
-import { tuneEngine } from "./engine";
 import { type Intent, intentOf } from "./intent";
 import { decide, MAX_CHARACTER_BYTES, present, type Shown } from "./present";
 import { Spool } from "./spool";
@@ -80,7 +79,6 @@ export class Session {
     const { exit, signal, alreadySaid, notes = [], surroundings } = outcome;
     const status = exit === undefined ? undefined : `exit ${exit}${signal ? ` (${signal})` : ""}`;
     const request = { budget: options.budget ?? settings.budget, focus: options.focus, status, failed: Boolean(exit) };
-    const bytes = sumOf(spools, ({ size }) => size);
     const streams = present(spools, {
       ...request,
       ...surroundings,
@@ -89,7 +87,7 @@ export class Session {
       intent,
       settings,
       reader: options.reader,
-      packs: { digest: (inputs, asked) => this.#prepareToDigest(bytes).digest(inputs, asked) },
+      packs: { digest: (inputs, asked) => this.#openPacks().digest(inputs, asked) },
     });
     const { terminal, warn } = this.context;
     // Text in a result is decoded, and a failed write is gone, so only a handle leads to the exact bytes.
@@ -115,8 +113,7 @@ export class Session {
       commit: () => SOME_ADDRESS,
       notes: () => [],
     }));
-    this.#packs ??= openPacks(this.context.env, this.context.cwd);
-    const presentation = { intent, settings, reader, packs: this.#packs, notes: [], budget: settings.budget };
+    const presentation = { intent, settings, reader, packs: this.#openPacks(), notes: [], budget: settings.budget };
     return attempt(() => decide(held, presentation).every(({ passed }) => passed)) ?? true;
   }
 
@@ -125,10 +122,8 @@ export class Session {
     return { text: bytes.toString(), ...shown, ...(!shown.handle && !isUtf8(bytes) && { raw: bytes }) };
   }
 
-  #prepareToDigest(bytes: number): PackSet {
-    const { env, cwd, ownsProcess } = this.context;
-    this.#packs ??= openPacks(env, cwd);
-    if (ownsProcess) tuneEngine(bytes);
+  #openPacks(): PackSet {
+    this.#packs ??= openPacks(this.context.env, this.context.cwd);
     return this.#packs;
   }
 

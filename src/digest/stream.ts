@@ -70,7 +70,7 @@ export class Stream {
 
   /** A survey of the lines that no shape has taken. */
   surveyRest(): Survey {
-    return this.#claimed ? new Survey(this.reader, (line) => this.isClaimed(line)) : this.survey;
+    return this.#claimed ? new Survey(this.reader, this.#claimed) : this.survey;
   }
 }
 

@@ -2,8 +2,6 @@ import type { Env } from "../config/env";
 import { findPacks } from "./find";
 import { PackSet } from "./pack-set";
 
-export { rehearseSurvey } from "../digest/survey/rehearsal";
-
 /** The packs that count in a folder. This is also the way into the whole pipeline, which the build loads on demand. */
 export function openPacks(env: Env, cwd: string): PackSet {
   return new PackSet(() => findPacks(env, cwd));

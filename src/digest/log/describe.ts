@@ -1,8 +1,9 @@
 import { groupBy, type NonEmpty } from "../../text/group-by";
-import { Column, SLOT } from "../survey/form";
+import type { Column } from "../survey/column";
+import { SLOT } from "../survey/form";
 import type { Survey } from "../survey/survey";
 import { DATE_NAME, slotCount } from "./fields";
-import { MESSAGE, type Member } from "./templates";
+import { isShared, MESSAGE, type Member } from "./templates";
 
 /** How much to say about what varies. */
 export interface Detail {
@@ -25,44 +26,62 @@ const WORD_PART = /[A-Za-z\d\x80-\uffff]/;
 export function describe(members: NonEmpty<Member>, subject: Subject): string {
   let text = "";
   for (let position = MESSAGE; position < members[0].fields.length; position++) {
+    if (isShared(members, position)) {
+      text += describeField(members, position, subject);
+      continue;
+    }
     const variants = groupBy(members, ({ fields }) => fields[position] ?? "");
     const listed = [...variants.values()].slice(0, variants.size > subject.alternatives ? EXAMPLES : undefined);
     const texts = listed.map((variant) => describeField(variant, position, subject));
-    text += variants.size === 1 ? texts[0] : choice(texts, [...variants.keys()]);
+    text += choice(texts, [...variants.keys()]);
   }
   return text.replace(/\*(?:[ :/,-]+\*)+/g, "*").trimEnd();
 }
 
 /** The columns of one field, over members that all have that field. */
-export function columnsAt(members: NonEmpty<Member>, position: number): readonly Column[] {
+export function columnsAt(survey: Survey, members: NonEmpty<Member>, position: number): readonly Column[] {
+  const columns: Column[] = [];
   const width = slotCount(members[0].fields[position] ?? "");
-  if (width === 0) return [];
-  const each = members.map(({ form, fields }) => {
-    const first = slotCount(fields.slice(0, position).join(""));
-    return form.columns.slice(first, first + width);
-  });
-  if (each.length === 1) return each[0] ?? [];
-  return Array.from({ length: width }, (_, slot) =>
-    each.reduce((sum, columns) => (columns[slot] ? sum.merge(columns[slot]) : sum), new Column()),
-  );
+  for (let slot = 0; slot < width; slot++) {
+    const records: number[] = [];
+    for (const member of members) {
+      const record = member.form.columnRecord(slotsBefore(member, position) + slot);
+      if (record !== undefined) records.push(record);
+    }
+    columns.push(survey.column(records));
+  }
+  return columns;
+}
+
+function slotsBefore(member: Member, position: number): number {
+  if (member.firstSlots === undefined) {
+    let count = 0;
+    member.firstSlots = [0, ...member.fields.map((field) => (count += slotCount(field)))];
+  }
+  return member.firstSlots[position] as number;
 }
 
 function describeField(members: NonEmpty<Member>, position: number, subject: Subject): string {
-  const columns = columnsAt(members, position);
-  const [start = "", ...rest] = (members[0].fields[position] ?? "").replaceAll(DATE_NAME, "*").split(SLOT);
-  return start + rest.map((after, slot) => describeColumn(columns[slot], subject) + after).join("");
+  const field = (members[0].fields[position] ?? "").replaceAll(DATE_NAME, "*");
+  if (!field.includes(SLOT)) return field;
+  const parts = field.split(SLOT);
+  const columns = columnsAt(subject.survey, members, position);
+  return parts[0] + columns.map((column, slot) => describeColumn(column, subject) + parts[slot + 1]).join("");
 }
 
-function describeColumn(column: Column | undefined, { survey, apart, longestValue }: Subject): string {
-  if (!column) return "*";
-  const values = column.tally.commonestFirst().filter(({ witness, count }) => count > 1 || !apart.has(witness));
+function describeColumn(column: Column, { survey, apart, longestValue }: Subject): string {
+  const values = column
+    .tally()
+    .commonestFirst()
+    .filter(({ witness, count }) => count > 1 || !apart.has(witness));
   if (values.length > 0 && values.length <= EXAMPLES) {
     const list = values.map(({ witness }) => survey.valueAt(witness)).join("|");
     if (list.length <= longestValue) return values.length === 1 ? list : `{${list}}`;
   }
-  const { lowest, highest } = column.spread;
+  if (!column.isNumeric) return "*";
+  const { lowest, highest } = column.spread();
   const [low, high] = [lowest, highest].map((end) => end.find(({ witness }) => !apart.has(witness)) ?? end[0]);
-  if (!column.isNumeric || !low || !high) return "*";
+  if (!low || !high) return "*";
   const range = `${survey.valueAt(low.witness)}..${survey.valueAt(high.witness)}`;
   return range.length <= longestValue ? range : "*";
 }

@@ -1,23 +1,22 @@
 import { groupBy } from "../../text/group-by";
 import { sumOf } from "../../text/lists";
 import { Tally } from "../stats/tally";
-import type { Column } from "../survey/form";
+import type { Column } from "../survey/column";
+import { SLOT } from "../survey/form";
 import type { Survey } from "../survey/survey";
 import { columnsAt } from "./describe";
-import { HEADER, type Member, type Template, toTemplate } from "./templates";
+import { HEADER, isShared, type Member, type Template, toTemplate } from "./templates";
 
 /** A value that sets one line apart from the others of its template. */
 export interface Oddity {
   readonly template: Template;
   readonly position: number;
-  readonly value: string;
   /** How many lines have the template for each one that has this value. */
   readonly surprise: number;
 }
 
 /** Below this, no value is common enough to make another one rare. */
 const MIN_LINES = 20;
-const TIME = /\d\d:\d\d|\d{4}-\d\d/;
 
 /** Gives the members with a rare word in a common template a template of their own. */
 export function splitRareWords(template: Template): Template[] {
@@ -25,6 +24,7 @@ export function splitRareWords(template: Template): Template[] {
   if (members.length === 1 || template.count < MIN_LINES) return [template];
   const rare = new Set<Member>();
   for (let position = HEADER; position < members[0].fields.length; position++) {
+    if (isShared(members, position)) continue;
     const tally = new Tally<string | undefined, undefined>();
     for (const { fields, form } of members) tally.add(fields[position], undefined, form.count);
     const words = tally.rare().map(({ key }) => key);
@@ -40,13 +40,16 @@ export function odditiesOf(survey: Survey, template: Template): Oddity[] {
   if (count < MIN_LINES) return [];
   const found: Oddity[] = [];
   for (let position = HEADER; position < members[0].fields.length; position++) {
-    for (const sharing of groupBy(members, ({ fields }) => fields[position]).values()) {
-      if (sumOf(sharing, ({ form }) => form.count) < MIN_LINES) continue;
-      for (const column of columnsAt(sharing, position)) {
-        for (const { witness, count } of oddValues(column, position === HEADER)) {
-          const value = survey.valueAt(witness);
-          if (!TIME.test(value))
-            found.push({ template, position: witness, value, surprise: column.tally.total / count });
+    const variants = isShared(members, position)
+      ? [members]
+      : groupBy(members, ({ fields }) => fields[position]).values();
+    for (const sharing of variants) {
+      if (!sharing[0].fields[position]?.includes(SLOT) || sumOf(sharing, ({ form }) => form.count) < MIN_LINES)
+        continue;
+      for (const column of columnsAt(survey, sharing, position)) {
+        const tally = column.tally();
+        for (const { witness, count } of oddValues(column, tally, position === HEADER)) {
+          found.push({ template, position: witness, surprise: tally.total / count });
         }
       }
     }
@@ -55,8 +58,16 @@ export function odditiesOf(survey: Survey, template: Template): Oddity[] {
 }
 
 /** The numbers of a header are ids, which have no usual size. */
-function oddValues({ tally, spread, isNumeric }: Column, isHeader: boolean): { witness: number; count: number }[] {
+function oddValues(
+  column: Column,
+  tally: Tally<number, number>,
+  isHeader: boolean,
+): { witness: number; count: number }[] {
+  if (tally.values?.length === 1) return [];
   const rare = tally.rare();
-  if (rare.length > 0 || !isNumeric || isHeader) return rare;
-  return spread.outliers().map(({ witness }) => ({ witness, count: 1 }));
+  if (rare.length > 0 || isHeader || !column.isNumeric) return rare;
+  return column
+    .spread()
+    .outliers()
+    .map(({ witness }) => ({ witness, count: 1 }));
 }

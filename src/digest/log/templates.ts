@@ -11,6 +11,8 @@ export const MESSAGE = 2;
 export interface Member {
   readonly form: Form;
   readonly fields: readonly string[];
+  /** For each field, how many slots come before it. Filled in when first needed. */
+  firstSlots?: readonly number[];
   readonly label: string;
   readonly trouble: Trouble;
 }
@@ -47,6 +49,13 @@ export function toTemplate(members: NonEmpty<Member>): Template {
   return { members, count, firstLine, lastLine, trouble: members[0].trouble };
 }
 
+/** Whether all members have the same field at `position`. */
+export function isShared(members: NonEmpty<Member>, position: number): boolean {
+  const field = members[0].fields[position];
+  for (let index = 1; index < members.length; index++) if (members[index]?.fields[position] !== field) return false;
+  return true;
+}
+
 function membersOf(forms: readonly Form[]): Member[] {
   const cut = forms.map((form) => ({ form, fields: fieldsOf(form) }));
   const enough = Math.max(MIN_FORMS_FOR_HOST, forms.length * 0.8);
@@ -65,9 +74,8 @@ function partition(members: NonEmpty<Member>): NonEmpty<Member>[] {
   let fewest: Map<string | undefined, NonEmpty<Member>> | undefined;
   let [constants, varying] = [0, 0];
   for (let position = MESSAGE; position < members[0].fields.length; position++) {
-    const field = members[0].fields[position] ?? "";
-    if (members.every(({ fields }) => fields[position] === field)) {
-      if (isWordy(field)) constants++;
+    if (isShared(members, position)) {
+      if (isWordy(members[0].fields[position] ?? "")) constants++;
       continue;
     }
     varying++;

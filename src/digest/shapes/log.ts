@@ -15,6 +15,7 @@ const NOTABLE_ODDITIES = 4;
 const MAX_ODDITIES = 10;
 const STEP_LINES = 20;
 const MAX_LAST_STEPS = 5;
+const TIME = /\d\d:\d\d|\d{4}-\d\d/;
 
 /** A line that is shown by itself, though it belongs to a group. */
 interface Singled {
@@ -52,15 +53,21 @@ export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): C
   };
 }
 
+/** The lines with the most surprising values. A time is never a surprise. */
 function oddLines(stream: Surveyed, templates: readonly Template[]): Singled[] {
-  return templates
-    .flatMap((template) => odditiesOf(stream.survey, template))
-    .sort((a, b) => b.surprise - a.surprise)
-    .slice(0, MAX_ODDITIES)
-    .map(({ position, value, template }, index) => {
-      const rank = index < NOTABLE_ODDITIES ? Rank.notable : Rank.extra;
-      return { template, position, fact: lineFact(stream, stream.survey.placeAt(position), rank, value) };
-    });
+  const { survey } = stream;
+  const oddities = templates
+    .flatMap((template) => odditiesOf(survey, template))
+    .sort((a, b) => b.surprise - a.surprise);
+  const lines: Singled[] = [];
+  for (const { position, template } of oddities) {
+    const value = survey.valueAt(position);
+    if (TIME.test(value)) continue;
+    const rank = lines.length < NOTABLE_ODDITIES ? Rank.notable : Rank.extra;
+    lines.push({ template, position, fact: lineFact(stream, survey.placeAt(position), rank, value) });
+    if (lines.length === MAX_ODDITIES) break;
+  }
+  return lines;
 }
 
 /** Where a failed command stopped: its last line, and the last of each routine that ended at an error. */

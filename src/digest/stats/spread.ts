@@ -1,3 +1,5 @@
+// Sums up the numbers of a column, and finds the outliers.
+
 export interface Extreme<Witness> {
   readonly value: number;
   readonly witness: Witness;
@@ -9,25 +11,35 @@ const MIN_SAMPLE = 20;
 /** In standard deviations of the other values. High enough that an ordinary long tail stays inside. */
 const OUTLIER_DISTANCE = 12;
 
-/** Follows the numbers of one column in constant memory: their range, and the ones far from the rest. */
-export class Spread<Witness> {
-  /** A caller may count a value that lies between the bars without adding it. */
-  count = 0;
-  lowBar = Number.POSITIVE_INFINITY;
-  highBar = Number.NEGATIVE_INFINITY;
+/** What is known of the numbers of one column. */
+interface Summary<Witness> {
+  readonly count: number;
+  /** How many of them are in the sums. A survey sums only a sample of those between the extremes. */
+  readonly summed: number;
+  /** The sums are of offsets from this first value, so that large numbers keep their precision. */
+  readonly origin: number;
+  readonly sum: number;
+  readonly squares: number;
   /** The most extreme first. */
+  readonly lowest: readonly Extreme<Witness>[];
+  readonly highest: readonly Extreme<Witness>[];
+}
+
+/** Follows the numbers of one column in constant memory: their range, and the ones far from the rest. */
+export class Spread<Witness> implements Summary<Witness> {
+  count = 0;
+  summed = 0;
+  origin = Number.NaN;
+  sum = 0;
+  squares = 0;
   readonly lowest: Extreme<Witness>[] = [];
   readonly highest: Extreme<Witness>[] = [];
-  // Sums are of offsets from the first value, so that large numbers keep their precision.
-  // Starting at -0 has V8 lay them out as floats, which saves recompiling when they outgrow an integer.
-  private origin = Number.NaN;
-  private sum = -0;
-  private squares = -0;
-  private added = 0;
+  private lowBar = Number.POSITIVE_INFINITY;
+  private highBar = Number.NEGATIVE_INFINITY;
 
   add(value: number, witness: Witness): void {
     if (this.count++ === 0) this.origin = value;
-    this.added++;
+    this.summed++;
     const offset = value - this.origin;
     this.sum += offset;
     this.squares += offset * offset;
@@ -39,13 +51,13 @@ export class Spread<Witness> {
     if (extreme.value > this.highBar) this.highBar = keep(this.highest, extreme, 1);
   }
 
-  merge(other: Spread<Witness>): void {
+  merge(other: Summary<Witness>): void {
     if (other.count === 0) return;
     if (this.count === 0) this.origin = other.origin;
     const shift = other.origin - this.origin;
-    this.squares += other.squares + 2 * shift * other.sum + other.added * shift * shift;
-    this.sum += other.sum + other.added * shift;
-    this.added += other.added;
+    this.squares += other.squares + 2 * shift * other.sum + other.summed * shift * shift;
+    this.sum += other.sum + other.summed * shift;
+    this.summed += other.summed;
     this.count += other.count;
     for (const extreme of other.lowest) this.lowBar = keep(this.lowest, extreme, -1);
     for (const extreme of other.highest) this.highBar = keep(this.highest, extreme, 1);
@@ -55,7 +67,7 @@ export class Spread<Witness> {
     if (this.count < MIN_SAMPLE) return [];
     const extremes = [...this.highest, ...this.lowest];
     const offsets = extremes.map(({ value }) => value - this.origin);
-    const others = this.added - extremes.length;
+    const others = this.summed - extremes.length;
     const mean = offsets.reduce((sum, offset) => sum - offset, this.sum) / others;
     const squares = offsets.reduce((sum, offset) => sum - offset * offset, this.squares) / others;
     const deviation = Math.sqrt(Math.max(0, squares - mean * mean));

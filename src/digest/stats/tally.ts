@@ -1,3 +1,7 @@
+// Counts the values of a column, and finds the rare ones.
+
+import { MAX_DISTINCT, MAX_WITHOUT_REPEAT } from "../survey/layout";
+
 export interface Tallied<Key, Witness> {
   readonly key: Key;
   count: number;
@@ -5,8 +9,6 @@ export interface Tallied<Key, Witness> {
   readonly witness: Witness;
 }
 
-const MAX_DISTINCT = 40;
-const MAX_WITHOUT_REPEAT = 16;
 const MAX_RARE_VALUES = 5;
 const RARE_SHARE = 0.02;
 /** How many times more often than a rare value the next value occurs. Without a gap, it is only a long tail. */
@@ -34,12 +36,10 @@ export class Tally<Key, Witness> {
     if (values.length > limit) this.values = undefined;
   }
 
-  merge(other: Tally<Key, Witness>): void {
-    if (other.values === undefined) {
-      this.total += other.total;
-      this.values = undefined;
-    }
-    for (const { key, witness, count } of other.values ?? []) this.add(key, witness, count);
+  /** Adds values that were too varied to be counted, after which none are. */
+  addUncounted(count: number): void {
+    this.total += count;
+    this.values = undefined;
   }
 
   commonestFirst(): Tallied<Key, Witness>[] {
@@ -48,8 +48,9 @@ export class Tally<Key, Witness> {
 
   /** The few values that stand apart from the usual ones, rarest first. */
   rare(): Tallied<Key, Witness>[] {
-    const values = this.commonestFirst().reverse();
     const limit = Math.max(1, this.total * RARE_SHARE);
+    if (!this.values?.some(({ count }) => count <= limit)) return [];
+    const values = this.commonestFirst().reverse();
     const last = values
       .slice(0, MAX_RARE_VALUES)
       .findLastIndex(({ count }, index) => count <= limit && (values[index + 1]?.count ?? 0) >= count * RARE_GAP);

@@ -1,128 +1,79 @@
+// One form of line, read from a survey's report.
+
 import { plainLine } from "../../text/escapes";
 import type { LineReader, Place } from "../../text/lines";
-import { Spread } from "../stats/spread";
-import { Tally } from "../stats/tally";
-import { Scanner } from "./scanner";
+import { FormRecord } from "./layout";
 
 /** Stands for a variable in a pattern. It is an unused control, and keeps strings at one byte a character. */
 export const SLOT = "\x81";
-/** Only this much of a form's first line is kept. */
-export const SAMPLE_BYTES = 2000;
 
-const FIRST_VALUES = 32;
-const SAMPLED_ONE_IN = 17;
-const NONCHARACTER_BYTES = "\xef\xbf\xbf";
-const PRINTABLE = /^[ -~]*$/;
-const replayer = new Scanner();
-
-/** The values that one variable took. A witness is the value's position in the stream. */
-export class Column {
-  readonly tally = new Tally<number, number>();
-  readonly spread = new Spread<number>();
-
-  get isNumeric(): boolean {
-    return this.spread.count === this.tally.total;
-  }
-
-  merge(other: Column): this {
-    this.tally.merge(other.tally);
-    this.spread.merge(other.spread);
-    return this;
-  }
+/** A survey's findings, as `layout.ts` describes them. The text holds bytes, one to a character. */
+export interface SurveyReport {
+  readonly numbers: Float64Array;
+  readonly text: string;
 }
 
 /** All the lines that differ only in their variables. */
 export class Form {
-  count = 1;
-  lastLine: number;
+  readonly first: Place;
+  readonly count: number;
+  readonly lastLine: number;
   /** A position within the last line. */
-  lastPosition: number;
-  /** Most forms of a varied stream occur once, so columns wait for a second line. */
-  private tracked: Column[] | undefined = undefined;
+  readonly lastPosition: number;
+  private readonly isPrintable: boolean;
+  /** The start of the first line, before masking. */
+  private readonly sample: string;
   private shown: string | undefined = undefined;
 
-  /** `sample` holds the first line's bytes, one to a character. */
   constructor(
-    readonly first: Place,
-    private readonly sample: string,
-    private readonly sampleStart: number,
-    private readonly scanner: Scanner | undefined,
+    private readonly report: SurveyReport,
+    private readonly record: number,
     private readonly reader: LineReader,
   ) {
-    this.lastLine = first.line;
-    this.lastPosition = first.start;
+    const { numbers, text } = report;
+    this.first = {
+      line: numbers[record + FormRecord.Line] as number,
+      start: numbers[record + FormRecord.Start] as number,
+      end: numbers[record + FormRecord.End] as number,
+    };
+    this.count = numbers[record + FormRecord.Count] as number;
+    this.lastLine = numbers[record + FormRecord.LastLine] as number;
+    this.lastPosition = numbers[record + FormRecord.LastPosition] as number;
+    this.isPrintable = numbers[record + FormRecord.IsPrintable] === 1;
+    const bytes = text.slice(numbers[record + FormRecord.Sample], numbers[record + FormRecord.Pattern]);
+    this.sample = this.isPrintable ? bytes : decode(bytes);
   }
 
   /** The start of the first line, fit to show. */
   get text(): string {
-    this.shown ??= this.reader.mask(decode(this.sample), this.first);
+    this.shown ??= this.reader.mask(this.sample, this.first);
     return this.shown;
   }
 
   /** A credential's parts would be listed as values, so a form that holds one describes no variables. */
   get isMasked(): boolean {
-    return this.text.includes("[redacted") && this.text !== decode(this.sample);
+    return this.text !== this.sample;
   }
 
   /** The text with a `SLOT` for each column. */
   pattern(): string {
     if (this.isMasked) return this.text.replace(/\b[\w.-]*\d[\w.-]*/g, "*");
-    const { variables, starts, ends } = this.rescan();
-    const isAscii = PRINTABLE.test(this.sample);
-    const slot = isAscii ? SLOT : NONCHARACTER_BYTES;
-    let pattern = "";
-    let from = 0;
-    for (let index = 0; index < variables; index++) {
-      pattern += this.sample.slice(from, starts[index]) + slot;
-      from = ends[index] as number;
-    }
-    pattern += this.sample.slice(from);
-    return isAscii
-      ? pattern
-      : decode(pattern)
-          .replace(/[\x80-\x9f]/g, "\ufffd")
-          .replaceAll("\uffff", SLOT);
+    const { numbers, text } = this.report;
+    const bytes = text.slice(numbers[this.record + FormRecord.Pattern], numbers[this.record + FormRecord.PatternEnd]);
+    if (this.isPrintable) return bytes;
+    return decode(bytes)
+      .replace(/[\x80-\x9f]/g, "\ufffd")
+      .replaceAll("\uffff", SLOT);
   }
 
-  get columns(): readonly Column[] {
-    if (this.tracked === undefined) {
-      const scanned = this.rescan();
-      this.tracked = Array.from({ length: scanned.variables }, () => new Column());
-      observe(this.tracked, scanned, this.sampleStart);
-    }
-    return this.tracked;
-  }
-
-  /** Counts the line that `scanner` has just read, from a block that starts at `blockStart`. */
-  add(line: number, scanner: Scanner, blockStart: number): void {
-    this.count++;
-    this.lastLine = line;
-    this.lastPosition = blockStart + scanner.visibleStart;
-    observe(this.tracked ?? this.columns, scanner, blockStart);
-  }
-
-  rescan(scanner = this.scanner ?? replayer): Scanner {
-    scanner.scan(Buffer.from(`${this.sample}\n`, "latin1"), 0);
-    return scanner;
+  /** Where the report has the column of a slot, for `Survey.column`. */
+  columnRecord(slot: number): number | undefined {
+    const { numbers } = this.report;
+    if (slot >= (numbers[this.record + FormRecord.ColumnCount] as number)) return undefined;
+    return numbers[(numbers[this.record + FormRecord.Columns] as number) + slot];
   }
 }
 
-export function observe(columns: readonly Column[], scanner: Scanner, offset: number): void {
-  const { starts, hashes, numbers } = scanner;
-  const count = Math.min(columns.length, scanner.variables);
-  for (let slot = 0; slot < count; slot++) {
-    const { tally, spread } = columns[slot] as Column;
-    const position = offset + (starts[slot] as number);
-    const number = numbers[slot] as number;
-    if (tally.values === undefined) tally.total++;
-    else tally.add(hashes[slot] as number, position);
-    // A sample of the values between the extremes is enough to know what is usual, and far cheaper.
-    const isUsual = number >= spread.lowBar && number <= spread.highBar;
-    if (isUsual && spread.count > FIRST_VALUES && spread.count % SAMPLED_ONE_IN !== 0) spread.count++;
-    else if (!Number.isNaN(number)) spread.add(number, position);
-  }
-}
-
-function decode(sample: string): string {
-  return PRINTABLE.test(sample) ? sample : plainLine(Buffer.from(sample, "latin1").toString());
+function decode(bytes: string): string {
+  return plainLine(Buffer.from(bytes, "latin1").toString());
 }

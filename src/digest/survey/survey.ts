@@ -1,50 +1,86 @@
-import { readBytes } from "../../text/bytes";
-import { type Block, blocks, type LineReader, NEWLINE, type Place } from "../../text/lines";
-import { Form, SAMPLE_BYTES } from "./form";
-import { leadingVariable, Scanner } from "./scanner";
-import { alarmWords, commonWords, everyWord } from "./vocabulary";
+// Surveys a stream: feeds its blocks to the WebAssembly that `assembly/` compiles to, and reads back the forms.
 
-// Memory is bounded by the number of forms. Past the first limit, rare words become variables.
-// Past the second, a new form needs an alarm word. Past the third, lines are only counted.
-const EXACT_FORMS = 3000;
-const LOOSE_FORMS = 6000;
-const ALARM_FORMS = 8000;
-const CARRIAGE_RETURN = 13;
+import { readBytes } from "../../text/bytes";
+import { blocks, type LineReader, NEWLINE, type Place } from "../../text/lines";
+import compiled from "./assembly.built.json";
+import { Column } from "./column";
+import { Form, type SurveyReport } from "./form";
+import { FormRecord } from "./layout";
+
+/** The exports of `assembly/index.ts`, which describes them. */
+interface Assembly {
+  readonly memory: { readonly buffer: ArrayBuffer };
+  begin(flagCount: number): number;
+  reserveBlock(length: number): number;
+  addLines(from: number, to: number, position: number, missing: number): number;
+  finish(): number;
+  reportAddress(): number;
+  reportLength(): number;
+  textAddress(): number;
+  textLength(): number;
+}
+
+/** TypeScript declares this only for browsers. */
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object) => { exports: Assembly };
+};
+
+/** The line count is noted about this often, so that little is read again to find the line at a position. */
+const STRETCH_BYTES = 16 * 1024;
 const LONGEST_VALUE = 200;
+const VARIABLE_TEXT = /^-?(?:[A-Za-z\d%\x80-\uffff]|[._+~-](?=[A-Za-z\d\x80-\uffff])|:(?=\d))+/;
+const NUMBER_BEFORE_UNIT = /^-?\d+(?:\.\d+)?(?=[A-Za-z%]{1,3}$)(?![A-Fa-f]+$)/;
+
+/** Every survey uses this one instance, since each instance reserves gigabytes of address space. */
+let assembly: Assembly | undefined;
 
 /** One pass over a stream, which sorts its lines into forms. */
 export class Survey {
-  lineCount = 0;
+  readonly lineCount: number = 0;
   /** In order of first appearance. */
   readonly forms: Form[] = [];
-  private readonly byHash = new Map<number, Form>();
-  private readonly scanner = new Scanner();
-  private crowded: { scanner: Scanner; replayer: Scanner; alarms: Set<number> } | undefined = undefined;
-  private readonly blockStarts: { start: number; end: number; linesBefore: number }[] = [];
+  private readonly report: SurveyReport;
+  private readonly stretches: { start: number; end: number; linesBefore: number }[] = [];
 
-  /** Lines that `skips` accepts are counted, and belong to no form. */
+  /** A line is counted, but belongs to no form, where its number has a 1 in `skippedLines`. */
   constructor(
     private readonly reader: LineReader,
-    private readonly skips?: (line: number) => boolean,
+    skippedLines: Uint8Array = new Uint8Array(),
   ) {
-    for (const block of blocks(reader.source)) {
-      const { start, bytes, skipped } = block;
-      this.blockStarts.push({ start, end: start + bytes.length + skipped, linesBefore: this.lineCount });
-      this.addBlock(block);
+    assembly ??= new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(compiled.base64, "base64"))).exports;
+    write(assembly, skippedLines, assembly.begin(skippedLines.length));
+    for (const { start, bytes, skipped } of blocks(reader.source)) {
+      write(assembly, bytes, assembly.reserveBlock(bytes.length));
+      for (let from = 0, to = 0; from < bytes.length; from = to) {
+        to = bytes.indexOf(NEWLINE, Math.min(from + STRETCH_BYTES, bytes.length - 1)) + 1;
+        this.stretches.push({ start: start + from, end: start + to + skipped, linesBefore: this.lineCount });
+        this.lineCount = assembly.addLines(from, to, start, skipped);
+      }
     }
+    const formCount = assembly.finish();
+    this.report = copyReport(assembly);
+    for (let index = 0; index < formCount; index++) {
+      this.forms.push(new Form(this.report, index * FormRecord.Size, reader));
+    }
+  }
+
+  /** One column of the values in `records`, each of which a form's `columnRecord` gave. */
+  column(records: readonly number[]): Column {
+    return new Column(this.report.numbers, records);
   }
 
   /** The line that holds the byte at `position`. */
   placeAt(position: number): Place {
-    const block = this.blockStarts.findLast(({ start }, index) => start <= position || index === 0);
-    if (!block) return { line: 1, start: 0, end: 0 };
-    const next = this.blockStarts.find(({ start }) => start > position);
-    let line = block.linesBefore + 1;
-    if ((next?.linesBefore ?? this.lineCount) === line) return { line, start: block.start, end: block.end - 1 };
-    const bytes = readBytes(this.reader.source, block.start, block.end);
+    const at = this.stretches.findLastIndex(({ start }, index) => start <= position || index === 0);
+    const [stretch, next] = [this.stretches[at], this.stretches[at + 1]];
+    if (!stretch) return { line: 1, start: 0, end: 0 };
+    let line = stretch.linesBefore + 1;
+    if ((next?.linesBefore ?? this.lineCount) === line) return { line, start: stretch.start, end: stretch.end - 1 };
+    const bytes = readBytes(this.reader.source, stretch.start, stretch.end);
     for (let from = 0; ; line++) {
       const to = bytes.indexOf(NEWLINE, from);
-      const place = { line, start: block.start + from, end: block.start + (to < 0 ? bytes.length : to) };
+      const place = { line, start: stretch.start + from, end: stretch.start + (to < 0 ? bytes.length : to) };
       if (place.end >= position || to < 0) return place;
       from = to + 1;
     }
@@ -56,54 +92,23 @@ export class Survey {
     const value = leadingVariable(text);
     return this.reader.mask(value, { line: 0, start: position, end: position + value.length });
   }
+}
 
-  addBlock(block: Block): void {
-    const { bytes, start: blockStart } = block;
-    const { scanner, byHash, skips } = this;
-    let line = this.lineCount;
-    for (let start = 0, { length } = bytes; start < length; ) {
-      line++;
-      if (skips?.(line)) {
-        start = bytes.indexOf(NEWLINE, start) + 1;
-        continue;
-      }
-      const end = scanner.scan(bytes, start);
-      const form = byHash.get(scanner.form);
-      if (form !== undefined) form.add(line, scanner, blockStart);
-      else this.addUnknown(block, line, start, end);
-      start = end + 1;
-    }
-    this.lineCount = line;
-  }
+/** Any call may grow the memory, which replaces its buffer, so no view of it is kept. */
+function write({ memory }: Assembly, bytes: Uint8Array, address: number): void {
+  new Uint8Array(memory.buffer).set(bytes, address);
+}
 
-  private addUnknown(block: Block, line: number, start: number, end: number): void {
-    let { scanner } = this;
-    if (this.forms.length >= EXACT_FORMS) {
-      this.crowded ??= this.loosen();
-      scanner = this.crowded.scanner;
-      scanner.scan(block.bytes, start);
-      const form = this.byHash.get(scanner.form);
-      form?.add(line, scanner, block.start);
-      if (form || !this.hasRoom(block.bytes, start)) return;
-    }
-    const place = { line, start: block.start + start, end: block.start + end + block.skipped };
-    const from = end - start > SAMPLE_BYTES ? scanner.visibleStart : start;
-    const to = Math.min(block.bytes[end - 1] === CARRIAGE_RETURN ? end - 1 : end, from + SAMPLE_BYTES);
-    const sample = block.bytes.toString("latin1", from, to);
-    const form = new Form(place, sample, block.start + from, this.crowded?.replayer, this.reader);
-    this.byHash.set(scanner.form, form);
-    this.forms.push(form);
-  }
+/** Takes the report out of the memory, which the next survey overwrites. */
+function copyReport({ memory, reportAddress, reportLength, textAddress, textLength }: Assembly): SurveyReport {
+  return {
+    numbers: new Float64Array(memory.buffer, reportAddress(), reportLength()).slice(),
+    text: Buffer.from(memory.buffer, textAddress(), textLength()).toString("latin1"),
+  };
+}
 
-  private loosen() {
-    const alarms = alarmWords();
-    const vocabulary = new Set([...commonWords(this.forms), ...alarms]);
-    return { scanner: new Scanner(vocabulary), replayer: new Scanner(vocabulary), alarms };
-  }
-
-  private hasRoom(bytes: Buffer, start: number): boolean {
-    if (this.forms.length < LOOSE_FORMS || this.forms.length >= ALARM_FORMS) return this.forms.length < LOOSE_FORMS;
-    everyWord.scan(bytes, start);
-    return everyWord.hashes.subarray(0, everyWord.variables).some((word) => this.crowded?.alarms.has(word));
-  }
+/** The variable that starts a decoded text, without its unit. */
+function leadingVariable(text: string): string {
+  const variable = VARIABLE_TEXT.exec(text)?.[0] ?? "*";
+  return NUMBER_BEFORE_UNIT.exec(variable)?.[0] ?? variable;
 }
