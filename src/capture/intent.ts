@@ -44,6 +44,7 @@ function readsText(command: SimpleCommand): boolean {
   const { program, args } = command;
   const has = (pattern: RegExp) => args.some((arg) => pattern.test(arg));
   if (program === "sed") return has(/^(?:-[a-zA-Z]*n[a-zA-Z]*|--quiet|--silent)$/);
+  if (program === "find") return args.some((arg, at) => /^-exec(?:dir)?$/.test(arg) && READERS.has(args[at + 1] ?? ""));
   if (program === "awk") return has(/\bNR\s*[<>=]/);
   if (program === "git" && subcommandOf(command) === "show") return has(/^[^-\s]*[^-\s]\S*:\S|^:\S/);
   if (isSearch(command)) return has(/^(?:-[a-zA-Z]*[ABC]\d*|-\d+|--(?:after-|before-)?context\b.*)$/);

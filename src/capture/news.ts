@@ -15,6 +15,7 @@ const LINE_WIDTH = 200;
 const RARE_BYTES = SMALL_BYTES / 2;
 const RARE_PER_BATCH = 4;
 const MAX_KINDS = 20_000;
+const KEY_EDGE = /(BEGIN|END) [A-Z\d ]{0,40}PRIVATE KEY/g;
 
 /** The news of one stream. Together they take at most as much as small output does. */
 export class News {
@@ -73,7 +74,7 @@ export class News {
     return lines.flatMap(({ number }, index) => {
       const text = plainLine(masked[index] ?? "").trimEnd();
       // A key's body may arrive apart from its first line, and is then known by nothing else.
-      if (text.includes("PRIVATE KEY")) this.#isInKey = !text.includes("END");
+      for (const [, edge] of text.matchAll(KEY_EDGE)) this.#isInKey = edge === "BEGIN";
       if (this.#isInKey || !/\p{L}/u.test(text)) return [];
       const isError = troubleOf(text) === Trouble.failure;
       const kind = kindOfLine(text, isError);

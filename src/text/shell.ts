@@ -53,6 +53,10 @@ const WRAPPERS = new Map(
     ...Object.fromEntries("nice nohup setsid command builtin noglob busybox".split(" ").map((name) => [name, ""])),
   }),
 );
+/** These take an operand first: a lock file, a set of processors or a new root. */
+const WRAPPERS_WITH_OPERAND = new Map(
+  Object.entries({ flock: "-w -E --timeout --conflict-exit-code", taskset: "", chroot: "" }),
+);
 const TOP: Scope = { assignments: [], isVisible: true, writes: [], isIndirect: false };
 
 /** Every call and redirected file of a shell line or of a program's words, in order. Variables and scripts are not looked into. */
@@ -138,6 +142,12 @@ function wrappedCommand(program: string, args: readonly string[]): string | read
   if (SHELLS.has(program)) {
     const flag = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
     return flag < 0 ? undefined : args.slice(flag + 1).find((arg) => !arg.startsWith("-"));
+  }
+  const before = WRAPPERS_WITH_OPERAND.get(program)?.split(" ");
+  if (before) {
+    const operand = args.findIndex((arg, index) => !arg.startsWith("-") && !before.includes(args[index - 1] ?? "-"));
+    const rest = operand < 0 ? [] : args.slice(operand + 1);
+    return /^(?:-c|--command)$/.test(rest[0] ?? "") ? rest[1] : rest.length > 0 ? rest : undefined;
   }
   const valued = WRAPPERS.get(program);
   return valued === undefined ? undefined : withoutOptions(args, valued);

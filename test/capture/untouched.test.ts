@@ -114,3 +114,9 @@ test("Claude Code's prefix runs commands after the data folder is deleted", () =
   rmSync(join(host.home, ".local/share/pith"), { recursive: true });
   expect(run()).toMatchObject({ status: 3, stdout: numbers(9000) });
 });
+
+test("pith-shell adds no complaint of its own shell", () => {
+  const env = { LC_ALL: "xx_XX" };
+  const host = installed();
+  expect(host.run("echo hi", { env })).toMatchObject(host.run("echo hi", { env: { ...env, PITH: "off" } }));
+});

@@ -140,6 +140,12 @@ describe("credentials on one line", () => {
     expect(redact(before + secret + after)).toBe(`${before}[redacted ${name}]${after}`);
   });
 
+  test("masks an AWS secret key that follows its id, but no commit's hash", () => {
+    const [id, mask] = [`AKIA${"AB23".repeat(4)}`, "[redacted aws-access-key-id]"];
+    expect(redact(`bob,${id},${"aB3/".repeat(10)},x`)).toBe(`bob,${mask},[redacted aws-secret-key],x`);
+    expect(redact(`${id} ${"ab12".repeat(10)}`)).toBe(`${mask} ${"ab12".repeat(10)}`);
+  });
+
   test.each(ORDINARY)("leaves %j", (text) => {
     expect(redact(text)).toBe(text);
     expect(findKeyBlocks(bufferSource(Buffer.from(text)))).toEqual([]);

@@ -83,6 +83,12 @@ export function buildForms(): Form[] {
       pattern: RegExp(`secret_?access_?key${ASSIGNED}((?:[a-z0-9+]|${SLASH}){40}[a-z0-9+/]*)`, "gi"),
     },
     {
+      // Right after its id, as in the console's CSV file. A commit's hash has the same length.
+      name: "aws-secret-key",
+      pattern: RegExp(raw`A[KS]IA[A-Z0-9]{16}["',:| \t]{1,8}([A-Za-z0-9+/]{40})(?![\w+/])`, "g"),
+      harmless: /^[\da-f]+$/,
+    },
+    {
       name: "url-password",
       pattern: RegExp(
         raw`:${SLASH}${SLASH}[^${NOT_IN_URL}:?#[]*:(?!\d+[?#,;|)])(${URL_PASSWORD})(?=@(?!sha256:)[\w[$%{<])`,
