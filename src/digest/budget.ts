@@ -28,8 +28,7 @@ export function cautiousCostOf(text: string): Cost {
 }
 
 /** Caution is slow, so it is kept for a text that it could push out of `room`. */
-export function costWithin(text: string, room: Cost): Cost {
-  const cost = costOf(text);
+export function costWithin(text: string, room: Cost, cost = costOf(text)): Cost {
   return fits(cost, room) && cost.tokens + text.length > room.tokens ? cautiousCostOf(text) : cost;
 }
 

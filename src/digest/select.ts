@@ -33,7 +33,8 @@ export function select(
   const chosen = new Map<Fact, Choice>();
   const choiceOf = (fact: Fact, wording: Wording): Choice => {
     const text = print(fact, wording);
-    return { wording, text, cost: weigh(text) };
+    const briefer = chosen.get(fact);
+    return { wording, text, cost: briefer?.text === text ? briefer.cost : weigh(text) };
   };
   const steps = lists
     .flatMap(stepsOf)
@@ -59,7 +60,7 @@ export function select(
     for (const [addedFact, choice] of added) chosen.set(addedFact, choice);
   }
   const printed = Array.from(chosen.values(), ({ text }) => text).join("");
-  const isSafe = weigh === cautiousCostOf || fits(costWithin(printed, room), room);
+  const isSafe = weigh === cautiousCostOf || fits(costWithin(printed, room, spent), room);
   return isSafe ? chosen : select(lists, room, print, cautiousCostOf);
 }
 

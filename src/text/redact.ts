@@ -49,7 +49,7 @@ export function findKeyBlocks(source: ByteSource): KeyBlock[] {
 }
 
 function namesKey(bytes: Buffer): boolean {
-  if (bytes.includes(WIDE_KEY_NAME)) return true;
+  if (bytes.includes(0) && bytes.includes(WIDE_KEY_NAME)) return true;
   const mayBeSplit = bytes.includes("\x1b") && bytes.includes("-----");
   return (mayBeSplit ? stripEscapes(bytes.toString("latin1")) : bytes).includes("PRIVATE KEY");
 }

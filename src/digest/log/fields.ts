@@ -4,7 +4,9 @@ import { type Form, SLOT } from "../survey/form";
 export const DATE_NAME = "\x8d";
 
 const MAX_FIELDS = 80;
-const FIELD = /[^ ,|]*[,|] ?|[^ ,|]+ ?/g;
+const FIELD = /[^ ,|]+[,|]? ?|[,|] ?/g;
+/** Any white space but a single blank. */
+const ODD_SPACE = /\s{2,}|[^\S ]/g;
 const DATE_NAMES = new RegExp(
   `\\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +)?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?= +${SLOT}|/${SLOT})`,
   "g",
@@ -13,7 +15,7 @@ const WORDY = /[A-Za-z\u00c0-\ufffd]/;
 
 /** A form's pattern, cut at spaces, commas and bars. Each field keeps what ends it. */
 export function fieldsOf(form: Form): string[] {
-  const pattern = form.pattern().replace(DATE_NAMES, DATE_NAME).replace(/\s+/g, " ").trim();
+  const pattern = form.pattern().replace(DATE_NAMES, DATE_NAME).replace(ODD_SPACE, " ").trim();
   const fields = pattern.match(FIELD) ?? [];
   return fields.length > MAX_FIELDS ? [...fields.slice(0, MAX_FIELDS), "…"] : fields;
 }

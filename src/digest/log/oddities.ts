@@ -63,7 +63,7 @@ function oddValues(
   tally: Tally<number, number>,
   isHeader: boolean,
 ): { witness: number; count: number }[] {
-  if (tally.values?.length === 1) return [];
+  if (tally.values?.size === 1) return [];
   const rare = tally.rare();
   if (rare.length > 0 || isHeader || !column.isNumeric) return rare;
   return column

@@ -39,7 +39,9 @@ export function templatesOf(forms: readonly Form[]): Template[] {
 }
 
 export function toTemplate(members: NonEmpty<Member>): Template {
-  let [count, firstLine, lastLine] = [0, Number.POSITIVE_INFINITY, 0];
+  let count = 0;
+  let firstLine = members[0].form.first.line;
+  let lastLine = 0;
   for (const { form } of members) {
     count += form.count;
     firstLine = Math.min(firstLine, form.first.line);
@@ -72,7 +74,8 @@ function membersOf(forms: readonly Form[]): Member[] {
 function partition(members: NonEmpty<Member>): NonEmpty<Member>[] {
   if (members.length === 1) return [members];
   let fewest: Map<string | undefined, NonEmpty<Member>> | undefined;
-  let [constants, varying] = [0, 0];
+  let constants = 0;
+  let varying = 0;
   for (let position = MESSAGE; position < members[0].fields.length; position++) {
     if (isShared(members, position)) {
       if (isWordy(members[0].fields[position] ?? "")) constants++;

@@ -17,23 +17,21 @@ const RARE_GAP = 8;
 /** Counts the values of one column in bounded memory, and gives up on a column of identifiers. */
 export class Tally<Key, Witness> {
   total = 0;
-  /** `undefined` once there are too many to count. */
-  values: Tallied<Key, Witness>[] | undefined = [];
+  /** By first appearance. `undefined` once there are too many to count. */
+  values: Map<Key, Tallied<Key, Witness>> | undefined = new Map();
 
   add(key: Key, witness: Witness, count = 1): void {
     this.total += count;
     const { values } = this;
     if (values === undefined) return;
-    for (let index = 0; index < values.length; index++) {
-      const value = values[index];
-      if (value !== undefined && value.key === key) {
-        value.count += count;
-        return;
-      }
+    const known = values.get(key);
+    if (known) {
+      known.count += count;
+      return;
     }
-    values.push({ key, count, witness });
-    const limit = values.length === this.total ? MAX_WITHOUT_REPEAT : MAX_DISTINCT;
-    if (values.length > limit) this.values = undefined;
+    values.set(key, { key, count, witness });
+    const limit = values.size === this.total ? MAX_WITHOUT_REPEAT : MAX_DISTINCT;
+    if (values.size > limit) this.values = undefined;
   }
 
   /** Adds values that were too varied to be counted, after which none are. */
@@ -43,13 +41,13 @@ export class Tally<Key, Witness> {
   }
 
   commonestFirst(): Tallied<Key, Witness>[] {
-    return (this.values ?? []).toSorted((a, b) => b.count - a.count);
+    return [...(this.values?.values() ?? [])].sort((a, b) => b.count - a.count);
   }
 
   /** The few values that stand apart from the usual ones, rarest first. */
   rare(): Tallied<Key, Witness>[] {
     const limit = Math.max(1, this.total * RARE_SHARE);
-    if (!this.values?.some(({ count }) => count <= limit)) return [];
+    if (![...(this.values?.values() ?? [])].some(({ count }) => count <= limit)) return [];
     const values = this.commonestFirst().reverse();
     const last = values
       .slice(0, MAX_RARE_VALUES)

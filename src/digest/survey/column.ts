@@ -2,52 +2,53 @@
 
 import { type Extreme, Spread } from "../stats/spread";
 import { Tally } from "../stats/tally";
+import type { SurveyReport } from "./form";
 import { ColumnRecord, SpreadRecord, ValueRecord } from "./layout";
 
 /** One variable of one form, or the same variable of several. A witness is a value's position in the stream. */
 export class Column {
-  /** `records` has the index in `numbers` of each form's record. */
+  /** `records` has the index in the report of each form's record. */
   constructor(
-    private readonly numbers: Float64Array,
+    private readonly report: SurveyReport,
     private readonly records: readonly number[],
   ) {}
 
   get isNumeric(): boolean {
-    const { numbers } = this;
-    return this.records.every((at) => numbers[at + ColumnRecord.NumberCount] === numbers[at + ColumnRecord.Total]);
+    const { integers } = this.report;
+    return this.records.every((at) => integers[at + ColumnRecord.NumberCount] === integers[at + ColumnRecord.Total]);
   }
 
   tally(): Tally<number, number> {
-    const { numbers, records } = this;
+    const { numbers, integers } = this.report;
     const tally = new Tally<number, number>();
-    for (const record of records) {
-      const distinct = numbers[record + ColumnRecord.Distinct] as number;
+    for (const record of this.records) {
+      const distinct = integers[record + ColumnRecord.Distinct] as number;
       if (distinct === 0 || tally.values === undefined) {
-        tally.addUncounted(numbers[record + ColumnRecord.Total] as number);
+        tally.addUncounted(integers[record + ColumnRecord.Total] as number);
         continue;
       }
       const first = record + ColumnRecord.Size;
       for (let at = first; at < first + distinct * ValueRecord.Size; at += ValueRecord.Size) {
         const witness = numbers[at + ValueRecord.Witness] as number;
-        tally.add(numbers[at + ValueRecord.Hash] as number, witness, numbers[at + ValueRecord.Count]);
+        tally.add(integers[at + ValueRecord.Hash] as number, witness, integers[at + ValueRecord.Count]);
       }
     }
     return tally;
   }
 
   spread(): Spread<number> {
-    const { numbers } = this;
+    const { numbers, integers } = this.report;
     const spread = new Spread<number>();
     for (const record of this.records) {
-      const count = numbers[record + ColumnRecord.NumberCount] as number;
+      const count = integers[record + ColumnRecord.NumberCount] as number;
       const origin = numbers[record + ColumnRecord.FirstNumber] as number;
       if (count === 1) spread.add(origin, numbers[record + ColumnRecord.OnlyNumberWitness] as number);
       if (count <= 1) continue;
-      const at = record + ColumnRecord.Size + (numbers[record + ColumnRecord.Distinct] as number) * ValueRecord.Size;
+      const at = record + ColumnRecord.Size + (integers[record + ColumnRecord.Distinct] as number) * ValueRecord.Size;
       spread.merge({
         count,
         origin,
-        summed: numbers[at + SpreadRecord.Summed] as number,
+        summed: integers[at + SpreadRecord.Summed] as number,
         sum: numbers[at + SpreadRecord.Sum] as number,
         squares: numbers[at + SpreadRecord.Squares] as number,
         lowest: readExtremes(numbers, at + SpreadRecord.Lowest, at + SpreadRecord.Highest),

@@ -10,6 +10,8 @@ export const SLOT = "\x81";
 /** A survey's findings, as `layout.ts` describes them. The text holds bytes, one to a character. */
 export interface SurveyReport {
   readonly numbers: Float64Array;
+  /** The same list, for counts and indexes: V8 allocates for each read of a float, and for none of an integer. */
+  readonly integers: Int32Array;
   readonly text: string;
 }
 
@@ -30,17 +32,17 @@ export class Form {
     private readonly record: number,
     private readonly reader: LineReader,
   ) {
-    const { numbers, text } = report;
+    const { numbers, integers, text } = report;
     this.first = {
-      line: numbers[record + FormRecord.Line] as number,
+      line: integers[record + FormRecord.Line] as number,
       start: numbers[record + FormRecord.Start] as number,
       end: numbers[record + FormRecord.End] as number,
     };
-    this.count = numbers[record + FormRecord.Count] as number;
-    this.lastLine = numbers[record + FormRecord.LastLine] as number;
+    this.count = integers[record + FormRecord.Count] as number;
+    this.lastLine = integers[record + FormRecord.LastLine] as number;
     this.lastPosition = numbers[record + FormRecord.LastPosition] as number;
-    this.isPrintable = numbers[record + FormRecord.IsPrintable] === 1;
-    const bytes = text.slice(numbers[record + FormRecord.Sample], numbers[record + FormRecord.Pattern]);
+    this.isPrintable = integers[record + FormRecord.IsPrintable] === 1;
+    const bytes = text.slice(integers[record + FormRecord.Sample], integers[record + FormRecord.Pattern]);
     this.sample = this.isPrintable ? bytes : decode(bytes);
   }
 
@@ -58,8 +60,8 @@ export class Form {
   /** The text with a `SLOT` for each column. */
   pattern(): string {
     if (this.isMasked) return this.text.replace(/\b[\w.-]*\d[\w.-]*/g, "*");
-    const { numbers, text } = this.report;
-    const bytes = text.slice(numbers[this.record + FormRecord.Pattern], numbers[this.record + FormRecord.PatternEnd]);
+    const { integers, text } = this.report;
+    const bytes = text.slice(integers[this.record + FormRecord.Pattern], integers[this.record + FormRecord.PatternEnd]);
     if (this.isPrintable) return bytes;
     return decode(bytes)
       .replace(/[\x80-\x9f]/g, "\ufffd")
@@ -68,9 +70,9 @@ export class Form {
 
   /** Where the report has the column of a slot, for `Survey.column`. */
   columnRecord(slot: number): number | undefined {
-    const { numbers } = this.report;
-    if (slot >= (numbers[this.record + FormRecord.ColumnCount] as number)) return undefined;
-    return numbers[(numbers[this.record + FormRecord.Columns] as number) + slot];
+    const { integers } = this.report;
+    if (slot >= (integers[this.record + FormRecord.ColumnCount] as number)) return undefined;
+    return integers[(integers[this.record + FormRecord.Columns] as number) + slot];
   }
 }
 

@@ -67,7 +67,7 @@ export class Survey {
 
   /** One column of the values in `records`, each of which a form's `columnRecord` gave. */
   column(records: readonly number[]): Column {
-    return new Column(this.report.numbers, records);
+    return new Column(this.report, records);
   }
 
   /** The line that holds the byte at `position`. */
@@ -101,8 +101,10 @@ function write({ memory }: Assembly, bytes: Uint8Array, address: number): void {
 
 /** Takes the report out of the memory, which the next survey overwrites. */
 function copyReport({ memory, reportAddress, reportLength, textAddress, textLength }: Assembly): SurveyReport {
+  const numbers = new Float64Array(memory.buffer, reportAddress(), reportLength()).slice();
   return {
-    numbers: new Float64Array(memory.buffer, reportAddress(), reportLength()).slice(),
+    numbers,
+    integers: new Int32Array(numbers),
     text: Buffer.from(memory.buffer, textAddress(), textLength()).toString("latin1"),
   };
 }
