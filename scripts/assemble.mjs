@@ -10,7 +10,7 @@ const OUTPUT = join(root, `${FOLDER}.built.json`);
 const OPTIONS = [
   ["--optimizeLevel", "3"],
   // V8 compiles the hot functions again as they run, and small ones cost it less.
-  ["--shrinkLevel", "2"],
+  ["--shrinkLevel", "1"],
   // Memory is only ever allocated, and all of it is dropped when the next survey begins.
   ["--runtime", "stub"],
   // Pages cost nothing until they are written, and most surveys then never grow the memory.

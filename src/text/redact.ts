@@ -51,7 +51,9 @@ export function findKeyBlocks(source: ByteSource): KeyBlock[] {
 function namesKey(bytes: Buffer): boolean {
   if (bytes.includes(0) && bytes.includes(WIDE_KEY_NAME)) return true;
   const mayBeSplit = bytes.includes("\x1b") && bytes.includes("-----");
-  return (mayBeSplit ? stripEscapes(bytes.toString("latin1")) : bytes).includes("PRIVATE KEY");
+  const plain = mayBeSplit ? stripEscapes(bytes.toString("latin1")) : bytes;
+  // Node finds a short pattern several times as fast as a long one.
+  return plain.includes("KEY") && plain.includes("PRIVATE KEY");
 }
 
 /** The whole source with its credentials masked, and every other byte exact. */

@@ -68,6 +68,7 @@ function copyBytes(to: i32, from: i32, end: i32): i32 {
 
 /** All the lines that differ only in their variables. */
 export class Form {
+  nextInBucket: Form | null = null;
   private count: i32 = 1;
   private lastLine: i32;
   private lastPosition: f64;
@@ -76,6 +77,7 @@ export class Form {
 
   /** `start` and `end` are the positions of the first line. */
   constructor(
+    readonly hash: i32,
     private readonly line: i32,
     private readonly start: f64,
     private readonly end: f64,

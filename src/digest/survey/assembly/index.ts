@@ -18,6 +18,7 @@ const LOOSE_FORMS = 6000;
 const ALARM_FORMS = 8000;
 /** Only this much of a form's first line is kept. */
 const SAMPLE_BYTES = 2000;
+const BUCKETS = 4096;
 const COMMON_IN_FORMS = 8;
 /** Words that must never be taken for a variable, however rare they are. */
 const ALARMS = `error err fail failed failure fatal panic exception traceback warn warning denied cannot \
@@ -28,7 +29,8 @@ class Survey {
   lineCount: i32 = 0;
   /** In order of first appearance. */
   readonly forms: Form[] = [];
-  private readonly byHash: Map<i32, Form> = new Map();
+  /** A hash table. The library's `Map` would look each line up twice, for `has` and for `get`. */
+  private readonly buckets: StaticArray<Form | null> = new StaticArray(BUCKETS);
   private readonly exact: Scanner = new Scanner(null);
   private crowd: Crowd | null = null;
 
@@ -45,9 +47,10 @@ class Survey {
   }
 
   private addToKnownForm(scanner: Scanner, offset: f64): bool {
-    if (!this.byHash.has(scanner.form)) return false;
-    this.byHash.get(scanner.form).add(this.lineCount, scanner, offset);
-    return true;
+    let form = this.buckets[bucketOf(scanner.form)];
+    while (form !== null && form.hash !== scanner.form) form = form.nextInBucket;
+    if (form !== null) form.add(this.lineCount, scanner, offset);
+    return form !== null;
   }
 
   private addUnknown(start: i32, end: i32, offset: f64, missing: f64): void {
@@ -64,8 +67,9 @@ class Survey {
     const from = end - start > SAMPLE_BYTES ? scanner.visibleStart : start;
     const to = min(end > start && byteAt(end - 1) === CARRIAGE_RETURN ? end - 1 : end, from + SAMPLE_BYTES);
     const sample = new Sample(from, to - from, offset + from, scanner);
-    const form = new Form(this.lineCount, offset + start, offset + end + missing, sample);
-    this.byHash.set(hash, form);
+    const form = new Form(hash, this.lineCount, offset + start, offset + end + missing, sample);
+    form.nextInBucket = this.buckets[bucketOf(hash)];
+    this.buckets[bucketOf(hash)] = form;
     this.forms.push(form);
   }
 }
@@ -109,6 +113,10 @@ class Crowd {
     for (let index = 0; index < words.length; index++) if (this.alarms.has(words.at(index).hash)) return true;
     return false;
   }
+}
+
+function bucketOf(hash: i32): i32 {
+  return (hash ^ (hash >>> 16)) & (BUCKETS - 1);
 }
 
 function findNewline(from: i32): i32 {
