@@ -21,6 +21,8 @@ const FD = { events: 3, stdoutRest: 4, stdoutHead: 5, stderrRest: 6, stderrHead:
 const WAITED_SECONDS = 2;
 /** On any status but `SHOWN`, `pith-shell` passes on whatever is still in the pipes. On any but these, it first gives the address of what was read. */
 const [SHOWN, DECLINED] = [97, 96];
+/** How Claude Code's script ends. What comes before it would take several milliseconds to parse. */
+const LAST_EVAL = / && (eval (?:'[^']*'|"'")+)(?: < \/dev\/null)? && pwd -P >\| [^&]*$/;
 
 export async function handOver([streams, reason, status, pid, script, host]: readonly string[]): Promise<number> {
   const terminal = ownTerminal(FD.stdout, FD.stderr);
@@ -66,7 +68,7 @@ export async function handOver([streams, reason, status, pid, script, host]: rea
 
 /** The model's own command, which the host's script evaluates last. It serves only as a hint. */
 export function commandIn(script: string): string {
-  const commands = attempt(() => promptly(script, () => simpleCommands(script)));
+  const commands = attempt(() => promptly(script, () => simpleCommands(LAST_EVAL.exec(script)?.[1] ?? script)));
   const evaluation = commands?.findLast(({ program }) => program === "eval");
   return evaluation?.args.join(" ") ?? script;
 }
