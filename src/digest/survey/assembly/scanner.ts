@@ -1,7 +1,7 @@
 // Reduces a line to its form, in which every word that holds a digit is a variable.
 // This is the one loop that touches every byte. It allocates nothing, and decodes nothing.
 
-// Kinds of byte. A word counts as the highest kind that it holds.
+// Kinds of byte. The first three are bits, which add up to what a word holds.
 const HEX_LETTER = 1;
 const LETTER = 2;
 const DIGIT = 4;
@@ -115,18 +115,15 @@ export class Scanner {
       let token = byte;
       if (kind <= DIGIT) {
         const from = at;
-        let seen = kind;
+        let seen = 0;
         token = 0;
         while (true) {
           do {
             token = token * WORD_HASH_BASE + byte;
+            seen |= kind;
             byte = byteAt(++at);
             kind = kindOf(byte);
-          } while (kind <= seen);
-          if (kind <= DIGIT) {
-            seen = kind;
-            continue;
-          }
+          } while (kind <= DIGIT);
           if (seen === HEX_LETTER && at - from >= SHORTEST_HASH) seen = DIGIT;
           if (kind > COLON || seen < DIGIT) break;
           const next = kindOf(byteAt(at + 1));
