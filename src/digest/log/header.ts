@@ -22,9 +22,9 @@ const CONTENT = /\b[a-z]{2,} [A-Za-z]{2}|,\S|,$/;
 /** What surely ends or belongs to a header: a level in capitals, or a program with its process id. */
 const LANDMARK = /^\W?(?:INFO|DEBUG|WARN|WARNING|ERROR|SEVERE|FATAL)\W*$|\[\x81\]: $/;
 const LANDMARK_REACH = 11;
-const ROUTINE_LEVEL = /^\W?(?:info|debug|trace|notice|[idv])\W*$/;
-const WARNING_LEVEL = /^\W?(?:warn|warning|w)\W*$/;
-const FAILURE_LEVEL = /^\W?(?:error|err|fatal|crit|critical|severe|alert|emerg|[ef])\W*$/;
+/** A level, in any case and with any marks around it. The first group is a warning's, and the second a failure's. */
+const LEVEL =
+  /^\W?(?:info|debug|trace|notice|[idv]|(warn|warning|w)|(error|err|fatal|crit|critical|severe|alert|emerg|[ef]))\W*$/i;
 const MESSAGE_KEY = /^"?(?:msg|message)"?[:=]/;
 const HEADER_KEY =
   /^\{?"?@?(?:t|ts|time|timestamp|s|level|lvl|severity|c|component|logger|name|caller|source|id|pid|ctx|thread|host|hostname)"?[:=]/;
@@ -39,14 +39,18 @@ export function headerOf(text: string, fields: readonly string[], host: string |
   const lastWord = fields.findLastIndex(isWordy);
   const stamp = Math.max(0, fields.findIndex(isWordy));
   const landmark = findLandmark(fields, stamp);
-  let [length, depth, level, logger] = [stamp, 0, "", ""];
+  let length = stamp;
+  let depth = 0;
+  let level = "";
+  let logger = "";
   for (; length < lastWord; length++) {
     const field = fields[length] ?? "";
     const isBracketed = depth > 0 || field.startsWith("[");
     if (isBracketed) depth += field.split("[").length - field.split("]").length;
     const isHost = field === host || length < landmark;
-    if (!level && troubleOfLevel(field) !== Trouble.none) level = field;
-    else if (isBracketed || isHost || ROUTINE_LEVEL.test(field.toLowerCase())) continue;
+    const trouble = troubleOfLevel(field);
+    if (!level && trouble) level = field;
+    else if (isBracketed || isHost || trouble === Trouble.none) continue;
     else if (field.endsWith(": ") || (!logger && DOTTED_NAME.test(field))) logger = shortName(field);
     else if (isWordy(field) && (!field.includes(SLOT) || /=|\/[^\x81]/.test(field) || level || logger)) break;
     if (depth <= 0 && length >= landmark && field.endsWith(": ")) return finish(stamp, length + 1, level, logger);
@@ -61,13 +65,15 @@ function keyedHeader(fields: readonly string[]): Header {
   const isUsual = (field: string) => HEADER_KEY.test(field) || !/[:=]/.test(field);
   if (length < 1 || !before.every(isUsual)) return NO_HEADER;
   const field = before.find((each) => LEVEL_VALUE.test(each)) ?? "";
-  const trouble = troubleOfLevel(LEVEL_VALUE.exec(field)?.[1] ?? "");
+  const trouble = troubleOfLevel(LEVEL_VALUE.exec(field)?.[1] ?? "") ?? Trouble.none;
   return { stamp: 0, length, label: trouble === Trouble.none ? "" : field, trouble };
 }
 
-function troubleOfLevel(word: string): Trouble {
-  const lower = word.toLowerCase();
-  return WARNING_LEVEL.test(lower) ? Trouble.warning : FAILURE_LEVEL.test(lower) ? Trouble.failure : Trouble.none;
+/** `undefined` for a word that is no level. */
+function troubleOfLevel(word: string): Trouble | undefined {
+  const match = LEVEL.exec(word);
+  if (!match) return undefined;
+  return match[1] ? Trouble.warning : match[2] ? Trouble.failure : Trouble.none;
 }
 
 /** Before a landmark come only names and ids: two words in lower case are already the message. */
@@ -81,7 +87,7 @@ function findLandmark(fields: readonly string[], stamp: number): number {
 }
 
 function finish(stamp: number, length: number, level: string, logger: string): Header {
-  return { stamp, length, label: level + logger, trouble: troubleOfLevel(level) };
+  return { stamp, length, label: level + logger, trouble: troubleOfLevel(level) ?? Trouble.none };
 }
 
 /** `org.shop.cart.Checkout[412]:` is known by `Checkout:`. */

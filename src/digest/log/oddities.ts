@@ -11,12 +11,14 @@ import { HEADER, isShared, type Member, type Template, toTemplate } from "./temp
 export interface Oddity {
   readonly template: Template;
   readonly position: number;
+  readonly value: string;
   /** How many lines have the template for each one that has this value. */
   readonly surprise: number;
 }
 
 /** Below this, no value is common enough to make another one rare. */
 const MIN_LINES = 20;
+const TIME = /\d\d:\d\d|\d{4}-\d\d/;
 
 /** Gives the members with a rare word in a common template a template of their own. */
 export function splitRareWords(template: Template): Template[] {
@@ -34,22 +36,41 @@ export function splitRareWords(template: Template): Template[] {
   return [...parts.values()].map(toTemplate);
 }
 
-/** The rare values and outlying numbers of a template, after its stamp. */
-export function odditiesOf(survey: Survey, template: Template): Oddity[] {
-  const { members, count } = template;
-  if (count < MIN_LINES) return [];
+/** The `most` most surprising values, and of equal ones those of the template that starts first. */
+export function findOddities(survey: Survey, templates: readonly Template[], most: number): Oddity[] {
+  let best: Oddity[] = [];
+  for (const template of templates.filter(({ count }) => count >= MIN_LINES).sort((a, b) => b.count - a.count)) {
+    const least = best[most - 1]?.surprise ?? 0;
+    // No value is more surprising than its template has lines, so the smaller templates need not be read.
+    if (template.count < least) break;
+    best = [...best, ...odditiesOf(survey, template, least)]
+      .sort((a, b) => b.surprise - a.surprise || a.template.firstLine - b.template.firstLine)
+      .slice(0, most);
+  }
+  return best;
+}
+
+/** The rare values and outlying numbers of a template, after its stamp, that are at least this surprising. */
+function odditiesOf(survey: Survey, template: Template, least: number): Oddity[] {
+  const { members } = template;
   const found: Oddity[] = [];
   for (let position = HEADER; position < members[0].fields.length; position++) {
     const variants = isShared(members, position)
       ? [members]
       : groupBy(members, ({ fields }) => fields[position]).values();
     for (const sharing of variants) {
-      if (!sharing[0].fields[position]?.includes(SLOT) || sumOf(sharing, ({ form }) => form.count) < MIN_LINES)
+      if (
+        !sharing[0].fields[position]?.includes(SLOT) ||
+        sumOf(sharing, ({ form }) => form.count) < Math.max(MIN_LINES, least)
+      )
         continue;
       for (const column of columnsAt(survey, sharing, position)) {
         const tally = column.tally();
         for (const { witness, count } of oddValues(column, tally, position === HEADER)) {
-          found.push({ template, position: witness, surprise: tally.total / count });
+          const surprise = tally.total / count;
+          if (surprise < least) continue;
+          const value = survey.valueAt(witness);
+          if (!TIME.test(value)) found.push({ template, position: witness, value, surprise });
         }
       }
     }

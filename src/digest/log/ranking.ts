@@ -39,8 +39,7 @@ export function rankTemplates(
   const quiet = templates.filter(({ trouble }) => trouble === Trouble.none);
   // Among debugging chatter, the few lines meant for the user stand out by themselves.
   const rareByLevel = groupBy(quiet.filter(isRare), isChatter);
-  const standsOut = (template: Template) =>
-    isRare(template) && (rareByLevel.get(isChatter(template))?.length ?? 0) <= FEW_RARE;
+  const standOut = new Set([...rareByLevel.values()].filter(({ length }) => length <= FEW_RARE).flat());
   const isWorthALine = worthALine(byCount);
   const failures = new Set(templates.filter((t) => t.trouble === Trouble.failure).map((t) => t.firstLine));
   const followsFailure = ({ firstLine }: Template) =>
@@ -49,10 +48,11 @@ export function rankTemplates(
   const rankOf = (template: Template): Rank => {
     if (template.trouble === Trouble.failure) return Rank.failure;
     const isInEnding = template.firstLine > lineCount - ENDING_LINES;
-    if (isRest && template.trouble === Trouble.none && !standsOut(template))
+    if (isRest && template.trouble === Trouble.none && !standOut.has(template))
       return isInEnding ? Rank.routine : Rank.extra;
     if (template.trouble === Trouble.warning || overview.has(template)) return Rank.notable;
-    if (standsOut(template) || (isRare(template) && template.firstLine > lineCount - LAST_LINES)) return Rank.notable;
+    if (standOut.has(template) || (isRare(template) && template.firstLine > lineCount - LAST_LINES))
+      return Rank.notable;
     if (failed && isRare(template) && followsFailure(template)) return Rank.detail;
     return isInEnding || isWorthALine(template) ? Rank.routine : Rank.extra;
   };

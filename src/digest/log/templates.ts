@@ -1,6 +1,6 @@
 import { groupBy, type NonEmpty } from "../../text/group-by";
 import type { Form } from "../survey/form";
-import { type Trouble, troubleOf } from "../trouble";
+import { Trouble, troubleOf } from "../trouble";
 import { fieldsOf, isWordy } from "./fields";
 import { headerOf } from "./header";
 
@@ -12,7 +12,7 @@ export interface Member {
   readonly form: Form;
   readonly fields: readonly string[];
   /** For each field, how many slots come before it. Filled in when first needed. */
-  firstSlots?: readonly number[];
+  firstSlots: readonly number[] | undefined;
   readonly label: string;
   readonly trouble: Trouble;
 }
@@ -59,14 +59,16 @@ export function isShared(members: NonEmpty<Member>, position: number): boolean {
 }
 
 function membersOf(forms: readonly Form[]): Member[] {
-  const cut = forms.map((form) => ({ form, fields: fieldsOf(form) }));
+  const cut = forms.map(fieldsOf);
   const enough = Math.max(MIN_FORMS_FOR_HOST, forms.length * 0.8);
-  const host = [...groupBy(cut, ({ fields }) => fields.find(isWordy))].find(([, same]) => same.length >= enough)?.[0];
-  return cut.map(({ form, fields }) => {
+  const firstWords = groupBy(cut, (fields) => fields.find(isWordy));
+  const host = [...firstWords.keys()].find((word) => (firstWords.get(word)?.length ?? 0) >= enough);
+  return forms.map((form, index) => {
+    const fields = cut[index] as string[];
     const { stamp, length, label, trouble } = headerOf(form.text, fields, host);
-    const header = [fields.slice(0, stamp).join(""), fields.slice(stamp, length).join("")];
-    const worst = Math.max(trouble, troubleOf(form.text)) as Trouble;
-    return { form, fields: header.concat(fields.slice(length)), label, trouble: worst };
+    fields.splice(0, length, fields.slice(0, stamp).join(""), fields.slice(stamp, length).join(""));
+    const worst = trouble === Trouble.failure ? trouble : (Math.max(trouble, troubleOf(form.text)) as Trouble);
+    return { form, fields, label, trouble: worst, firstSlots: undefined };
   });
 }
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../../text/group-by";
 import { type Fact, Rank } from "../fact";
 import { binaryFact, binaryForms } from "../log/binary";
-import { odditiesOf, splitRareWords } from "../log/oddities";
+import { findOddities, splitRareWords } from "../log/oddities";
 import { rankTemplates } from "../log/ranking";
 import { type Template, templatesOf } from "../log/templates";
 import { lineFact, type Surveyed, templateFact } from "../log/wordings";
@@ -15,7 +15,6 @@ const NOTABLE_ODDITIES = 4;
 const MAX_ODDITIES = 10;
 const STEP_LINES = 20;
 const MAX_LAST_STEPS = 5;
-const TIME = /\d\d:\d\d|\d{4}-\d\d/;
 
 /** A line that is shown by itself, though it belongs to a group. */
 interface Singled {
@@ -53,21 +52,11 @@ export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): C
   };
 }
 
-/** The lines with the most surprising values. A time is never a surprise. */
 function oddLines(stream: Surveyed, templates: readonly Template[]): Singled[] {
-  const { survey } = stream;
-  const oddities = templates
-    .flatMap((template) => odditiesOf(survey, template))
-    .sort((a, b) => b.surprise - a.surprise);
-  const lines: Singled[] = [];
-  for (const { position, template } of oddities) {
-    const value = survey.valueAt(position);
-    if (TIME.test(value)) continue;
-    const rank = lines.length < NOTABLE_ODDITIES ? Rank.notable : Rank.extra;
-    lines.push({ template, position, fact: lineFact(stream, survey.placeAt(position), rank, value) });
-    if (lines.length === MAX_ODDITIES) break;
-  }
-  return lines;
+  return findOddities(stream.survey, templates, MAX_ODDITIES).map(({ position, value, template }, index) => {
+    const rank = index < NOTABLE_ODDITIES ? Rank.notable : Rank.extra;
+    return { template, position, fact: lineFact(stream, stream.survey.placeAt(position), rank, value) };
+  });
 }
 
 /** Where a failed command stopped: its last line, and the last of each routine that ended at an error. */
