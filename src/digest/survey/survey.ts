@@ -41,6 +41,8 @@ export class Survey {
   /** In order of first appearance. */
   readonly forms: Form[] = [];
   private readonly report: SurveyReport;
+  /** Each wording of a template asks for the same values again. */
+  private readonly spellings = new Map<number, string>();
   private readonly stretches: { start: number; end: number; linesBefore: number }[] = [];
 
   /** A line is counted, but belongs to no form, where its number has a 1 in `skippedLines`. */
@@ -88,9 +90,13 @@ export class Survey {
 
   /** The spelling of the variable that starts at `position`. */
   valueAt(position: number): string {
-    const text = readBytes(this.reader.source, position, position + LONGEST_VALUE).toString();
-    const value = leadingVariable(text);
-    return this.reader.mask(value, { line: 0, start: position, end: position + value.length });
+    let spelling = this.spellings.get(position);
+    if (spelling === undefined) {
+      const value = leadingVariable(readBytes(this.reader.source, position, position + LONGEST_VALUE).toString());
+      spelling = this.reader.mask(value, { line: 0, start: position, end: position + value.length });
+      this.spellings.set(position, spelling);
+    }
+    return spelling;
   }
 }
 
