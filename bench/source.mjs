@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { eagerImports } from "../scripts/bundler.mjs";
 import { root } from "../scripts/root.mjs";
 
 /**
@@ -17,7 +18,7 @@ export async function loadSource(modules, { asCommand = false } = {}) {
     "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs",
   };
   const define = asCommand ? { IS_COMMAND: "true" } : {};
-  const options = { bundle: true, platform: "node", alias, define, write: false };
+  const options = { bundle: true, platform: "node", alias, define, plugins: [eagerImports], write: false };
   const { outputFiles } = await build({ stdin, absWorkingDir: root, ...options });
   const module = {};
   const run = new Function("module", "require", "__dirname", outputFiles[0].text);

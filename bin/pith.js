@@ -25,32 +25,32 @@ exec "$@"
 // Start-up is paid on every tool call, so this loads one command's bundle, with V8's cached bytecode for it.
 
 const { existsSync, readFileSync } = require("node:fs");
-const { dirname, join } = require("node:path");
+const { basename, dirname, join } = require("node:path");
 const { Script } = require("node:vm");
 
 const bundles = join(__dirname, "..", "dist", "commands");
 const loaded = new Map();
 
-/** A bundle is one function, in ASCII. It asks for a part that it loads on demand as `pith:NAME`. */
+/** Does what `require` does, but with cached bytecode. A bundle is ASCII, and can tell that this process is pith's own. */
 function load(name) {
   if (loaded.has(name)) return loaded.get(name).exports;
   const filename = join(bundles, `${name}.js`);
   const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
-  const bundle = { script: new Script(readFileSync(filename, "latin1"), { filename, cachedData }) };
-  bundle.script.runInThisContext()(bundle, requireOrLoad, bundles);
+  const code = `(function(module,require,__dirname,IS_COMMAND){${readFileSync(filename, "latin1")}\n})`;
+  const bundle = { filename, script: new Script(code, { filename, cachedData }) };
+  bundle.script.runInThisContext()(bundle, requireOrLoad, bundles, true);
   loaded.set(name, bundle);
   return bundle.exports;
 }
 
-const requireOrLoad = Object.assign((id) => (id.startsWith("pith:") ? load(id.slice(5)) : require(id)), require);
+const requireOrLoad = Object.assign((id) => (id.startsWith(".") ? load(basename(id, ".js")) : require(id)), require);
 
-if (require.main !== module) {
-  module.exports = { load, loaded };
-} else if (existsSync(bundles)) {
+module.exports = { load, loaded };
+if (require.main === module && existsSync(bundles)) {
   const args = process.argv.slice(2);
   const name = /^[a-z]+$/.test(args[0]) && existsSync(join(bundles, `${args[0]}.js`)) ? args.shift() : "_overview";
   load(name).default(args).then(process.exit);
-} else {
+} else if (require.main === module) {
   console.error(`pith: not built yet; run "npm ci" in ${dirname(__dirname)}`);
   process.exitCode = 1;
 }

@@ -1,48 +1,60 @@
-// Runs one command on sample output, and then saves the bytecode of every function that this compiled.
+// Saves V8's bytecode for the commands that an agent waits for. Only functions that have run are compiled, so each
+// command first runs on a sample, in a process of its own.
 
-import { appendFileSync, cpSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { spawnSync } from "node:child_process";
+import { appendFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import v8 from "node:v8";
 import { writeServiceLog } from "../bench/service-log.mjs";
 import { haystack } from "./haystack.mjs";
 import { root } from "./root.mjs";
 
-const [name] = process.argv.slice(2);
-const { load, loaded } = createRequire(import.meta.url)("../bin/pith.js");
-// Bytecode is accepted only under the flags that it was saved with, and a command starts with the usual ones.
-v8.setFlagsFromString = () => {};
+const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "build", version: "1" } };
+const request = (method, params) => `${JSON.stringify({ jsonrpc: "2.0", id: method, method, params })}\n`;
+const toolResult = { type: "result", tool: "bash", text: "a line\n".repeat(5000), command: "make", exit: 1 };
+const edits = [{ file: "notes.ts", old: "one", new: "two" }];
+
+/** A later sample adds to the bytecode of the bundles that it shares with an earlier one. */
+const SAMPLES = [
+  { args: ["script", "-e", 'console.log((await read("sample.ts")).slices.length)'] },
+  // The first makes the index, and the second finds it.
+  { args: ["read", "#Cart"] },
+  { args: ["read", "#Cart", "sample.ts:1-9"] },
+  { args: ["outline", "sample.ts"] },
+  { args: ["find", "Cart"] },
+  { args: ["edit"], input: JSON.stringify(edits) },
+  {
+    args: ["mcp"],
+    input: request("initialize", hello) + request("tools/list"),
+  },
+  { args: ["hook", "pi"], input: JSON.stringify(toolResult) },
+  { args: ["get", "0000000000", "1-2"] },
+  { args: ["digest", "log"] },
+  { args: ["run", "--view", "--", "cat", "log"] },
+  { args: ["run", "-c", "cd . && A=1 echo 'a' \"$HOME\" 2>&1 | cat; exit 1"] },
+];
+
 const home = mkdtempSync(join(tmpdir(), "pith-build-"));
 try {
-  cpSync(join(root, "languages/typescript/fixture.ts"), join(home, "project/sample.ts"));
-  process.chdir(join(home, "project"));
-  process.env = { PATH: process.env.PATH, HOME: home, CLAUDECODE: "1", CLAUDE_CONFIG_DIR: home };
-  writeFileSync("../settings.json", JSON.stringify({ permissions: { deny: ["Bash(rm *)", "Read(.env)"] } }));
-  writeServiceLog("log", 300_000);
-  appendFileSync("log", haystack({ lines: 2000 }).text);
-  const samples = {
-    run: [
-      ["--view", "--", "cat", "log"],
-      ["-c", "cd . && A=1 echo 'a' \"$HOME\" 2>&1 | cat; exit 1"],
-    ],
-    digest: [["log"]],
-    get: [["0000000000", "1-2"]],
-    script: [["-e", 'console.log((await read("sample.ts")).slices.length)']],
-    mcp: [[]],
-    hook: [["pi"]],
-    // The first makes the index, and the second finds it.
-    read: [["#Cart"], ["#Cart", "sample.ts:1-9"]],
-    outline: [["sample.ts"]],
-  };
-  // The server loads this part only in its children.
-  if (name === "mcp") load("_mcp-call");
-  for (const args of samples[name]) await load(name).default(args);
-  for (const [bundle, { script }] of loaded) {
-    const cache = join(root, "dist/commands", `${bundle}.js.cache`);
-    writeFileSync(`${cache}.new`, script.createCachedData());
-    renameSync(`${cache}.new`, cache);
+  const cwd = join(home, "project");
+  cpSync(join(root, "languages/typescript/fixture.ts"), join(cwd, "sample.ts"));
+  writeFileSync(join(cwd, "notes.ts"), "export const one = 1;\n");
+  writeFileSync(join(home, "settings.json"), JSON.stringify({ permissions: { deny: ["Bash(rm *)", "Read(.env)"] } }));
+  writeServiceLog(join(cwd, "log"), 300_000);
+  appendFileSync(join(cwd, "log"), haystack({ lines: 2000 }).text);
+  // pith-shell starts `node` from the PATH, and clears NODE_OPTIONS.
+  mkdirSync(join(home, "bin"));
+  const node = join(home, "bin/node");
+  const saver = join(root, "scripts/save-bytecode.cjs");
+  writeFileSync(node, '#!/bin/sh\nexec "$BUILD_NODE" --require "$BUILD_SAVER" "$@"\n', { mode: 0o755 });
+  const env = { PATH: `${home}/bin:${process.env.PATH}`, HOME: home, CLAUDECODE: "1", CLAUDE_CONFIG_DIR: home };
+  const options = { cwd, env: { ...env, BUILD_NODE: process.execPath, BUILD_SAVER: saver } };
+  for (const { args, input } of SAMPLES) {
+    spawnSync(process.execPath, ["--require", saver, join(root, "bin/pith.js"), ...args], { ...options, input });
   }
+  // The MCP server loads this bundle only in its children.
+  spawnSync(node, ["-e", 'require(process.argv[1]).load("_mcp-call")', join(root, "bin/pith.js")], options);
+  spawnSync(join(root, "bin/pith-shell"), ["eval 'cat log 2>&1' && pwd -P >| cwd"], options);
 } finally {
   rmSync(home, { recursive: true, force: true });
 }

@@ -1,11 +1,11 @@
-// Gathers languages/*/symbols.scm into one table, and puts each one's grammar and compiled query in dist/.
+// Gathers languages/*/symbols.scm into one table, and puts each one's grammar and query in dist/.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
-import { compileQuery } from "./queries.mjs";
+import { eagerImports } from "./bundler.mjs";
 import { root } from "./root.mjs";
 
 const grammars = join(root, "dist/grammars");
@@ -37,25 +37,29 @@ function copyGrammar(name, grammar) {
   const packed = `${file}.br`;
   if (wasm.length <= MAX_PLAIN_BYTES) writeFileSync(file, wasm);
   else if (!existsSync(packed) || !brotliDecompressSync(readFileSync(packed)).equals(wasm))
-    writeFileSync(packed, brotliCompressSync(wasm, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }));
+    writeFileSync(
+      packed,
+      brotliCompressSync(wasm, { params: { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 } }),
+    );
   rmSync(wasm.length <= MAX_PLAIN_BYTES ? packed : file, { force: true });
   return wasm;
 }
 
 /** Returns a hash of all that went into it. */
-async function saveQuery({ name, grammar, query }, compiler) {
-  const wasm = copyGrammar(name, grammar);
-  const from = hashOf(compiler, wasm, query);
-  const file = join(grammars, `${name}.query.json`);
-  if (!existsSync(file) || !readFileSync(file, "utf8").includes(from))
-    writeFileSync(file, JSON.stringify({ from, ...(await compileQuery(wasm, query)) }));
-  return from;
+function copyLanguage({ name, grammar, query }) {
+  writeFileSync(join(grammars, `${name}.scm`), query);
+  return hashOf(copyGrammar(name, grammar), query);
 }
 
 /** All of pith's code that `parseFile` runs. */
 async function parserCode() {
   const options = { bundle: true, minify: true, platform: "node", packages: "external", external: ["*.json"] };
-  const { outputFiles } = await build({ ...options, entryPoints: [join(root, "src/code/parse.ts")], write: false });
+  const { outputFiles } = await build({
+    ...options,
+    plugins: [eagerImports],
+    entryPoints: [join(root, "src/code/parse.ts")],
+    write: false,
+  });
   return outputFiles[0].text;
 }
 
@@ -63,9 +67,7 @@ export async function gatherLanguages() {
   const languages = readdirSync(join(root, "languages")).sort().map(readLanguage);
   mkdirSync(grammars, { recursive: true });
   const runtime = copyGrammar("runtime", "web-tree-sitter/web-tree-sitter.wasm");
-  const compiler = hashOf(runtime, readFileSync(join(root, "scripts/queries.mjs")));
-  const hashes = [];
-  for (const language of languages) hashes.push(await saveQuery(language, compiler));
+  const hashes = [hashOf(runtime), ...languages.map(copyLanguage)];
   const table = {
     version: hashOf(JSON.stringify(languages), await parserCode(), ...hashes).slice(0, 12),
     languages: languages.map(({ grammar, licence, query, ...kept }) => kept),

@@ -1,30 +1,35 @@
+// The library: every command as a function, and what the proxy does to a request.
+
 import type * as v from "valibot";
 import { type Context, workingFolder } from "./capture/context";
+import { allCommands } from "./cli/catalog" with { load: "lazy" };
 import type { Env } from "./config/env";
-import { askCommand } from "./ops/ask";
-import { digestCommand } from "./ops/digest";
-import { doctorCommand } from "./ops/doctor";
-import { editCommand } from "./ops/edit";
-import { evalCommand } from "./ops/eval";
-import { findCommand } from "./ops/find";
-import { foldList, foldShow } from "./ops/fold";
-import { getCommand } from "./ops/get";
-import { graphCommand } from "./ops/graph";
-import { mapCommand } from "./ops/map";
-import { noteAdd, noteDebt, noteFind, noteRm } from "./ops/note";
-import { type InputSchema, type Operation, perform } from "./ops/operation";
-import { outlineCommand } from "./ops/outline";
-import { packList, packNew, packSign, packTest, packTrust } from "./ops/pack";
-import { readCommand } from "./ops/read";
-import { reportCommand } from "./ops/report";
-import { rewindCommand } from "./ops/rewind";
-import { rewriteCommand } from "./ops/rewrite";
-import { runCommand } from "./ops/run";
-import { scriptCommand } from "./ops/script";
-import { setupCommand } from "./ops/setup";
-import { storeGc, storeList, storePin, storePurge, storePush, storeUnpin, storeVerify } from "./ops/store";
+import type { askCommand } from "./ops/ask";
+import type { digestCommand } from "./ops/digest";
+import type { doctorCommand } from "./ops/doctor";
+import type { editCommand } from "./ops/edit";
+import type { evalCommand } from "./ops/eval";
+import type { findCommand } from "./ops/find";
+import type { foldList, foldShow } from "./ops/fold";
+import type { getCommand } from "./ops/get";
+import type { graphCommand } from "./ops/graph";
+import type { mapCommand } from "./ops/map";
+import type { noteAdd, noteDebt, noteFind, noteRm } from "./ops/note";
+import { type InputSchema, type Operation, operationsOf, perform } from "./ops/operation";
+import type { outlineCommand } from "./ops/outline";
+import type { packList, packNew, packSign, packTest, packTrust } from "./ops/pack";
+import type { readCommand } from "./ops/read";
+import type { reportCommand } from "./ops/report";
+import type { rewindCommand } from "./ops/rewind";
+import type { rewriteCommand } from "./ops/rewrite";
+import type { runCommand } from "./ops/run";
+import type { scriptCommand } from "./ops/script";
+import type { setupCommand } from "./ops/setup";
+import type { storeGc, storeList, storePin, storePurge, storePush, storeUnpin, storeVerify } from "./ops/store";
 import { POLICIES, type Policy } from "./proxy/policy";
-import { type ModelRequest, type Transformed, transformRequest as transform } from "./proxy/transform";
+import { type ModelRequest, type Transformed, transformRequest as transform } from "./proxy/transform" with {
+  load: "lazy",
+};
 import { PithError } from "./text/errors";
 import { suggestion } from "./text/nearest";
 
@@ -69,103 +74,103 @@ export interface Options {
  * Runs a command, and returns its exit status with a digest of each large stream.
  * @example const { exit, stdout } = await run({ command: ["npm", "test"] });
  */
-export const run = exported(runCommand);
+export const run = exported<typeof runCommand>("run");
 
 /**
  * Digests output that you already have.
  * @example const { text, handle } = await digest({ content: log, command: "make", exit: 2 });
  */
-export const digest = exported(digestCommand);
+export const digest = exported<typeof digestCommand>("digest");
 
 /**
  * Reads stored output back by its handle.
  * @example const { text } = await get({ handle, grep: "ERROR" });
  */
-export const get = exported(getCommand);
+export const get = exported<typeof getCommand>("get");
 
 /**
  * Lists the symbols of files and folders.
  * @example const { text, files } = await outline({ paths: ["src/cart.ts"] });
  */
-export const outline = exported(outlineCommand);
+export const outline = exported<typeof outlineCommand>("outline");
 
 /**
  * Reads files, line ranges and symbols exactly.
  * @example const { slices, misses } = await read({ targets: ["src/cart.ts#Cart.total"] });
  */
-export const read = exported(readCommand);
+export const read = exported<typeof readCommand>("read");
 
 /**
  * Finds the symbols that answer a question in plain words, with their source and closest callers.
  * @example const { text, hits } = await ask({ question: "where are failed requests retried" });
  */
-export const ask = exported(askCommand);
+export const ask = exported<typeof askCommand>("ask");
 
 /**
  * Searches the project's text, with definitions first.
  * @example const { hits } = await find({ pattern: "applyDiscount", paths: ["src"] });
  */
-export const find = exported(findCommand);
+export const find = exported<typeof findCommand>("find");
 
 /**
  * Lists the most depended-on files, each with its most used symbols.
  * @example const { entries } = await map({ path: "src" });
  */
-export const map = exported(mapCommand);
+export const map = exported<typeof mapCommand>("map");
 
 /**
  * Tells what depends on what, as `pith graph` does.
  * @example const { text } = await graph({ kind: "impact", target: "src/cart.ts" });
  */
-export const graph = exported(graphCommand);
+export const graph = exported<typeof graphCommand>("graph");
 
 /**
  * Applies many edits to many files, all or none. An edit that does not fit gives the status `refused`.
  * @example const { status, receipt } = await edit({ edits: [{ file: "src/tax.ts", old: "0.19", new: "0.2" }] });
  */
-export const edit = exported(editCommand);
+export const edit = exported<typeof editCommand>("edit");
 
 /**
  * Searches and replaces by syntax. It only previews, unless `apply` is set.
  * @example const { entries } = await rewrite({ pattern: "f($A)", replacement: "g($A)", paths: ["src"] });
  */
-export const rewrite = exported(rewriteCommand);
+export const rewrite = exported<typeof rewriteCommand>("rewrite");
 
 /**
  * Lists the prompts of a Claude Code conversation or, given one, makes a new conversation that ends before it.
  * @example const { session } = await rewind({ prompt: 3, files: true });
  */
-export const rewind = exported(rewindCommand);
+export const rewind = exported<typeof rewindCommand>("rewind");
 
 /**
  * Runs JavaScript in a sandbox, with pith's operations as its functions. A script that fails gives an `error`.
  * @example const { stdout, error } = await script({ code: 'console.log((await find("TODO")).total)' });
  */
-export const script = exported(scriptCommand);
+export const script = exported<typeof scriptCommand>("script");
 
 /**
  * Scores pith on a folder of recorded outputs and their facts, as `pith eval` does.
  * @example const { all, cases } = await evaluate({ dir: "captures" });
  */
-export const evaluate = exported(evalCommand);
+export const evaluate = exported<typeof evalCommand>("eval");
 
 /**
  * Plugs pith into coding agents, or takes it out again. It never prompts.
  * @example const { steps } = await setup({ hosts: ["claude"], dryRun: true });
  */
-export const setup = exported(setupCommand);
+export const setup = exported<typeof setupCommand>("setup");
 
 /**
  * Checks the store, the settings and each host that is set up.
  * @example const { findings } = await doctor({});
  */
-export const doctor = exported(doctorCommand);
+export const doctor = exported<typeof doctorCommand>("doctor");
 
 /**
  * Tells what pith saved and cost, as `pith report` does.
  * @example const result = await report({ html: "report.html" });
  */
-export const report = exported(reportCommand);
+export const report = exported<typeof reportCommand>("report");
 
 /**
  * Does to a model request what `pith proxy` does. A body that it cannot read comes back as it was. Tell the
@@ -186,38 +191,42 @@ export function transformRequest(
 }
 
 export const fold = {
-  list: exported(foldList),
-  show: exported(foldShow),
+  list: exported<typeof foldList>("fold list"),
+  show: exported<typeof foldShow>("fold show"),
 };
 
 export const note = {
-  add: exported(noteAdd),
-  find: exported(noteFind),
-  rm: exported(noteRm),
-  debt: exported(noteDebt),
+  add: exported<typeof noteAdd>("note add"),
+  find: exported<typeof noteFind>("note find"),
+  rm: exported<typeof noteRm>("note rm"),
+  debt: exported<typeof noteDebt>("note debt"),
 };
 
 export const pack = {
-  list: exported(packList),
-  new: exported(packNew),
-  test: exported(packTest),
-  trust: exported(packTrust),
-  sign: exported(packSign),
+  list: exported<typeof packList>("pack list"),
+  new: exported<typeof packNew>("pack new"),
+  test: exported<typeof packTest>("pack test"),
+  trust: exported<typeof packTrust>("pack trust"),
+  sign: exported<typeof packSign>("pack sign"),
 };
 
 export const store = {
-  list: exported(storeList),
-  pin: exported(storePin),
-  unpin: exported(storeUnpin),
-  gc: exported(storeGc),
-  purge: exported(storePurge),
-  push: exported(storePush),
-  verify: exported(storeVerify),
+  list: exported<typeof storeList>("store list"),
+  pin: exported<typeof storePin>("store pin"),
+  unpin: exported<typeof storeUnpin>("store unpin"),
+  gc: exported<typeof storeGc>("store gc"),
+  purge: exported<typeof storePurge>("store purge"),
+  push: exported<typeof storePush>("store push"),
+  verify: exported<typeof storeVerify>("store verify"),
 };
 
-function exported<Schema extends InputSchema, Result>(operation: Operation<Schema, Result>) {
-  return (input: v.InferInput<Schema>, options: Options = {}): Promise<Result> => {
-    return perform(operation, input, contextOf(options));
+type ResultOf<Definition> = Definition extends { print(result: infer Result): string } ? Result : never;
+
+/** The library's function for the command of this name. The commands are loaded at the first call. */
+function exported<Definition extends { readonly input: InputSchema }>(name: string) {
+  return async (input: v.InferInput<Definition["input"]>, options: Options = {}): Promise<ResultOf<Definition>> => {
+    const operation = operationsOf(allCommands()).find((each) => each.name === name);
+    return perform(operation as Operation<InputSchema, ResultOf<Definition>>, input, contextOf(options));
   };
 }
 

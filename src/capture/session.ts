@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
-import { join } from "node:path";
 import { isSwitchedOff } from "../config/env";
 import { loadSettings, type Settings } from "../config/settings";
+import { LAUNCHER } from "../config/version";
 import type { Surroundings } from "../digest/next-turn";
 import { SOME_ADDRESS } from "../digest/small";
 import type { ParsingReader } from "../hosts/limits";
 import { markedHost } from "../hosts/marks";
-import { openPacks } from "../packs/open";
+import { openPacks } from "../packs/open" with { load: "lazy" };
 import type { PackSet } from "../packs/pack-set";
 import { record, type ViewEntry } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
@@ -168,6 +168,3 @@ interface Outcome {
   readonly notes?: readonly string[];
   readonly surroundings?: Surroundings;
 }
-
-/** Every bundle is two folders below the package's root. */
-export const LAUNCHER = join(__dirname, "..", "..", "bin", "pith.js");

@@ -25,6 +25,8 @@ import { scriptCommand } from "../ops/script";
 import { setupCommand } from "../ops/setup";
 import { storeCommand } from "../ops/store";
 import { completionsFor } from "./completions";
+import { main } from "./main";
+import { referencePage } from "./reference";
 
 /** Every command. Each is exported as `NAMECommand` by `ops/NAME.ts` or by its front, where the build finds it. */
 export const catalog: OperationGroup = {
@@ -59,3 +61,10 @@ export const catalog: OperationGroup = {
     hookCommand,
   ],
 };
+
+export const allCommands = () => catalog;
+
+/** Runs a command line that begins with a command's name, or asks for the overview. */
+export const runAnyCommand = (args: readonly string[]) => main(catalog, args);
+
+export const writeReference = () => referencePage(catalog);

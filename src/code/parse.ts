@@ -1,8 +1,7 @@
 import type { Tree } from "web-tree-sitter";
-import { rangesLeft, withoutStatements } from "./bodies";
 import { boundedParse } from "./bounded-parse";
 import { importsIn, symbolsIn } from "./definitions";
-import { type Grammar, loadGrammar } from "./grammars";
+import { type Grammar, loadGrammar } from "./grammars" with { load: "lazy" };
 import { LANGUAGES, type Language, languageOf } from "./languages";
 import { withMatches } from "./matches";
 import { respelled } from "./respell";
@@ -12,7 +11,7 @@ import type { ParsedFile } from "./symbol";
 export async function parseFile(path: string, text: string): Promise<ParsedFile | undefined> {
   const language = languageFor(path, text);
   if (!language) return undefined;
-  const readable = respelled(withoutStatements(text, language.name), language.name);
+  const readable = respelled(text, language.name);
   return parse(readable, language, ({ rootNode }, grammar) =>
     withMatches(rootNode, readable, grammar, (matches) => {
       const symbols = symbolsIn(matches, text, language);
@@ -41,7 +40,7 @@ function languageFor(path: string, text: string): Language | undefined {
 
 async function parse<T>(text: string, language: Language, use: (tree: Tree, grammar: Grammar) => T) {
   const grammar = await loadGrammar(language);
-  const tree = boundedParse(grammar, text, rangesLeft(text, language.name));
+  const tree = boundedParse(grammar, text);
   if (!tree) return undefined;
   try {
     return use(tree, grammar);

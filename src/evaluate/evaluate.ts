@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Context } from "../capture/context";
 import { isFolder } from "../config/paths";
-import { openPacks } from "../packs/open";
+import { openPacks } from "../packs/open" with { load: "lazy" };
 import { attempt, messageOf, PithError } from "../text/errors";
 import { groupBy } from "../text/group-by";
 import { compareText, sumOf } from "../text/lists";

@@ -2,9 +2,9 @@
 // After a fault the conversation goes on as it was, and the cause is in the ledger.
 
 import type { Context } from "../capture/context";
-import { LAUNCHER } from "../capture/session";
 import { type Env, isSwitchedOff, stateFolder } from "../config/env";
 import { loadSettings } from "../config/settings";
+import { LAUNCHER } from "../config/version";
 import { applyFold, earlierFold, type Fold, type History, REQUESTS_HEAD, type Turn } from "../fold/history";
 import { fingerprint, fingerprints } from "../fold/identity";
 import { foldPrices } from "../fold/prices";

@@ -1,9 +1,9 @@
 import type { Context } from "../capture/context";
 import { viewOfToolOutput } from "../capture/tool-output";
 import { loadSettings } from "../config/settings";
-import { answerFoldQuestion } from "../folding/questions";
+import { answerFoldQuestion } from "../folding/questions" with { load: "lazy" };
 import type { HookServices } from "../hosts/host";
-import { checkpoint } from "../notes/checkpoint";
+import { checkpoint } from "../notes/checkpoint" with { load: "lazy" };
 import { activeProfiles } from "../setup/profiles";
 import { recordStanding } from "../store/standing";
 import { attempt } from "../text/errors";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { holds, realPath } from "../config/paths";
 import { PithError } from "../text/errors";
-import { denialsFor } from "./denials";
+import { denialsFor } from "./denials" with { load: "lazy" };
 import type { Access, Call } from "./host";
 import { markedHost } from "./marks";
 

@@ -6,12 +6,12 @@ import type { Context } from "../capture/context";
 import { ownTerminal } from "../capture/terminal";
 import { loadSettings } from "../config/settings";
 import { allowance } from "../digest/budget";
+import { offeredOperations } from "../ops/offered" with { load: "lazy" };
 import { perform } from "../ops/operation";
 import { fitAnswer } from "../retrieve/fit";
 import { writableStore } from "../store/location";
 import { clip } from "../text/clip";
 import { messageOf, PithError } from "../text/errors";
-import { OFFERED } from "./offered";
 import { type Fields, inputOf, type Request, requestOf } from "./request";
 import { schemaOf } from "./schema";
 
@@ -44,7 +44,7 @@ async function answer({ tool, args, ...place }: Call): Promise<Reply> {
   const context = { ...place, env: process.env, ownsProcess: false, warn: (line: string) => warnings.push(line) };
   let request: Request | undefined;
   try {
-    request = requestOf(OFFERED, tool, args);
+    request = requestOf(offeredOperations(), tool, args);
     const reply = request.wantsHelp ? { text: helpOf(request) } : await page(request, context);
     const warned = warnings.length > 0 ? `[pith: ${clip(warnings.join("; "), WARNING_CHARACTERS)}]\n` : "";
     return { ...reply, text: reply.text + warned };

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { join } from "node:path";
 import type { Env } from "../config/env";
+import { LAUNCHER } from "../config/version";
 import { attempt } from "../text/errors";
 import type { Call, Reply } from "./answer";
 
@@ -11,7 +11,7 @@ const PROGRAM = `require(process.argv[1]).load("_mcp-call").answerOnStdio().then
  * a cancelled one really ends, and an idle server keeps none of their memory.
  */
 export function answerApart(call: Call, env: Env, signal: AbortSignal): Promise<Reply> {
-  const args = ["-e", PROGRAM, join(__dirname, "../../bin/pith.js")];
+  const args = ["-e", PROGRAM, LAUNCHER];
   return new Promise((resolve) => {
     const child = execFile(process.execPath, args, { env, signal }, (error, stdout) => {
       const cause = error?.signal ?? error?.code ?? "no answer";

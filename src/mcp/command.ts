@@ -2,11 +2,11 @@ import * as v from "valibot";
 import { HOSTS } from "../hosts/all";
 import { checkCommand } from "../hosts/guard";
 // The build knows this part by its folder's name, and loads it on demand.
-import { serve } from "../mcp/server";
+import { serve } from "../mcp/server" with { load: "lazy" };
 import { COMMAND_WORDS, defineOperation, field, flag } from "../ops/operation";
 import { PithError } from "../text/errors";
 import { suggestion } from "../text/nearest";
-import { wrapServer } from "./wrap/wrap";
+import { wrapServer } from "./wrap/wrap" with { load: "lazy" };
 
 export const mcpCommand = defineOperation({
   name: "mcp",

@@ -1,10 +1,10 @@
 // From a tool call to an operation and its input. A refused call costs a turn, so slips with one meaning are mended.
 
 import * as v from "valibot";
+import type { Offered } from "../ops/offered";
 import type { FieldHelp } from "../ops/operation";
 import { attempt, PithError } from "../text/errors";
 import { suggestion } from "../text/nearest";
-import type { Offered } from "./offered";
 import { type Schema, schemaOf } from "./schema";
 import { toolOf } from "./tools";
 

@@ -1,6 +1,6 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
-import type { Offered } from "./offered";
+import type { Offered } from "../ops/offered";
 
 type Property = { type?: string; items?: Property; description?: string };
 export type Schema = { type: "object"; properties: Record<string, Property>; required?: string[] };

@@ -9,10 +9,10 @@ import {
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Context } from "../capture/context";
 import { pithVersion } from "../config/version";
+import { offeredOperations } from "../ops/offered" with { load: "lazy" };
 import { recordStanding } from "../store/standing";
 import { attempt } from "../text/errors";
 import { answerApart } from "./apart";
-import { OFFERED } from "./offered";
 import { onParentGone } from "./parent";
 import { projectOf } from "./roots";
 import { listTools } from "./tools";
@@ -39,7 +39,7 @@ function createServer(era: ProtocolEra, { cwd, env, host }: Context): Server {
   const version = attempt(pithVersion) ?? "unknown";
   const server = new Server({ name: "pith", version }, { capabilities: { tools: {} } });
   server.setRequestHandler("tools/list", () => {
-    const tools = listTools(OFFERED);
+    const tools = listTools(offeredOperations());
     recordStanding(JSON.stringify(tools), { cwd, env, host });
     return { tools };
   });

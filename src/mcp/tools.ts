@@ -1,5 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/server";
-import type { Offered } from "./offered";
+import type { Offered } from "../ops/offered";
 import { schemaOf } from "./schema";
 
 /** A host approves a tool by its name, so what writes never shares a gateway with what only reads. */

@@ -5,38 +5,20 @@ import type { Context } from "../capture/context";
 import type { Call } from "../script/sandbox";
 import { PithError } from "../text/errors";
 import { redact } from "../text/redact";
-import { askCommand } from "./ask";
-import { digestCommand } from "./digest";
-import { editCommand } from "./edit";
-import { findCommand } from "./find";
-import { getCommand } from "./get";
-import { graphCommand } from "./graph";
-import { mapCommand } from "./map";
-import { noteDebt, noteFind } from "./note";
+import { findOperation } from "./offered" with { load: "lazy" };
 import { type Operation, perform } from "./operation";
-import { outlineCommand } from "./outline";
-import { readCommand } from "./read";
-import { rewriteCommand } from "./rewrite";
 import { runCommand } from "./run";
 
 /** A script filters their results, and a page would hide entries from it. */
-const UNPAGED: Operation[] = [findCommand, readCommand, outlineCommand, graphCommand, getCommand, noteFind, noteDebt];
-const OPERATIONS: Operation[] = [
-  ...UNPAGED,
-  askCommand,
-  mapCommand,
-  digestCommand,
-  runCommand,
-  editCommand,
-  rewriteCommand,
-];
+const UNPAGED = ["find", "read", "outline", "graph", "get", "note.find", "note.debt"];
+const CALLABLE = [...UNPAGED, "ask", "map", "digest", "run", "edit", "rewrite"];
 const UNPAGED_TOKENS = 2_000_000;
 
 export async function performCall(call: Call, context: Context): Promise<unknown> {
-  const operation = OPERATIONS.find((each) => each.name.replace(" ", ".") === call.name);
-  if (!operation) throw new PithError("usage", `a script cannot call ${call.name}`);
+  const operation = call.name === "run" ? runCommand : findOperation(call.name.replace(".", " "));
+  if (!operation || !CALLABLE.includes(call.name)) throw new PithError("usage", `a script cannot call ${call.name}`);
   const input = inputOf(operation, call);
-  if (UNPAGED.includes(operation) && !input.raw) input.budget ??= UNPAGED_TOKENS;
+  if (UNPAGED.includes(call.name) && !input.raw) input.budget ??= UNPAGED_TOKENS;
   const result = await perform(operation, input, context);
   // A script must not go on as if its edit had been made.
   if (v.is(v.object({ status: v.literal("refused"), text: v.string() }), result))

@@ -3,10 +3,10 @@ import type { Context } from "../capture/context";
 import { readPiped } from "../capture/input";
 import { decodeSource, readSource } from "../code/source";
 import { DEFAULT_SECONDS } from "../script/caps";
-import { type Offer, runScript } from "../script/script";
+import { type Offer, runScript } from "../script/script" with { load: "lazy" };
 import { PithError } from "../text/errors";
 import { defineOperation, field, text } from "./operation";
-import { performCall } from "./script-calls";
+import { performCall } from "./script-calls" with { load: "lazy" };
 
 export type { ScriptResult } from "../script/script";
 

@@ -9,7 +9,7 @@ import { type ListResult, listHoldings, type VerifyResult, verifyArtifacts } fro
 import { storesOf } from "../store/location";
 import { setPinned } from "../store/pins";
 import { type PurgeResult, purgeAll, purgeNamed } from "../store/purge";
-import { type PushResult, pushArtifacts } from "../store/remote/transfer";
+import { type PushResult, pushArtifacts } from "../store/remote/transfer" with { load: "lazy" };
 import { gcText, listText, purgeText, pushText, verifyText } from "../store/wording";
 import { PithError } from "../text/errors";
 import { remembered } from "../text/remembered";

@@ -1,7 +1,7 @@
 // The provider's own clearing of old results. pith starts none, since it does not lower the bill. Where a latch holds
 // one, it is still asked for, or the results would come back and break the cache.
 
-import { LAUNCHER } from "../capture/session";
+import { LAUNCHER } from "../config/version";
 import { isCallId, isLinked, linkCall } from "../store/calls";
 import { putBytes } from "../store/draft";
 import { scheduleUpkeep } from "../store/upkeep";

@@ -1,7 +1,7 @@
 // jq runs as WebAssembly, where it sees no file and no variable of this process, in a thread that can be ended.
 
-import { join } from "node:path";
 import { Worker } from "node:worker_threads";
+import { packageFile } from "../config/version";
 import { PithError } from "../text/errors";
 import { byteSize } from "../text/words";
 
@@ -30,7 +30,7 @@ export async function runJq(input: string, filter: string): Promise<JqOutcome> {
     memory: "it ran out of memory or nested too deep",
     output: `its output is over ${byteSize(JQ_BYTES)}`,
   };
-  const workerData = { library: join(__dirname, "../../dist/jq/index.cjs"), input, filter, limit: JQ_BYTES };
+  const workerData = { library: packageFile("dist/jq/index.cjs"), input, filter, limit: JQ_BYTES };
   const [memoryLimit, endTime] = [process.memoryUsage.rss() + MEMORY_BYTES, performance.now() + seconds * 1000];
   const worker = new Worker(PROGRAM, { eval: true, workerData, env: {}, execArgv: [], stdout: true, stderr: true });
   let watch: NodeJS.Timeout | undefined;

@@ -1,7 +1,7 @@
 import type { Env } from "../config/env";
 import { loadSettings, type Settings } from "../config/settings";
 import { markedHost } from "../hosts/marks";
-import { openPacks } from "../packs/open";
+import { openPacks } from "../packs/open" with { load: "lazy" };
 import { record } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import { PithError } from "../text/errors";

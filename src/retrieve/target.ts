@@ -4,7 +4,7 @@ import { openArtifact } from "../store/artifacts";
 import { handleOfCall, isCallId } from "../store/calls";
 import { HANDLE } from "../store/catalog";
 import { writableStore } from "../store/location";
-import { fetchArtifact } from "../store/remote/transfer";
+import { fetchArtifact } from "../store/remote/transfer" with { load: "lazy" };
 import { isRunId, openRun } from "../store/runs";
 import { type ByteSource, bufferSource } from "../text/bytes";
 import { PithError } from "../text/errors";

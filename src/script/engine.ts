@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import variant from "@jitl/quickjs-wasmfile-release-sync";
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from "quickjs-emscripten-core";
+import { packageFile } from "../config/version";
 import { MB, MEMORY_MB } from "./caps";
 
 /** Node's types leave it out. */
 declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => { grow(): number } };
 
-/** The build defines it in the commands, and not in the library, whose process is another program's. */
+/** `bin/pith.js` defines it. It is missing in the library, whose process is another program's. */
 declare const IS_COMMAND: true | undefined;
 
 const PAGE_BYTES = 64 * 1024;
@@ -24,7 +24,7 @@ export async function startEngine(onMemoryFull: () => void): Promise<QuickJSCont
     onMemoryFull();
     throw new RangeError("out of memory");
   };
-  const wasmBinary = new Uint8Array(readFileSync(join(__dirname, "../../dist/quickjs.wasm"))).buffer;
+  const wasmBinary = new Uint8Array(readFileSync(packageFile("dist/quickjs.wasm"))).buffer;
   const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory, wasmBinary }));
   return quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext();
 }

@@ -1,5 +1,5 @@
 import type { Context } from "../capture/context";
-import { LAUNCHER } from "../capture/session";
+import { LAUNCHER } from "../config/version";
 import { putBytes } from "../store/draft";
 import { writableStore } from "../store/location";
 import { scheduleUpkeep } from "../store/upkeep";

@@ -4,6 +4,7 @@ import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } 
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { dataFolder, type Env, homeFolder, stateFolder } from "../config/env";
 import { realPath } from "../config/paths";
+import { packageFile } from "../config/version";
 import type { Change, Host, Place, Where } from "../hosts/host";
 import { pathLine } from "../hosts/path-line";
 import { attempt } from "../text/errors";
@@ -13,8 +14,6 @@ import { readRecord } from "./record";
 /** The end of a script's path or of the launcher's folder, with any closing quotes, wherever the data folder is. */
 export const OWN_SCRIPT = /\/pith\/(?:bin|bin\/pith|libexec\/(?:pith-shell|codex(?:\/bash-env)?))(?![\w./-])['\\]*/;
 
-const PACKAGE = join(__dirname, "../..");
-
 export function placeFor({ env, cwd }: Where, project?: string): Place {
   const data = dataFolder(env);
   const store = resolve(cwd, stateFolder(env) ?? homeFolder(env));
@@ -23,7 +22,7 @@ export function placeFor({ env, cwd }: Where, project?: string): Place {
 
 /** `known` are the files that an earlier setup wrote. */
 export function scriptChanges({ env, launcher, shell }: Place, known: readonly string[]): Change[] {
-  const shellText = readFileSync(join(PACKAGE, "bin/pith-shell"), "utf8");
+  const shellText = readFileSync(packageFile("bin/pith-shell"), "utf8");
   const command = commandFile(env, known);
   const commandText = `#!/bin/sh\n# Written by pith setup.\n. ${shellQuote(launcher)}\n`;
   return [
@@ -77,7 +76,7 @@ function launcherText(): string {
   return `#!/bin/sh
 # Written by pith setup, and removed by pith setup --undo.
 node=${shellQuote(process.execPath)}
-package=${shellQuote(PACKAGE)}
+package=${shellQuote(packageFile("."))}
 
 [ -x "$node" ] || node=$(command -v node)
 if [ -z "$node" ]; then

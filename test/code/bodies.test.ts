@@ -1,28 +1,7 @@
 import { expect, test } from "vitest";
-import { withoutStatements } from "../../src/code/bodies";
 import { parseFile } from "../../src/code/parse";
 
 const namesIn = async (path, text) => (await parseFile(path, text))?.symbols.map(({ name }) => name);
-
-test.each(["\n", "\r\n"])("statements are blanked, and every line keeps its place, with %j", async (ending) => {
-  const lines = [
-    "int half(int n)",
-    "{",
-    "\tif (n) {",
-    "\t\tgoto out;",
-    "\t}",
-    "",
-    "out:",
-    "\treturn n; /* é */",
-    "}",
-    "",
-  ];
-  const text = lines.join(ending);
-  const blanked = lines.map((line, at) => (at > 1 && at < 8 ? " ".repeat(line.length) : line));
-  expect(withoutStatements(text, "c")).toBe(blanked.join(ending));
-  const [{ body, lastLine }] = (await parseFile("a.c", text)).symbols;
-  expect([text.slice(...body), lastLine]).toEqual([lines.slice(1, 9).join(ending), 9]);
-});
 
 test.each([
   ["a.c", "void run(void) {\n  #define STEP 2\n  go();\n}\n", ["run", "STEP"]],
@@ -42,30 +21,22 @@ test.each([
   ["a.cs", "struct Box<T> : IBox\n  where T : new()\n{\n  int Size { get; }\n}\n", ["Box", "Size"]],
   ["a.cs", "struct Pair\n  (int a)\n{\n  int Count { get; set; }\n}\n", ["Pair", "Count"]],
   ["a.cs", "class Box(int n)\n  : Base(n)\n{\n  const int Max = 1;\n}\n", ["Box", "Max"]],
-])("a block that may hold a symbol is parsed: %s %j", async (path, text, names) => {
+])("a symbol inside a block is found: %s %j", async (path, text, names) => {
   expect(await namesIn(path, text)).toEqual(names);
 });
 
-test.each(["\n", "\r\n"])(
-  "what follows a skipped body, or a macro's blank line, keeps its line: %j",
-  async (ending) => {
-    const lines = [
-      "void a() {",
-      "  first(1);",
-      "  second(2);",
-      "}",
-      "#define B 1 \\",
-      " ".repeat(9),
-      "#include <c.h>",
-      "int d() {}",
-    ];
-    const { symbols, imports } = await parseFile("a.c", lines.join(ending));
-    expect(symbols.map(({ name, firstLine }) => `${name}:${firstLine}`)).toEqual(["a:1", "B:5", "d:8"]);
-    expect(imports.map(({ line }) => line)).toEqual([7]);
-  },
-);
-
-test("a block without an end costs no more than its limit", () => {
-  const text = "  f() {\n".repeat(20_000);
-  expect(withoutStatements(text, "c")).toBe(text);
+test.each(["\n", "\r\n"])("what follows a body, or a macro's blank line, keeps its line: %j", async (ending) => {
+  const lines = [
+    "void a() {",
+    "  first(1);",
+    "  second(2);",
+    "}",
+    "#define B 1 \\",
+    " ".repeat(9),
+    "#include <c.h>",
+    "int d() {}",
+  ];
+  const { symbols, imports } = await parseFile("a.c", lines.join(ending));
+  expect(symbols.map(({ name, firstLine }) => `${name}:${firstLine}`)).toEqual(["a:1", "B:5", "d:8"]);
+  expect(imports.map(({ line }) => line)).toEqual([7]);
 });

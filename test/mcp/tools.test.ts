@@ -2,9 +2,9 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { catalog } from "../../src/cli/catalog";
-import { OFFERED } from "../../src/mcp/offered";
 import { inputOf, requestOf } from "../../src/mcp/request";
 import { listTools } from "../../src/mcp/tools";
+import { offeredOperations } from "../../src/ops/offered";
 import { operationsOf } from "../../src/ops/operation";
 import { sandbox } from "../support/sandbox";
 import { connect } from "./client";
@@ -24,15 +24,17 @@ test("the standing text is at most 1,000 tokens, and the same on each start", as
 
 test("every operation that declares an offer is served, and none that runs programs", () => {
   const declared = operationsOf(catalog).filter(({ mcp }) => mcp);
-  expect(names(OFFERED).sort()).toEqual(names(declared).sort());
-  expect(names(OFFERED).filter((name) => /^(run|eval|pack|setup|doctor|hook|mcp|proxy)\b/.test(name))).toEqual([]);
-  for (const { input, mcp } of OFFERED) {
+  expect(names(offeredOperations()).sort()).toEqual(names(declared).sort());
+  expect(
+    names(offeredOperations()).filter((name) => /^(run|eval|pack|setup|doctor|hook|mcp|proxy)\b/.test(name)),
+  ).toEqual([]);
+  for (const { input, mcp } of offeredOperations()) {
     expect(Object.keys(input.entries)).toEqual(expect.arrayContaining(Object.keys(mcp.fields)));
   }
 });
 
 test("get is read-only and always loaded, and its schema admits the unlisted field", () => {
-  const [get] = listTools(OFFERED);
+  const [get] = listTools(offeredOperations());
   expect(get).toMatchObject({
     name: "get",
     annotations: { readOnlyHint: true },
@@ -49,7 +51,7 @@ const writer = {
 };
 
 test("an operation that writes cannot be reached through a read-only tool", () => {
-  const offered = [...OFFERED, writer];
+  const offered = [...offeredOperations(), writer];
   const tools = listTools(offered).filter(({ description }) => description.includes("patch(changes)"));
   expect(tools).toMatchObject([{ name: "change", annotations: { readOnlyHint: false } }]);
   expect(() => requestOf(offered, "more", { op: "patch" })).toThrow('call the tool change with op "patch"');
@@ -78,5 +80,5 @@ test.each([
   ["more", { op: "digest", file: "a", exit: 0 }, { file: "a", exit: 0 }],
   ["more", { op: "store_list", input: { limit: "5" } }, { limit: 5 }],
 ])("a slip is mended: %s %j", (tool, args, input) => {
-  expect(inputOf(requestOf(OFFERED, tool, args))).toEqual(input);
+  expect(inputOf(requestOf(offeredOperations(), tool, args))).toEqual(input);
 });

@@ -8,9 +8,9 @@ import { fieldsOf } from "../../src/cli/fields";
 import { DEFINITIONS } from "../../src/config/schema";
 import { HOSTS } from "../../src/hosts/all";
 import * as library from "../../src/index";
-import { OFFERED } from "../../src/mcp/offered";
 import { schemaOf } from "../../src/mcp/schema";
 import { toolOf } from "../../src/mcp/tools";
+import { offeredOperations } from "../../src/ops/offered";
 import { operationsOf } from "../../src/ops/operation";
 import { teachableShapes } from "../../src/packs/schema";
 import { POLICIES } from "../../src/proxy/policy";
@@ -23,7 +23,7 @@ export const releasedSurface = () => readFileSync(join(RELEASED, "surface.txt"),
 export function surface(): string[] {
   const lines = [
     ...operationsOf(catalog).flatMap(commandLines),
-    ...OFFERED.flatMap((offered) => {
+    ...offeredOperations().flatMap((offered) => {
       const name = `${toolOf(offered)}/${offered.name}`;
       return [`tool ${name}`, ...schemaLines(schemaOf(offered), `tool-input ${name}`)];
     }),

@@ -4,7 +4,7 @@ import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { attempt, messageOf } from "../../text/errors";
 import { grouped } from "../../text/words";
-import { expectManyFiles } from "../grammars";
+import { expectManyFiles } from "../grammars" with { load: "lazy" };
 import { languageOf } from "../languages";
 import { parseFile } from "../parse";
 import { decodeSource, HUGE_BYTES, whySkipped } from "../source";

@@ -8,7 +8,7 @@ import { messageOf } from "../../text/errors";
 import { compareText } from "../../text/lists";
 import { redact } from "../../text/redact";
 import type { FileChange } from "../change";
-import { checkChanges } from "./check-changes";
+import { checkChanges } from "./check-changes" with { load: "lazy" };
 
 export interface Diagnostic {
   /** Relative to the working folder. */

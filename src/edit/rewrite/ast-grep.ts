@@ -2,11 +2,11 @@
 
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { basename, extname, join } from "node:path";
 import type { Source } from "../../code/source";
 import type { Env } from "../../config/env";
+import { dependencyFile } from "../../config/version";
 import { attempt, codeOf, PithError } from "../../text/errors";
 import { groupBy } from "../../text/group-by";
 import { type Found, inText, type Match } from "./match";
@@ -88,7 +88,6 @@ function run(args: readonly string[], cwd: string, env: Env): { found: Found[]; 
 function programs(): string[] {
   const { platform, arch } = process;
   const file = platform === "win32" ? "ast-grep.exe" : "ast-grep";
-  const { resolve } = createRequire(join(__dirname, "_"));
   const packaged = ["", "-gnu", "-musl", "-msvc"].map((abi) => `@ast-grep/cli-${platform}-${arch}${abi}/${file}`);
-  return [...packaged.flatMap((name) => attempt(() => resolve(name)) ?? []), "ast-grep"];
+  return [...packaged.flatMap((name) => attempt(() => dependencyFile(name)) ?? []), "ast-grep"];
 }

@@ -1,12 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/server";
-import { OFFERED } from "../offered";
+import { offeredOperations } from "../../ops/offered" with { load: "lazy" };
 import { listTools } from "../tools";
 
 /** The server's `get`, for a client that has neither it nor a shell. */
 export const GET_TOOL: Tool = {
   name: "pith_get",
   description: "Read more of a result that says `pith get HANDLE`.",
-  inputSchema: listTools(OFFERED).find(({ name }) => name === "get")?.inputSchema ?? { type: "object" },
+  inputSchema: listTools(offeredOperations()).find(({ name }) => name === "get")?.inputSchema ?? { type: "object" },
   annotations: { readOnlyHint: true },
 };
 

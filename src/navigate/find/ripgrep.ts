@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { NEVER_LISTED, projectRoot } from "../../code/index/files";
+import { dependencyFile } from "../../config/version";
 import type { Where } from "../../hosts/host";
 import { fromGrep } from "../../retrieve/pattern";
 import { attempt, codeOf, PithError } from "../../text/errors";
@@ -80,7 +80,7 @@ export function ripgrep(query: Query, where: Where): Matches {
 function program(): string {
   const { platform, arch } = process;
   const packaged = `@vscode/ripgrep-${platform}-${arch}/bin/${platform === "win32" ? "rg.exe" : "rg"}`;
-  return attempt(() => createRequire(join(__dirname, "_")).resolve(packaged)) ?? "rg";
+  return attempt(() => dependencyFile(packaged)) ?? "rg";
 }
 
 function matchesOf({ path, lines, line_number, submatches }: Found): Match[] {

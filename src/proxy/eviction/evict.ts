@@ -1,6 +1,6 @@
 // The policies `evict` and `evict-inputs`: old text is stored, and its address is sent.
 
-import { LAUNCHER } from "../../capture/session";
+import { LAUNCHER } from "../../config/version";
 import { putBytes } from "../../store/draft";
 import { scheduleUpkeep } from "../../store/upkeep";
 import { sumOf } from "../../text/lists";

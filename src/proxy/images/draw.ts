@@ -5,7 +5,7 @@ import { estimateTokens } from "../../text/tokens";
 import type { Call } from "../conversation";
 import type { Step, Verdict } from "../step";
 import { holdsInstructions, isNamed } from "../tool-names";
-import { pictureOf } from "./picture";
+import { pictureOf } from "./picture" with { load: "lazy" };
 
 export const FEWEST_CHARACTERS = 4000;
 /** Half of what the strictest provider takes in a request. The rest is left to the user. */

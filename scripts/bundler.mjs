@@ -1,0 +1,118 @@
+// Bundles the source. Each bundle is an ordinary CommonJS file, and holds all that it imports but for lazy imports.
+//
+// `import { f } from "./x" with { load: "lazy" }` makes `./x` a bundle of its own, which is loaded when `f` is first
+// called. Only functions can be imported so. Outside the build, as in the tests, it is an import like any other.
+
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, relative } from "node:path";
+import * as esbuild from "esbuild";
+import { root } from "./root.mjs";
+
+const COMMANDS = join(root, "dist/commands");
+const OPTIONS = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  alias: {
+    // Its `main` is a UMD build, whose imports a bundler cannot see.
+    "jsonc-parser": "jsonc-parser/lib/esm/main.js",
+    // Their ES modules need `import.meta`.
+    "@jitl/quickjs-wasmfile-release-sync": "./node_modules/@jitl/quickjs-wasmfile-release-sync/dist/index.js",
+    "@jitl/quickjs-wasmfile-release-sync/emscripten-module":
+      "./node_modules/@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.cjs",
+    "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs",
+  },
+  external: ["../commands/*.js"],
+  logLevel: "warning",
+};
+const LAZY_CALL = /require\("\.\.\/commands\/([\w.-]+)"\)\.(\w+)/g;
+const load = createRequire(import.meta.url);
+const lazyBundles = new Map();
+const written = new Set();
+
+/** Every file that went into a bundle, for the licence notices. */
+export const bundledFiles = new Set();
+
+/** Runs esbuild with the project's options. */
+export async function build(options) {
+  const result = await esbuild.build({ ...OPTIONS, plugins: [lazyImports], ...options, metafile: true });
+  for (const file of Object.keys(result.metafile.inputs)) bundledFiles.add(file);
+  return result;
+}
+
+/** Writes `dist/commands/NAME.js`, from code whose imports start at `src/`. Gives the file's path. */
+export async function writeBundle(name, contents) {
+  const stdin = { contents, resolveDir: join(root, "src") };
+  const { outputFiles } = await build({ stdin, minify: true, write: false });
+  // V8 reads ASCII fastest. esbuild leaves other characters only in patterns, where an escape means the same.
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const file = join(COMMANDS, `${name}.js`);
+  mkdirSync(COMMANDS, { recursive: true });
+  // V8 accepts cached bytecode for any source of the same length, so it must never outlive its bundle.
+  rmSync(`${file}.cache`, { force: true });
+  writeFileSync(`${file}.new`, outputFiles[0].text.replace(/[^\0-~]/g, escaped));
+  renameSync(`${file}.new`, file);
+  written.add(`${name}.js`);
+  return file;
+}
+
+/** Waits for the lazy bundles, and removes what an earlier build left of modules that have since moved. */
+export async function finishBundles() {
+  for (const bundle of lazyBundles.values()) await bundle.file;
+  for (const file of readdirSync(COMMANDS)) if (!written.has(file)) rmSync(join(COMMANDS, file));
+  for (const file of written) {
+    for (const [, bundle, name] of readFileSync(join(COMMANDS, file), "utf8").matchAll(LAZY_CALL)) {
+      if (typeof load(join(COMMANDS, bundle))[name] !== "function")
+        throw new Error(`${file} imports ${name} lazily from ${bundle}, and it is not a function`);
+    }
+  }
+}
+
+/** Starts to bundle a module that is imported lazily, once. Two such modules may import each other, so nothing waits. */
+export function lazyBundle(path) {
+  // The mark keeps `pith NAME` from taking it for a command: src/text/shell.ts becomes _text-shell.
+  const name = `_${relative(root, path).replace(/^src\W|^node_modules\W|\.\w+$/g, "")}`.replace(/[\\/]/g, "-");
+  if (!lazyBundles.has(name)) {
+    const file = writeBundle(name, `export * from ${JSON.stringify(path)}`);
+    lazyBundles.set(name, { name, file, exports: exportedNames(path) });
+  }
+  return lazyBundles.get(name);
+}
+
+async function exportedNames(path) {
+  const { metafile } = await esbuild.build({
+    entryPoints: [path],
+    format: "esm",
+    metafile: true,
+    write: false,
+    logLevel: "error",
+  });
+  return Object.values(metafile.outputs)[0].exports;
+}
+
+/** Replaces a lazily imported module by functions that load its bundle and call it. */
+const lazyImports = {
+  name: "lazy imports",
+  setup({ onLoad }) {
+    onLoad({ filter: /\.[jt]s$/ }, async ({ path, with: attributes }) => {
+      if (attributes.load !== "lazy") return undefined;
+      const { name, exports } = lazyBundle(path);
+      const stub = (each) => `export const ${each} = (...args) => require("../commands/${name}.js").${each}(...args);`;
+      return { contents: (await exports).map(stub).join("\n") };
+    });
+  },
+};
+
+/** For a build that wants everything in one file: a lazy import is bundled like any other. */
+export const eagerImports = {
+  name: "eager imports",
+  setup({ onLoad }) {
+    onLoad(
+      { filter: /\.[jt]s$/ },
+      ({ path, with: { load } }) => load && { contents: `export * from ${JSON.stringify(path)}` },
+    );
+  },
+};
