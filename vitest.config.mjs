@@ -1,6 +1,18 @@
+// The three tiers of tests.
+
 import { defineConfig } from "vitest/config";
 
-const unit = { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/integration/**"], testTimeout: 60_000 };
+/** Beside the code. They need no build and start no process, so they share one copy of the source. */
+const pure = {
+  name: "pure",
+  include: ["src/**/*.test.ts"],
+  globalSetup: ["scripts/generate.mjs"],
+  isolate: false,
+  testTimeout: 60_000,
+};
+/** They drive the built program in a scratch folder, or take long. */
+const built = { name: "built", include: ["test/**/*.test.ts"], exclude: ["test/integration/**"], testTimeout: 60_000 };
+/** They need other programs: agent hosts, shells, servers and a browser. */
 const integration = {
   name: "integration",
   include: ["test/integration/**/*.test.ts"],
@@ -9,4 +21,5 @@ const integration = {
 };
 
 // The tests mostly wait for other processes, so no core need be kept free.
-export default defineConfig({ test: { maxWorkers: "100%", projects: [{ test: unit }, { test: integration }] } });
+const projects = [pure, built, integration].map((test) => ({ test }));
+export default defineConfig({ test: { maxWorkers: "100%", projects } });

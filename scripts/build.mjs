@@ -2,13 +2,12 @@
 // It also writes the reference page.
 
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { parse } from "smol-toml";
-import { assembleSurvey } from "./assemble.mjs";
 import { build, bundledFiles, finishBundles, lazyBundle, writeBundle } from "./bundler.mjs";
-import { gatherLanguages } from "./languages.mjs";
+import generateModules from "./generate.mjs";
+import { copyLanguages } from "./languages.mjs";
 import { writeNotices } from "./notices.mjs";
 import { root } from "./root.mjs";
 
@@ -21,18 +20,10 @@ const FRONTS = { mcp: "mcp/command", hook: "hooks/command" };
 const SELDOM_RUN = ["completions", "doctor", "eval", "fold", "pack", "proxy", "report", "rewind", "setup"];
 
 function bundleCommand(name) {
-  const contents = `import { main } from "./cli/main";
-    import { ${name}Command } from "./${FRONTS[name] ?? `ops/${name}`}";
+  const contents = `import { main } from "./commands/cli/main";
+    import { ${name}Command } from "./commands/${FRONTS[name] ?? `ops/${name}`}";
     export default (args) => main(${name}Command, args);`;
   return writeBundle(name, contents);
-}
-
-function gatherPacks() {
-  const files = readdirSync(join(root, "packs"))
-    .sort()
-    .map((name) => join(root, "packs", name, "pack.toml"));
-  const packs = files.filter(existsSync).map((file) => parse(readFileSync(file, "utf8")));
-  writeFileSync(join(root, "src/digest/packs/built-in.json"), JSON.stringify(packs));
 }
 
 /** Setup installs each as one file, left readable since it runs inside the user's host. */
@@ -52,19 +43,18 @@ function copyPrograms() {
   cpSync(join(quickjs, "dist/emscripten-module.wasm"), join(dist, "quickjs.wasm"));
 }
 
-gatherPacks();
-await assembleSurvey();
-const languages = await gatherLanguages();
+await generateModules();
+const languages = copyLanguages();
 await bundlePlugins();
 const { allCommands, writeReference } = createRequire(import.meta.url)(
-  await lazyBundle(join(root, "src/cli/catalog.ts")).file,
+  await lazyBundle(join(root, "src/commands/cli/catalog.ts")).file,
 );
 const names = allCommands().operations.map(({ name }) => name);
 await Promise.all([
   ...names.filter((name) => !SELDOM_RUN.includes(name)).map(bundleCommand),
-  writeBundle("handover", `export { handOver as default } from "./capture/handover";`),
-  writeBundle("_mcp-call", `export { answerOnStdio } from "./mcp/answer";`),
-  writeBundle("_overview", `export { runAnyCommand as default } from "./cli/catalog" with { load: "lazy" };`),
+  writeBundle("handover", `export { handOver as default } from "./output/run/handover";`),
+  writeBundle("_mcp-call", `export { answerOnStdio } from "./commands/mcp/answer";`),
+  writeBundle("_overview", `export { runAnyCommand as default } from "./commands/cli/catalog" with { load: "lazy" };`),
   build({ entryPoints: ["src/index.ts"], outfile: join(dist, "library/index.js") }),
 ]);
 await finishBundles();

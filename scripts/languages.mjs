@@ -11,6 +11,7 @@ import { root } from "./root.mjs";
 const grammars = join(root, "dist/grammars");
 /** The larger grammars are compressed, which keeps the package small and costs them some milliseconds a start. */
 const MAX_PLAIN_BYTES = 300_000;
+const RUNTIME = "web-tree-sitter/web-tree-sitter.wasm";
 const LISTS = ["extensions", "files", "interpreters", "wrappers", "nameless"];
 
 function readLanguage(name) {
@@ -31,8 +32,10 @@ function readLanguage(name) {
 
 const hashOf = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
 
+const readGrammar = (path) => readFileSync(join(root, "node_modules", path));
+
 function copyGrammar(name, grammar) {
-  const wasm = readFileSync(join(root, "node_modules", grammar));
+  const wasm = readGrammar(grammar);
   const file = join(grammars, `${name}.wasm`);
   const packed = `${file}.br`;
   if (wasm.length <= MAX_PLAIN_BYTES) writeFileSync(file, wasm);
@@ -42,13 +45,6 @@ function copyGrammar(name, grammar) {
       brotliCompressSync(wasm, { params: { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 } }),
     );
   rmSync(wasm.length <= MAX_PLAIN_BYTES ? packed : file, { force: true });
-  return wasm;
-}
-
-/** Returns a hash of all that went into it. */
-function copyLanguage({ name, grammar, query }) {
-  writeFileSync(join(grammars, `${name}.scm`), query);
-  return hashOf(copyGrammar(name, grammar), query);
 }
 
 /** All of pith's code that `parseFile` runs. */
@@ -57,21 +53,33 @@ async function parserCode() {
   const { outputFiles } = await build({
     ...options,
     plugins: [eagerImports],
-    entryPoints: [join(root, "src/code/parse.ts")],
+    entryPoints: [join(root, "src/code/parse/parse.ts")],
     write: false,
   });
   return outputFiles[0].text;
 }
 
-export async function gatherLanguages() {
-  const languages = readdirSync(join(root, "languages")).sort().map(readLanguage);
-  mkdirSync(grammars, { recursive: true });
-  const runtime = copyGrammar("runtime", "web-tree-sitter/web-tree-sitter.wasm");
-  const hashes = [hashOf(runtime), ...languages.map(copyLanguage)];
+const readLanguages = () => readdirSync(join(root, "languages")).sort().map(readLanguage);
+
+/** Its version changes with all that decides a file's symbols, so that no stale index is used. */
+export async function writeLanguageTable() {
+  const languages = readLanguages();
+  const programs = [RUNTIME, ...languages.map(({ grammar }) => grammar)].map(readGrammar);
   const table = {
-    version: hashOf(JSON.stringify(languages), await parserCode(), ...hashes).slice(0, 12),
+    version: hashOf(JSON.stringify(languages), await parserCode(), ...programs).slice(0, 12),
     languages: languages.map(({ grammar, licence, query, ...kept }) => kept),
   };
-  writeFileSync(join(root, "src/code/languages.built.json"), JSON.stringify(table));
+  writeFileSync(join(root, "src/code/parse/languages.built.json"), JSON.stringify(table));
+}
+
+/** Puts tree-sitter, and each language's grammar and query, in dist/. */
+export function copyLanguages() {
+  const languages = readLanguages();
+  mkdirSync(grammars, { recursive: true });
+  copyGrammar("runtime", RUNTIME);
+  for (const { name, grammar, query } of languages) {
+    copyGrammar(name, grammar);
+    writeFileSync(join(grammars, `${name}.scm`), query);
+  }
   return languages;
 }

@@ -1,63 +1,71 @@
 // The library: every command as a function, and what the proxy does to a request.
 
 import type * as v from "valibot";
-import { type Context, workingFolder } from "./capture/context";
-import { allCommands } from "./cli/catalog" with { load: "lazy" };
-import type { Env } from "./config/env";
-import type { askCommand } from "./ops/ask";
-import type { digestCommand } from "./ops/digest";
-import type { doctorCommand } from "./ops/doctor";
-import type { editCommand } from "./ops/edit";
-import type { evalCommand } from "./ops/eval";
-import type { findCommand } from "./ops/find";
-import type { foldList, foldShow } from "./ops/fold";
-import type { getCommand } from "./ops/get";
-import type { graphCommand } from "./ops/graph";
-import type { mapCommand } from "./ops/map";
-import type { noteAdd, noteDebt, noteFind, noteRm } from "./ops/note";
-import { type InputSchema, type Operation, operationsOf, perform } from "./ops/operation";
-import type { outlineCommand } from "./ops/outline";
-import type { packList, packNew, packSign, packTest, packTrust } from "./ops/pack";
-import type { readCommand } from "./ops/read";
-import type { reportCommand } from "./ops/report";
-import type { rewindCommand } from "./ops/rewind";
-import type { rewriteCommand } from "./ops/rewrite";
-import type { runCommand } from "./ops/run";
-import type { scriptCommand } from "./ops/script";
-import type { setupCommand } from "./ops/setup";
-import type { storeGc, storeList, storePin, storePurge, storePush, storeUnpin, storeVerify } from "./ops/store";
+import { allCommands } from "./commands/cli/catalog" with { load: "lazy" };
+import type { askCommand } from "./commands/ops/ask";
+import type { digestCommand } from "./commands/ops/digest";
+import type { doctorCommand } from "./commands/ops/doctor";
+import type { editCommand } from "./commands/ops/edit";
+import type { evalCommand } from "./commands/ops/eval";
+import type { findCommand } from "./commands/ops/find";
+import type { foldList, foldShow } from "./commands/ops/fold";
+import type { getCommand } from "./commands/ops/get";
+import type { graphCommand } from "./commands/ops/graph";
+import type { mapCommand } from "./commands/ops/map";
+import type { noteAdd, noteDebt, noteFind, noteRm } from "./commands/ops/note";
+import { type InputSchema, type Operation, operationsOf, perform } from "./commands/ops/operation";
+import type { outlineCommand } from "./commands/ops/outline";
+import type { packList, packNew, packSign, packTest, packTrust } from "./commands/ops/pack";
+import type { readCommand } from "./commands/ops/read";
+import type { reportCommand } from "./commands/ops/report";
+import type { rewindCommand } from "./commands/ops/rewind";
+import type { rewriteCommand } from "./commands/ops/rewrite";
+import type { runCommand } from "./commands/ops/run";
+import type { scriptCommand } from "./commands/ops/script";
+import type { setupCommand } from "./commands/ops/setup";
+import type {
+  storeGc,
+  storeList,
+  storePin,
+  storePurge,
+  storePush,
+  storeUnpin,
+  storeVerify,
+} from "./commands/ops/store";
 import { POLICIES, type Policy } from "./proxy/policy";
 import { type ModelRequest, type Transformed, transformRequest as transform } from "./proxy/transform" with {
   load: "lazy",
 };
+import { type Context, workingFolder } from "./system/context";
+import type { Env } from "./system/env";
 import { PithError } from "./text/errors";
-import { suggestion } from "./text/nearest";
+import { suggestNames } from "./text/nearest";
 
-export type { PassReason } from "./capture/present";
-export type { RunResult } from "./capture/run";
-export type { StreamResult } from "./capture/session";
+export type { DoctorResult } from "./commands/doctor/doctor";
+export type { AskResult } from "./commands/ops/ask";
+export type { EditResult } from "./commands/ops/edit";
+export type { FindResult } from "./commands/ops/find";
+export type { FoldListResult, FoldShowResult } from "./commands/ops/fold";
+export type { GetResult } from "./commands/ops/get";
+export type { GraphResult } from "./commands/ops/graph";
+export type { MapResult } from "./commands/ops/map";
+export type { NoteAddResult, NoteFindResult, NoteRmResult } from "./commands/ops/note";
+export type { OutlineResult } from "./commands/ops/outline";
+export type { PackListResult, PackTestResult, PackTrustResult } from "./commands/ops/pack";
+export type { ReadResult } from "./commands/ops/read";
+export type { ReportResult } from "./commands/ops/report";
+export type { RewindResult } from "./commands/ops/rewind";
+export type { RewriteResult } from "./commands/ops/rewrite";
+export type { ScriptResult } from "./commands/ops/script";
+export type { GcResult, ListResult, PinResult, PurgeResult, PushResult, VerifyResult } from "./commands/ops/store";
 export { decodeLossless } from "./digest/json/lossless";
-export type { EvalResult } from "./evaluate/evaluate";
-export type { AskResult } from "./ops/ask";
-export type { EditResult } from "./ops/edit";
-export type { FindResult } from "./ops/find";
-export type { FoldListResult, FoldShowResult } from "./ops/fold";
-export type { GetResult } from "./ops/get";
-export type { GraphResult } from "./ops/graph";
-export type { MapResult } from "./ops/map";
-export type { NoteAddResult, NoteFindResult, NoteRmResult } from "./ops/note";
-export type { OutlineResult } from "./ops/outline";
-export type { PackListResult, PackTestResult, PackTrustResult } from "./ops/pack";
-export type { ReadResult } from "./ops/read";
-export type { ReportResult } from "./ops/report";
-export type { RewindResult } from "./ops/rewind";
-export type { RewriteResult } from "./ops/rewrite";
-export type { ScriptResult } from "./ops/script";
-export type { GcResult, ListResult, PinResult, PurgeResult, PushResult, VerifyResult } from "./ops/store";
-export type { PackNewResult } from "./packs/create";
-export type { PackSignResult } from "./packs/manage";
-export type { DoctorResult } from "./setup/doctor/doctor";
-export type { SetupResult } from "./setup/setup";
+export type { SetupResult } from "./hosts/setup/setup";
+export type { EvalResult } from "./output/eval/evaluate";
+export type { PackNewResult } from "./output/packs/create";
+export type { PackSignResult } from "./output/packs/manage";
+export type { PassReason } from "./output/present";
+export type { RunResult } from "./output/run/run";
+export type { StreamResult } from "./output/session";
 export { type ErrorKind, PithError } from "./text/errors";
 export type { ModelRequest, Policy, Transformed };
 
@@ -186,7 +194,7 @@ export function transformRequest(
   }
   const unknown = policies?.find((policy) => !POLICIES.includes(policy));
   if (unknown !== undefined)
-    throw new PithError("usage", `unknown policy ${unknown}; ${suggestion(unknown, POLICIES)}`);
+    throw new PithError("usage", `unknown policy ${unknown}; ${suggestNames(unknown, POLICIES)}`);
   return transform(request, { policies }, contextOf(options));
 }
 

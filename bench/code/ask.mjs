@@ -10,8 +10,8 @@ const HELD_OUT = ["prosemirror-view", "eslint", "commons-lang", "regex-automata"
 
 const options = { model: { type: "string" }, questions: { type: "string", default: "50" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
-const steps = ["terms", "bm25", "rank", "order", "meaning"].map((name) => `navigate/ask/${name}`);
-const pith = await loadSource(["code/parse", "code/index/index", ...steps]);
+const steps = ["terms", "bm25", "rank", "order", "meaning"].map((name) => `code/ask/${name}`);
+const pith = await loadSource(["code/parse/parse", "code/index/index", ...steps]);
 
 /** BM25 over whole files and their paths, with the same splitting, stems, abbreviations and stop words as `ask`. */
 function firstFiveFiles(text, files) {

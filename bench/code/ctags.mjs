@@ -20,7 +20,7 @@ const KINDS = {
   csharp: ["C#", "method class interface struct enum"],
 };
 
-const { parseFile } = await loadSource(["code/parse"], { asCommand: true });
+const { parseFile } = await loadSource(["code/parse/parse"], { asCommand: true });
 
 function tagsIn({ language, folder }) {
   const [languages, kinds] = KINDS[language];

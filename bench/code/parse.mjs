@@ -11,9 +11,12 @@ import { packages } from "./packages.mjs";
 
 const SAMPLE_BYTES = 3e6;
 
-const { languageOf, parseFile, whySkipped } = await loadSource(["code/parse", "code/languages", "code/source"], {
-  asCommand: true,
-});
+const { languageOf, parseFile, whySkipped } = await loadSource(
+  ["code/parse/parse", "code/parse/languages", "code/source"],
+  {
+    asCommand: true,
+  },
+);
 
 async function throughput(files) {
   const step = Math.ceil(files.reduce((sum, { size }) => sum + size, 0) / SAMPLE_BYTES);

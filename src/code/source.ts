@@ -3,10 +3,10 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Caller, checkPath, pathFilter } from "../hosts/guard";
-import { similarFiles } from "../hosts/similar-files";
+import { type Caller, checkPath, pathFilter } from "../hosts/permissions/guard";
+import { similarFiles } from "../system/paths";
 import { decodeText, encodeText, markedEncoding } from "../text/decode";
-import { codeOf, messageOf, PithError } from "../text/errors";
+import { errorCode, errorMessage, PithError } from "../text/errors";
 
 export interface Source {
   /** Absolute. */
@@ -47,10 +47,10 @@ export function readSource(path: string, caller: Caller): Source {
     return { path: absolute, ...decodeSource(bytes, caller.encoding) };
   } catch (error) {
     if (error instanceof PithError) throw error;
-    const code = codeOf(error) ?? "";
+    const code = errorCode(error) ?? "";
     if (code === "ENOENT" || code === "ENOTDIR")
       throw new PithError("not-found", `no file ${path}${similarFiles(path, caller.cwd, pathFilter(caller))}`);
-    throw refusal(CAUSES[code] ?? messageOf(error));
+    throw refusal(CAUSES[code] ?? errorMessage(error));
   }
 }
 

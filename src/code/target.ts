@@ -1,6 +1,6 @@
 import { PithError } from "../text/errors";
 import { type LineRange, parseRanges } from "../text/ranges";
-import { type CodeSymbol, qualifiedName } from "./symbol";
+import { type CodeSymbol, qualifiedName } from "./parse/symbol";
 
 /** `FILE`, `FILE:10-40,90-95`, `FILE#name`, `FILE#Class.method`, or `#name` anywhere in the project. */
 export type Target =

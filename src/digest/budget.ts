@@ -1,5 +1,4 @@
-import { cautiousTokens } from "../text/cautious-tokens";
-import { estimateTokens } from "../text/tokens";
+import { cautiousTokens, estimateTokens } from "../text/tokens";
 
 /** What a text takes of a view's two bounds. */
 export interface Cost {

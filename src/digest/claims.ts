@@ -6,7 +6,7 @@ import { readCiLog } from "./ci/read";
 import { serviceOf } from "./ci/services";
 import { type Fact, Rank } from "./fact";
 import { focusFacts } from "./focus";
-import type { Claim, Hints, LineRange } from "./shape";
+import type { Claim, ClaimedRange, Hints } from "./shape";
 import { SHAPES } from "./shapes";
 import { askShapes, shapesNamed } from "./shapes/ask";
 import { claimAsLog } from "./shapes/log";
@@ -19,18 +19,18 @@ export interface Section {
   readonly shape?: string;
   readonly facts: readonly Fact[];
   /** The lines that the shape claimed, where it read the stream itself and not a part of it. */
-  readonly lines?: readonly LineRange[];
+  readonly lines?: readonly ClaimedRange[];
 }
 
 /** All that the shapes found in one stream. */
-export interface Reading {
+export interface StreamReading {
   readonly lineCount: number;
   /** In the order of the view. */
   readonly sections: readonly Section[];
   readonly retrieval: string | undefined;
 }
 
-export function readStream(source: ByteSource, hints: Hints): Reading {
+export function readStream(source: ByteSource, hints: Hints): StreamReading {
   const service = serviceOf(source);
   if (service) {
     const reader = new LineReader(source);

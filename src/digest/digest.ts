@@ -1,10 +1,10 @@
 import { type ByteSource, readBytes } from "../text/bytes";
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import { asText } from "../text/saved-text";
-import { byteSize } from "../text/words";
+import { formatBytes } from "../text/words";
 import { allowance, type Cost, costOf, costWithin, fits, minus, plus, sum, times, UNBOUNDED } from "./budget";
 import { readStream } from "./claims";
-import { type Draft, draftViews, type Part, type ShapedView } from "./drafts";
+import { draftViews, type ShapedView, type ViewDraft, type ViewPart } from "./drafts";
 import { comparison, type Surroundings, withSource } from "./next-turn";
 import { type Licence, mayShorten } from "./noise";
 import { BUILT_IN_PACKS } from "./packs/built-in";
@@ -49,7 +49,7 @@ const LONG_LINE_BYTES = 2000;
 
 /** Makes the views of one command's streams, which share one budget. */
 export function digestStreams(inputs: readonly StreamInput[], request: DigestRequest): Outcome[] {
-  const size = sumOf(inputs, ({ source }) => source.size);
+  const size = sumBy(inputs, ({ source }) => source.size);
   if (size <= SMALL_BYTES) return inputs.map(() => ({ passed: "small" }));
   const { askedFor = [], licence } = request;
   const bound = minus(allowance(request.budget), costOf(request.alreadySaid ?? ""));
@@ -73,7 +73,7 @@ export function digestStreams(inputs: readonly StreamInput[], request: DigestReq
   );
   const shortened = worthShortening(streams, costs, mayPass);
   return streams.map((stream) => {
-    const draft: Draft | undefined = drafts[large.indexOf(stream)];
+    const draft: ViewDraft | undefined = drafts[large.indexOf(stream)];
     if (!draft) return { passed: "small" };
     return shortened.has(stream) ? draft(stream.input.address()) : { passed: "no-saving" };
   });
@@ -89,13 +89,13 @@ function weigh(input: StreamInput, mayPass: Cost): Weighed {
   return { input, raw, passedOn: charged, linesPassedOn: passedOn.split("\n").length - 1 };
 }
 
-function readParts(large: readonly Weighed[], whole: readonly Weighed[], request: DigestRequest): Part[] {
+function readParts(large: readonly Weighed[], whole: readonly Weighed[], request: DigestRequest): ViewPart[] {
   const { failed = false, printsFiles = false, askedFor = [], packs = BUILT_IN_PACKS, focus, budget, status } = request;
   const read = ({ input }: Weighed) => {
     const source = asText(input.source);
     return { ...readStream(source, { failed, printsFiles, askedFor, packs, focus, budget }), source };
   };
-  const parts = large.map((stream): Part => {
+  const parts = large.map((stream): ViewPart => {
     const { source, lineCount, retrieval, sections } = read(stream);
     const frame = {
       status,
@@ -121,7 +121,7 @@ function readParts(large: readonly Weighed[], whole: readonly Weighed[], request
 function notesOn(source: ByteSource, lineCount: number): readonly string[] {
   if (source.size / lineCount <= LONG_LINE_BYTES) return [];
   const isRedrawn = /\r[^\r\n]/.test(readBytes(source, 0, LONG_LINE_BYTES).toString());
-  return [byteSize(source.size), ...(isRedrawn ? ["only the text after a line's last CR shows"] : [])];
+  return [formatBytes(source.size), ...(isRedrawn ? ["only the text after a line's last CR shows"] : [])];
 }
 
 /** The streams whose view saves enough, or that cannot pass. `viewCosts` has those that have a view. */

@@ -1,25 +1,25 @@
 import { type Cost, costOf, minus, plus, sum, UNBOUNDED } from "./budget";
 import type { Section } from "./claims";
 import type { Fact } from "./fact";
-import { type Frame, printFact, render, type View } from "./render";
+import { printFact, render, type View, type ViewFrame } from "./render";
 import { select } from "./select";
 import { SOME_ADDRESS } from "./small";
 
 /** A stream that has been read, and is to get a view. */
-export interface Part {
-  readonly frame: Frame;
+export interface ViewPart {
+  readonly frame: ViewFrame;
   readonly sections: readonly Section[];
 }
 
 export type ShapedView = View & { readonly shapes: readonly string[] };
 /** A view that lacks only its address, so that nothing is stored for one that is not used. */
-export type Draft = (address: string) => ShapedView;
+export type ViewDraft = (address: string) => ShapedView;
 
 /** What the counts and the range in a footer may add once the facts are chosen. */
 const FOOTER_GROWTH: Cost = { tokens: 10, characters: 24 };
 
 /** One draft for each part. They share `room`, which does not limit the shapes that were asked for. */
-export function draftViews(parts: readonly Part[], room: Cost, askedFor: readonly string[]): Draft[] {
+export function draftViews(parts: readonly ViewPart[], room: Cost, askedFor: readonly string[]): ViewDraft[] {
   const frames = parts.map(({ frame }) => plus(costOf(render(frame, [], SOME_ADDRESS).text), FOOTER_GROWTH));
   const news = (isAsked: boolean) =>
     parts.flatMap(({ sections, frame }) =>
@@ -44,6 +44,6 @@ export function draftViews(parts: readonly Part[], room: Cost, askedFor: readonl
 }
 
 /** Whether the reader has had all that a fact would quote. */
-function isKnown({ lines: [first, last], label }: Fact, frame: Frame): boolean {
+function isKnown({ lines: [first, last], label }: Fact, frame: ViewFrame): boolean {
   return last <= frame.linesPassedOn || (label === "line" && first === last && frame.linesTold?.has(first) === true);
 }

@@ -4,14 +4,14 @@ import { LineReader, places } from "../text/lines";
 import { type Fact, Rank } from "./fact";
 
 /** Opens a file of the user's project by the path that a tool printed. */
-export type OpenSource = (path: string) => ByteSource | undefined;
+export type SourceOpener = (path: string) => ByteSource | undefined;
 
 const MAX_EXCERPTS = 8;
 const CONTEXT_LINES = 2;
 const WIDTH = 160;
 
 /** Puts the source that each failure points at under it, unless the tool has quoted it already. */
-export function withExcerpts(facts: readonly Fact[], open: OpenSource): Fact[] {
+export function withExcerpts(facts: readonly Fact[], open: SourceOpener): Fact[] {
   const seen = new Set<string>();
   return facts.flatMap((fact) => {
     const { pointsAt, wordings } = fact;

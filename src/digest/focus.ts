@@ -1,8 +1,8 @@
 import { clipAround } from "../text/clip";
 import { stripEscapes } from "../text/escapes";
-import { blocks, type LineReader, NEWLINE, type Place } from "../text/lines";
-import { sumOf } from "../text/lists";
-import { counted } from "../text/words";
+import { blocks, type LineReader, type LineSpan, NEWLINE } from "../text/lines";
+import { sumBy } from "../text/lists";
+import { pluralize } from "../text/words";
 import { type Fact, Rank } from "./fact";
 import { troubleOf } from "./trouble";
 
@@ -13,7 +13,7 @@ const FEW_MATCHES = 12;
 const WIDTH = 300;
 
 interface Kind {
-  readonly places: Place[];
+  readonly places: LineSpan[];
   count: number;
 }
 
@@ -22,7 +22,7 @@ export function focusFacts(reader: LineReader, focus: string): Fact[] {
   const phrase = focus.trim().toLowerCase();
   const words = [...new Set(phrase.split(/\s+/))].filter((word) => word.length > 2 || word === phrase);
   const kinds = findKinds(reader, phrase, words.length > 0 ? words : [phrase]);
-  const total = sumOf(kinds, ({ count }) => count);
+  const total = sumBy(kinds, ({ count }) => count);
   if (total === 0) return [];
   const shown = kinds
     .flatMap(({ places, count }) =>
@@ -39,7 +39,7 @@ export function focusFacts(reader: LineReader, focus: string): Fact[] {
   });
   facts.sort((a, b) => a.lines[0] - b.lines[0]);
   if (total === facts.length) return facts;
-  const text = `(${counted(total, "line")} in all match the focus)`;
+  const text = `(${pluralize(total, "line")} in all match the focus)`;
   return [
     ...facts,
     { lines: [1, Number.MAX_SAFE_INTEGER], wordings: [{ text, rank: Rank.focus, shows: 0 }], priority: -1 },

@@ -1,13 +1,13 @@
 // What a reader would otherwise spend a turn on: the source under a failure, and what changed since the last run.
 
 import type { Section } from "./claims";
-import { type OpenSource, withExcerpts } from "./excerpts";
-import { type History, rerunFact } from "./rerun";
+import { type SourceOpener, withExcerpts } from "./excerpts";
+import { type EarlierRuns, rerunFact } from "./rerun";
 
 /** Ways out of the pipeline, for output that was made here and now. */
 export interface Surroundings {
-  readonly history?: History;
-  readonly openSource?: OpenSource;
+  readonly history?: EarlierRuns;
+  readonly openSource?: SourceOpener;
 }
 
 export function withSource(sections: readonly Section[], { openSource }: Surroundings): readonly Section[] {

@@ -2,7 +2,7 @@
 // only if a shape of noise claims it, or if it bears the marks of a log.
 
 import type { ByteSource } from "../text/bytes";
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import type { Section } from "./claims";
 import { templatesOf } from "./log/templates";
 import { type Line, Stream } from "./stream";
@@ -30,7 +30,7 @@ const MARKED_WIDTH = 240;
 /** Whether `view` may stand for the stream. Under the licence for noise, it must show every other line in full. */
 export function mayShorten(source: ByteSource, sections: readonly Section[], view: string, licence: Licence): boolean {
   const lines = sortLines(new Stream(source), sections);
-  const size = (kind: Kind) => sumOf(lines[kind], ({ text }) => text.length);
+  const size = (kind: Kind) => sumBy(lines[kind], ({ text }) => text.length);
   if (licence === "all-but-data") return size("data") < size("noise") + size("unknown");
   const others = [...lines.data, ...lines.unknown];
   return size("noise") > size("data") + size("unknown") && others.every(({ text }) => view.includes(text.trim()));

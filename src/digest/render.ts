@@ -1,10 +1,10 @@
 import { redact } from "../text/redact";
-import { counted, grouped } from "../text/words";
+import { formatCount, pluralize } from "../text/words";
 import { type Fact, Rank, type Wording } from "./fact";
 import type { Choice } from "./select";
 
 /** What a view says around its facts. */
-export interface Frame {
+export interface ViewFrame {
   /** How the command ended, such as `exit 1`. */
   readonly status: string | undefined;
   /** Remarks on the stream itself, such as its name or a cap on its size. */
@@ -27,22 +27,24 @@ type Chosen = readonly (readonly [Fact, Choice])[];
 const AROUND = 5;
 
 export function printFact({ label, lines }: Fact, wording: Wording): string {
-  const prefix = label === undefined ? "" : label === "line" ? `${lines[0]}: ` : `${grouped(label.count)}x `;
+  const prefix = label === undefined ? "" : label === "line" ? `${lines[0]}: ` : `${formatCount(label.count)}x `;
   return `${prefix}${redact(wording.text)}\n`;
 }
 
-export function render(frame: Frame, chosen: Chosen, address: string): View {
+export function render(frame: ViewFrame, chosen: Chosen, address: string): View {
   const total = frame.lineCount;
   const isInView = (line: number) =>
     chosen.some(([{ lines }, { wording }]) => lines[0] <= line && line < lines[0] + wording.shows);
   const told = [...(frame.linesTold ?? [])].filter((line) => line > frame.linesPassedOn && !isInView(line)).length;
   const shown = Math.min(total, frame.linesPassedOn + told + shownLines(chosen, frame.linesPassedOn));
   const omitted = total - shown;
-  const passedOn = frame.linesPassedOn > 0 ? [`the first ${grouped(frame.linesPassedOn)} above`] : [];
-  const head = [frame.status, ...frame.notes, counted(total, "line"), ...passedOn].filter(Boolean).join(", ");
+  const passedOn = frame.linesPassedOn > 0 ? [`the first ${formatCount(frame.linesPassedOn)} above`] : [];
+  const head = [frame.status, ...frame.notes, pluralize(total, "line"), ...passedOn].filter(Boolean).join(", ");
   const body = chosen.map(([, { text }]) => text).join("");
   const count =
-    shown === 0 ? `all ${grouped(total)} summarised` : `${grouped(shown)} shown, ${grouped(omitted)} omitted`;
+    shown === 0
+      ? `all ${formatCount(total)} summarised`
+      : `${formatCount(shown)} shown, ${formatCount(omitted)} omitted`;
   const foot = `${count}: pith get ${address} ${retrievalFor(frame, chosen)}`;
   return { text: `[pith] ${head}\n${body}[${foot}, or --grep TEXT]\n`, lines: { total, shown, omitted } };
 }
@@ -59,7 +61,7 @@ function shownLines(chosen: Chosen, passedOn: number): number {
 }
 
 /** Points at what a reader is likeliest to want next: the lines around the most important one. */
-function retrievalFor({ retrieval, lineCount, linesPassedOn }: Frame, chosen: Chosen): string {
+function retrievalFor({ retrieval, lineCount, linesPassedOn }: ViewFrame, chosen: Chosen): string {
   const continuation = chosen.find(([, { wording }]) => wording.continuation)?.[1].wording.continuation;
   const given = continuation ?? retrieval;
   if (given) return given;

@@ -1,9 +1,9 @@
 import { clip } from "../text/clip";
-import { grouped } from "../text/words";
+import { formatCount } from "../text/words";
 import { type Fact, Rank } from "./fact";
 
 /** What the same command reported last time, in the same folder. */
-export interface History {
+export interface EarlierRuns {
   readonly lastFailures: readonly string[] | undefined;
   remember(failures: readonly string[]): void;
 }
@@ -27,7 +27,7 @@ export function rerunFact(last: readonly string[], now: readonly string[], faile
   const worded = (rank: Rank, most: number) => {
     const parts = present.map(([change, names]) => {
       const isAll = names.length === now.length && names !== changes[0][1];
-      return `${grouped(names.length)} ${change}${isAll ? "" : listed(names, names === kept ? most / 4 : most)}`;
+      return `${formatCount(names.length)} ${change}${isAll ? "" : listed(names, names === kept ? most / 4 : most)}`;
     });
     return { rank, shows: 0, text: `since the last run: ${parts.join("; ")}` };
   };
@@ -36,6 +36,6 @@ export function rerunFact(last: readonly string[], now: readonly string[], faile
 
 function listed(names: readonly string[], most: number): string {
   if (most === 0) return "";
-  const more = names.length > most ? [`+${grouped(names.length - most)}`] : [];
+  const more = names.length > most ? [`+${formatCount(names.length - most)}`] : [];
   return ` (${[...names.slice(0, most).map((name) => clip(name, NAME_WIDTH)), ...more].join(", ")})`;
 }

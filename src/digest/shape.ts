@@ -18,11 +18,11 @@ export interface Hints {
   readonly packs: readonly Pack[];
 }
 
-export type LineRange = readonly [first: number, last: number];
+export type ClaimedRange = readonly [first: number, last: number];
 
 export interface Claim {
   /** The lines that this shape understands, as inclusive ranges. The rest go on to the next shape. */
-  readonly lines: readonly LineRange[];
+  readonly lines: readonly ClaimedRange[];
   /** In the order in which a view shows them. */
   readonly facts: readonly Fact[];
   /** Arguments of `pith get` that suit this output better than a line range, such as `--jq '.items[3]'`. */
@@ -40,7 +40,7 @@ export interface Shape {
 }
 
 /** Ranges for a claim, from line numbers in rising order. */
-export function rangesOf(numbers: Iterable<number>): LineRange[] {
+export function rangesOf(numbers: Iterable<number>): ClaimedRange[] {
   const ranges: [number, number][] = [];
   for (const number of numbers) extendRanges(ranges, number, number);
   return ranges;

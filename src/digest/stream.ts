@@ -2,7 +2,7 @@ import type { ByteSource } from "../text/bytes";
 import { clip } from "../text/clip";
 import { plainLine } from "../text/escapes";
 import { blocks, LineReader, NEWLINE } from "../text/lines";
-import type { LineRange } from "./shape";
+import type { ClaimedRange } from "./shape";
 import { Survey } from "./survey/survey";
 
 export interface Line {
@@ -63,7 +63,7 @@ export class Stream {
     return this.#claimed?.includes(0, 1) ?? true;
   }
 
-  take(ranges: readonly LineRange[]): void {
+  take(ranges: readonly ClaimedRange[]): void {
     this.#claimed ??= new Uint8Array(this.survey.lineCount + 1);
     for (const [first, last] of ranges) this.#claimed.fill(1, first, last + 1);
   }

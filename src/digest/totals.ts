@@ -1,11 +1,11 @@
-import { counted } from "../text/words";
+import { pluralize } from "../text/words";
 import { type Fact, Rank } from "./fact";
-import type { LineRange, Stream } from "./shape";
+import type { ClaimedRange, Stream } from "./shape";
 
 /** Shapes get only both ends of a very long stream, and then their totals must not pass for those of the whole. */
-export function totalsFact(stream: Stream, lines: LineRange, totals: string): Fact {
+export function totalsFact(stream: Stream, lines: ClaimedRange, totals: string): Fact {
   const unread = unreadLines(stream);
-  const text = unread > 0 ? `${totals} (without ${counted(unread, "line")} in the middle)` : totals;
+  const text = unread > 0 ? `${totals} (without ${pluralize(unread, "line")} in the middle)` : totals;
   return { lines, wordings: [{ text, rank: Rank.summary, shows: 0 }] };
 }
 

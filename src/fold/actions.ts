@@ -1,7 +1,7 @@
 // Reads each call once, into what every part of the record asks of it: its target, its output and how it ended.
 
 import { posix } from "node:path";
-import { groupBy } from "../text/group-by";
+import { groupBy } from "../text/lists";
 import { type CommandFacts, commandFacts } from "./commands";
 import type { Call, History } from "./history";
 import { readResult } from "./outcomes";

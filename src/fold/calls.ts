@@ -1,7 +1,7 @@
 // The latest result of each check, and the last calls of the folded turns, a line each.
 
 import { clip, sliceCharacters } from "../text/clip";
-import { distinctBy, groupBy } from "../text/group-by";
+import { distinctBy, groupBy } from "../text/lists";
 import { type Action, isEffect, isFileChange, mayChangeFiles } from "./actions";
 import { describeAction, oneLine, shownPath } from "./describe";
 import { type Folded, fitting, resultAddress } from "./folded";

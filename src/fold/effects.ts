@@ -1,8 +1,8 @@
 // The effects of all folded turns: changed files, commits, pushes, workers, jobs, and any command that is not known
 // to be read-only. The model must not repeat them.
 
-import { groupBy, type NonEmpty } from "../text/group-by";
-import { counted } from "../text/words";
+import { groupBy, type NonEmpty } from "../text/lists";
+import { pluralize } from "../text/words";
 import { type Action, filesOf, isEffect, isFileChange } from "./actions";
 import { describeAction, oneLine, shownPath } from "./describe";
 import { type Folded, fitting } from "./folded";
@@ -44,7 +44,7 @@ export function writeEffects({ oldActions, folder, index }: Folded): string[] {
     return `turn ${action.turn}, ${words}${times}: ${action.outcome}${receipt && `, ${receipt}`}`;
   }
   const shown = fitting(ranked, EFFECT_TOKENS, lineOf).sort(([a], [b]) => a.turn - b.turn);
-  const others = `${counted(groups.length - shown.length, "more effect")}: pith get ${index} --grep '^\\d+ effect '`;
+  const others = `${pluralize(groups.length - shown.length, "more effect")}: pith get ${index} --grep '^\\d+ effect '`;
   return listed("Effects. These are done:", [
     ...(files.length > 0 ? [`files changed, latest first: ${named.join(", ")}${moreFiles}`] : []),
     ...(groups.length > shown.length ? [others] : []),

@@ -2,7 +2,7 @@
 // something else may have changed it.
 
 import { posix } from "node:path";
-import { groupBy } from "../text/group-by";
+import { groupBy } from "../text/lists";
 import { type Action, filesOf, isFileChange, patchIn, resolvePath } from "./actions";
 import type { History } from "./history";
 import { remindersIn, unwrapped } from "./speakers";

@@ -1,6 +1,6 @@
 // The files in use, as they now are: the stretches that the next edits are likeliest to need. Never stale text.
 
-import { bestFirst, sumOf } from "../text/lists";
+import { bestFirst, sumBy } from "../text/lists";
 import { redact } from "../text/redact";
 import { oneLine, shownPath } from "./describe";
 import { type FileHistory, fileHistories, isChange } from "./file-events";
@@ -139,7 +139,7 @@ function openFile(file: FileHistory, now: number, folded: Folded): OpenFile {
       const isFit = isCurrent && lines.every((line) => line.text.length <= LONGEST_LINE);
       // A few brackets with nothing around them tell nothing.
       const isScrap = !isJoined && !isWhole && text.length < SCRAP_CHARACTERS;
-      if (isFit) stretches.push({ text, isJoined, worth: isScrap ? 0 : sumOf(lines, worthOf) / lines.length });
+      if (isFit) stretches.push({ text, isJoined, worth: isScrap ? 0 : sumBy(lines, worthOf) / lines.length });
       [isJoined, hasChanged, hasGaps] = [isFit, hasChanged || !isCurrent, hasGaps || !isFit];
     }
   }

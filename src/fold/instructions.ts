@@ -1,7 +1,7 @@
 // Standing instructions from the folded turns: the host's notes and summaries, skills, plans, rules and AGENTS files.
 // Each keeps the role that it came in.
 
-import { distinctBy } from "../text/group-by";
+import { distinctBy } from "../text/lists";
 import { type Action, filesOf } from "./actions";
 import { describeAction, oneLine } from "./describe";
 import { type Folded, fitting, resultAddress } from "./folded";

@@ -11,7 +11,7 @@ export interface KnownLine {
   readonly writtenAt?: number;
 }
 
-export interface Piece {
+export interface KnownPiece {
   /** Roughly where it begins. It only orders the pieces. */
   readonly start: number;
   readonly lines: readonly KnownLine[];
@@ -33,8 +33,8 @@ export const textOf = (lines: readonly KnownLine[]) => lines.map(({ text }) => t
 const isTelling = (line: string) => line.trim().length > 8;
 
 /** What is known of a file after its events, in the file's order. `isWhole`: one piece holds all of it. */
-export function replayFile({ events }: FileHistory): { pieces: Piece[]; isWhole: boolean } {
-  let [pieces, isWhole] = [[] as Piece[], false];
+export function replayFile({ events }: FileHistory): { pieces: KnownPiece[]; isWhole: boolean } {
+  let [pieces, isWhole] = [[] as KnownPiece[], false];
   /** When each line was last written, so that reading it again does not make it look untouched. */
   const written = new Map<string, number>();
   for (const event of events.slice(-REPLAYED_EVENTS)) {
@@ -66,7 +66,7 @@ export function replayFile({ events }: FileHistory): { pieces: Piece[]; isWhole:
   return { pieces: pieces.filter(({ lines }) => lines.length > 0).sort((a, b) => a.start - b.start), isWhole };
 }
 
-function pieceOf(event: Showing, written: Map<string, number>): Piece {
+function pieceOf(event: Showing, written: Map<string, number>): KnownPiece {
   const { type, text, firstLine, at } = event;
   const all = text === "" ? [] : text.replace(/\n$/, "").split("\n");
   // A host's numbered lines may follow a tag or two. Numbers that do not count up from the first line are the text's own.
@@ -86,7 +86,7 @@ function pieceOf(event: Showing, written: Map<string, number>): Piece {
 }
 
 /** Marks a part as seen again. There is no result if the whole lacks that part, and so has changed. */
-function seenAgain(whole: Piece, part: Piece): Piece | undefined {
+function seenAgain(whole: KnownPiece, part: KnownPiece): KnownPiece | undefined {
   const text = textOf(whole.lines);
   const found = text.indexOf(textOf(part.lines));
   if (found < 0) return undefined;
@@ -96,7 +96,7 @@ function seenAgain(whole: Piece, part: Piece): Piece | undefined {
 }
 
 /** Cuts from an older piece the stretch that a newer one covers: from the first to the last line that they share. */
-function without(newer: Piece): (older: Piece) => Piece[] {
+function without(newer: KnownPiece): (older: KnownPiece) => KnownPiece[] {
   const shown = new Set(newer.lines.map(({ text }) => text));
   return (older) => {
     const { start, lines } = older;
@@ -115,7 +115,7 @@ const writtenLines = (texts: readonly string[], { at }: Edit) =>
   texts.map((text) => ({ text, seenAt: at, writtenAt: at }));
 
 /** There is no result if the old text is not in the piece, if it is not known which place changed, or past the bound. */
-function edit({ start, lines }: Piece, event: Edit): Piece | undefined {
+function edit({ start, lines }: KnownPiece, event: Edit): KnownPiece | undefined {
   const parts = textOf(lines).split(event.old);
   if (parts.length === 1 || (parts.length > 2 && !event.isEverywhere)) return undefined;
   if (parts.length * event.new.length > MOST_NEW_CHARACTERS) return undefined;
@@ -134,7 +134,7 @@ function edit({ start, lines }: Piece, event: Edit): Piece | undefined {
 }
 
 /** Splits a piece around every line that an edit may have touched. */
-function withoutLinesOf({ start, lines }: Piece, old: string): Piece[] {
+function withoutLinesOf({ start, lines }: KnownPiece, old: string): KnownPiece[] {
   const telling = old
     .split("\n")
     .map((line) => line.trim())

@@ -1,6 +1,6 @@
 // Writes a fold: the index, then the record's sections in the order of their rank. No model is called.
 
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import { type Action, commonFolder, readActions, statedFolder } from "./actions";
 import { writeChecks, writeLastCalls } from "./calls";
 import { oneLine } from "./describe";
@@ -64,7 +64,7 @@ export function writeFold(history: History, count: number, outside: Outside): Wr
     ...writeLastCalls(folded),
   ]);
   const requests = joined(writeRequests(folded, instructions.fromHost));
-  const removed = sumOf(old, turnTokens) + sumOf(history.turns, (turn) => turn.reasoningTokens);
+  const removed = sumBy(old, turnTokens) + sumBy(history.turns, (turn) => turn.reasoningTokens);
   const savedTokens = Math.max(0, Math.round(removed - textTokens(record) - textTokens(requests)));
   return { index, record, requests, savedTokens, unseenFiles: files.unseen };
 }

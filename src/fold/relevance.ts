@@ -1,7 +1,7 @@
 // How likely the next edits are to need a part of a file: by how lately it was written or read, and by the names in it
 // that the conversation is now about.
 
-import { groupBy } from "../text/group-by";
+import { groupBy } from "../text/lists";
 import { type FileHistory, isChange } from "./file-events";
 import type { Folded } from "./folded";
 import type { KnownLine } from "./known-text";

@@ -1,6 +1,6 @@
 // Quick estimates of tokens. A whole history is sized at every step, also inside hosts, so no text is read in full.
 
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import type { Attachment, Call, Message, Turn } from "./history";
 import { stringsIn } from "./tools";
 
@@ -25,15 +25,15 @@ function attachmentTokens({ mediaType, data }: Attachment): number {
 }
 
 export function blockTokens({ text, attachments = [] }: Pick<Message, "text" | "attachments">): number {
-  return FRAME_TOKENS + textTokens(text) + sumOf(attachments, attachmentTokens);
+  return FRAME_TOKENS + textTokens(text) + sumBy(attachments, attachmentTokens);
 }
 
 function callTokens({ input, result }: Call): number {
-  const written = sumOf([...stringsIn(input)], ([, text]) => textTokens(text));
+  const written = sumBy([...stringsIn(input)], ([, text]) => textTokens(text));
   return FRAME_TOKENS + written + (result ? blockTokens(result) : 0);
 }
 
 /** Without its reasoning. */
 export function turnTokens({ said, calls, after }: Turn): number {
-  return textTokens(said) + sumOf(calls, callTokens) + sumOf(after, blockTokens);
+  return textTokens(said) + sumBy(calls, callTokens) + sumBy(after, blockTokens);
 }

@@ -3,14 +3,14 @@
 // Old turns cost a cache read on every request, like a rent, and a fold costs one rewrite of the cache. A fold is due
 // once the rent that it is likely to save has reached that price.
 
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import { type Call, earlierFold, type History, type Turn } from "./history";
 import { blockTokens, textTokens, turnTokens } from "./size";
 import { voiceOf, wasRefused } from "./speakers";
 import { isFetch, shellLine, type ToolKind, toolKind } from "./tools";
 
 /** What a host knows that the history does not tell. */
-export interface Situation {
+export interface FoldSituation {
   readonly model: string;
   /** As multiples of the input price. */
   readonly prices: { readonly cacheRead: number; readonly cacheWrite: number; readonly output: number };
@@ -25,7 +25,7 @@ export interface Situation {
   readonly isUrgent?: boolean;
 }
 
-export type Decision = { readonly keptFrom: number } | { readonly declined: string };
+export type FoldDecision = { readonly keptFrom: number } | { readonly declined: string };
 
 export const KEPT_TURNS = 3;
 /** The least distance between two folds, and the longest wait for a better moment. */
@@ -49,7 +49,7 @@ const MILESTONE = /\bgit commit\b|\bsleep \d|\b(?:test|pytest|vitest|jest)(?: |$
 const PRINTS_FILE = /^(?:cat|sed -n|nl|head|rg|grep) /;
 
 /** `history` is what the model sees, so it begins with the record of any earlier fold. */
-export function decideFold(history: History, situation: Situation): Decision {
+export function decideFold(history: History, situation: FoldSituation): FoldDecision {
   const { turns } = history;
   const keptFrom = turns.length - KEPT_TURNS;
   const obstacle = obstacleTo(history, situation);
@@ -66,7 +66,10 @@ export function decideFold(history: History, situation: Situation): Decision {
   return before.gain >= before.price ? { keptFrom } : { declined: "bad-moment" };
 }
 
-function obstacleTo(history: History, { canFetch, onlyAtPrompt, declinedAt, isUrgent }: Situation): string | undefined {
+function obstacleTo(
+  history: History,
+  { canFetch, onlyAtPrompt, declinedAt, isUrgent }: FoldSituation,
+): string | undefined {
   const { opening, turns } = history;
   const last = turns.at(-1);
   if (!canFetch) return "cannot-fetch";
@@ -81,11 +84,11 @@ function obstacleTo(history: History, { canFetch, onlyAtPrompt, declinedAt, isUr
 }
 
 /** What a fold after `count` turns would save on each request, what it would gain in all, and its price. */
-function weighFold(history: History, sizes: readonly number[], count: number, { model, prices }: Situation) {
+function weighFold(history: History, sizes: readonly number[], count: number, { model, prices }: FoldSituation) {
   const turns = history.turns.slice(0, Math.max(0, count));
   const old = turns.slice(0, -KEPT_TURNS);
-  const kept = sumOf(sizes.slice(old.length, turns.length - 1), (size) => size);
-  const record = RECORD_TOKENS + sumOf(old, lastingTokens);
+  const kept = sumBy(sizes.slice(old.length, turns.length - 1), (size) => size);
+  const record = RECORD_TOKENS + sumBy(old, lastingTokens);
   let [carried, rent] = [0, 0];
   for (const [at, turn] of old.entries()) {
     carried += (sizes[at] ?? 0) + turn.reasoningTokens;
@@ -102,18 +105,18 @@ function weighFold(history: History, sizes: readonly number[], count: number, { 
 
 /** Claude's cache holds only whole earlier requests, so the opening is bought again. Others reuse any prefix. */
 export function reboughtOpening({ opening }: History, model: string): number {
-  return /claude/i.test(model) ? sumOf(opening, blockTokens) : 0;
+  return /claude/i.test(model) ? sumBy(opening, blockTokens) : 0;
 }
 
 /** The user's words and the host's instructions, which a record carries over. */
 function lastingTokens({ after }: Turn): number {
-  return sumOf(after, (message) =>
+  return sumBy(after, (message) =>
     ["user", "instruction", "summary"].includes(voiceOf(message)) ? blockTokens(message) : 0,
   );
 }
 
 export function rethoughtTokens(turns: readonly Turn[]): number {
-  return sumOf(turns.slice(-RETHOUGHT_TURNS), (turn) => turn.reasoningTokens);
+  return sumBy(turns.slice(-RETHOUGHT_TURNS), (turn) => turn.reasoningTokens);
 }
 
 function isNewRequest({ calls, after }: Turn): boolean {
@@ -143,6 +146,6 @@ function isReading(turns: readonly Turn[]): boolean {
 function isPondering(turns: readonly Turn[]): boolean {
   const reasoning = rethoughtTokens(turns);
   return (
-    reasoning > DEEP_REASONING && sumOf(turns.slice(-RETHOUGHT_TURNS), ({ said }) => textTokens(said)) < reasoning / 20
+    reasoning > DEEP_REASONING && sumBy(turns.slice(-RETHOUGHT_TURNS), ({ said }) => textTokens(said)) < reasoning / 20
   );
 }

@@ -2,7 +2,7 @@
 // long for one. Results are not in it, since each has a handle of its own.
 
 import { countTextLines } from "../text/offsets";
-import { counted } from "../text/words";
+import { pluralize } from "../text/words";
 import { type Action, isEffect } from "./actions";
 import { describeAction, oneLine } from "./describe";
 import type { Attachment, History, Message } from "./history";
@@ -53,7 +53,7 @@ export function writeIndex(history: History, actions: readonly Action[], folder:
       const given = Array.from(stringsIn(input), ([field, value]) => `${field || "input"}: ${value}`).join("\n");
       const output = isShort(text)
         ? `: ${oneLine(text, WIDTH)}`
-        : `, ${counted(countTextLines(text), "line")}: pith get ${keep(text)}`;
+        : `, ${pluralize(countTextLines(text), "line")}: pith get ${keep(text)}`;
       const before = `${at + 1} ${isEffect(action) ? "effect " : ""}${describeAction(action, folder, WIDTH)}`;
       rows.push({
         before,
@@ -68,7 +68,7 @@ export function writeIndex(history: History, actions: readonly Action[], folder:
 }
 
 function layOut(turns: number, rows: readonly { before: string; long?: string; after?: string }[]): TurnIndex {
-  const head = `${HEAD}${counted(turns, "folded turn")}, by number. --grep on this handle searches their outputs too.`;
+  const head = `${HEAD}${pluralize(turns, "folded turn")}, by number. --grep on this handle searches their outputs too.`;
   const ranges = new Map<string, string>();
   // The head, the rows and an empty line come first.
   let line = rows.length + 3;

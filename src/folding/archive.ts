@@ -1,12 +1,12 @@
 // Stores folded turns, and reads them back for the next fold. Each long result and each attachment is an artifact of
 // its own, and one more artifact holds the rest of the turns as JSON, with handles in their place.
 
-import type { Env } from "../config/env";
 import type { Attachment, Turn } from "../fold/history";
 import { isShort } from "../fold/turn-index";
 import { openArtifact } from "../store/artifacts";
 import { putBytes } from "../store/draft";
 import type { Store } from "../store/location";
+import type { Env } from "../system/env";
 import { readBytes } from "../text/bytes";
 
 const ADDRESS = /pith get ([0-9a-f]{10,64})\b/g;

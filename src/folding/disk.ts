@@ -3,8 +3,8 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { fileText, findAbove, isFolder } from "../config/paths";
 import type { Outside } from "../fold/record";
+import { fileText, findAbove, isFolder } from "../system/paths";
 import { attempt } from "../text/errors";
 
 const MAX_FILE_BYTES = 4 * 1024 ** 2;

@@ -1,10 +1,6 @@
 // The one door to a fold, for every host and for the proxy: decide, write the record, store it and book it.
 // After a fault the conversation goes on as it was, and the cause is in the ledger.
 
-import type { Context } from "../capture/context";
-import { type Env, isSwitchedOff, stateFolder } from "../config/env";
-import { loadSettings } from "../config/settings";
-import { LAUNCHER } from "../config/version";
 import { applyFold, earlierFold, type Fold, type History, REQUESTS_HEAD, type Turn } from "../fold/history";
 import { fingerprint, fingerprints } from "../fold/identity";
 import { foldPrices } from "../fold/prices";
@@ -25,29 +21,33 @@ import {
 import { type FoldEntry, type FoldUseEntry, record } from "../store/ledger";
 import { readableStores, type Store, whyUnwritable, writableStore } from "../store/location";
 import { scheduleUpkeep } from "../store/upkeep";
-import { attempt, messageOf } from "../text/errors";
+import type { Context } from "../system/context";
+import { type Env, isSwitchedOff, stateFolder } from "../system/env";
+import { LAUNCHER } from "../system/package";
+import { loadSettings } from "../system/settings";
+import { attempt, errorMessage } from "../text/errors";
 import { sha256 } from "../text/hash";
-import { sumOf } from "../text/lists";
-import { counted, grouped } from "../text/words";
+import { sumBy } from "../text/lists";
+import { formatCount, pluralize } from "../text/words";
 import { Archive } from "./archive";
 import { checkoutOf, readFile } from "./disk";
 import { hasSameContent, markContent, wasCleared } from "./sameness";
 
 export type { FoldAnswer, FoldRequest };
 
-export type Caller = Pick<Context, "cwd" | "env" | "host">;
+export type FoldCaller = Pick<Context, "cwd" | "env" | "host">;
 
-export function isFoldOn({ env, cwd }: Caller): boolean {
+export function isFoldOn({ env, cwd }: FoldCaller): boolean {
   return !isSwitchedOff(env) && loadSettings(env, cwd).settings.fold;
 }
 
 /** For a host that replaces its own history, which may therefore begin with an earlier record. */
-export function startFold(request: FoldRequest, caller: Caller): FoldAnswer {
+export function startFold(request: FoldRequest, caller: FoldCaller): FoldAnswer {
   return failingOpen(caller, {}, () => foldIfDue(request, undefined, caller));
 }
 
 /** For a host that keeps its whole history. It finds the saved fold by content, and starts a newer one when due. */
-export function foldByContent(request: FoldRequest & { readonly mayStart?: boolean }, caller: Caller): FoldAnswer {
+export function foldByContent(request: FoldRequest & { readonly mayStart?: boolean }, caller: FoldCaller): FoldAnswer {
   if (isSwitchedOff(caller.env)) return { declined: "off" };
   return failingOpen(caller, {}, () => {
     const { fold, obstacle } = findFold(request.history, caller);
@@ -57,7 +57,7 @@ export function foldByContent(request: FoldRequest & { readonly mayStart?: boole
 }
 
 /** The provider rejected this fold. Its conversation goes back to the fold before it, and gets no other. */
-export function withdrawFold(index: string, cause: string, caller: Caller): void {
+export function withdrawFold(index: string, cause: string, caller: FoldCaller): void {
   noteFoldFault(cause, caller, index);
   failingOpen(caller, {}, () => {
     for (const file of filesOf(index, caller)) withdrawSavedFold(file);
@@ -66,7 +66,7 @@ export function withdrawFold(index: string, cause: string, caller: Caller): void
 }
 
 /** Books requests that were sent under a fold, and keeps it alive. If it is gone, says so in words for the user. */
-export function noteFoldUse(index: string, requests: number, caller: Caller): string | undefined {
+export function noteFoldUse(index: string, requests: number, caller: FoldCaller): string | undefined {
   const files = attempt(() => filesOf(index, caller)) ?? [];
   files.forEach(noteFoldFileUse);
   if (requests > 0) book({ kind: "fold-use", index, requests }, caller);
@@ -78,7 +78,7 @@ export function noteFoldUse(index: string, requests: number, caller: Caller): st
 }
 
 /** `index` names the fold, if the provider rejected one. */
-export function noteFoldFault(cause: string, { env, cwd, host }: Caller, index?: string): void {
+export function noteFoldFault(cause: string, { env, cwd, host }: FoldCaller, index?: string): void {
   recordFoldFault(env, { kind: "fold-fault", index, cause, project: cwd, host });
 }
 
@@ -90,17 +90,17 @@ export function storeForChanges(env: Env): Store {
   throw new Error(state ? whyUnwritable(state) : "no store can be written");
 }
 
-function failingOpen(caller: Caller, otherwise: FoldAnswer, work: () => FoldAnswer): FoldAnswer {
+function failingOpen(caller: FoldCaller, otherwise: FoldAnswer, work: () => FoldAnswer): FoldAnswer {
   try {
     return work();
   } catch (error) {
-    noteFoldFault(messageOf(error), caller);
+    noteFoldFault(errorMessage(error), caller);
     return { ...otherwise, declined: "fault" };
   }
 }
 
 /** The newest saved fold of this history that may be sent, and what forbids a newer one. */
-function findFold(history: History, caller: Caller): { fold?: Fold; obstacle?: string } {
+function findFold(history: History, caller: FoldCaller): { fold?: Fold; obstacle?: string } {
   const files = foldFiles(readableStores(caller.env));
   if (files.length === 0) return {};
   const turnOfKey = new Map(fingerprints(history).map((key, at) => [key, at]));
@@ -113,7 +113,7 @@ function findFold(history: History, caller: Caller): { fold?: Fold; obstacle?: s
     try {
       saved = readSavedFold(file);
     } catch (error) {
-      noteFoldFault(messageOf(error), caller);
+      noteFoldFault(errorMessage(error), caller);
       return { obstacle: "fault" };
     }
     if (!saved.marks || !hasSameContent(history, saved.fold, folderOf(caller), saved.marks)) continue;
@@ -125,7 +125,7 @@ function findFold(history: History, caller: Caller): { fold?: Fold; obstacle?: s
 }
 
 /** `whole` is given where the history is the host's whole one, with the fold that it is sent under. */
-function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, caller: Caller): FoldAnswer {
+function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, caller: FoldCaller): FoldAnswer {
   const { history, situation, transcript } = request;
   const visible = whole?.current ? applyFold(history, whole.current) : history;
   const decision = decideFold(visible, situation);
@@ -145,14 +145,14 @@ function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, 
   const written = writeFold({ opening: history.opening, turns }, count, outside);
 
   const recordTokens = textTokens(written.record) + textTokens(written.requests);
-  const before = sumOf(visible.turns.slice(0, decision.keptFrom), (turn) => turnTokens(turn) + turn.reasoningTokens);
+  const before = sumBy(visible.turns.slice(0, decision.keptFrom), (turn) => turnTokens(turn) + turn.reasoningTokens);
   if (before - recordTokens < LEAST_SAVING / 3) return { declined: "record-too-large" };
-  const cached = reboughtOpening(history, situation.model) + sumOf(turns.slice(count, -1), turnTokens);
+  const cached = reboughtOpening(history, situation.model) + sumBy(turns.slice(count, -1), turnTokens);
   const fold: Fold = {
     ...written,
     // What the host itself has cleared is no saving of the fold's.
     savedTokens:
-      written.savedTokens - (whole ? Math.round(sumOf(turns, turnTokens) - sumOf(history.turns, turnTokens)) : 0),
+      written.savedTokens - (whole ? Math.round(sumBy(turns, turnTokens) - sumBy(history.turns, turnTokens)) : 0),
     callId: `toolu_fold_${written.index}`,
     keptFrom: history.turns.length - keptTurns,
     madeAt: history.turns.length,
@@ -186,13 +186,13 @@ function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, 
     },
     caller,
   );
-  const sizes = `about ${grouped(Math.round(fold.savedTokens / 1000) * 1000)} tokens fewer in each request`;
-  const notice = `pith folded ${counted(count, "old turn")}: ${sizes}. To read the record: pith fold show ${fold.index}`;
+  const sizes = `about ${formatCount(Math.round(fold.savedTokens / 1000) * 1000)} tokens fewer in each request`;
+  const notice = `pith folded ${pluralize(count, "old turn")}: ${sizes}. To read the record: pith fold show ${fold.index}`;
   return { fold, isNew: true, notice, handles: archive.added };
 }
 
 /** The turns of a history, with those that an earlier record stands for in its place. */
-function withStoredTurns(history: History, archive: Archive, caller: Caller): readonly Turn[] {
+function withStoredTurns(history: History, archive: Archive, caller: FoldCaller): readonly Turn[] {
   const earlier = earlierFold(history);
   if (earlier === undefined) return history.turns;
   const [file] = filesOf(earlier, caller);
@@ -207,7 +207,7 @@ function withStoredTurns(history: History, archive: Archive, caller: Caller): re
 }
 
 /** The turns of a whole history, with the results that its host has cleared since the last fold stored them. */
-function withClearedResults({ turns }: History, last: Fold, archive: Archive, caller: Caller): readonly Turn[] {
+function withClearedResults({ turns }: History, last: Fold, archive: Archive, caller: FoldCaller): readonly Turn[] {
   if (!turns.slice(0, last.keptFrom).some(({ calls }) => calls.some(wasCleared))) return turns;
   const [file] = filesOf(last.index, caller);
   if (!file) return turns;
@@ -216,15 +216,15 @@ function withClearedResults({ turns }: History, last: Fold, archive: Archive, ca
 }
 
 /** A proxy that stands by itself does not know where its clients are. */
-const folderOf = ({ host, cwd }: Caller) => (host ? cwd : undefined);
+const folderOf = ({ host, cwd }: FoldCaller) => (host ? cwd : undefined);
 
-function filesOf(index: string, { env }: Caller): FoldFile[] {
+function filesOf(index: string, { env }: FoldCaller): FoldFile[] {
   return foldFiles(readableStores(env)).filter((file) => file.index === index);
 }
 
 type Unplaced<Entry> = Entry extends unknown ? Omit<Entry, "project" | "host"> : never;
 
-function book(entry: Unplaced<FoldEntry | FoldUseEntry>, { env, cwd, host }: Caller): void {
+function book(entry: Unplaced<FoldEntry | FoldUseEntry>, { env, cwd, host }: FoldCaller): void {
   const store = writableStore(env);
   if (store) record(store, { ...entry, project: cwd, host });
 }

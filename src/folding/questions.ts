@@ -1,9 +1,9 @@
 // Answers what the hosts' plugins ask about the fold.
 
 import type { FoldQuestion, FoldReply } from "../hosts/plugin/questions";
-import { type Caller, foldByContent, isFoldOn, noteFoldFault, noteFoldUse, startFold, withdrawFold } from "./fold";
+import { type FoldCaller, foldByContent, isFoldOn, noteFoldFault, noteFoldUse, startFold, withdrawFold } from "./fold";
 
-export function answerFoldQuestion(question: FoldQuestion, caller: Caller): FoldReply {
+export function answerFoldQuestion(question: FoldQuestion, caller: FoldCaller): FoldReply {
   switch (question.type) {
     case "fold-start":
       return { folds: isFoldOn(caller) };

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { homeFolder } from "../config/env";
+import { homeFolder } from "../system/env";
 import type { Host } from "./host";
 import { RUN_NOTE } from "./run-note";
 

@@ -1,5 +1,5 @@
-import type { Env } from "../config/env";
-import type { Mark } from "./marks";
+import type { Env } from "../system/env";
+import type { HostMark } from "./marks";
 import type { FoldQuestion, FoldReply } from "./plugin/questions";
 
 /** Everything that pith knows about one coding agent. */
@@ -14,26 +14,26 @@ export interface Host {
   /** Where the user's own settings are. */
   folder(env: Env): string;
   /** What setup writes. It may read the files as they are, with or without these changes in them. */
-  changes(place: Place): Change[];
+  changes(place: SetupTarget): SetupChange[];
   /** The files that it has itself saved for pith, given its `folder`. They go with the last setup that uses them. */
   leftovers?(folder: string): string[];
   readonly hook?: Hook;
   /** The script in which it would hand a command to `pith-shell`, for `pith doctor`. */
   shellScript?(command: string): string;
   /** The variables under which its bash and zsh hand a command to `pith-shell` by themselves, for `pith doctor`. */
-  shellVariables?(place: Place): Env;
+  shellVariables?(place: SetupTarget): Env;
   /** Why the host will ignore what setup wrote, as far as its files tell. */
-  faults?(place: Place): Fault[];
+  faults?(place: SetupTarget): HostFault[];
   /** Setup makes it fold old turns. */
   readonly folds?: boolean;
   /** Why it will not fold all the same, as far as its files tell. */
-  foldObstacle?(place: Place): Fault | undefined;
+  foldObstacle?(place: SetupTarget): HostFault | undefined;
   /** When the user last ran it, in milliseconds. A hook that has not fired since is being ignored. */
   lastUsed?(env: Env): number | undefined;
   /** A variable that it sets for the commands that it runs. Without one, `pith run` cannot apply its `rules`. */
-  readonly mark?: Mark;
+  readonly mark?: HostMark;
   /** The user's deny and ask rules, for calls that the host cannot see into. */
-  rules?(call: Call): Rules;
+  rules?(call: HostCall): Rules;
   /** How to start it so that its requests go by the proxy to wherever they would have gone. It changes no setting. */
   behindProxy?(start: Start, proxy: ProxyAddresses): Redirection;
   /** All its models bind their reasoning, so behind the proxy it folds only where `fold` is named. */
@@ -46,7 +46,7 @@ export interface Where {
 }
 
 /** How pith was called. */
-export interface Call extends Where {
+export interface HostCall extends Where {
   /** The agent that is calling. Only the MCP server is told; for a command, the environment tells. */
   readonly host?: string;
   /** The command to check is an MCP server that pith wraps. */
@@ -72,7 +72,7 @@ export interface Redirection {
   readonly args?: readonly string[];
 }
 
-export interface Place extends Where {
+export interface SetupTarget extends Where {
   /** The project's root, if setup is for that project alone. */
   readonly project?: string;
   /** A script that runs pith. It outlives the package and Node: without them, `hook` prints nothing and succeeds. */
@@ -85,13 +85,13 @@ export interface Place extends Where {
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 
 /** `file` is JSON, with or without comments, unless its name ends in `.toml`. `why` is one line of the plan. */
-export type Change = { readonly file: string; readonly why: string } & (
+export type SetupChange = { readonly file: string; readonly why: string } & (
   | { readonly at: readonly string[]; readonly set: Json; readonly isNeededByOthers?: boolean }
   | { readonly at: readonly string[]; readonly append: Json }
   | { readonly wholeFile: string }
 );
 
-export interface Fault {
+export interface HostFault {
   readonly problem: string;
   readonly fix: string;
 }

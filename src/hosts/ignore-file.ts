@@ -1,10 +1,10 @@
 // Applies a file in the form of `.gitignore`, with which some hosts let a user hide files from the model.
 
 import { basename, dirname } from "node:path";
-import { readUserFile, userFileText } from "../config/files";
-import { holds, isFolder } from "../config/paths";
+import { folderHolds, isFolder } from "../system/paths";
+import { readUserFile, userFileText } from "../system/text-files";
 import { attempt } from "../text/errors";
-import { escapeGlob, matchesGlob } from "./wildcard";
+import { escapeGlob, matchesGlob } from "./permissions/wildcard";
 
 /**
  * Gives the line that hides a path, as in `"*.pem" in .geminiignore`. Patterns count from `project`, and a later one
@@ -33,5 +33,5 @@ export function hidingLine(project: string, files: readonly string[]): (path: st
     if (!folders.has(folder)) folders.set(folder, hiding(folder));
     return folders.get(folder) ?? lineFor(path);
   };
-  return (path) => (patterns.length > 0 && path !== project && holds(project, path) ? hiding(path) : undefined);
+  return (path) => (patterns.length > 0 && path !== project && folderHolds(project, path) ? hiding(path) : undefined);
 }

@@ -1,6 +1,6 @@
 // How much of a command's output each host passes on by itself.
 
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
 
 /** How a host cuts a tool's output, without pith. Characters are taken for bytes. */
 interface Limit {

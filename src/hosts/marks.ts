@@ -1,4 +1,4 @@
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
 
 /** Every host's `mark`, with its name. They are listed apart so that a run outside any host need not load the hosts. */
 const MARKS = {
@@ -10,6 +10,6 @@ const MARKS = {
   CURSOR_AGENT: "cursor",
 } as const;
 
-export type Mark = keyof typeof MARKS;
+export type HostMark = keyof typeof MARKS;
 
 export const markedHost = (env: Env): string | undefined => Object.entries(MARKS).find(([mark]) => env[mark])?.[1];

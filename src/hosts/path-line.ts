@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { shellQuote } from "../text/words";
-import type { Place } from "./host";
+import type { SetupTarget } from "./host";
 
 /** The shell line that lets `pith` be found. */
-export const pathLine = ({ launcher }: Place) => `export PATH="$PATH":${shellQuote(dirname(launcher))}`;
+export const pathLine = ({ launcher }: SetupTarget) => `export PATH="$PATH":${shellQuote(dirname(launcher))}`;

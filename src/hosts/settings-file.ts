@@ -1,7 +1,7 @@
 // Reads hosts' settings as people save them.
 
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { FileFault, parseToml, readUserFile, userFileText } from "../config/files";
+import { FileFault, parseToml, readUserFile, userFileText } from "../system/text-files";
 import { attempt, PithError } from "../text/errors";
 import { lineAt } from "../text/offsets";
 import { valueAt } from "../text/values";

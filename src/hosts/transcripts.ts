@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "../store/files";
+import { namesIn } from "../system/private-files";
 import { attempt } from "../text/errors";
 
 /**

@@ -4,7 +4,7 @@ import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
 import { Decompress } from "fzstd";
 import type { Usage } from "../store/ledger";
 import { attempt } from "../text/errors";
-import type { Wire } from "./wires";
+import type { Wire } from "./formats";
 
 export const MAX_BODY_BYTES = 64 * 1024 ** 2;
 

@@ -3,7 +3,7 @@
 
 import { attempt } from "../text/errors";
 import { applyEdits } from "./edits";
-import { Place } from "./wires/place";
+import { BodyCursor } from "./formats/place";
 
 /** Some output in a result, and the way to put other text in its place. */
 export interface Printed {
@@ -56,8 +56,8 @@ function unquote(literal: string): string {
 }
 
 /** Parses a line such as `{"chunk_id":"2fe510","wall_time_seconds":0.2,"exit_code":2,"output":"…"}`. */
-export function commandEnvelope(line: string): Place | undefined {
-  const envelope = Place.of(line.startsWith("{") ? attempt(() => JSON.parse(line)) : undefined);
+export function commandEnvelope(line: string): BodyCursor | undefined {
+  const envelope = BodyCursor.of(line.startsWith("{") ? attempt(() => JSON.parse(line)) : undefined);
   return envelope.get("output").text !== undefined && envelope.get("wall_time_seconds").exists ? envelope : undefined;
 }
 

@@ -1,15 +1,15 @@
 // The provider's own clearing of old results. pith starts none, since it does not lower the bill. Where a latch holds
 // one, it is still asked for, or the results would come back and break the cache.
 
-import { LAUNCHER } from "../config/version";
 import { isCallId, isLinked, linkCall } from "../store/calls";
 import { putBytes } from "../store/draft";
 import { scheduleUpkeep } from "../store/upkeep";
-import type { Call, Edit } from "./conversation";
+import { LAUNCHER } from "../system/package";
+import type { BodyEdit, RequestCall } from "./conversation";
+import { BodyCursor } from "./formats/place";
 import type { Latch } from "./latch";
-import type { Step, Verdict } from "./step";
+import type { PolicyInput, Verdict } from "./step";
 import { holdsInstructions } from "./tool-names";
-import { Place } from "./wires/place";
 
 const CLEAR = "clear_tool_uses_20250919";
 const BETA = "context-management-2025-06-27";
@@ -18,10 +18,10 @@ export type Headers = Readonly<Record<string, string | readonly string[] | undef
 
 /** What a request gains in order to ask for what its latch holds as cleared, if that is anything. */
 export function latchedClearing(
-  { conversation, latch }: Pick<Step, "conversation" | "latch">,
+  { conversation, latch }: Pick<PolicyInput, "conversation" | "latch">,
   body: unknown,
   headers: Headers = {},
-): { edit: Edit; headers: Record<string, string> } | undefined {
+): { edit: BodyEdit; headers: Record<string, string> } | undefined {
   const calls = conversation.turns.flatMap((turn) => turn.calls);
   const oldCount = calls.findLastIndex((call) => isCleared(latch, call)) + 1;
   if (oldCount === 0 || hostClears(body) || refusesClearing(body)) return undefined;
@@ -39,7 +39,7 @@ export function latchedClearing(
 }
 
 /** Where the host itself has the provider clear results, each is stored under its call's id. */
-export function storeWhatHostClears({ conversation, store, context }: Step, body: unknown): Verdict {
+export function storeWhatHostClears({ conversation, store, context }: PolicyInput, body: unknown): Verdict {
   if (!hostClears(body)) return { declined: "bound-reasoning" };
   for (const { id = "", result } of conversation.turns.flatMap((turn) => turn.calls)) {
     if (!result || !isCallId(id) || isLinked(store, id)) continue;
@@ -50,11 +50,12 @@ export function storeWhatHostClears({ conversation, store, context }: Step, body
   return { declined: "host-clears" };
 }
 
-const editsIn = (body: unknown) => Place.of(body).get("context_management").get("edits");
+const editsIn = (body: unknown) => BodyCursor.of(body).get("context_management").get("edits");
 const hostClears = (body: unknown) => editsIn(body).items.some(({ type }) => type === CLEAR);
-const isCleared = (latch: Latch, call: Call) => latch.changesTo(call, "result").some((change) => change.isByProvider);
+const isCleared = (latch: Latch, call: RequestCall) =>
+  latch.changesTo(call, "result").some((change) => change.isByProvider);
 /** A thread, or a request for a summary, fails if it also asks for context editing. */
-const refusesClearing = (body: unknown) => Place.of(body).get("thread", "compaction").exists;
+const refusesClearing = (body: unknown) => BodyCursor.of(body).get("thread", "compaction").exists;
 
 function withBeta(headers: Headers): Record<string, string> {
   const [name = "anthropic-beta", given = []] =

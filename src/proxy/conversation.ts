@@ -1,9 +1,9 @@
 import type { Json } from "../hosts/host";
 
-export type Path = readonly (string | number)[];
+export type BodyPath = readonly (string | number)[];
 
 /** A change to a request's body. Every byte outside it is forwarded as it came. */
-export type Edit = { readonly at: Path } & (
+export type BodyEdit = { readonly at: BodyPath } & (
   | { readonly set: Json }
   | { readonly append: Json }
   /** Into a list, before the item at that place, which may itself be removed. */
@@ -15,12 +15,12 @@ export type Edit = { readonly at: Path } & (
 export interface Conversation {
   readonly model: string;
   /** Oldest first. A turn is one reply of the model, with the results and the user's words that follow it. */
-  readonly turns: readonly Turn[];
+  readonly turns: readonly RequestTurn[];
   /** The user's words before the first reply. */
   readonly opening: readonly string[];
   /** The names of the tools that the client offers. */
   readonly tools: readonly string[];
-  readonly schemas: readonly { readonly at: Path; readonly schema: Json }[];
+  readonly schemas: readonly { readonly at: BodyPath; readonly schema: Json }[];
   /** It holds a signed block of reasoning that may be Claude's. */
   readonly hasSignedReasoning: boolean;
   /** A cache marker in the history asks for an hour. */
@@ -29,26 +29,26 @@ export interface Conversation {
   readonly isHeldByProvider?: boolean;
 }
 
-export interface Turn {
+export interface RequestTurn {
   /** What the model and the user said. It never changes. */
   readonly prose: readonly string[];
-  readonly calls: readonly Call[];
+  readonly calls: readonly RequestCall[];
 }
 
-export interface Call {
+export interface RequestCall {
   readonly id?: string;
   readonly tool: string;
   /** An object, or the text of a free-form tool. */
   readonly input: Json;
-  withInput(input: Json): Edit[];
-  readonly result?: Result;
+  withInput(input: Json): BodyEdit[];
+  readonly result?: RequestResult;
 }
 
-export interface Result {
+export interface RequestResult {
   /** All of its text parts. Images, unknown parts and cache markers stay where they are when it is replaced. */
   readonly text: string;
   readonly isError: boolean;
-  withText(text: string): Edit[];
+  withText(text: string): BodyEdit[];
   /** Absent where the provider takes no image in a result. `pngs` are in base64. */
-  withImages?(text: string, pngs: readonly string[]): Edit[];
+  withImages?(text: string, pngs: readonly string[]): BodyEdit[];
 }

@@ -1,18 +1,18 @@
 // The policy `digest`: a large result is replaced by its view when it is first sent.
 
-import { viewOfToolOutput } from "../capture/tool-output";
 import { SMALL_BYTES } from "../digest/small";
 import { commandIn } from "../fold/tools";
+import { viewOfToolOutput } from "../output/tool-output";
 import { estimateTokens } from "../text/tokens";
 import { isScript, type Printed, printedByScript } from "./code-mode";
-import type { Call } from "./conversation";
-import type { Step, Verdict } from "./step";
+import type { RequestCall } from "./conversation";
+import type { PolicyInput, Verdict } from "./step";
 import { holdsInstructions, isNamed, READING, SEARCHING } from "./tool-names";
 
 const ADDRESS = /pith get ([0-9a-f]{10,64})/g;
 
 /** Only the newest turn is at first sight. Anything older has been sent whole, and is in the cache. */
-export function digestResults(step: Step): Verdict {
+export function digestResults(step: PolicyInput): Verdict {
   const { conversation, latch, instructionTools } = step;
   if (latch.isRepeat) return { declined: "already-sent" };
   let declined = "nothing-large";
@@ -26,7 +26,7 @@ export function digestResults(step: Step): Verdict {
   return { declined };
 }
 
-function digestResult(call: Call, original: string, { latch, context }: Step): void {
+function digestResult(call: RequestCall, original: string, { latch, context }: PolicyInput): void {
   const inScript = isScript(call);
   const parts: Printed[] = inScript
     ? printedByScript(call.input, original)
@@ -47,6 +47,6 @@ function digestResult(call: Call, original: string, { latch, context }: Step): v
 
 export const isAskedFor = (tool: string) => isNamed(tool, READING) || holdsInstructions({ tool });
 
-export function commandOf({ tool, input }: Pick<Call, "tool" | "input">): string | undefined {
+export function commandOf({ tool, input }: Pick<RequestCall, "tool" | "input">): string | undefined {
   return isNamed(tool, SEARCHING) ? "grep" : commandIn(input);
 }

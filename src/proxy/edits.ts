@@ -1,11 +1,11 @@
-import type { Edit } from "./conversation";
+import type { BodyEdit } from "./conversation";
 import { endOfValue, skipSpace } from "./json-spans";
 
 /**
  * Changes valid JSON in place, so that its spacing, numbers and escapes survive. Indexes are those of the original.
  * A missing key is added, with any objects on the way to it. Throws if a path does not fit the body.
  */
-export function applyEdits(body: string, edits: readonly Edit[]): string {
+export function applyEdits(body: string, edits: readonly BodyEdit[]): string {
   if (edits.length === 0) return body;
   const start = skipSpace(body, 0);
   const { text, end } = editValue(body, start, edits, 0);
@@ -15,7 +15,7 @@ export function applyEdits(body: string, edits: readonly Edit[]): string {
 /** The new text of a value, and where the old one ended. */
 type Edited = { readonly text: string; readonly end: number };
 
-function editValue(json: string, start: number, edits: readonly Edit[], depth: number): Edited {
+function editValue(json: string, start: number, edits: readonly BodyEdit[], depth: number): Edited {
   const lastSet = edits.findLast((edit) => "set" in edit && edit.at.length === depth);
   if (lastSet && "set" in lastSet) {
     const later = edits.slice(edits.lastIndexOf(lastSet) + 1);
@@ -31,13 +31,13 @@ function editValue(json: string, start: number, edits: readonly Edit[], depth: n
   return { text: editMembers(first.at.length === depth ? "[]" : "{}", 0, edits, depth).text, end };
 }
 
-function editMembers(json: string, start: number, edits: readonly Edit[], depth: number): Edited {
+function editMembers(json: string, start: number, edits: readonly BodyEdit[], depth: number): Edited {
   const isList = json[start] === "[";
-  const byKey = new Map<string | number | undefined, Edit[]>();
+  const byKey = new Map<string | number | undefined, BodyEdit[]>();
   for (const edit of edits) byKey.get(edit.at[depth])?.push(edit) ?? byKey.set(edit.at[depth], [edit]);
   const found = new Set<string | number | undefined>();
-  const isRemoved = (own: readonly Edit[]) => own.some((edit) => "remove" in edit && edit.at.length === depth + 1);
-  const isInsertion = (edit: Edit): edit is Extract<Edit, { insert: unknown }> =>
+  const isRemoved = (own: readonly BodyEdit[]) => own.some((edit) => "remove" in edit && edit.at.length === depth + 1);
+  const isInsertion = (edit: BodyEdit): edit is Extract<BodyEdit, { insert: unknown }> =>
     "insert" in edit && edit.at.length === depth + 1;
 
   let members = "";
@@ -83,4 +83,4 @@ function editMembers(json: string, start: number, edits: readonly Edit[], depth:
   return { text: json[start] + members + json.slice(from, end), end };
 }
 
-const misfit = ({ at }: Edit) => new Error(`the request has no place for a change at ${JSON.stringify(at)}`);
+const misfit = ({ at }: BodyEdit) => new Error(`the request has no place for a change at ${JSON.stringify(at)}`);

@@ -4,15 +4,15 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import type { Context } from "../capture/context";
 import { record } from "../store/ledger";
 import { writableStore } from "../store/location";
-import { codeOf, messageOf } from "../text/errors";
+import type { Context } from "../system/context";
+import { errorCode, errorMessage } from "../text/errors";
 import { clearedTokensIn, copyOf, replyText, requestText, usageIn } from "./bodies";
+import { endpointAt, providerOf, type Wire } from "./formats";
 import { endToEnd, type Outgoing, send } from "./forward";
 import { type TransformOptions, transformRequest } from "./transform";
 import { isRejection, type Transformed } from "./tries";
-import { endpointAt, providerOf, type Wire } from "./wires";
 
 export interface Proxying extends Context, Pick<TransformOptions, "policies" | "hostFolds"> {
   /** Gets the line that tells the user of a new fold. */
@@ -44,7 +44,7 @@ export async function exchange(request: Request, response: ServerResponse, conte
     }
   } catch (error) {
     note(leaving.signal.aborted ? undefined : 502);
-    const cause = `${request.base.origin} did not answer (${codeOf(error) ?? messageOf(error)})`;
+    const cause = `${request.base.origin} did not answer (${errorCode(error) ?? errorMessage(error)})`;
     return refuse(request, response, 502, `${cause}; check the network, and the proxy's --upstream`);
   }
   response.writeHead(reply.statusCode ?? 502, endToEnd(reply.headers)).flushHeaders();

@@ -1,10 +1,10 @@
 import http, { type IncomingHttpHeaders, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import https from "node:https";
 import { urlToHttpOptions } from "node:url";
-import { tunnelTo } from "../config/tunnel";
-import type { Target } from "./upstream";
+import { tunnelTo } from "../system/http-proxy";
+import type { UpstreamTarget } from "./upstream";
 
-export interface Outgoing extends Target {
+export interface Outgoing extends UpstreamTarget {
   readonly method?: string;
   readonly headers: OutgoingHttpHeaders;
   readonly body: Buffer;

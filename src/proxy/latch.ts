@@ -4,14 +4,14 @@ import type { Json } from "../hosts/host";
 import { hasLatches, type Manner, readTrail, useBatch, writeBatch, writeTrail } from "../store/latches";
 import type { Store } from "../store/location";
 import { sha256 } from "../text/hash";
-import type { Call, Conversation, Edit } from "./conversation";
+import type { BodyEdit, Conversation, RequestCall } from "./conversation";
 import { tariffOf } from "./images/tariffs";
 import type { Policy } from "./policy";
 
-export type Part = "input" | "result";
+export type RequestPart = "input" | "result";
 
 /** What is sent in place of a call's result or input. */
-export type Replacement = {
+export type SavedReplacement = {
   readonly policy: Policy;
   /** The artifacts that hold the original. */
   readonly handles: readonly string[];
@@ -26,7 +26,11 @@ export type Replacement = {
 );
 
 /** `original` is the hash of what was replaced, since a host may itself change an old result. */
-export type Change = Replacement & { readonly turn: number; readonly call: number; readonly original: string };
+export type SavedChange = SavedReplacement & {
+  readonly turn: number;
+  readonly call: number;
+  readonly original: string;
+};
 
 /**
  * The changes with which a conversation is sent. A request takes them over from the longest earlier request that
@@ -34,7 +38,7 @@ export type Change = Replacement & { readonly turn: number; readonly call: numbe
  */
 export class Latch {
   /** Made for this request. */
-  readonly added: Change[] = [];
+  readonly added: SavedChange[] = [];
   /** When the request that this one extends was sent, if pith saw it. */
   readonly lastSent: number | undefined;
   /** How that request was sent. */
@@ -42,10 +46,10 @@ export class Latch {
   /** This very request has been sent before. */
   readonly isRepeat: boolean = false;
   /** Those taken over, then those added. */
-  readonly changes: Change[] = [];
+  readonly changes: SavedChange[] = [];
   readonly #key: string;
   readonly #batches: readonly string[] = [];
-  readonly #changes = new Map<Call, Change[]>();
+  readonly #changes = new Map<RequestCall, SavedChange[]>();
 
   /** A conversation can move between stores, when a disk fills or a sandbox forbids one. */
   constructor(
@@ -65,7 +69,7 @@ export class Latch {
       const { batches, time, ...manner } = trail;
       [this.#batches, this.lastSent, this.manner, this.isRepeat] = [batches, time, manner, turn === turns.length - 1];
     }
-    for (const change of this.#batches.flatMap((name) => useBatch<Change>(stores, name))) {
+    for (const change of this.#batches.flatMap((name) => useBatch<SavedChange>(stores, name))) {
       // The user may have switched to a model that refuses images.
       if ("pngs" in change && !tariffOf(conversation.model)) continue;
       const call = turns[change.turn]?.calls[change.call];
@@ -74,11 +78,11 @@ export class Latch {
   }
 
   /** Oldest first. The last one is what is sent. */
-  changesTo(call: Call, part: Part): Change[] {
+  changesTo(call: RequestCall, part: RequestPart): SavedChange[] {
     return this.#changes.get(call)?.filter((change) => partOf(change) === part) ?? [];
   }
 
-  replace(call: Call, replacement: Replacement): void {
+  replace(call: RequestCall, replacement: SavedReplacement): void {
     const { turns } = this.conversation;
     const turn = turns.findLastIndex(({ calls }) => calls.includes(call));
     const place = { turn, call: turns[turn]?.calls.indexOf(call) ?? -1 };
@@ -88,8 +92,8 @@ export class Latch {
   }
 
   /** The edits for what pith itself changes, or for what one policy does. */
-  edits(policy?: Policy): Edit[] {
-    const counts = (change: Change) => !change.isByProvider && (!policy || change.policy === policy);
+  edits(policy?: Policy): BodyEdit[] {
+    const counts = (change: SavedChange) => !change.isByProvider && (!policy || change.policy === policy);
     return [...this.#changes.keys()].flatMap((call) =>
       editsFor(call, this.changesTo(call, "input").findLast(counts), this.changesTo(call, "result").findLast(counts)),
     );
@@ -102,7 +106,7 @@ export class Latch {
     writeTrail(store, this.#key, { ...manner, batches: [...new Set([...this.#batches, ...names])], time });
   }
 
-  #hold(call: Call, change: Change): void {
+  #hold(call: RequestCall, change: SavedChange): void {
     this.changes.push(change);
     this.#changes.set(call, [...(this.#changes.get(call) ?? []), change]);
   }
@@ -114,13 +118,13 @@ export class Latch {
  */
 function keysOf({ opening, turns }: Conversation, bindsReasoning: boolean): (turn: number) => string {
   const start = hash(JSON.stringify([opening, bindsReasoning]));
-  const markOf = ({ id, tool, input }: Call) => `${id || hash(JSON.stringify(input))} ${tool}`;
+  const markOf = ({ id, tool, input }: RequestCall) => `${id || hash(JSON.stringify(input))} ${tool}`;
   const marks = turns.map(({ calls, prose }) => (calls.length > 0 ? calls.map(markOf).join() : hash(prose[0] ?? "")));
   const resultsAt = (turn: number) => turns[turn]?.calls.map((call) => contentOf(call, "result"));
   return (turn) => hash(`${start}\n${marks.slice(0, turn + 1).join("\n")}\n\n${resultsAt(turn)}`);
 }
 
-function editsFor(call: Call, ofInput: Change | undefined, ofResult: Change | undefined): Edit[] {
+function editsFor(call: RequestCall, ofInput: SavedChange | undefined, ofResult: SavedChange | undefined): BodyEdit[] {
   const [{ result }, input] = [call, ofInput && "input" in ofInput ? ofInput : undefined];
   const sent = ofResult && "text" in ofResult ? ofResult : undefined;
   const edits = input ? call.withInput(input.input) : [];
@@ -129,11 +133,11 @@ function editsFor(call: Call, ofInput: Change | undefined, ofResult: Change | un
   return [...edits, ...((sent?.pngs ? result.withImages?.(text, sent.pngs) : result.withText(text)) ?? [])];
 }
 
-function partOf(replacement: Replacement): Part {
+function partOf(replacement: SavedReplacement): RequestPart {
   return "input" in replacement ? "input" : "result";
 }
 
-function contentOf(call: Call, part: Part): string {
+function contentOf(call: RequestCall, part: RequestPart): string {
   return part === "input" ? JSON.stringify(call.input) : (call.result?.text ?? "");
 }
 

@@ -3,12 +3,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { startChild } from "../capture/child";
-import type { Context } from "../capture/context";
-import type { Env } from "../config/env";
 import { HOSTS } from "../hosts/all";
 import type { Host, Redirection } from "../hosts/host";
-import { type HostSetup, hostSetups } from "../setup/status";
+import { type HostSetup, hostSetups } from "../hosts/setup/status";
+import { startChild } from "../output/run/child";
+import type { Context } from "../system/context";
+import type { Env } from "../system/env";
 import { attempt } from "../text/errors";
 import type { RunningProxy } from "./server";
 import { GATEWAY_VARIABLES } from "./upstream";

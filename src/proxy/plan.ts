@@ -1,27 +1,27 @@
 // Runs the policies over one request, and decides the form in which it is first sent.
 
-import type { Context } from "../capture/context";
-import { isAlias, type ModelFacts, modelFacts } from "../config/models";
-import { loadSettings } from "../config/settings";
 import type { Fold } from "../fold/history";
 import { canFetchWith } from "../fold/tools";
 import type { Manner } from "../store/latches";
 import { readableStores, type Store } from "../store/location";
+import type { Context } from "../system/context";
+import { loadSettings } from "../system/settings";
 import { type Headers, storeWhatHostClears } from "./context-editing";
 import type { Conversation } from "./conversation";
 import { digestResults } from "./digest";
 import { evictOldText } from "./eviction/evict";
 import { type Folding, foldConversation } from "./fold/policy";
+import type { Purpose, Wire } from "./formats";
+import { BodyCursor } from "./formats/place";
 import { drawResults } from "./images/draw";
 import { Latch } from "./latch";
+import { isAlias, type ModelFacts, modelFacts } from "./models";
 import { type Policy, suitsBoundReasoning } from "./policy";
 import { trimSchemas } from "./schemas";
-import type { Step, Verdict } from "./step";
-import type { Purpose, Wire } from "./wires";
-import { Place } from "./wires/place";
+import type { PolicyInput, Verdict } from "./step";
 
 /** A request that has been read, and what the user asked to have done with it. */
-export interface Reading {
+export interface ParsedRequest {
   readonly body: string;
   readonly headers?: Headers;
   readonly parsed: unknown;
@@ -38,16 +38,16 @@ export interface Reading {
   readonly context: Context;
 }
 
-export interface Plan extends Reading {
+export interface RequestPlan extends ParsedRequest {
   readonly facts: ModelFacts;
   readonly latch: Latch;
   readonly verdicts: ReadonlyMap<Policy, Verdict>;
   readonly folding: Folding;
-  readonly form: Form;
+  readonly form: RequestForm;
 }
 
 /** What may differ between two tries of one request. */
-export interface Form extends Manner {
+export interface RequestForm extends Manner {
   readonly fold?: Fold;
 }
 
@@ -56,7 +56,7 @@ const ASKS_FOR_SUMMARY =
   /create a detailed summary of|CONTEXT CHECKPOINT COMPACTION|generate (?:the|a final,? improved) <state_snapshot>|anchored summary|prompt for continuing our conversation/i;
 
 /** Without a store nothing new is changed, but the earlier changes hold: to drop them would break the cache. */
-export function planRequest(reading: Reading, store: Store | undefined): Plan {
+export function planRequest(reading: ParsedRequest, store: Store | undefined): RequestPlan {
   const { conversation, policies: asked, areNamed, context, now } = reading;
   const facts = modelFacts(conversation.model, context.env);
   const latch = new Latch(readableStores(context.env), conversation, facts.bindsReasoning);
@@ -77,7 +77,7 @@ export function planRequest(reading: Reading, store: Store | undefined): Plan {
     verdicts.set("schemas", { ...trimSchemas(conversation), ...(!store && { declined: "fault" }) });
 
   const { instructionTools } = loadSettings(context.env, context.cwd).settings;
-  const step: Step | undefined = store && { conversation, facts, latch, store, context, instructionTools, now };
+  const step: PolicyInput | undefined = store && { conversation, facts, latch, store, context, instructionTools, now };
   if (step && isFree("digest")) verdicts.set("digest", digestResults(step));
   if (step && isFree("images")) verdicts.set("images", drawResults(step));
 
@@ -104,22 +104,22 @@ export function planRequest(reading: Reading, store: Store | undefined): Plan {
  * The form of a request under a fold, or under none. Where that is not the fold of `before`, reasoning that was
  * written under one of the two does not hold under the other, and goes.
  */
-export function withFold(before: Manner, fold: Fold | undefined, { turnCount }: Folding): Form {
+export function withFold(before: Manner, fold: Fold | undefined, { turnCount }: Folding): RequestForm {
   const hasChanged = before.fold?.index !== fold?.index;
   const hasBoundTurns = turnCount > Math.max(before.fold?.madeAt ?? 0, fold?.madeAt ?? 0);
   return { ...before, fold, ...(hasChanged && hasBoundTurns && { unsignedBefore: turnCount }) };
 }
 
 /** Stores the request's changes, and its form for the requests that will extend it. */
-export function savePlan({ latch, purpose, now }: Plan, store: Store, form: Form): void {
+export function savePlan({ latch, purpose, now }: RequestPlan, store: Store, form: RequestForm): void {
   // A count does not warm the cache.
   const fold = form.fold && { index: form.fold.index, madeAt: form.fold.madeAt };
   latch.save(store, purpose === "count" ? (latch.lastSent ?? now) : now, { ...form, fold });
 }
 
 /** A count, a summary, or a request that only keeps the cache warm. The conversation does not go on from its reply. */
-function isSideRequest({ purpose, parsed, conversation }: Reading): boolean {
-  const body = Place.of(parsed);
+function isSideRequest({ purpose, parsed, conversation }: ParsedRequest): boolean {
+  const body = BodyCursor.of(parsed);
   return (
     purpose !== "reply" ||
     body.get("compaction").exists ||
@@ -131,7 +131,7 @@ function isSideRequest({ purpose, parsed, conversation }: Reading): boolean {
 }
 
 /** What is left to evict. A rewrite buys the record again, as it does the opening. */
-function underFold(step: Step, { fold, turnCount }: Folding): Step {
+function underFold(step: PolicyInput, { fold, turnCount }: Folding): PolicyInput {
   if (!fold) return step;
   const { opening, turns } = step.conversation;
   const kept = turns.slice(turns.length - (turnCount - fold.keptFrom));

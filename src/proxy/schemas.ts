@@ -1,9 +1,9 @@
 // Drops from tool schemas the notes that only repeat their structure. What a schema accepts never changes.
 
 import type { Json } from "../hosts/host";
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import { estimateTokens } from "../text/tokens";
-import type { Conversation, Path } from "./conversation";
+import type { BodyPath, Conversation } from "./conversation";
 import type { Verdict } from "./step";
 
 /** The keywords that hold schemas by name, and those that hold one or a list. The rest, as `default`, hold data. */
@@ -13,7 +13,7 @@ const NESTED = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf"
 const USUAL_DRAFT = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;
 
 interface Note {
-  readonly at: Path;
+  readonly at: BodyPath;
   readonly text: string;
 }
 
@@ -21,11 +21,11 @@ interface Note {
 export function trimSchemas({ schemas }: Pick<Conversation, "schemas">): Verdict {
   const notes = schemas.flatMap(({ schema, at }) => repeatsIn(schema, at, ""));
   if (notes.length === 0) return { declined: "nothing-repeated" };
-  const savedTokens = sumOf(notes, ({ at, text }) => estimateTokens(`"${at.at(-1)}":${JSON.stringify(text)},`));
+  const savedTokens = sumBy(notes, ({ at, text }) => estimateTokens(`"${at.at(-1)}":${JSON.stringify(text)},`));
   return { edits: notes.map(({ at }) => ({ at, remove: true })), savedTokens };
 }
 
-function repeatsIn(schema: Json | undefined, at: Path, name: string): Note[] {
+function repeatsIn(schema: Json | undefined, at: BodyPath, name: string): Note[] {
   if (Array.isArray(schema)) return schema.flatMap((each, index) => repeatsIn(each, [...at, index], ""));
   return entriesOf(schema).flatMap(([key, value]) => {
     const here = [...at, key];

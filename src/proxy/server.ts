@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { ProxyAddresses } from "../hosts/host";
-import { codeOf, messageOf, PithError } from "../text/errors";
+import { errorCode, errorMessage, PithError } from "../text/errors";
 import { copyOf } from "./bodies";
 import { exchange, type Proxying, refuse } from "./exchange";
 import { endToEnd } from "./forward";
@@ -20,7 +20,7 @@ export async function startProxy(port: number, upstream: URL | undefined, contex
   // An idle connection is the client's to close: it might be sending just as we did.
   const server = createServer({ keepAliveTimeout: 0 });
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
-    const cause = codeOf(error) === "EADDRINUSE" ? "it is in use" : messageOf(error);
+    const cause = errorCode(error) === "EADDRINUSE" ? "it is in use" : errorMessage(error);
     throw new PithError("refused", `cannot listen on port ${port}: ${cause}; give another, or --port 0`);
   });
   // Until it is ready, it must not keep alive a process that has failed.
@@ -42,7 +42,7 @@ export async function startProxy(port: number, upstream: URL | undefined, contex
       if (!body) return refuse({ path, headers }, response, 413, "the request is over 64 MB; shorten the conversation");
       await exchange({ ...targetOf(path, headers), method, headers: endToEnd(headers), body }, response, context);
     } catch (error) {
-      refuse({ path, headers }, response, error instanceof PithError ? 400 : 500, messageOf(error));
+      refuse({ path, headers }, response, error instanceof PithError ? 400 : 500, errorMessage(error));
     }
   }
 

@@ -1,13 +1,13 @@
 // What a policy is given and what it answers, and the state of the cache that it would break.
 
-import type { Context } from "../capture/context";
-import type { ModelFacts } from "../config/models";
 import type { Store } from "../store/location";
-import type { Conversation, Edit } from "./conversation";
+import type { Context } from "../system/context";
+import type { BodyEdit, Conversation } from "./conversation";
 import type { Latch } from "./latch";
+import type { ModelFacts } from "./models";
 
 /** What a policy works with. It makes its changes through the latch. */
-export interface Step {
+export interface PolicyInput {
   readonly conversation: Conversation;
   readonly facts: ModelFacts;
   readonly latch: Latch;
@@ -24,14 +24,19 @@ export interface Verdict {
   readonly declined?: string;
   readonly reboughtTokens?: number;
   /** Changes outside the history, which need no latch, and what they save. */
-  readonly edits?: readonly Edit[];
+  readonly edits?: readonly BodyEdit[];
   /** What it stored outside the latch. */
   readonly handles?: readonly string[];
   readonly savedTokens?: number;
 }
 
 /** Whether the conversation's cache is gone, and what reading and rewriting it cost. */
-export function cacheOf({ conversation, facts, latch, now }: Pick<Step, "conversation" | "facts" | "latch" | "now">) {
+export function cacheOf({
+  conversation,
+  facts,
+  latch,
+  now,
+}: Pick<PolicyInput, "conversation" | "facts" | "latch" | "now">) {
   // What a request asks for is a least life. Other providers keep a cache longer, whatever its markers say.
   const seconds = Math.max(facts.cacheSeconds, conversation.hasLongCache ? 3600 : 0);
   const { cacheRead, cacheWrite, longCacheWrite = cacheWrite, output } = facts.prices;

@@ -1,14 +1,14 @@
 // The one entry to the policies, for the proxy and for the library: a request goes in, and the request to send comes out.
 
-import type { Context } from "../capture/context";
-import { isSwitchedOff } from "../config/env";
 import { noteFoldFault, storeForChanges } from "../folding/fold";
-import { attempt, messageOf } from "../text/errors";
+import type { Context } from "../system/context";
+import { isSwitchedOff } from "../system/env";
+import { attempt, errorMessage } from "../text/errors";
 import type { Headers } from "./context-editing";
-import { planRequest, type Reading, savePlan } from "./plan";
+import { endpointAt } from "./formats";
+import { type ParsedRequest, planRequest, savePlan } from "./plan";
 import { DEFAULT_POLICIES, type Policy } from "./policy";
 import { firstTry, type Transformed } from "./tries";
-import { endpointAt } from "./wires";
 
 export type { Transformed };
 
@@ -52,13 +52,13 @@ export function transformRequest(request: ModelRequest, options: TransformOption
   try {
     return withNewChanges(reading);
   } catch (error) {
-    if (policies.includes("fold")) noteFoldFault(messageOf(error), context);
+    if (policies.includes("fold")) noteFoldFault(errorMessage(error), context);
     return attempt(() => firstTry(planRequest(reading, undefined))) ?? unchanged("fault");
   }
 }
 
 /** A change is stored before it is sent. */
-function withNewChanges(reading: Reading): Transformed {
+function withNewChanges(reading: ParsedRequest): Transformed {
   const store = storeForChanges(reading.context.env);
   const plan = planRequest(reading, store);
   const request = firstTry(plan);

@@ -7,14 +7,14 @@ import type { PolicyOutcome } from "../store/ledger";
 import { writableStore } from "../store/location";
 import { clip } from "../text/clip";
 import { attempt } from "../text/errors";
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import { redact } from "../text/redact";
 import { latchedClearing } from "./context-editing";
 import { applyEdits } from "./edits";
-import type { Change } from "./latch";
-import { type Form, type Plan, savePlan, withFold } from "./plan";
+import { BodyCursor } from "./formats/place";
+import type { SavedChange } from "./latch";
+import { type RequestForm, type RequestPlan, savePlan, withFold } from "./plan";
 import type { Policy } from "./policy";
-import { Place } from "./wires/place";
 
 export interface Transformed {
   readonly body: string;
@@ -35,8 +35,8 @@ export interface Transformed {
 }
 
 interface Try {
-  readonly plan: Plan;
-  readonly form: Form;
+  readonly plan: RequestPlan;
+  readonly form: RequestForm;
   /** The folds that this try does without, newest first, and the error that the first of them met. */
   readonly rejected?: { readonly folds: readonly Fold[]; readonly cause: string };
   readonly isRetry?: boolean;
@@ -51,7 +51,7 @@ const BROKEN_BINDING = /signature|bound to a different|encrypted[_ ]content/i;
 export const isRejection = (status: number): boolean =>
   status >= 400 && status < 500 && !NO_REJECTIONS.includes(status);
 
-export const firstTry = (plan: Plan): Transformed => requestFor({ plan, form: plan.form });
+export const firstTry = (plan: RequestPlan): Transformed => requestFor({ plan, form: plan.form });
 
 function requestFor(current: Try): Transformed {
   const { plan, form } = current;
@@ -125,7 +125,7 @@ function accept({ plan, form, rejected, isRetry }: Try): void {
 
 /** For the ledger. An error can quote the request, so it is kept short and masked. */
 function messageIn(errorBody: string): string {
-  const parsed = Place.of(attempt(() => JSON.parse(errorBody)));
+  const parsed = BodyCursor.of(attempt(() => JSON.parse(errorBody)));
   const message = (parsed.items[0] ?? parsed).get("error").get("message").text ?? errorBody;
   return clip(redact(message).replace(/\s+/g, " ").trim(), 200);
 }
@@ -135,9 +135,9 @@ function outcomeOf(policy: Policy, { plan, form, rejected }: Try): PolicyOutcome
   const verdict = policy === "fold" && rejected ? { declined: "withdrawn" } : (plan.verdicts.get(policy) ?? {});
   const firstSent = form.fold ? conversation.turns.length - (folding.turnCount - form.fold.keptFrom) : 0;
   // Only the provider knows what it cleared. What a fold took away is the fold's saving, but for what a view left out.
-  const counts = (change: Change) =>
+  const counts = (change: SavedChange) =>
     change.policy === policy && !change.isByProvider && (policy === "digest" || change.turn >= firstSent);
-  const saved = (changes: readonly Change[]) => sumOf(changes, (change) => change.savedTokens);
+  const saved = (changes: readonly SavedChange[]) => sumBy(changes, (change) => change.savedTokens);
   const added = latch.added.filter(counts);
   const unseen = added.filter(({ turn }) => turn === conversation.turns.length - 1);
   const handles = added.length > 0 ? added.flatMap((change) => change.handles) : verdict.handles;

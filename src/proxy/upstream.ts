@@ -1,11 +1,11 @@
 // Where a request goes. Only configuration names a place: a request merely picks among those.
 
 import type { IncomingHttpHeaders } from "node:http";
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
 import { attempt, PithError } from "../text/errors";
-import { providerOf, type Wire } from "./wires";
+import { providerOf, type Wire } from "./formats";
 
-export interface Target {
+export interface UpstreamTarget {
   readonly base: URL;
   /** With the base's own path, and the query. */
   readonly path: string;
@@ -14,7 +14,7 @@ export interface Target {
 export interface Upstreams {
   /** The address that a host should use in place of `base`. */
   through(base: string): string;
-  targetOf(path: string, headers: IncomingHttpHeaders): Target;
+  targetOf(path: string, headers: IncomingHttpHeaders): UpstreamTarget;
 }
 
 /** The variables from which the providers' own libraries take a gateway. */
@@ -44,7 +44,7 @@ export function upstreamsOf(own: URL, chosen: URL | undefined, env: Env): Upstre
   const isOwn = (url: URL) => isAt(url.host, own.port);
   if (chosen && isOwn(chosen)) throw new PithError("usage", "the upstream is the proxy itself; give another --port");
 
-  function usualTarget(path: string, headers: IncomingHttpHeaders): Target {
+  function usualTarget(path: string, headers: IncomingHttpHeaders): UpstreamTarget {
     const wire = providerOf(path, headers);
     const variable = GATEWAY_VARIABLES[wire.name];
     const gateway = env[variable] ? baseUrl(env[variable], variable) : undefined;
@@ -73,7 +73,7 @@ export function upstreamsOf(own: URL, chosen: URL | undefined, env: Env): Upstre
 }
 
 /** People give a base with or without its `/v1`. */
-function below(base: URL, path: string): Target {
+function below(base: URL, path: string): UpstreamTarget {
   const prefix = base.pathname.replace(/\/+$/, "");
   const joined = prefix + (prefix.endsWith("/v1") ? path.replace(VERSION, "") : path);
   const query = base.search && (path.includes("?") ? `&${base.search.slice(1)}` : base.search);

@@ -1,17 +1,16 @@
 // Sums the gains and costs of the ledger by day, project, command, policy, fold and model.
 
-import type { Prices } from "../config/models";
+import type { Prices } from "../proxy/models";
 import type { LedgerLine, Usage } from "../store/ledger";
-import { groupBy } from "../text/group-by";
-import { bestFirst, sumOf } from "../text/lists";
-import type { Effect, Line } from "./effect";
+import { bestFirst, groupBy, sumBy } from "../text/lists";
+import type { Effect, ReportLine } from "./effect";
 import { effectsOf } from "./effects";
 import { FOLD_POLICY, withdrawnFolds } from "./folds";
 import { notesOn } from "./notes";
-import type { CommandRow, FoldFault, FoldRow, ModelRow, PolicyRow, Report, Row, Tally } from "./report";
+import type { CommandRow, FoldFault, FoldRow, ModelRow, PolicyRow, Report, ReportRow, ReportTotals } from "./report";
 import type { Pricing } from "./requests";
 
-type Request = Line<"request">;
+type Request = ReportLine<"request">;
 
 /** `lines` are oldest first. */
 export function buildReport(lines: readonly LedgerLine[], pricing: Pricing): Report {
@@ -43,8 +42,8 @@ export function buildReport(lines: readonly LedgerLine[], pricing: Pricing): Rep
 }
 
 const ofKind = (effects: readonly Effect[], kind: Effect["kind"]) => effects.filter((effect) => effect.kind === kind);
-const tokensOf = (effects: readonly Effect[]) => Math.round(sumOf(effects, ({ tokens }) => tokens)) || 0;
-const largestFirst = <Item extends Row>(rows: readonly Item[]) =>
+const tokensOf = (effects: readonly Effect[]) => Math.round(sumBy(effects, ({ tokens }) => tokens)) || 0;
+const largestFirst = <Item extends ReportRow>(rows: readonly Item[]) =>
   bestFirst(rows, ({ netTokens }) => Math.abs(netTokens));
 const rounded = (dollars: number) => Math.round(dollars * 1e6) / 1e6 || 0;
 
@@ -53,7 +52,7 @@ function groups<Item>(items: readonly Item[], nameOf: (item: Item) => string | u
   return [...groupBy(items, nameOf)].flatMap(([name, own]) => (name === undefined ? [] : [[name, own]]));
 }
 
-function row([name, effects]: [string, Effect[]]): Row {
+function row([name, effects]: [string, Effect[]]): ReportRow {
   return { name, ...tally(effects) };
 }
 
@@ -63,11 +62,11 @@ function commandRow([name, effects]: [string, Effect[]]): CommandRow {
   return { ...row([name || "(no command)", effects]), ...counts };
 }
 
-function tally(effects: readonly Effect[]): Tally {
+function tally(effects: readonly Effect[]): ReportTotals {
   const savedTokens = tokensOf(ofKind(effects, "saving"));
   const costTokens = tokensOf(effects.filter(({ kind }) => kind !== "saving"));
   const isPriced = effects.some(({ dollars }) => dollars !== undefined);
-  const net = sumOf(effects, ({ kind, dollars = 0 }) => (kind === "saving" ? dollars : -dollars));
+  const net = sumBy(effects, ({ kind, dollars = 0 }) => (kind === "saving" ? dollars : -dollars));
   return {
     savedTokens,
     costTokens,
@@ -103,7 +102,7 @@ function policyRows(requests: readonly Request[], effects: readonly Effect[]): P
 
 function countUses(effects: readonly Effect[]): Record<"requests" | "retrievals", number> {
   return {
-    requests: sumOf(effects, ({ requests = 0 }) => requests),
+    requests: sumBy(effects, ({ requests = 0 }) => requests),
     retrievals: effects.filter(({ line }) => line.kind === "get").length,
   };
 }
@@ -131,10 +130,10 @@ function faultRows(lines: readonly LedgerLine[]): FoldFault[] {
 }
 
 function modelRow(name: string, requests: readonly Request[], pricing: Pricing): ModelRow {
-  const sum = (part: keyof Usage) => sumOf(requests, ({ usage }) => usage?.[part] ?? 0);
+  const sum = (part: keyof Usage) => sumBy(requests, ({ usage }) => usage?.[part] ?? 0);
   const { prices, isPriceKnown } = pricing(name);
   const paid = (part: keyof Prices) => sum(part) * (prices[part] ?? prices.cacheWrite);
-  const bill = sumOf(["input", "cacheRead", "cacheWrite", "longCacheWrite", "output"] as const, paid) / 1e6;
+  const bill = sumBy(["input", "cacheRead", "cacheWrite", "longCacheWrite", "output"] as const, paid) / 1e6;
   return {
     name,
     requests: requests.length,

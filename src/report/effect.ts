@@ -3,7 +3,7 @@ import { bytesShownBy } from "../hosts/limits";
 import type { LedgerLine } from "../store/ledger";
 import type { Report } from "./report";
 
-export type Line<Kind> = LedgerLine & { readonly kind: Kind };
+export type ReportLine<Kind> = LedgerLine & { readonly kind: Kind };
 
 /** One gain or one cost. Every figure in a report is a sum of these. */
 export interface Effect {
@@ -25,7 +25,7 @@ export interface Effect {
 export const tokensIn = (bytes: number): number => bytes / CHARACTERS_PER_TOKEN;
 
 /** Only exact bytes come unpaged. They usually go to a file, but are taken to reach the model up to the host's limit. */
-export function retrievedTokens({ mode, host, shownBytes }: Line<"get">): number {
+export function retrievedTokens({ mode, host, shownBytes }: ReportLine<"get">): number {
   return tokensIn(mode === "raw" ? bytesShownBy(host, { bytes: shownBytes }) : shownBytes);
 }
 

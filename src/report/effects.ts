@@ -1,7 +1,7 @@
 // Turns the ledger into gains and costs, and charges each retrieval to whatever stored its text.
 
 import type { LedgerLine } from "../store/ledger";
-import { type Effect, type Line, retrievedTokens, tokensIn } from "./effect";
+import { type Effect, type ReportLine, retrievedTokens, tokensIn } from "./effect";
 import { FOLD_POLICY, FoldBook } from "./folds";
 import { type Pricing, RequestBook } from "./requests";
 import { viewEffects } from "./views";
@@ -10,7 +10,7 @@ import { viewEffects } from "./views";
 type Source =
   | { readonly command: string }
   | { readonly fold: string }
-  | { readonly policy: string; readonly request: Line<"request"> };
+  | { readonly policy: string; readonly request: ReportLine<"request"> };
 
 /** For a run id, and for an answer of `get` that was itself stored. */
 const UNKNOWN_SOURCE: Source = { command: "(unknown)" };
@@ -20,7 +20,7 @@ export function* effectsOf(lines: readonly LedgerLine[], pricing: Pricing): Gene
   const book = new RequestBook(pricing);
   const folds = new FoldBook(lines, pricing);
   const sources = new Map<string, Source>();
-  const lastViews = new Map<string, Line<"run" | "digest">>();
+  const lastViews = new Map<string, ReportLine<"run" | "digest">>();
   for (const line of lines) {
     switch (line.kind) {
       case "standing":

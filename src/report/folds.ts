@@ -2,7 +2,7 @@
 // fetches that followed. The proxy's request lines name folds too, and are left out here.
 
 import type { LedgerLine } from "../store/ledger";
-import { type Effect, type Line, retrievedTokens } from "./effect";
+import { type Effect, type ReportLine, retrievedTokens } from "./effect";
 import type { Pricing } from "./requests";
 
 export const FOLD_POLICY = "fold";
@@ -13,7 +13,7 @@ const LEAST_REQUEST_TOKENS = 20_000;
 const CALL_TOKENS = 100;
 
 interface Account {
-  readonly made: Line<"fold">;
+  readonly made: ReportLine<"fold">;
   /** The fold that took over from it. */
   next?: Account;
   /** Tokens that were read back, which every later request under it carries. */
@@ -37,7 +37,7 @@ export class FoldBook {
   }
 
   /** What making it cost. A fold that the provider never accepted was never billed. */
-  fold(line: Line<"fold">): Effect[] {
+  fold(line: ReportLine<"fold">): Effect[] {
     const account: Account = { made: line, carried: 0, detours: 0 };
     const previous = this.#accounts.get(line.previous ?? "");
     this.#accounts.set(line.index, account);
@@ -51,7 +51,7 @@ export class FoldBook {
   }
 
   /** Without the fold, a request that only delivers a fetch would not have been sent, so it saves nothing. */
-  use(line: Line<"fold-use">): Effect[] {
+  use(line: ReportLine<"fold-use">): Effect[] {
     const account = this.#accounts.get(line.index);
     if (!account || this.#withdrawn.has(line.index)) return [];
     const detours = Math.min(account.detours, line.requests);
@@ -64,7 +64,7 @@ export class FoldBook {
   }
 
   /** A fetch of what the fold `index` stored is charged to the fold that its conversation has by now. */
-  retrieval(line: Line<"get">, index: string): Effect[] {
+  retrieval(line: ReportLine<"get">, index: string): Effect[] {
     let account = this.#accounts.get(index);
     while (account?.next) account = account.next;
     if (!account) return [];

@@ -1,6 +1,6 @@
 // Words for what went wrong or was declined, shared by the text and the page.
 
-import { counted } from "../text/words";
+import { pluralize } from "../text/words";
 import { localDay } from "./build";
 import type { FoldFault, FoldRow } from "./report";
 
@@ -44,7 +44,7 @@ export const reasonInWords = (code: string): string => (Object.hasOwn(REASONS, c
 
 export function faultInWords({ cause, count, time, isWithdrawal }: FoldFault): string {
   const what = isWithdrawal ? "A fold was withdrawn" : "A fold failed";
-  return `${what} ${counted(count, "time")}, last on ${localDay(time)}: ${cause}`;
+  return `${what} ${pluralize(count, "time")}, last on ${localDay(time)}: ${cause}`;
 }
 
 export const foldName = ({ name, host, isWithdrawn }: FoldRow): string =>

@@ -1,7 +1,7 @@
 // What `pith report` gives: the same figures as JSON, as text and as a page.
 
 /** Tokens are estimates, at cache prices: one that the cache would have served counts for its share of a fresh one. */
-export interface Tally {
+export interface ReportTotals {
   readonly savedTokens: number;
   /** Retrievals, reruns, standing text, buying the cache again, and reasoning done again. */
   readonly costTokens: number;
@@ -11,19 +11,19 @@ export interface Tally {
   readonly netDollars?: number;
 }
 
-export interface Row extends Tally {
+export interface ReportRow extends ReportTotals {
   /** A local date as YYYY-MM-DD, a folder, a command, a policy, or a fold's handle. */
   readonly name: string;
 }
 
-export interface CommandRow extends Row {
+export interface CommandRow extends ReportRow {
   /** Outputs that were shortened. */
   readonly views: number;
   readonly retrievals: number;
   readonly reruns: number;
 }
 
-export interface PolicyRow extends Row {
+export interface PolicyRow extends ReportRow {
   /** Requests that it made smaller, or asked the provider to. */
   readonly requests: number;
   readonly retrievals: number;
@@ -31,7 +31,7 @@ export interface PolicyRow extends Row {
   readonly declined: readonly { readonly reason: string; readonly requests: number }[];
 }
 
-export interface FoldRow extends Row {
+export interface FoldRow extends ReportRow {
   /** When it was made, in ISO 8601. */
   readonly time: string;
   readonly project: string;
@@ -68,13 +68,13 @@ export interface ModelRow {
 }
 
 export interface Report {
-  readonly total: Tally;
+  readonly total: ReportTotals;
   /** What `total.costTokens` is made of. */
   readonly costs: Readonly<Record<"retrievals" | "reruns" | "standingText" | "cacheRebuilds" | "reasoning", number>>;
   /** Oldest first, without the days on which nothing happened. */
-  readonly days: readonly Row[];
+  readonly days: readonly ReportRow[];
   /** This and the lists below put the largest gains and losses first. */
-  readonly projects: readonly Row[];
+  readonly projects: readonly ReportRow[];
   readonly commands: readonly CommandRow[];
   readonly policies: readonly PolicyRow[];
   /** Absent if no fold was made. Together they are the policy `fold`, whether a host or the proxy made them. */

@@ -1,12 +1,12 @@
 // Books what the proxy's policies did to each request, but for the fold, which has lines of its own.
 
-import type { ModelFacts, Prices } from "../config/models";
 import { bindsReasoning } from "../fold/prices";
+import type { ModelFacts, Prices } from "../proxy/models";
 import type { PolicyOutcome, Usage } from "../store/ledger";
-import { type Effect, type Line, minutesBetween, retrievedTokens } from "./effect";
+import { type Effect, minutesBetween, type ReportLine, retrievedTokens } from "./effect";
 import { FOLD_POLICY } from "./folds";
 
-type Request = Line<"request">;
+type Request = ReportLine<"request">;
 export type Pricing = (model: string) => Pick<ModelFacts, "prices" | "isPriceKnown">;
 
 /** The ledger names no conversation. One project's requests to one model count as one, until a pause this long. */
@@ -55,7 +55,7 @@ export class RequestBook {
   }
 
   /** `origin` is the request for which `policy` stored the text. */
-  retrieval(line: Line<"get">, policy: string, origin: Request): Effect {
+  retrieval(line: ReportLine<"get">, policy: string, origin: Request): Effect {
     const tokens = retrievedTokens(line);
     const conversation = this.#conversations.get(keyOf(origin));
     if (conversation) {

@@ -1,11 +1,11 @@
 import { statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Context } from "../capture/context";
-import { modelFacts } from "../config/models";
-import { loadOwnPrices } from "../config/prices";
-import { checkPath } from "../hosts/guard";
+import { checkPath } from "../hosts/permissions/guard";
+import { modelFacts } from "../proxy/models";
+import { loadOwnPrices } from "../proxy/prices";
 import { storesOf } from "../store/location";
-import { attempt, codeOf, messageOf, PithError } from "../text/errors";
+import type { Context } from "../system/context";
+import { attempt, errorCode, errorMessage, PithError } from "../text/errors";
 import { buildReport } from "./build";
 import { ledgerLines } from "./lines";
 import type { Report } from "./report";
@@ -48,7 +48,7 @@ export function writePage(path: string, page: string): void {
   try {
     writeFileSync(path, page);
   } catch (error) {
-    const cause = WRITE_FAULTS[codeOf(error) ?? ""] ?? messageOf(error);
+    const cause = WRITE_FAULTS[errorCode(error) ?? ""] ?? errorMessage(error);
     throw new PithError("refused", `cannot write ${path}: ${cause}; give --html another file`);
   }
 }

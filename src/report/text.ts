@@ -1,11 +1,10 @@
 // The report as text for a terminal.
 
 import { clipMiddle } from "../text/clip";
-import { asLines, columns } from "../text/columns";
-import { counted, grouped } from "../text/words";
+import { alignColumns, formatCount, joinLines, pluralize } from "../text/words";
 import { dollars } from "./html/figures";
 import { faultInWords, foldName, reasonInWords } from "./reasons";
-import type { Report, Row, Tally } from "./report";
+import type { Report, ReportRow, ReportTotals } from "./report";
 
 const MAX_ROWS = 14;
 const NAME_WIDTH = 48;
@@ -19,7 +18,7 @@ const COSTS = {
 const NOTHING =
   "Nothing is recorded yet. pith setup plugs pith into your agent, and pith report --what-if replays its past conversations.\n";
 
-export const signed = (count: number) => `${count < 0 ? "-" : ""}${grouped(Math.abs(count))}`;
+export const signed = (count: number) => `${count < 0 ? "-" : ""}${formatCount(Math.abs(count))}`;
 export const money = (amount?: number) => (amount === undefined ? "" : dollars(amount).replace("−", "-"));
 /** Names come from commands, folders and requests, and must not reach the terminal as controls. */
 export const printable = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
@@ -36,7 +35,7 @@ export function reportText(report: Report): string {
     policies.flatMap(({ name, declined }) =>
       declined
         .slice(0, 3)
-        .map(({ reason, requests }) => `${name} declined ${counted(requests, "time")}: ${reasonInWords(reason)}`),
+        .map(({ reason, requests }) => `${name} declined ${pluralize(requests, "time")}: ${reasonInWords(reason)}`),
     ),
     tallies(
       "fold",
@@ -48,7 +47,7 @@ export function reportText(report: Report): string {
       ["model", "requests", "input", "cache read", "cache write", "output", "paid"],
       models.map(({ name, requests, input, cacheRead, cacheWrite, output, paidDollars }) => [
         name,
-        ...[requests, input, cacheRead, cacheWrite, output].map(grouped),
+        ...[requests, input, cacheRead, cacheWrite, output].map(formatCount),
         money(paidDollars),
       ]),
     ),
@@ -56,7 +55,7 @@ export function reportText(report: Report): string {
   ];
   return sections
     .filter((lines) => lines.length > 0)
-    .map((lines) => asLines(lines.map(printable)))
+    .map((lines) => joinLines(lines.map(printable)))
     .join("\n");
 }
 
@@ -68,7 +67,7 @@ function summary({ total, costs, folds }: Report): string[] {
   const verdict = (net: number) => (net < 0 ? "loss" : "saving");
   const priced = folds ? "by folds and the proxy" : "through the proxy";
   return [
-    `Net ${verdict(netTokens)}: about ${counted(Math.abs(netTokens), "token")} (${signed(savedTokens)} saved, ${signed(costTokens)} spent)`,
+    `Net ${verdict(netTokens)}: about ${pluralize(Math.abs(netTokens), "token")} (${signed(savedTokens)} saved, ${signed(costTokens)} spent)`,
     ...(parts.length > 0 ? [`Spent: ${parts.join(", ")}`] : []),
     ...(netDollars === undefined ? [] : [`Net ${verdict(netDollars)} ${priced}: about ${money(Math.abs(netDollars))}`]),
   ];
@@ -76,15 +75,15 @@ function summary({ total, costs, folds }: Report): string[] {
 
 function tallies<Count extends string = never>(
   title: string,
-  rows: readonly (Row & Record<Count, number>)[],
+  rows: readonly (ReportRow & Record<Count, number>)[],
   counts: readonly Count[] = [],
 ): string[] {
-  const figures = (row: Tally) => [row.savedTokens, row.costTokens, row.netTokens].map(signed);
+  const figures = (row: ReportTotals) => [row.savedTokens, row.costTokens, row.netTokens].map(signed);
   return table(
     [title, ...counts, "saved", "spent", "net", "dollars"],
     rows.map((row) => [
       row.name,
-      ...counts.map((count) => grouped(row[count])),
+      ...counts.map((count) => formatCount(row[count])),
       ...figures(row),
       money(row.netDollars),
     ]),
@@ -100,9 +99,9 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
       .filter((_, index) => index === 0 || shown.some((other) => other[index]))
       .map((cell) => clipMiddle(cell, NAME_WIDTH)),
   );
-  return [...columns(cells, 1), ...moreThanShown(rows)];
+  return [...alignColumns(cells, 1), ...moreThanShown(rows)];
 }
 
 function moreThanShown({ length }: readonly unknown[]): string[] {
-  return length > MAX_ROWS ? [`and ${grouped(length - MAX_ROWS)} more, which --json lists`] : [];
+  return length > MAX_ROWS ? [`and ${formatCount(length - MAX_ROWS)} more, which --json lists`] : [];
 }

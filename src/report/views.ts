@@ -1,7 +1,7 @@
 import { bytesShownBy } from "../hosts/limits";
-import { type Effect, type Line, minutesBetween, tokensIn } from "./effect";
+import { type Effect, minutesBetween, type ReportLine, tokensIn } from "./effect";
 
-type View = Line<"run" | "digest">;
+type View = ReportLine<"run" | "digest">;
 
 const RERUN_MINUTES = 5;
 

@@ -2,22 +2,22 @@
 // A file named `last-` and a path's hash lists the path's readings, one to a row.
 
 import { join } from "node:path";
-import type { Env } from "../config/env";
-import { fileText, realPath } from "../config/paths";
+import type { Env } from "../system/env";
+import { fileText, realPath } from "../system/paths";
+import { namesIn, removeFile, writePrivate } from "../system/private-files";
 import { attempt } from "../text/errors";
 import { sha256 } from "../text/hash";
 import { formatRanges, type LineRange, parseRanges } from "../text/ranges";
 import { noteUse } from "./catalog";
-import { namesIn, removeFile, writePrivate } from "./files";
 import { readableStores, replaceFile, type Store, writableStore } from "./location";
 
-export interface Snapshot {
+export interface AnchorSnapshot {
   readonly path: string;
   readonly text: string;
 }
 
 /** One time that pith showed or wrote some lines of a file. */
-export interface Reading {
+export interface FileReading {
   readonly anchor: string;
   /** Tells one agent from another. Empty where nothing does. */
   readonly reader: string;
@@ -33,7 +33,7 @@ const KEPT_READINGS = 500;
 const DIGITS = 9;
 
 /** Returns the anchor. There is none without a store, or if another text has the same digits. */
-export function saveSnapshot(env: Env, { path, text }: Snapshot): string | undefined {
+export function saveSnapshot(env: Env, { path, text }: AnchorSnapshot): string | undefined {
   const content = `${path}\0${text}`;
   const anchor = digitsOf(content);
   const known = contentOf(env, anchor);
@@ -44,7 +44,7 @@ export function saveSnapshot(env: Env, { path, text }: Snapshot): string | undef
 }
 
 /** Adds to a file's readings. An append is one step, so readers at the same time lose nothing of each other's. */
-export function noteReading(env: Env, path: string, { anchor, reader, lines, editOf, edits = [] }: Reading): void {
+export function noteReading(env: Env, path: string, { anchor, reader, lines, editOf, edits = [] }: FileReading): void {
   const store = writableStore(env);
   if (!store) return;
   const file = readingsPath(store, path);
@@ -60,7 +60,7 @@ export function noteReading(env: Env, path: string, { anchor, reader, lines, edi
 }
 
 /** Oldest first. A row with only an anchor stands for the whole file. */
-export function loadReadings(env: Env, path: string): Reading[] {
+export function loadReadings(env: Env, path: string): FileReading[] {
   const stores = (attempt(() => readableStores(env)) ?? []).toReversed();
   const rows = stores.flatMap((store) => fileText(readingsPath(store, path))?.split("\n") ?? []);
   return rows.flatMap((row) => {
@@ -70,7 +70,7 @@ export function loadReadings(env: Env, path: string): Reading[] {
   });
 }
 
-export function loadSnapshot(env: Env, anchor: string): Snapshot | undefined {
+export function loadSnapshot(env: Env, anchor: string): AnchorSnapshot | undefined {
   const content = contentOf(env, anchor);
   if (content === undefined) return undefined;
   const end = content.indexOf("\0");

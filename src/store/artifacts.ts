@@ -1,12 +1,12 @@
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
+import { unlessMissing } from "../system/private-files";
 import type { ByteSource } from "../text/bytes";
 import { clip } from "../text/clip";
 import { attempt, PithError } from "../text/errors";
-import { hashOf } from "../text/hash";
-import { nearest } from "../text/nearest";
-import { allEntries, COMPRESSED, type Entry, type Fate, findEntry, HANDLE, noteUse } from "./catalog";
+import { hashSource } from "../text/hash";
+import { nearestNames } from "../text/nearest";
+import { allEntries, type CatalogEntry, COMPRESSED, type Fate, findEntry, HANDLE, noteUse } from "./catalog";
 import { type OpenSource, openFileSource } from "./file-source";
-import { unlessMissing } from "./files";
 import { framedSource } from "./frames";
 import { newerStoreError, readableStores } from "./location";
 
@@ -36,7 +36,7 @@ export function openArtifact(env: Env, handle: string): Artifact {
 }
 
 /** What each store knows of a handle. A longer part of the hash will do too. */
-export function entriesFor(env: Env, handle: string): Entry[] {
+export function entriesFor(env: Env, handle: string): CatalogEntry[] {
   if (!HANDLE.test(handle)) {
     const given = JSON.stringify(clip(handle, 70));
     throw new PithError("usage", `${given} is not a handle, which is 10 hex digits; see pith store list`);
@@ -44,7 +44,7 @@ export function entriesFor(env: Env, handle: string): Entry[] {
   return readableStores(env).flatMap((store) => findEntry(store, handle.toLowerCase()) ?? []);
 }
 
-export function isStored(entry: Entry): boolean {
+export function isStored(entry: CatalogEntry): boolean {
   return entry.copies.length > 0;
 }
 
@@ -54,7 +54,7 @@ export function absenceError(env: Env, handle: string): PithError {
   const fate = (["purged", "expired"] as const).find((mark) => marks.includes(mark));
   if (fate) return goneError(handle, fate);
   const stored = readableStores(env).flatMap(allEntries).filter(isStored);
-  const [near] = nearest(
+  const [near] = nearestNames(
     handle,
     stored.map((entry) => entry.handle),
   );
@@ -71,7 +71,7 @@ export function goneError(name: string, fate: Fate): PithError {
 }
 
 /** Whether an artifact is there and no copy of it matches its hash. */
-export function isDamaged({ store, hash }: Entry): boolean {
+export function isDamaged({ store, hash }: CatalogEntry): boolean {
   for (let look = 0; look < LOOKS; look++) {
     const entry = findEntry(store, hash);
     if (!entry || !isStored(entry)) return false;
@@ -91,10 +91,10 @@ export function openCopy(path: string): OpenSource | undefined {
   return original && { ...original, close: file.close };
 }
 
-export function openSoundCopy({ copies, hash }: Entry): { path: string; source: OpenSource } | undefined {
+export function openSoundCopy({ copies, hash }: CatalogEntry): { path: string; source: OpenSource } | undefined {
   for (const path of copies) {
     const source = openCopy(path);
-    if (source && attempt(() => hashOf(source)) === hash) return { path, source };
+    if (source && attempt(() => hashSource(source)) === hash) return { path, source };
     source?.close();
   }
   return undefined;

@@ -1,7 +1,7 @@
 // Files that pith can make again, so any of them may go at any time: code indexes, and the texts behind anchors.
 
 import { join } from "node:path";
-import { namesIn, removeFile } from "./files";
+import { namesIn, removeFile } from "../system/private-files";
 import { type SeenFile, see } from "./holdings";
 import type { Store } from "./location";
 

@@ -1,10 +1,10 @@
 // A small file for each tool call whose result a provider was asked to clear. It holds that result's handle.
 
 import { join } from "node:path";
-import type { Env } from "../config/env";
-import { fileText } from "../config/paths";
+import type { Env } from "../system/env";
+import { fileText } from "../system/paths";
+import { namesIn, removeFile, writePrivate } from "../system/private-files";
 import { PithError } from "../text/errors";
-import { namesIn, removeFile, writePrivate } from "./files";
 import { readableStores, type Store } from "./location";
 
 /** Anthropic's ids start with `toolu_`, and gateways make their own. No handle holds an underscore. */

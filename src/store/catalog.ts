@@ -2,8 +2,8 @@
 
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn, writePrivate } from "../system/private-files";
 import { attempt } from "../text/errors";
-import { namesIn, writePrivate } from "./files";
 import type { Store } from "./location";
 
 /** Why something that was stored is gone. */
@@ -13,15 +13,15 @@ export type Fate = "expired" | "purged";
  * An empty file beside an artifact. A number is the length of its handle, after a collision. A note's id is its pin.
  * `from-` names an artifact or a run whose text it repeats.
  */
-export type Mark = "pinned" | `note-${string}` | `from-${string}` | Fate | `${number}`;
+export type ArtifactMark = "pinned" | `note-${string}` | `from-${string}` | Fate | `${number}`;
 
-export interface Entry {
+export interface CatalogEntry {
   readonly store: Store;
   readonly hash: string;
   readonly handle: string;
   /** The files that hold its bytes, uncompressed ones first. None, once it is gone. */
   readonly copies: readonly string[];
-  readonly marks: readonly Mark[];
+  readonly marks: readonly ArtifactMark[];
 }
 
 export const HANDLE_LENGTH = 10;
@@ -36,23 +36,23 @@ export function artifactPath(store: Store, hash: string): string {
   return join(shardOf(store, hash), hash);
 }
 
-export function markPath(store: Store, hash: string, mark: Mark): string {
+export function markPath(store: Store, hash: string, mark: ArtifactMark): string {
   return `${artifactPath(store, hash)}.${mark}`;
 }
 
-export function addMark(store: Store, hash: string, mark: Mark): void {
+export function addMark(store: Store, hash: string, mark: ArtifactMark): void {
   writePrivate(markPath(store, hash, mark), "");
 }
 
 /** The entries whose hash starts with `prefix`, of two digits or more. */
-export function entriesUnder(store: Store, prefix: string): Entry[] {
+export function entriesUnder(store: Store, prefix: string): CatalogEntry[] {
   const shard = shardOf(store, prefix);
-  const entries = new Map<string, { copies: string[]; marks: Mark[] }>();
+  const entries = new Map<string, { copies: string[]; marks: ArtifactMark[] }>();
   const names = namesIn(shard).filter((name) => name.startsWith(prefix) && FILE_NAME.test(name));
   for (const name of names.sort()) {
     const [hash, suffix] = [name.slice(0, HASH_LENGTH), name.slice(HASH_LENGTH + 1)];
     const files = entries.get(hash) ?? { copies: [], marks: [] };
-    if (MARK.test(suffix)) files.marks.push(suffix as Mark);
+    if (MARK.test(suffix)) files.marks.push(suffix as ArtifactMark);
     else files.copies.push(join(shard, name));
     entries.set(hash, files);
   }
@@ -62,22 +62,22 @@ export function entriesUnder(store: Store, prefix: string): Entry[] {
   });
 }
 
-export function allEntries(store: Store): Entry[] {
+export function allEntries(store: Store): CatalogEntry[] {
   const shards = namesIn(join(store.root, "artifacts")).filter((name) => /^[0-9a-f]{2}$/.test(name));
   return shards.sort().flatMap((shard) => entriesUnder(store, shard));
 }
 
 /** A handle names the artifact that it was printed for, even if a later one starts with the same digits. */
-export function findEntry(store: Store, handle: string): Entry | undefined {
+export function findEntry(store: Store, handle: string): CatalogEntry | undefined {
   return entriesUnder(store, handle).find((entry) => entry.handle.length <= handle.length);
 }
 
 /** Each holder has a mark of its own, so none can release another's. */
-export function pinsOf(entry: Entry): Mark[] {
+export function pinsOf(entry: CatalogEntry): ArtifactMark[] {
   return entry.marks.filter((mark) => mark === "pinned" || mark.startsWith("note-"));
 }
 
-export function isPinned(entry: Entry): boolean {
+export function isPinned(entry: CatalogEntry): boolean {
   return pinsOf(entry).length > 0;
 }
 

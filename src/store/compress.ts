@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { hashOf } from "../text/hash";
-import { artifactPath, COMPRESSED, type Entry, markPath } from "./catalog";
-import { Draft } from "./draft";
+import { removeFile } from "../system/private-files";
+import { hashSource } from "../text/hash";
+import { artifactPath, type CatalogEntry, COMPRESSED, markPath } from "./catalog";
+import { ArtifactWriter } from "./draft";
 import { openFileSource } from "./file-source";
-import { removeFile } from "./files";
 import { compressFrames } from "./frames";
 import { removeIfUnchanged, type SeenFile, see } from "./holdings";
 
@@ -15,14 +15,14 @@ export function isWorthCompressing({ path, stats }: SeenFile): boolean {
 }
 
 /** Replaces a sound copy with a compressed one of the same age. A damaged one is left for `verify` to find. */
-export function compress(entry: Entry, file: SeenFile): boolean {
+export function compress(entry: CatalogEntry, file: SeenFile): boolean {
   const { store, hash } = entry;
   const target = artifactPath(store, hash) + COMPRESSED;
   const source = openFileSource(file.path);
-  let draft: Draft | undefined;
+  let draft: ArtifactWriter | undefined;
   try {
-    if (hashOf(source) !== hash) return false;
-    draft = new Draft(store);
+    if (hashSource(source) !== hash) return false;
+    draft = new ArtifactWriter(store);
     for (const bytes of compressFrames(source)) draft.write(bytes);
     draft.flush();
     const lastUse = Math.max(...[file, ...see([target])].map(({ stats }) => stats.mtimeMs));

@@ -1,14 +1,14 @@
 import { closeSync, fsyncSync, ftruncateSync, futimesSync, renameSync, writeSync } from "node:fs";
+import { inFolder, openPrivate, removeFile } from "../system/private-files";
 import { type ByteSource, chunks } from "../text/bytes";
-import { attempt, codeOf } from "../text/errors";
-import { hashOf, sha256 } from "../text/hash";
+import { attempt, errorCode } from "../text/errors";
+import { hashSource, sha256 } from "../text/hash";
 import { addMark, artifactPath, entriesUnder, HANDLE_LENGTH, markPath } from "./catalog";
 import { descriptorSource } from "./file-source";
-import { inFolder, openPrivate, removeFile } from "./files";
 import { type Store, scratchPath } from "./location";
 
 /** Bytes on their way into the store. Always `discard` a draft, committed or not. */
-export class Draft {
+export class ArtifactWriter {
   readonly path: string;
   readonly #store: Store;
   readonly #fd: number;
@@ -48,7 +48,7 @@ export class Draft {
   /** Files the bytes and returns their handle. Replacing an earlier copy both renews and repairs it. */
   commit(knownHash?: string): string {
     if (this.#handle) return this.#handle;
-    const hash = knownHash ?? hashOf(this.source());
+    const hash = knownHash ?? hashSource(this.source());
     const handle = claimHandle(this.#store, hash);
     this.moveTo(artifactPath(this.#store, hash));
     this.#handle = handle;
@@ -65,9 +65,9 @@ export class Draft {
     try {
       this.#rename(target);
     } catch (error) {
-      if (codeOf(error) !== "ENOENT") throw error;
+      if (errorCode(error) !== "ENOENT") throw error;
       // A purge, or a gc that cannot see this process, removed the name. The descriptor still has the bytes.
-      const copy = new Draft(this.#store);
+      const copy = new ArtifactWriter(this.#store);
       try {
         for (const chunk of chunks(this.source())) copy.write(chunk);
         copy.#rename(target);
@@ -95,7 +95,7 @@ export class Draft {
 }
 
 export function putBytes(store: Store, bytes: Uint8Array): string {
-  const draft = new Draft(store);
+  const draft = new ArtifactWriter(store);
   try {
     draft.write(bytes);
     return draft.commit(sha256(bytes));

@@ -1,14 +1,14 @@
 // What each edit did, in a file named after its receipt. The bytes of its files are artifacts.
 
 import { join } from "node:path";
-import type { Env } from "../config/env";
-import { fileJson } from "../config/paths";
+import type { Env } from "../system/env";
+import { fileJson } from "../system/paths";
+import { namesIn, removeFile } from "../system/private-files";
 import { findEntry } from "./catalog";
 import { putBytes } from "./draft";
-import { namesIn, removeFile } from "./files";
 import { readableStores, replaceFile, type Store } from "./location";
 
-export interface EditedFile<Content> {
+export interface StoredFile<Content> {
   /** Absolute, and through no symbolic link. */
   readonly path: string;
   /** Absent if the file was created. */
@@ -23,44 +23,44 @@ export interface EditedFile<Content> {
 }
 
 /** As it is recorded, each content is a handle. */
-export interface Edit<Content = string> {
+export interface StoredEdit<Content = string> {
   /** The handle of its diff. */
   readonly receipt: string;
   readonly time: string;
   readonly project: string;
-  readonly files: readonly EditedFile<Content>[];
+  readonly files: readonly StoredFile<Content>[];
   /** The folders that it created, the deepest first. */
   readonly folders: readonly string[];
 }
 
-export function convertFiles<From, To>(edit: Edit<From>, convert: (content: From) => To): Edit<To> {
+export function convertFiles<From, To>(edit: StoredEdit<From>, convert: (content: From) => To): StoredEdit<To> {
   const converted = (content?: From) => (content === undefined ? undefined : convert(content));
   const files = edit.files.map((file) => ({ ...file, before: converted(file.before), after: converted(file.after) }));
   return { ...edit, files };
 }
 
-export function recordEdit(store: Store, edit: Edit<Buffer>): void {
+export function recordEdit(store: Store, edit: StoredEdit<Buffer>): void {
   const record = convertFiles(edit, (bytes) => putBytes(store, bytes));
   replaceFile(store, join(folderOf(store), edit.receipt), JSON.stringify(record));
 }
 
-export function findEdit(env: Env, receipt: string): Edit | undefined {
+export function findEdit(env: Env, receipt: string): StoredEdit | undefined {
   return readableStores(env).flatMap((store) => readEdit(store, receipt) ?? [])[0];
 }
 
 /** The edits of every project, oldest first. */
-export function recordedEdits(env: Env): Edit[] {
+export function recordedEdits(env: Env): StoredEdit[] {
   return readableStores(env)
     .flatMap(editsIn)
     .sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
 }
 
-export function editsIn(store: Store): Edit[] {
+export function editsIn(store: Store): StoredEdit[] {
   return namesIn(folderOf(store)).flatMap((receipt) => readEdit(store, receipt) ?? []);
 }
 
 /** The artifacts that it takes to undo an edit. */
-export function handlesOfEdit({ receipt, files }: Edit): string[] {
+export function handlesOfEdit({ receipt, files }: StoredEdit): string[] {
   return [receipt, ...files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())];
 }
 
@@ -75,8 +75,8 @@ export function pruneEdits(store: Store): void {
   }
 }
 
-function readEdit(store: Store, receipt: string): Edit | undefined {
-  const edit: Edit | undefined = fileJson(join(folderOf(store), receipt));
+function readEdit(store: Store, receipt: string): StoredEdit | undefined {
+  const edit: StoredEdit | undefined = fileJson(join(folderOf(store), receipt));
   return Array.isArray(edit?.files) ? edit : undefined;
 }
 

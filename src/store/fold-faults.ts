@@ -3,10 +3,10 @@
 
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Env } from "../config/env";
-import { attempt, codeOf } from "../text/errors";
+import type { Env } from "../system/env";
+import { namesIn, writePrivate } from "../system/private-files";
+import { attempt, errorCode } from "../text/errors";
 import { noteUse } from "./catalog";
-import { namesIn, writePrivate } from "./files";
 import { appendLine, type FoldFaultEntry, type LedgerLine, ledgerPath } from "./ledger";
 import { readableStores, type Store, writableStore } from "./location";
 
@@ -21,7 +21,7 @@ export function recordFoldFault(env: Env, fault: FoldFaultEntry): void {
     appendLine(store, fault);
   } catch (error) {
     attempt(() => {
-      const path = ledgerPath(store, markName(fault, codeOf(error)));
+      const path = ledgerPath(store, markName(fault, errorCode(error)));
       writePrivate(path, "");
       noteUse(path);
     });

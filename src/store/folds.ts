@@ -4,10 +4,10 @@
 import { existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Fold } from "../fold/history";
+import { namesIn, removeFile } from "../system/private-files";
 import { attempt } from "../text/errors";
 import { sha256 } from "../text/hash";
 import { noteUse } from "./catalog";
-import { namesIn, removeFile } from "./files";
 import { replaceFile, type Store } from "./location";
 
 export interface SavedFold {

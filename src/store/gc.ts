@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import type { StoreLimits } from "../config/settings";
+import { namesIn, removeFile } from "../system/private-files";
+import type { StoreLimits } from "../system/settings";
 import { attempt } from "../text/errors";
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import { isStored } from "./artifacts";
 import { pruneCaches } from "./caches";
 import { forgetCalls } from "./calls";
 import { allEntries, findEntry, isPinned, markPath } from "./catalog";
 import { compress, isWorthCompressing } from "./compress";
 import { editsIn, handlesOfEdit, pruneEdits } from "./edits";
-import { namesIn, removeFile } from "./files";
 import { pruneFolds } from "./folds";
 import { forgetRuns } from "./history";
 import { expire, type Holding, holdingsOf, type SeenFile, see, totalDiskBytes } from "./holdings";
@@ -36,7 +36,7 @@ const LEDGER_DAYS = 400;
 
 export function collectGarbage(stores: readonly Store[], limits: StoreLimits): GcResult {
   const results = stores.map((store) => collect(store, limits));
-  const sum = (key: Exclude<keyof GcResult, "expired">) => sumOf(results, (result) => result[key]);
+  const sum = (key: Exclude<keyof GcResult, "expired">) => sumBy(results, (result) => result[key]);
   return {
     compressed: sum("compressed"),
     expired: results.flatMap((result) => result.expired),
@@ -80,7 +80,7 @@ function collect(store: Store, { keepDays, maxStoreBytes }: StoreLimits): GcResu
   forgetRuns(store, daysAgo(keepDays));
   pruneCaches(store, daysAgo(keepDays), maxStoreBytes);
   pruneLedger(store, daysAgo(Math.max(LEDGER_DAYS, keepDays)));
-  const leftoverBytes = sumOf(leftovers, (file) => file.stats.size);
+  const leftoverBytes = sumBy(leftovers, (file) => file.stats.size);
   const freedBytes = Math.max(0, totalDiskBytes(before) - keptBytes) + leftoverBytes;
   return { compressed, expired: expired.map(({ id }) => id), leftovers: leftovers.length, freedBytes, keptBytes };
 }

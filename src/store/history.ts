@@ -2,15 +2,15 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fileJson } from "../config/paths";
-import type { History } from "../digest/rerun";
+import type { EarlierRuns } from "../digest/rerun";
+import { fileJson } from "../system/paths";
+import { inFolder, namesIn, removeFile } from "../system/private-files";
 import { attempt } from "../text/errors";
-import { inFolder, namesIn, removeFile } from "./files";
 import { see } from "./holdings";
 import { replaceFile, type Store } from "./location";
 
 /** Never throws: without its history, a view only lacks the comparison. */
-export class RunHistory implements History {
+export class RunHistory implements EarlierRuns {
   readonly #path: string;
   #isUpToDate = false;
 

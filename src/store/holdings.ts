@@ -1,10 +1,10 @@
 import { lstatSync, renameSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { namesIn, randomName, removeFile, unlessMissing, writePrivate } from "../system/private-files";
 import { attempt } from "../text/errors";
-import { sumOf } from "../text/lists";
+import { sumBy } from "../text/lists";
 import { isStored } from "./artifacts";
-import { addMark, allEntries, artifactPath, COMPRESSED, type Entry, type Fate, isPinned } from "./catalog";
-import { namesIn, randomName, removeFile, unlessMissing, writePrivate } from "./files";
+import { addMark, allEntries, artifactPath, type CatalogEntry, COMPRESSED, type Fate, isPinned } from "./catalog";
 import type { Store } from "./location";
 import { runFolder, runIds } from "./runs";
 
@@ -19,7 +19,7 @@ export interface Holding {
   /** A handle or a run id. */
   readonly id: string;
   /** Absent for a run. */
-  readonly entry?: Entry;
+  readonly entry?: CatalogEntry;
   readonly files: readonly SeenFile[];
   readonly diskBytes: number;
   readonly lastUse: number;
@@ -31,7 +31,7 @@ export function holdingsOf(store: Store): Holding[] {
   return [...artifacts, ...runIds(store).map((id) => runHolding(store, id))];
 }
 
-export function artifactHolding(entry: Entry): Holding {
+export function artifactHolding(entry: CatalogEntry): Holding {
   return { store: entry.store, id: entry.handle, entry, pinned: isPinned(entry), ...measure(entry.copies) };
 }
 
@@ -50,7 +50,7 @@ export function see(paths: readonly string[]): SeenFile[] {
 }
 
 export function totalDiskBytes(holdings: readonly Holding[]): number {
-  return sumOf(holdings, (holding) => holding.diskBytes);
+  return sumBy(holdings, (holding) => holding.diskBytes);
 }
 
 /** Removes a holding, unless it was stored again or used since it was seen. */
@@ -73,7 +73,7 @@ export function removeRun(store: Store, id: string, fate: Fate): void {
  * Checking and then unlinking could lose bytes that were stored in between. So the file first moves to a name that
  * no writer uses, and is checked there. That name is a copy like any other, so a kill at any point loses nothing.
  */
-export function removeIfUnchanged({ store, hash }: Entry, { path, stats }: SeenFile): boolean {
+export function removeIfUnchanged({ store, hash }: CatalogEntry, { path, stats }: SeenFile): boolean {
   const aside = `${artifactPath(store, hash)}.${randomName()}${path.endsWith(COMPRESSED) ? COMPRESSED : ""}`;
   const isUnchanged = (at: string) => {
     const now = lstatSync(at);
@@ -93,7 +93,7 @@ function measure(paths: readonly string[]): Pick<Holding, "files" | "diskBytes" 
   const files = see(paths);
   return {
     files,
-    diskBytes: sumOf(files, (file) => file.stats.size),
+    diskBytes: sumBy(files, (file) => file.stats.size),
     // Files that have moved since they were listed are in someone's hands now.
     lastUse: files.length > 0 ? Math.max(...files.map((file) => file.stats.mtimeMs)) : Date.now(),
   };

@@ -2,9 +2,9 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
+import { writePrivate } from "../system/private-files";
 import { attempt } from "../text/errors";
-import { writePrivate } from "./files";
 import { readableStores, type Store, writableStore } from "./location";
 
 export function noteHookFired(env: Env, host: string): void {

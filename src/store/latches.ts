@@ -3,9 +3,9 @@
 
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileJson } from "../config/paths";
+import { fileJson } from "../system/paths";
+import { inFolder, namesIn, removeFile } from "../system/private-files";
 import { noteUse } from "./catalog";
-import { inFolder, namesIn, removeFile } from "./files";
 import { replaceFile, type Store } from "./location";
 
 /** How a request was sent, besides its batches. Later requests are sent the same way. */

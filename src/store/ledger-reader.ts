@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { fileText } from "../config/paths";
+import { fileText } from "../system/paths";
 import { attempt } from "../text/errors";
 import { compareText } from "../text/lists";
 import { HANDLE } from "./catalog";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { namesIn, removeFile, writePrivate } from "../system/private-files";
 import { attempt } from "../text/errors";
-import { namesIn, removeFile, writePrivate } from "./files";
 import type { Store } from "./location";
 
 interface Shown {

@@ -1,8 +1,16 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Env, stateFolder } from "../config/env";
-import { attempt, codeOf, PithError } from "../text/errors";
-import { inFolder, makeFolder, namesIn, randomName, removeFile, unlessMissing, writePrivate } from "./files";
+import { type Env, stateFolder } from "../system/env";
+import {
+  inFolder,
+  makeFolder,
+  namesIn,
+  randomName,
+  removeFile,
+  unlessMissing,
+  writePrivate,
+} from "../system/private-files";
+import { attempt, errorCode, PithError } from "../text/errors";
 
 export interface Store {
   readonly root: string;
@@ -46,7 +54,7 @@ export function whyUnwritable(root: string): string {
   try {
     return prepare({ root }) ? `${root} was briefly unwritable` : `${root} is from a newer pith`;
   } catch (error) {
-    return `${root} cannot be written (${codeOf(error)})`;
+    return `${root} cannot be written (${errorCode(error)})`;
   }
 }
 

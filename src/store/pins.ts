@@ -1,7 +1,7 @@
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
+import { removeFile } from "../system/private-files";
 import { absenceError, entriesFor, isStored } from "./artifacts";
-import { addMark, type Entry, isPinned, type Mark, markPath, noteUse } from "./catalog";
-import { removeFile } from "./files";
+import { type ArtifactMark, addMark, type CatalogEntry, isPinned, markPath, noteUse } from "./catalog";
 
 /** Changes all of the artifacts or, if a handle is wrong, none. Returns their handles. */
 export function setPinned(env: Env, handles: readonly string[], pinned: boolean): string[] {
@@ -10,7 +10,7 @@ export function setPinned(env: Env, handles: readonly string[], pinned: boolean)
   return [...new Set(entries.map((entry) => entry.handle))];
 }
 
-export function setPin({ store, hash, copies }: Entry, holder: Mark, pinned: boolean): void {
+export function setPin({ store, hash, copies }: CatalogEntry, holder: ArtifactMark, pinned: boolean): void {
   if (pinned) addMark(store, hash, holder);
   // A gc that has already listed the artifact sees the use and spares it. After an unpin, its days start anew.
   for (const path of copies) noteUse(path);
@@ -18,11 +18,11 @@ export function setPin({ store, hash, copies }: Entry, holder: Mark, pinned: boo
 }
 
 /** A pin counts even when its bytes have been lost, so that it can still be removed. */
-export function isHeld(entry: Entry): boolean {
+export function isHeld(entry: CatalogEntry): boolean {
   return isStored(entry) || isPinned(entry);
 }
 
-export function heldEntries(env: Env, handle: string): Entry[] {
+export function heldEntries(env: Env, handle: string): CatalogEntry[] {
   const entries = entriesFor(env, handle).filter(isHeld);
   if (entries.length === 0) throw absenceError(env, handle);
   return entries;

@@ -1,12 +1,12 @@
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
+import { removeFile } from "../system/private-files";
 import { readBytes } from "../text/bytes";
 import { attempt, PithError } from "../text/errors";
 import { purgeSnapshots } from "./anchors";
 import { entriesFor, openArtifact } from "./artifacts";
 import { indexFiles, purgeCaches } from "./caches";
-import { addMark, allEntries, type Entry, findEntry, markPath, pinsOf } from "./catalog";
-import { type Edit, findEdit, handlesOfEdit, pruneEdits, recordedEdits } from "./edits";
-import { removeFile } from "./files";
+import { addMark, allEntries, type CatalogEntry, findEntry, markPath, pinsOf } from "./catalog";
+import { findEdit, handlesOfEdit, pruneEdits, recordedEdits, type StoredEdit } from "./edits";
 import { handlesOfFold, purgeFolds } from "./folds";
 import { scratchFiles } from "./gc";
 import { forgetRuns } from "./history";
@@ -66,7 +66,7 @@ export function purgeAll(stores: readonly Store[], withPinned: boolean): PurgeRe
 }
 
 /** The long answers that were stored from these, from a run that printed them, or from another such answer. */
-function answersFrom(env: Env, holdings: readonly Holding[]): Entry[] {
+function answersFrom(env: Env, holdings: readonly Holding[]): CatalogEntry[] {
   const stores = readableStores(env);
   const ids = new Set(holdings.map(({ id }) => id));
   for (const store of stores) {
@@ -82,7 +82,7 @@ function answersFrom(env: Env, holdings: readonly Holding[]): Entry[] {
 }
 
 /** An edit's own artifacts, and those of other edits of its files that hold a line which it added or removed. */
-function copiesOfEdit(env: Env, edit: Edit): string[] {
+function copiesOfEdit(env: Env, edit: StoredEdit): string[] {
   const linesIn = (handle?: string) => new Set(handle ? textOf(env, handle).split(/[\r\n]+/) : []);
   const changed = edit.files.flatMap(({ before, after }) => {
     const [old, fresh] = [linesIn(before), linesIn(after)];
@@ -110,7 +110,7 @@ function textOf(env: Env, handle: string): string {
   }
 }
 
-function foldedEntries(env: Env, index: string): Entry[] {
+function foldedEntries(env: Env, index: string): CatalogEntry[] {
   return handlesOfFold(readableStores(env), index)
     .flatMap((handle) => entriesFor(env, handle))
     .filter(isHeld);
@@ -141,7 +141,7 @@ function purge(holdings: readonly Holding[], withPinned: boolean): PurgeResult {
   return { purged: idsOf(doomed), kept: idsOf(spared), freedBytes: totalDiskBytes(doomed) };
 }
 
-function purgeArtifact(entry: Entry): void {
+function purgeArtifact(entry: CatalogEntry): void {
   const { store, hash } = entry;
   // The mark comes first: a gc that is compressing these bytes looks for it when it is done.
   attempt(() => addMark(store, hash, "purged"));

@@ -2,16 +2,16 @@
 
 import { existsSync, linkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { Env } from "../config/env";
-import { fileJson } from "../config/paths";
+import type { Env } from "../system/env";
+import { fileJson } from "../system/paths";
+import { makeFolder, namesIn, randomName, removeFile, unlessMissing, writePrivate } from "../system/private-files";
 import { type ByteSource, joinSources } from "../text/bytes";
 import { clip } from "../text/clip";
-import { attempt, codeOf, PithError } from "../text/errors";
+import { attempt, errorCode, PithError } from "../text/errors";
 import { goneError, openArtifact } from "./artifacts";
 import { noteUse } from "./catalog";
-import type { Draft } from "./draft";
+import type { ArtifactWriter } from "./draft";
 import { type OpenSource, openFileSource } from "./file-source";
-import { makeFolder, namesIn, randomName, removeFile, unlessMissing, writePrivate } from "./files";
 import { newerStoreError, readableStores, replaceFile, type Store } from "./location";
 
 export type StreamName = "stdout" | "stderr";
@@ -54,7 +54,7 @@ export class RunRecord {
   }
 
   /** Makes a growing draft readable under the id. */
-  follow(name: StreamName, draft: Draft): void {
+  follow(name: StreamName, draft: ArtifactWriter): void {
     try {
       linkSync(draft.path, this.#path(name));
     } catch {
@@ -158,6 +158,6 @@ export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) === "EPERM";
+    return errorCode(error) === "EPERM";
   }
 }

@@ -1,4 +1,4 @@
-import type { Env } from "../config/env";
+import type { Env } from "../system/env";
 import { record } from "./ledger";
 import { writableStore } from "./location";
 

@@ -2,10 +2,10 @@
 
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Env } from "../config/env";
-import { loadStoreLimits } from "../config/settings";
+import type { Env } from "../system/env";
+import { writePrivate } from "../system/private-files";
+import { loadStoreLimits } from "../system/settings";
 import { attempt } from "../text/errors";
-import { writePrivate } from "./files";
 import { replaceFile, type Store } from "./location";
 
 const INTERVAL_MS = 60 * 60 * 1000;

@@ -1,7 +1,7 @@
 // Turns bytes into text and back. A byte order mark decides the encoding, then the caller, and otherwise it is UTF-8.
 
 import { attempt } from "./errors";
-import { remembered } from "./remembered";
+import { memoize } from "./memoize";
 
 const MARKS: Record<string, string> = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" };
 
@@ -39,7 +39,7 @@ export function encodeText(text: string, encoding: string): Buffer {
 }
 
 /** Node only decodes the older encodings, so this decodes each code of one or two bytes and turns the table around. */
-const codesByCharacter = remembered((encoding) => {
+const codesByCharacter = memoize((encoding) => {
   const decoder = createDecoder(Buffer.of(), encoding);
   const codes = new Map<string, string>();
   const learn = (...bytes: number[]) => {

@@ -1,3 +1,5 @@
+// Errors: the one class for expected failures, and the ways to go on after an unexpected one without losing its cause.
+
 /** `usage` is a malformed request (exit 2). The others are sound requests that cannot be met (exit 1). */
 export type ErrorKind = "usage" | "not-found" | "refused";
 
@@ -18,20 +20,53 @@ export class PithError extends Error {
   }
 }
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `ENOENT`-style code of a system error. */
-export function codeOf(error: unknown): string | undefined {
+export function errorCode(error: unknown): string | undefined {
   return typeof error === "object" && error !== null && "code" in error ? String(error.code) : undefined;
 }
 
-/** For work whose failure only means "not available". */
+/** Something that went wrong inside pith, after which it carried on. */
+export interface Fault {
+  /** What pith was doing, such as `digest`. */
+  readonly where: string;
+  readonly error: unknown;
+}
+
+/** Each bundle has its own copy of this module, so the list is kept where they all find it. */
+const FAULTS = Symbol.for("pith.faults");
+const MAX_FAULTS = 20;
+
+function pendingFaults(): Fault[] {
+  const holder = globalThis as { [FAULTS]?: Fault[] };
+  holder[FAULTS] ??= [];
+  return holder[FAULTS];
+}
+
+/** Keeps the cause of a fault that pith fails open on. The front that is running later writes it to the ledger. */
+export function noteFault(where: string, error: unknown): void {
+  if (pendingFaults().length < MAX_FAULTS) pendingFaults().push({ where, error });
+}
+
+/** Removes and returns the faults that have been noted. */
+export function takeFaults(): Fault[] {
+  return pendingFaults().splice(0);
+}
+
+/** Whether an error is a mistake in pith's code. Node's own errors for bad input, such as a bad URL, have a code. */
+export function isProgrammingError(error: unknown): boolean {
+  return (error instanceof TypeError || error instanceof ReferenceError) && errorCode(error) === undefined;
+}
+
+/** Does work whose failure only means "not available", such as reading a file. A programming error is noted. */
 export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();
-  } catch {
+  } catch (error) {
+    if (isProgrammingError(error)) noteFault("a step that may fail", error);
     return undefined;
   }
 }

@@ -7,7 +7,7 @@ export function sha256(data: Uint8Array | string): string {
   return start().update(data).digest("hex");
 }
 
-export function hashOf(source: ByteSource): string {
+export function hashSource(source: ByteSource): string {
   const hash = start();
   for (const chunk of chunks(source)) hash.update(chunk);
   return hash.digest("hex");

@@ -3,14 +3,14 @@ import { plainLine } from "./escapes";
 import { findKeyBlocks, type KeyBlock, redactLine } from "./redact";
 
 /** Where a line is: its 1-based number, and its bytes without the newline. */
-export interface Place {
+export interface LineSpan {
   readonly line: number;
   readonly start: number;
   readonly end: number;
 }
 
 /** Whole lines, each ending in a newline. The bytes are valid only until the next block. */
-export interface Block {
+export interface LineBlock {
   readonly bytes: Buffer;
   readonly start: number;
   /** Bytes missing from the middle. Only a line longer than a block loses any, and it has a block to itself. */
@@ -21,7 +21,7 @@ export const NEWLINE = 10;
 const BLOCK_BYTES = 256 * 1024;
 const END_BYTES = 8 * 1024;
 
-export function* blocks(source: ByteSource, from = 0): Generator<Block> {
+export function* blocks(source: ByteSource, from = 0): Generator<LineBlock> {
   const capacity = Math.min(BLOCK_BYTES, source.size);
   const buffer = Buffer.allocUnsafe(capacity + 1);
   for (let start = from; start < source.size; ) {
@@ -42,7 +42,7 @@ export function* blocks(source: ByteSource, from = 0): Generator<Block> {
 }
 
 /** Every line's place, in order. */
-export function* places(source: ByteSource): Generator<Place> {
+export function* places(source: ByteSource): Generator<LineSpan> {
   let line = 0;
   for (const { bytes, start, skipped } of blocks(source)) {
     for (let from = 0; from < bytes.length; ) {
@@ -60,14 +60,14 @@ export class LineReader {
   constructor(readonly source: ByteSource) {}
 
   /** A line that is longer than a block loses its middle. */
-  text(place: Place): string {
+  text(place: LineSpan): string {
     const { start, end } = place;
     const bytes = end - start > BLOCK_BYTES ? bothEnds(this.source, start, end) : readBytes(this.source, start, end);
     return this.mask(plainLine(bytes.toString()), place);
   }
 
   /** Masks text that came from `place`. A private key spans lines, so the text alone cannot tell. */
-  mask(text: string, { start, end }: Place): string {
+  mask(text: string, { start, end }: LineSpan): string {
     this.#keyBlocks ??= findKeyBlocks(this.source);
     const inKeyBlock = this.#keyBlocks.some((block) => start < block.end && end > block.start);
     return redactLine(text, inKeyBlock);

@@ -1,4 +1,4 @@
-export function sumOf<Item>(items: readonly Item[], count: (item: Item) => number): number {
+export function sumBy<Item>(items: readonly Item[], count: (item: Item) => number): number {
   return items.reduce((sum, item) => sum + count(item), 0);
 }
 
@@ -13,4 +13,23 @@ export function bestFirst<Item>(items: readonly Item[], scoreOf: (item: Item, in
 /** By code units. `localeCompare` differs between machines, and its tables take a quarter of Node's start-up to load. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export type NonEmpty<Item> = [Item, ...Item[]];
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, NonEmpty<Item>> {
+  const groups = new Map<Key, NonEmpty<Item>>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The first item with each key. */
+export function distinctBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
+  return Array.from(groupBy(items, keyOf).values(), ([first]) => first);
 }

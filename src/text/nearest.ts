@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 
 /** The known names that a wrong one most likely meant, best first. */
-export function nearest(wrong: string, known: readonly string[], limit = 3): string[] {
+export function nearestNames(wrong: string, known: readonly string[], limit = 3): string[] {
   const tolerance = Math.max(2, wrong.length / 3);
   return known
     .map((name) => ({
@@ -15,7 +15,7 @@ export function nearest(wrong: string, known: readonly string[], limit = 3): str
 }
 
 /** The end of an error about a wrong name: the nearest names, or else all of them. */
-export function suggestion(wrong: string, known: readonly string[]): string {
-  const near = nearest(wrong, known);
+export function suggestNames(wrong: string, known: readonly string[]): string {
+  const near = nearestNames(wrong, known);
   return near.length > 0 ? `did you mean ${near.join(" or ")}?` : `choose from ${known.join(", ")}`;
 }

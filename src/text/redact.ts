@@ -1,9 +1,8 @@
 import { type ByteSource, readBytes } from "./bytes";
 import { assignsSecret } from "./credentials/assigned";
-import { findSecrets } from "./credentials/find";
+import { despitePadding, findSecrets } from "./credentials/find";
 import { findKeyLines, KEY_BYTES } from "./credentials/key-lines";
 import { masked, maskFor, PRIVATE_KEY, type Range } from "./credentials/mask";
-import { despitePadding } from "./credentials/wide";
 import { PithError } from "./errors";
 import { stripEscapes } from "./escapes";
 import { asText, hasNulBytes, savedFormOf } from "./saved-text";

@@ -1,15 +1,15 @@
 /** `toLocaleString` would load the locale tables, which costs more than a whole digest. */
-export function grouped(count: number): string {
+export function formatCount(count: number): string {
   return count < 1000 ? `${count}` : `${count}`.replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+export function pluralize(count: number, noun: string, plural = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
 
-export function byteSize(bytes: number): string {
+export function formatBytes(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return power === 0 ? counted(bytes, "byte") : `${Number((bytes / 1024 ** power).toFixed(1))} ${"KMG"[power - 1]}B`;
+  return power === 0 ? pluralize(bytes, "byte") : `${Number((bytes / 1024 ** power).toFixed(1))} ${"KMG"[power - 1]}B`;
 }
 
 export const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "ash"]);
@@ -18,4 +18,15 @@ export const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 /** One word for a POSIX shell. */
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Rows as aligned lines. The first `textColumns` are flush left, and the rest, being figures, flush right. */
+export function alignColumns(rows: readonly (readonly string[])[], textColumns = Number.POSITIVE_INFINITY): string[] {
+  const widths = rows[0]?.map((_, index) => Math.max(...rows.map((row) => row[index]?.length ?? 0))) ?? [];
+  const pad = (cell: string, index: number) => cell[index < textColumns ? "padEnd" : "padStart"](widths[index] ?? 0);
+  return rows.map((row) => row.map(pad).join("  ").trimEnd());
+}
+
+export function joinLines(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join("");
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { Spool } from "../../src/capture/spool";
 import { digest, run } from "../../src/index";
+import { Spool } from "../../src/output/run/spool";
 import { writableStore } from "../../src/store/location";
 import { readBytes } from "../../src/text/bytes";
 import { sandbox } from "../support/sandbox";

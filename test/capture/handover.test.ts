@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { hostScript } from "../../bench/host-script.mjs";
-import { commandIn } from "../../src/capture/handover";
+import { commandIn } from "../../src/output/run/handover";
 
 test.each(["make test", "echo 'a' && eval 'b' && pwd -P >| c", "cat <<'E'\nit's\nE"])(
   "finds %j in the host's script",

@@ -1,7 +1,7 @@
 // What is passed on while a command runs, when its lines come one at a time.
 
 import { expect, test } from "vitest";
-import { News } from "../../src/capture/news";
+import { News } from "../../src/output/run/news";
 import { bufferSource } from "../../src/text/bytes";
 
 function told(...lines: string[]) {

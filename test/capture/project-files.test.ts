@@ -1,7 +1,7 @@
 // Which files a view may quote.
 
 import { expect, test } from "vitest";
-import { projectFiles } from "../../src/capture/project-files";
+import { projectFiles } from "../../src/output/project-files";
 import { sandbox } from "../support/sandbox";
 
 test.each([

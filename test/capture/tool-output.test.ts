@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { viewOfToolOutput } from "../../src/capture/tool-output";
+import { viewOfToolOutput } from "../../src/output/tool-output";
 import { readLedger } from "../../src/store/ledger-reader";
 import { handlesIn, sandbox } from "../support/sandbox";
 import { routineLog, stored } from "./support";

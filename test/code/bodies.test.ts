@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseFile } from "../../src/code/parse";
+import { parseFile } from "../../src/code/parse/parse";
 
 const namesIn = async (path, text) => (await parseFile(path, text))?.symbols.map(({ name }) => name);
 

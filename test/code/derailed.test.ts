@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseFile } from "../../src/code/parse";
-import { qualifiedName } from "../../src/code/symbol";
+import { parseFile } from "../../src/code/parse/parse";
+import { qualifiedName } from "../../src/code/parse/symbol";
 
 async function listed(path: string, text: string) {
   const { symbols = [] } = (await parseFile(path, text)) ?? {};

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { listFiles, projectRoot } from "../../src/code/index/files";
 import { type IndexContext, openIndex } from "../../src/code/index/index";
-import { parseFile } from "../../src/code/parse";
+import { parseFile } from "../../src/code/parse/parse";
 import { sandbox } from "../support/sandbox";
 
-vi.mock("../../src/code/parse", { spy: true });
+vi.mock("../../src/code/parse/parse", { spy: true });
 afterEach(() => vi.useRealTimers());
 
 const COMMIT = "git add -A && git -c user.name=test -c user.email=test@example.com commit -qm change";

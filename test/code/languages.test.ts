@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Node } from "web-tree-sitter";
-import { parseFile, withTree } from "../../src/code/parse";
-import { type ParsedFile, qualifiedName } from "../../src/code/symbol";
+import { parseFile, withTree } from "../../src/code/parse/parse";
+import { type ParsedFile, qualifiedName } from "../../src/code/parse/symbol";
 
 const LANGUAGES = join(__dirname, "../../languages");
 

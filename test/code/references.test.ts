@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { referencesTo } from "../../src/code/graph/references";
 import { openIndex } from "../../src/code/index";
-import { referencesTo } from "../../src/code/references";
 import { sandbox } from "../support/sandbox";
 
 /** `@def` marks the definition, `@call` and `@ref` what refers to it, and a `?` those found by name alone. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseFile, withTree } from "../../src/code/parse";
+import { parseFile, withTree } from "../../src/code/parse/parse";
 
 test.each([
   [

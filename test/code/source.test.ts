@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { languageOf } from "../../src/code/languages";
-import { parseFile } from "../../src/code/parse";
+import { languageOf } from "../../src/code/parse/languages";
+import { parseFile } from "../../src/code/parse/parse";
 import { readSource, whySkipped } from "../../src/code/source";
 
 const cwd = mkdtempSync(join(tmpdir(), "pith source é-"));

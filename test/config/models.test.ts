@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { modelFacts } from "../../src/config/models";
-import { loadOwnPrices } from "../../src/config/prices";
+import { modelFacts } from "../../src/proxy/models";
+import { loadOwnPrices } from "../../src/proxy/prices";
 import { sandbox } from "../support/sandbox";
 
 function withPrices(content: string | Buffer) {

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { DEFINITIONS } from "../../src/config/schema";
-import { loadSettings, loadStoreLimits } from "../../src/config/settings";
-import { isTrusted, trust } from "../../src/config/trust";
+import { loadSettings, loadStoreLimits } from "../../src/system/settings";
+import { DEFINITIONS } from "../../src/system/settings-schema";
+import { isTrusted, trust } from "../../src/system/trust";
 import { ROOT, sandbox } from "../support/sandbox";
 
 const GB = 1024 ** 3;

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { verifyArtifacts } from "../../src/commands/ops/store-listing";
 import { collectGarbage } from "../../src/store/gc";
-import { verifyArtifacts } from "../../src/store/listing";
 import { connect, refusal } from "../mcp/client";
 import { log, storeBox } from "../store/support";
 

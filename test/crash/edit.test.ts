@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { recover } from "../../src/edit/transaction";
+import { recover } from "../../src/code/edit/transaction";
 import { snapshot } from "../support/edits";
 import { sandbox } from "../support/sandbox";
 import { expectSoundStore, MISHAPS } from "./support";

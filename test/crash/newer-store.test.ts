@@ -1,7 +1,7 @@
 import { lstatSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { catalog } from "../../src/cli/catalog";
+import { catalog } from "../../src/commands/cli/catalog";
 import { answer, connect } from "../mcp/client";
 import { DAY, log, pathsUnder, storeBox } from "../store/support";
 import { ROOT } from "../support/sandbox";

@@ -1,8 +1,8 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { verifyArtifacts } from "../../src/commands/ops/store-listing";
 import { collectGarbage, scratchFiles } from "../../src/store/gc";
-import { verifyArtifacts } from "../../src/store/listing";
 import { readableStores } from "../../src/store/location";
 import { fetched } from "../store/support";
 import { interruption } from "../support/edits";

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { parse } from "smol-toml";
 import { describe, expect, test, vi } from "vitest";
-import { intentOf } from "../../src/capture/intent";
-import { decide } from "../../src/capture/present";
-import { DEFAULTS } from "../../src/config/schema";
-import { type Labels, type Recording, readLabels, readStreams } from "../../src/evaluate/cases";
-import { PackSet } from "../../src/packs/pack-set";
+import { type Labels, type Recording, readLabels, readStreams } from "../../src/output/eval/cases";
+import { intentOf } from "../../src/output/intent";
+import { PackSet } from "../../src/output/packs/pack-set";
+import { decide } from "../../src/output/present";
+import { DEFAULTS } from "../../src/system/settings-schema";
 import { bufferSource } from "../../src/text/bytes";
 import { RECORDED_CASES } from "../support/cases";
 

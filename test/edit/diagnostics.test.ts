@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
-import { importersOf } from "../../src/edit/diagnostics/importers";
+import { importersOf } from "../../src/code/edit/diagnostics/importers";
 import { saidAfter } from "../support/edited";
 import { ROOT, sandbox } from "../support/sandbox";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { edit } from "../../src/edit/edit";
-import type { Edit } from "../../src/edit/request";
-import { read } from "../../src/navigate/read/read";
+import { edit } from "../../src/code/edit/edit";
+import type { Edit } from "../../src/code/edit/request";
+import { read } from "../../src/code/read/read";
 import { sandbox } from "../support/sandbox";
 
 const fn = (name: string, body = `${name}Work();`) => `function ${name}() {\n  ${body}\n}\n`;

@@ -2,7 +2,7 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Edit } from "../../src/edit/request";
+import type { Edit } from "../../src/code/edit/request";
 import { sandbox } from "../support/sandbox";
 import { tryEdit } from "./support";
 

@@ -2,10 +2,10 @@ import { existsSync, linkSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { plan } from "../../src/edit/plan";
-import { type Edit, stepsOf } from "../../src/edit/request";
-import { newSyntaxError } from "../../src/edit/syntax";
-import { anchorOf } from "../../src/navigate/anchors/anchor";
+import { anchorOf } from "../../src/code/edit/anchors/anchor";
+import { plan } from "../../src/code/edit/plan";
+import { type Edit, stepsOf } from "../../src/code/edit/request";
+import { newSyntaxError } from "../../src/code/edit/syntax";
 import { sandbox } from "../support/sandbox";
 
 /** Plans edits of one file. `@` stands for its anchor. */

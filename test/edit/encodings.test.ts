@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { changedBytes } from "../../src/code/edit/transaction/encode";
 import { decodeSource } from "../../src/code/source";
-import { changedBytes } from "../../src/edit/transaction/encode";
 import { sandbox } from "../support/sandbox";
 
 /** Each character of `bytes` is one byte, here and in what `saved` returns. */

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { type RewriteRequest, rewrite } from "../../src/edit/rewrite/rewrite";
+import { type RewriteRequest, rewrite } from "../../src/code/edit/rewrite/rewrite";
 import { ROOT, sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 

@@ -1,8 +1,8 @@
 // Runs edits of one file in this process, as far as a dry run goes.
 
-import { applyChanges } from "../../src/edit/apply";
-import { plan } from "../../src/edit/plan";
-import { type Edit, stepsOf } from "../../src/edit/request";
+import { applyChanges } from "../../src/code/edit/apply";
+import { plan } from "../../src/code/edit/plan";
+import { type Edit, stepsOf } from "../../src/code/edit/request";
 import { sandbox } from "../support/sandbox";
 
 /** `after` is absent if the edit is refused. `said` has the notes, or the causes of the refusal. */

@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { commit, preview, undo } from "../../src/code/edit/transaction";
 import { readSource } from "../../src/code/source";
-import { commit, preview, undo } from "../../src/edit/transaction";
 import { recordedEdits } from "../../src/store/edits";
 import { snapshot } from "../support/edits";
 import { sandbox } from "../support/sandbox";

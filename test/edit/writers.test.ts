@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { seeded } from "../../bench/edit/drift.mjs";
-import { edit } from "../../src/edit/edit";
-import type { Edit } from "../../src/edit/request";
-import { read } from "../../src/navigate/read/read";
+import { edit } from "../../src/code/edit/edit";
+import type { Edit } from "../../src/code/edit/request";
+import { read } from "../../src/code/read/read";
 import { sandbox } from "../support/sandbox";
 
 function shared(file: string, content: string) {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { hookServices } from "../../src/hooks/services";
+import { hookServices } from "../../src/commands/hooks/services";
 import { HOSTS } from "../../src/hosts/all";
 import { hookLastFired } from "../../src/store/hook-marks";
 import { readLedger } from "../../src/store/ledger-reader";
@@ -108,7 +108,7 @@ test("only a large result loads the pipeline", () => {
     load("hook").default(["pi"]).then(() => { console.error([...loaded.keys()].join()); process.exit(); })`;
   const bundles = (text) => box.sh(`node -e '${script}' '${PITH}'`, { input: eventOf(text) }).stderr;
   expect(bundles("ok")).toBe("hook\n");
-  expect(bundles(FLOOD)).toContain("_packs-open");
+  expect(bundles(FLOOD)).toContain("_output-packs-open");
 });
 
 test("each event renews the host's mark", () => {

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkCommand, checkPath } from "../../src/hosts/guard";
+import { checkCommand, checkPath } from "../../src/hosts/permissions/guard";
 import { sandbox } from "../support/sandbox";
 
 function claude(...ask: string[]) {

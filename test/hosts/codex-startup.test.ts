@@ -3,8 +3,8 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { planPart } from "../../src/setup/plan";
-import { placeFor } from "../../src/setup/scripts";
+import { planPart } from "../../src/hosts/setup/plan";
+import { placeFor } from "../../src/hosts/setup/scripts";
 import { numbers, routineLog, stored } from "../capture/support";
 import { sandbox } from "../support/sandbox";
 

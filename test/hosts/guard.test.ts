@@ -1,7 +1,7 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkCommand, checkPath, pathFilter } from "../../src/hosts/guard";
+import { checkCommand, checkPath, pathFilter } from "../../src/hosts/permissions/guard";
 import { sandbox } from "../support/sandbox";
 
 function denying(...deny) {

@@ -8,10 +8,10 @@ function check(files) {
   return sh('node "$CHECK" .');
 }
 
-test("imports may point down, or one way along a row", () => {
+test("imports may point down, and stay in a folder", () => {
   const files = {
-    "index.ts": 'export { run } from "./ops/run";',
-    "retrieve/a.ts": 'import { b } from "../capture/b";\nimport "node:fs";',
+    "index.ts": 'export { run } from "./commands/run";',
+    "code/a.ts": 'import { b } from "../output/b";\nimport "node:fs";',
     "digest/shapes/c.ts": 'import { d } from "../../text/d";\nimport "../fact";\nimport "node:buffer";',
   };
   expect(check(files)).toMatchObject({ status: 0, stderr: "" });
@@ -19,15 +19,12 @@ test("imports may point down, or one way along a row", () => {
 
 test.each([
   [{ "text/a.ts": '\nimport type {\n  B,\n} from "../store/b";' }, "text/a.ts:2: text may not import store"],
-  [{ "store/a.ts": 'type B = import("../ops/b").B;' }, "store/a.ts:1: store may not import ops"],
-  [{ "ops/a.ts": 'export * from "..";' }, "ops/a.ts:1: ops may not import index"],
+  [{ "store/a.ts": 'type B = import("../commands/b").B;' }, "store/a.ts:1: store may not import commands"],
+  [{ "commands/a.ts": 'export * from "..";' }, "commands/a.ts:1: commands may not import index"],
   [{ "digest/a.ts": 'const fs = require("fs/promises");' }, "digest is pure, and may not import fs/promises"],
-  [{ "helpers/a.ts": "" }, "helpers: in no layer"],
-  [{ "cli/a.ts": 'import "../../test/b";' }, "../../test/b is in no layer"],
-  [
-    { "edit/a.ts": 'import "../notes/b";', "notes/b.ts": 'import "../proxy/c";', "proxy/c.ts": 'import "../edit/d";' },
-    "edit imports notes, which leads back to edit",
-  ],
+  [{ "helpers/a.ts": "" }, "helpers/a.ts: in no layer"],
+  [{ "commands/a.ts": 'import "../../test/b";' }, "../../test/b is in no layer"],
+  [{ "digest/a.ts": 'import "../fold/b";' }, "digest may not import fold"],
 ])("%j is refused", (files, fault) => {
   expect(check(files)).toMatchObject({ status: 1, stderr: expect.stringContaining(fault) });
 });

@@ -1,11 +1,11 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { catalog } from "../../src/cli/catalog";
-import { inputOf, requestOf } from "../../src/mcp/request";
-import { listTools } from "../../src/mcp/tools";
-import { offeredOperations } from "../../src/ops/offered";
-import { operationsOf } from "../../src/ops/operation";
+import { catalog } from "../../src/commands/cli/catalog";
+import { inputOf, requestOf } from "../../src/commands/mcp/request";
+import { listTools } from "../../src/commands/mcp/tools";
+import { offeredOperations } from "../../src/commands/ops/offered";
+import { operationsOf } from "../../src/commands/ops/operation";
 import { sandbox } from "../support/sandbox";
 import { connect } from "./client";
 

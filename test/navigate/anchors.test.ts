@@ -2,10 +2,10 @@ import { readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { drifted, seeded } from "../../bench/edit/drift.mjs";
+import { driftOf } from "../../src/code/edit/anchors/drift";
+import { follow } from "../../src/code/edit/anchors/follow";
+import { resolveAnchor } from "../../src/code/edit/anchors/resolve";
 import { read } from "../../src/index";
-import { driftOf } from "../../src/navigate/anchors/drift";
-import { follow } from "../../src/navigate/anchors/follow";
-import { resolveAnchor } from "../../src/navigate/anchors/resolve";
 import { sandbox } from "../support/sandbox";
 
 const guarded = (name: string) =>

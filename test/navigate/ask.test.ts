@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { partsOf, Question } from "../../src/navigate/ask/terms";
+import { AskQuestion, partsOf } from "../../src/code/ask/terms";
 import { sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 
@@ -31,7 +31,7 @@ test.each([
 });
 
 test("a term matches its other forms in full, and its abbreviation in part", () => {
-  const question = new Question("where is the configuration parsed");
+  const question = new AskQuestion("where is the configuration parsed");
   expect(question.tallyText("parse_config(parsing)")).toEqual({ counts: [0.4, 2], length: 3 });
 });
 

@@ -1,7 +1,7 @@
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { find } from "../../src/navigate/find/find";
+import { find } from "../../src/code/find/find";
 import { ROOT, sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { excerpt } from "../../src/code/excerpt";
 import { outline, read } from "../../src/index";
-import { excerpt } from "../../src/navigate/excerpt";
 import { sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 

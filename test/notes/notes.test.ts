@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { addNote } from "../../src/commands/notes/change";
+import { activeProfiles } from "../../src/hosts/setup/profiles";
 import { digest, note, store } from "../../src/index";
-import { addNote } from "../../src/notes/change";
-import { activeProfiles } from "../../src/setup/profiles";
 import { sandbox } from "../support/sandbox";
 
 const TOKEN = `ghp_${"qzXwkJ7vbNyh".repeat(3)}`;

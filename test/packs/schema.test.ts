@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readPack } from "../../src/packs/find";
-import { parsePack, teachableShapes } from "../../src/packs/schema";
+import { readPack } from "../../src/output/packs/find";
+import { parsePack, teachableShapes } from "../../src/output/packs/schema";
 import { ROOT } from "../support/sandbox";
 import { PACK } from "./support";
 

@@ -1,15 +1,15 @@
 // Each fault that `npm run fuzz` has found, with the others of its kind.
 
 import { describe, expect, test } from "vitest";
-import { intentOf } from "../../src/capture/intent";
-import { parseFile } from "../../src/code/parse";
-import { Schema } from "../../src/code/sql/schema";
-import { parseRequest } from "../../src/edit/request";
-import { newSyntaxError } from "../../src/edit/syntax";
-import { checkCommand } from "../../src/hosts/guard";
-import { matchesGlob } from "../../src/hosts/wildcard";
-import { compilePattern } from "../../src/retrieve/pattern";
-import { editDocument } from "../../src/setup/edit/document";
+import { parseRequest } from "../../src/code/edit/request";
+import { newSyntaxError } from "../../src/code/edit/syntax";
+import { SqlSchema } from "../../src/code/graph/sql/schema";
+import { parseFile } from "../../src/code/parse/parse";
+import { checkCommand } from "../../src/hosts/permissions/guard";
+import { matchesGlob } from "../../src/hosts/permissions/wildcard";
+import { editDocument } from "../../src/hosts/setup/edit/document";
+import { compilePattern } from "../../src/output/get/pattern";
+import { intentOf } from "../../src/output/intent";
 import { formatRanges, parseRanges } from "../../src/text/ranges";
 import { linesOf, stored } from "../retrieve/stored";
 import { mockBucket } from "../support/bucket";
@@ -87,7 +87,7 @@ describe("input on which a library's parser is very slow", () => {
 });
 
 test("an SQL statement with no semicolon ends at the next, so thousands of them are read once each", () => {
-  const schema = new Schema();
+  const schema = new SqlSchema();
   const changes = "ALTER TABLE b ADD m int, DROP n\n".repeat(5000);
   schema.apply("a.sql", `CREATE TABLE a (n int); CREATE TABLE b (n int); ALTER TABLE a ADD k int\n${changes}`);
   expect(schema.tables[0].columns.map(({ name }) => name)).toEqual(["n", "k"]);

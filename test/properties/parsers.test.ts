@@ -2,22 +2,22 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { intentOf } from "../../src/capture/intent";
-import { parseFile } from "../../src/code/parse";
-import { Schema } from "../../src/code/sql/schema";
+import { parseRequest } from "../../src/code/edit/request";
+import { checkVariables, keepingSemicolon, replacementsIn } from "../../src/code/edit/rewrite/fill";
+import { SqlSchema } from "../../src/code/graph/sql/schema";
+import { parseFile } from "../../src/code/parse/parse";
 import { parseTarget } from "../../src/code/target";
-import { FileFault } from "../../src/config/files";
-import { tomlLayer } from "../../src/config/layers";
 import { layOut } from "../../src/digest/json/layout";
 import { decodeLossless, parseAll } from "../../src/digest/json/lossless";
-import { parseRequest } from "../../src/edit/request";
-import { checkVariables, keepingSemicolon, replacementsIn } from "../../src/edit/rewrite/fill";
-import { checkCommand } from "../../src/hosts/guard";
-import { escapeGlob, matchesGlob } from "../../src/hosts/wildcard";
-import { parsePack } from "../../src/packs/schema";
+import { checkCommand } from "../../src/hosts/permissions/guard";
+import { escapeGlob, matchesGlob } from "../../src/hosts/permissions/wildcard";
+import { editDocument, parseDocument } from "../../src/hosts/setup/edit/document";
+import { compilePattern } from "../../src/output/get/pattern";
+import { intentOf } from "../../src/output/intent";
+import { parsePack } from "../../src/output/packs/schema";
 import { endOfValue, skipSpace } from "../../src/proxy/json-spans";
-import { compilePattern } from "../../src/retrieve/pattern";
-import { editDocument, parseDocument } from "../../src/setup/edit/document";
+import { tomlLayer } from "../../src/system/settings";
+import { FileFault } from "../../src/system/text-files";
 import { attempt } from "../../src/text/errors";
 import { formatRanges, parseRanges } from "../../src/text/ranges";
 import { podList } from "../support/pods.mjs";
@@ -71,7 +71,7 @@ test("a damaged lossless form is refused, or gives JSON", () =>
 
 test("SQL gives tables on lines that exist", () =>
   holdsWhenAccepted(damaged([SQL]), (text) => {
-    const schema = new Schema();
+    const schema = new SqlSchema();
     schema.apply("a.sql", text);
     const count = text.split("\n").length;
     expect(schema.tables.filter(({ name, line }) => !name || line > count)).toEqual([]);

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { rewrite } from "../../src/edit/rewrite/rewrite";
+import { rewrite } from "../../src/code/edit/rewrite/rewrite";
 import { sandbox } from "../support/sandbox";
 
 interface Language {

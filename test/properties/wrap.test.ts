@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { arrayOf, itemsOf, membersOf, objectOf } from "../../src/mcp/wrap/json-text";
-import { SCHEMA_TOOL } from "../../src/mcp/wrap/own-tools";
-import { Relay } from "../../src/mcp/wrap/relay";
+import { arrayOf, itemsOf, membersOf, objectOf } from "../../src/commands/mcp/wrap/json-text";
+import { SCHEMA_TOOL } from "../../src/commands/mcp/wrap/own-tools";
+import { McpRelay } from "../../src/commands/mcp/wrap/relay";
 import { attempt } from "../../src/text/errors";
 import { linesOf } from "../retrieve/stored";
 import { sandbox } from "../support/sandbox";
@@ -47,7 +47,7 @@ test("a wrapper passes on or answers every message, as one line of JSON or as it
   const check = async ([session, defer]) => {
     const sent: string[] = [];
     const send = (line) => sent.push(`${line}`);
-    const relay = new Relay({ toClient: send, toServer: send, defer, context: { cwd, env, warn() {} } });
+    const relay = new McpRelay({ toClient: send, toServer: send, defer, context: { cwd, env, warn() {} } });
     let changed = 0;
     for (const [turn, line] of session.entries()) {
       relay[turn % 2 ? "fromServer" : "fromClient"](Buffer.from(`${line}\n`));
@@ -67,7 +67,7 @@ test("a wrapper passes on or answers every message, as one line of JSON or as it
 function definitionFrom(page: string, tool: string, { cwd, env }) {
   return new Promise((resolve) => {
     const reply = (id) => relay.fromServer(Buffer.from(`{"id":"${id}","result":${page}}\n`));
-    const relay = new Relay({
+    const relay = new McpRelay({
       toClient: (line) => resolve(JSON.parse(line).result.content[0].text),
       toServer: (line) => setImmediate(reply, JSON.parse(line).id),
       defer: true,

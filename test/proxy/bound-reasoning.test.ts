@@ -1,10 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { anthropic } from "../../src/proxy/formats/anthropic";
 import { Latch } from "../../src/proxy/latch";
 import type { Policy } from "../../src/proxy/policy";
 import { transformRequest } from "../../src/proxy/transform";
-import { anthropic } from "../../src/proxy/wires/anthropic";
 import { writableStore } from "../../src/store/location";
 import { sandbox } from "../support/sandbox";
 import { answer, BINDING_MODEL, type Message, type Request } from "./binding-provider";

@@ -1,7 +1,7 @@
 import { applyPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { diffStreams } from "../../src/retrieve/diff";
+import { diffStreams } from "../../src/output/get/diff";
 import { bufferSource } from "../../src/text/bytes";
 import { expectError, linesOf, stored, TOKEN } from "./stored";
 

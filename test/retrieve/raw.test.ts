@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
-import { copyRaw } from "../../src/retrieve/raw";
+import { copyRaw } from "../../src/output/get/raw";
 import { bufferSource } from "../../src/text/bytes";
 import { ALL_LINES } from "../../src/text/ranges";
 import { linesOf, MASK, stored, TOKEN } from "./stored";

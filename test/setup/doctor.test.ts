@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, w
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { HOSTS } from "../../src/hosts/all";
-import { activeProfiles } from "../../src/setup/profiles";
+import { activeProfiles } from "../../src/hosts/setup/profiles";
 import { sha256 } from "../../src/text/hash";
 import { ROOT, sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";

@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { planPart } from "../../src/setup/plan";
-import { placeFor } from "../../src/setup/scripts";
+import { planPart } from "../../src/hosts/setup/plan";
+import { placeFor } from "../../src/hosts/setup/scripts";
 import { sandbox } from "../support/sandbox";
 import { treeOf } from "./tree";
 

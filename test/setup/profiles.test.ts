@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { LEVELS } from "../../src/config/schema";
-import { loadSettings } from "../../src/config/settings";
-import { hookServices } from "../../src/hooks/services";
-import { activeProfiles } from "../../src/setup/profiles";
+import { hookServices } from "../../src/commands/hooks/services";
+import { activeProfiles } from "../../src/hosts/setup/profiles";
+import { loadSettings } from "../../src/system/settings";
+import { LEVELS } from "../../src/system/settings-schema";
 import { sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openArtifact } from "../../src/store/artifacts";
-import { Draft } from "../../src/store/draft";
+import { ArtifactWriter } from "../../src/store/draft";
 import { compressFrames, framedSource } from "../../src/store/frames";
 import { bufferSource, readBytes } from "../../src/text/bytes";
 import { DAY, fetched, log, program, sha256, storeBox } from "./support";
@@ -100,7 +100,7 @@ test.each(
 
 test("a draft stays readable after a commit that failed, until it is discarded", () => {
   const box = storeBox();
-  const draft = new Draft(box.store);
+  const draft = new ArtifactWriter(box.store);
   draft.write(Buffer.from("output"));
   rmSync(join(box.store.root, "artifacts"), { recursive: true });
   writeFileSync(join(box.store.root, "artifacts"), "");
@@ -113,7 +113,7 @@ test("a draft stays readable after a commit that failed, until it is discarded",
 
 test("a draft outlives a purge", () => {
   const box = storeBox();
-  const draft = new Draft(box.store);
+  const draft = new ArtifactWriter(box.store);
   draft.write(Buffer.from("before "));
   box.pith(["store", "purge"]);
   draft.write(Buffer.from("after"));

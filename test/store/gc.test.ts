@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test, vi } from "vitest";
-import { Draft } from "../../src/store/draft";
+import { ArtifactWriter } from "../../src/store/draft";
 import { expire, holdingsOf } from "../../src/store/holdings";
 import { setPinned } from "../../src/store/pins";
 import { gcEnv, scheduleUpkeep } from "../../src/store/upkeep";
@@ -82,7 +82,7 @@ test("a copy that a killed gc had moved aside is still served, compressed and pu
 
 test("leftovers of dead processes go, and live drafts stay", () => {
   const box = storeBox();
-  const [live, dead] = [new Draft(box.store), join(box.store.root, "tmp", `${deadPid()}-0a1b2c3d`)];
+  const [live, dead] = [new ArtifactWriter(box.store), join(box.store.root, "tmp", `${deadPid()}-0a1b2c3d`)];
   writeFileSync(dead, "half");
   expect(box.json(["gc"])).toMatchObject({ leftovers: 1, freedBytes: 4 });
   expect([existsSync(live.path), existsSync(dead)]).toEqual([true, false]);

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Draft } from "../../src/store/draft";
+import { ArtifactWriter } from "../../src/store/draft";
 import { isRunId, openRun, RunRecord } from "../../src/store/runs";
 import { readBytes } from "../../src/text/bytes";
 import { DAY, program, storeBox } from "./support";
@@ -14,7 +14,7 @@ function look(box, id) {
 
 test("a run shows its output so far, then its artifact and any late output", () => {
   const box = storeBox();
-  const [run, draft] = [new RunRecord(box.store, "npm start"), new Draft(box.store)];
+  const [run, draft] = [new RunRecord(box.store, "npm start"), new ArtifactWriter(box.store)];
   expect(isRunId(run.id)).toBe(true);
   run.follow("stdout", draft);
   draft.write(Buffer.from("starting\n"));
@@ -37,7 +37,7 @@ test("a run shows its output so far, then its artifact and any late output", () 
 
 test("a stream that was never filed stays readable", () => {
   const box = storeBox();
-  const [run, draft] = [new RunRecord(box.store, "make"), new Draft(box.store)];
+  const [run, draft] = [new RunRecord(box.store, "make"), new ArtifactWriter(box.store)];
   run.follow("stderr", draft);
   draft.write(Buffer.from("short"));
   run.finish({ exit: 0, handles: {} });

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { caseFolders } from "../../src/evaluate/cases";
+import { caseFolders } from "../../src/output/eval/cases";
 import { ROOT } from "./sandbox";
 
 /** The fields of `case.json` that only these tests read. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { diagnosticsCausedBy } from "../../src/edit/diagnostics";
+import { diagnosticsCausedBy } from "../../src/code/edit/diagnostics";
 
 /** Writes the texts in a sandbox, where `undefined` deletes, and gives what its language servers then say, as lines. */
 export async function saidAfter({ cwd, env, write }, texts) {

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { recover } from "../../src/edit/transaction";
+import { recover } from "../../src/code/edit/transaction";
 import { ROOT, sandbox } from "./sandbox";
 
 /** Every name under a folder, with the text of each file. */

@@ -1,7 +1,7 @@
-import type { Report, Row } from "../../src/report/report";
+import type { Report, ReportRow } from "../../src/report/report";
 import type { WhatIf } from "../../src/report/what-if/what-if";
 
-export const row = (name: string, savedTokens: number, costTokens = 0): Row => ({
+export const row = (name: string, savedTokens: number, costTokens = 0): ReportRow => ({
   name,
   savedTokens,
   costTokens,

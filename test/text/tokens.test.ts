@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cautiousTokens } from "../../src/text/cautious-tokens";
-import { estimateTokens, Table } from "../../src/text/tokens";
+import { cautiousTokens, estimateTokens, Table } from "../../src/text/tokens";
 import { exactTokens } from "../support/tokens";
 
 /** The share of its budget that a view fills by the estimate. */

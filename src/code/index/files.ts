@@ -3,10 +3,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import type { Env } from "../../config/env";
-import { fileText } from "../../config/paths";
+import type { Env } from "../../system/env";
+import { fileText } from "../../system/paths";
 import { attempt, PithError } from "../../text/errors";
-import { grouped } from "../../text/words";
+import { formatCount } from "../../text/words";
 
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml", "composer.json"];
 /** Nobody's own code, whether or not a `.gitignore` says so. */
@@ -133,5 +133,5 @@ function patternsOf(root: string, prefix: string): string[] {
 
 function tooMany(folder: string): PithError {
   const advice = "run pith inside one project, or list what is not source in .gitignore";
-  return new PithError("refused", `${folder} holds over ${grouped(MAX_FILES)} files; ${advice}`);
+  return new PithError("refused", `${folder} holds over ${formatCount(MAX_FILES)} files; ${advice}`);
 }

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { type Caller, pathFilter } from "../../hosts/guard";
+import { type Caller, pathFilter } from "../../hosts/permissions/guard";
 import { PithError } from "../../text/errors";
-import { remembered } from "../../text/remembered";
-import type { CodeSymbol, ParsedFile } from "../symbol";
+import { memoize } from "../../text/memoize";
+import type { CodeSymbol, ParsedFile } from "../parse/symbol";
 import { isTooWide, knownFiles, projectRoot } from "./files";
 import { type FileRecord, hasWords, parsedIn, wordsIn } from "./record";
 import { isSkipReason, refresh, type SkipReason } from "./refresh";
@@ -46,7 +46,7 @@ export async function openIndex(context: IndexContext, { isLazy = false } = {}):
   const { root, listed } = projectOf(context);
   // A host's rules are slow to apply, so they are asked only about the files that an answer touches.
   const isReadable = pathFilter(context);
-  const mayRead = remembered((file: string) => isReadable(join(root, file)));
+  const mayRead = memoize((file: string) => isReadable(join(root, file)));
   const { files, records } = await refresh(root, listed, mayRead, context, isLazy);
 
   const recordOf = (file: string) => records.get(files.get(file)?.[0] ?? "");
@@ -57,7 +57,7 @@ export async function openIndex(context: IndexContext, { isLazy = false } = {}):
     const record = recordOf(file);
     return record && mayRead(file) ? read(record) : undefined;
   };
-  const parsed = remembered((file: string) => unpack(file, parsedIn) ?? NOTHING);
+  const parsed = memoize((file: string) => unpack(file, parsedIn) ?? NOTHING);
   let parsedFiles: string[] | undefined;
   let readable: string[] | undefined;
 
@@ -75,7 +75,7 @@ export async function openIndex(context: IndexContext, { isLazy = false } = {}):
       return [...files].flatMap(([file, [reason]]) => (isSkipReason(reason) && mayRead(file) ? { file, reason } : []));
     },
     parsed,
-    definitions: remembered((name: string) => {
+    definitions: memoize((name: string) => {
       const line = `\n${name}\n`;
       return filesWhere(({ names }) => names.includes(line)).flatMap((file) =>
         parsed(file).symbols.flatMap((symbol) => (symbol.name === name ? { file, symbol } : [])),

@@ -7,17 +7,17 @@ import { attempt } from "../../text/errors";
 import type { FileRecord } from "./record";
 
 /** A file when it was read: its record's key or the reason why it has none, and its stamp if that can be trusted. */
-export type Entry = readonly [key: string, ...stamp: number[]];
+export type IndexEntry = readonly [key: string, ...stamp: number[]];
 
-export interface Layer {
-  readonly files: Map<string, Entry>;
+export interface IndexLayer {
+  readonly files: Map<string, IndexEntry>;
   /** By a hash of their content. */
   readonly records: Map<string, FileRecord>;
 }
 
 interface Table {
   readonly paths: string[];
-  readonly entries: Entry[];
+  readonly entries: IndexEntry[];
   readonly keys: string[];
   /** Where each record's names start, and where the last ones end. */
   readonly nameOffsets: number[];
@@ -36,7 +36,7 @@ const HEAD_START = CHECKSUM_LENGTH + SIZE_LENGTH;
 const checksumOf = (parts: readonly Buffer[]) =>
   parts.reduce((hash, part) => hash.update(part), createHash("sha1")).digest("hex");
 
-export function packLayer({ files, records }: Layer): Buffer {
+export function packLayer({ files, records }: IndexLayer): Buffer {
   const names = Array.from(records.values(), (record) => record.names);
   const body = Array.from(records.values(), (record) => record.bytes);
   const table: Table = {
@@ -54,7 +54,7 @@ export function packLayer({ files, records }: Layer): Buffer {
 }
 
 /** Nothing if it is missing or damaged. Read lazily, a record's bytes may throw `LostBlock`. */
-export function readLayer(path: string, isLazy: boolean): Layer | undefined {
+export function readLayer(path: string, isLazy: boolean): IndexLayer | undefined {
   return attempt(() => {
     const start = `${readPart(path, 0, HEAD_START)}`;
     const head = readPart(path, HEAD_START, Number(start.slice(CHECKSUM_LENGTH)));
@@ -81,8 +81,8 @@ export function readLayer(path: string, isLazy: boolean): Layer | undefined {
     };
     if (!isLazy) for (const block of checksums.keys()) blocks[block] = blockAt(block);
 
-    const layer: Layer = { files: new Map(), records: new Map() };
-    paths.forEach((file, at) => void layer.files.set(file, entries[at] as Entry));
+    const layer: IndexLayer = { files: new Map(), records: new Map() };
+    paths.forEach((file, at) => void layer.files.set(file, entries[at] as IndexEntry));
     keys.forEach((key, at) => {
       layer.records.set(key, new StoredRecord(names.slice(nameOffsets[at], nameOffsets[at + 1]), at, bytesAt));
     });

@@ -1,6 +1,6 @@
 // What the index knows of one content, packed so that a lookup unpacks only the files that it finds.
 
-import type { CodeSymbol, Import, ParsedFile } from "../symbol";
+import type { CodeSymbol, Import, ParsedFile } from "../parse/symbol";
 
 export interface FileRecord {
   /** The names that it defines, each between line feeds. */

@@ -2,14 +2,14 @@
 
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { basename, extname, join } from "node:path";
-import { attempt, messageOf } from "../../text/errors";
-import { grouped } from "../../text/words";
-import { expectManyFiles } from "../grammars" with { load: "lazy" };
-import { languageOf } from "../languages";
-import { parseFile } from "../parse";
+import { attempt, errorMessage } from "../../text/errors";
+import { formatCount } from "../../text/words";
+import { expectManyFiles } from "../parse/grammars" with { load: "lazy" };
+import { languageOf } from "../parse/languages";
+import { parseFile } from "../parse/parse";
 import { decodeSource, HUGE_BYTES, whySkipped } from "../source";
 import type { IndexContext } from "./index";
-import type { Entry, Layer } from "./layer";
+import type { IndexEntry, IndexLayer } from "./layer";
 import { type FileRecord, packRecord } from "./record";
 import { borrowRecords, hashOf, loadSnapshot, saveSnapshot } from "./snapshot";
 
@@ -33,11 +33,11 @@ export async function refresh(
   mayRead: (file: string) => boolean,
   context: IndexContext,
   isLazy: boolean,
-): Promise<Layer> {
+): Promise<IndexLayer> {
   const { files: before, records, recent } = loadSnapshot(context.env, root, isLazy);
-  const files: Layer["files"] = new Map();
+  const files: IndexLayer["files"] = new Map();
   let isChanged = false;
-  const enter = (file: string, entry: Entry) => {
+  const enter = (file: string, entry: IndexEntry) => {
     files.set(file, entry);
     if (`${entry}` === `${before.get(file)}`) return;
     recent?.files.set(file, entry);
@@ -75,9 +75,9 @@ export async function refresh(
       enter(file, [records.has(key) ? key : await addRecord(join(root, file), keep), ...stamp]);
     } catch (error) {
       enter(file, ["unreadable"]);
-      context.warn(`${file} is left out of the index, because parsing it failed: ${messageOf(error)}`);
+      context.warn(`${file} is left out of the index, because parsing it failed: ${errorMessage(error)}`);
     }
-    oftenReport(() => context.warn(`indexed ${grouped(done + 1)} of ${grouped(unseen.length)} files`));
+    oftenReport(() => context.warn(`indexed ${formatCount(done + 1)} of ${formatCount(unseen.length)} files`));
     oftenSave(save);
   }
   if (isChanged) save();
@@ -91,7 +91,7 @@ function stampOf({ size, ino, mtimeMs, ctimeMs }: Stats): number[] {
   return Date.now() - ctimeMs < TICK_MS ? [] : [size, ino, mtimeMs, ctimeMs];
 }
 
-const bearsStamp = (entry: Entry, { size, ino, mtimeMs, ctimeMs }: Stats) =>
+const bearsStamp = (entry: IndexEntry, { size, ino, mtimeMs, ctimeMs }: Stats) =>
   entry[1] === size && entry[2] === ino && entry[3] === mtimeMs && entry[4] === ctimeMs;
 
 /** Without text, the key is the reason for skipping the file, or empty if it is no source at all. */

@@ -2,20 +2,20 @@
 // Each is replaced whole, and no entry counts until its stamp matches, so any base goes with any recent layer.
 
 import { createHash } from "node:crypto";
-import type { Env } from "../../config/env";
-import { loadStoreLimits } from "../../config/settings";
 import { indexFiles, indexPath, pruneCaches } from "../../store/caches";
 import { noteUse } from "../../store/catalog";
-import { removeFile } from "../../store/files";
 import { readableStores, replaceFile, writableStore } from "../../store/location";
+import type { Env } from "../../system/env";
+import { removeFile } from "../../system/private-files";
+import { loadStoreLimits } from "../../system/settings";
 import { attempt } from "../../text/errors";
-import { PARSER_VERSION } from "../languages";
-import { type Layer, packLayer, readLayer } from "./layer";
+import { PARSER_VERSION } from "../parse/languages";
+import { type IndexLayer, packLayer, readLayer } from "./layer";
 import type { FileRecord } from "./record";
 
-export interface Snapshot extends Layer {
+export interface IndexSnapshot extends IndexLayer {
   /** The files and records that the base lacks. Nothing if there is no base. */
-  readonly recent?: Layer;
+  readonly recent?: IndexLayer;
 }
 
 /** Raise the number when the layout, or what a record holds, changes. */
@@ -32,10 +32,10 @@ export function hashOf(...parts: readonly (string | Buffer)[]): string {
 }
 
 const namesOf = (root: string) => [hashOf(root), hashOf("recent\0", root)] as const;
-const emptyLayer = (): Layer => ({ files: new Map(), records: new Map() });
+const emptyLayer = (): IndexLayer => ({ files: new Map(), records: new Map() });
 
 /** One that is missing or damaged is empty. */
-export function loadSnapshot(env: Env, root: string, isLazy: boolean): Snapshot {
+export function loadSnapshot(env: Env, root: string, isLazy: boolean): IndexSnapshot {
   const stored = storedIndexes(env);
   const [basePath = "", recentPath = ""] = namesOf(root).map((name) => stored.find((path) => path.endsWith(name)));
   const base = readLayer(basePath, isLazy);
@@ -63,7 +63,7 @@ export function borrowRecords(env: Env, root: string, wanted: ReadonlySet<string
 }
 
 /** Without a store, or room in it, the next call only has to parse again. */
-export function saveSnapshot(env: Env, root: string, { files, records, recent }: Snapshot): void {
+export function saveSnapshot(env: Env, root: string, { files, records, recent }: IndexSnapshot): void {
   const store = writableStore(env);
   if (!store) return;
   const [basePath = "", recentPath = ""] = namesOf(root).map((name) => indexPath(store, name));
@@ -79,7 +79,7 @@ export function saveSnapshot(env: Env, root: string, { files, records, recent }:
 }
 
 /** Those in use go to the end, so the longest unused are at the start. */
-function withFewSpares({ files, records }: Layer): Layer["records"] {
+function withFewSpares({ files, records }: IndexLayer): IndexLayer["records"] {
   const used = new Set(Array.from(files.values(), ([key]) => key));
   const spare = [...records].filter(([key]) => !used.has(key)).slice(-Math.max(MIN_SPARE_RECORDS, files.size >> 2));
   return new Map([...spare, ...[...records].filter(([key]) => used.has(key))]);

@@ -1,5 +1,5 @@
 import { clipMiddle } from "../../text/clip";
-import { groupBy, type NonEmpty } from "../../text/group-by";
+import { groupBy, type NonEmpty } from "../../text/lists";
 import type { Fact, Rank } from "../fact";
 import type { Line } from "../stream";
 

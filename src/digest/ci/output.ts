@@ -1,4 +1,4 @@
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import type { Section } from "../claims";
 import { type Fact, Rank } from "../fact";
 import { type Hints, rangesOf } from "../shape";
@@ -79,7 +79,7 @@ export function readOutput(stream: Stream, isMarked: (line: number) => boolean, 
 /** Among other output, JSON is a dump of settings and not the step's result. */
 function isMostlyJson(lines: readonly Line[]): boolean {
   const isJson = ({ text }: Line) => /^\s*(?:"|\[?\{")/.test(text);
-  const size = (some: readonly Line[]) => sumOf(some, ({ text }) => text.length);
+  const size = (some: readonly Line[]) => sumBy(some, ({ text }) => text.length);
   return size(lines.filter(isJson)) > size(lines) * 0.8;
 }
 

@@ -4,7 +4,7 @@ import type { Fact } from "../fact";
 import { type Line, Stream } from "../stream";
 
 /** Some lines of a stream, as a stream of their own, so that shapes see one tool's output and nothing else. */
-export class Part {
+export class StepPart {
   readonly stream: Stream;
 
   constructor(readonly lines: readonly Line[]) {

@@ -1,12 +1,12 @@
 import { clip } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
+import { groupBy } from "../../text/lists";
 import type { Section } from "../claims";
 import { type Fact, Rank } from "../fact";
 import { type Hints, rangesOf } from "../shape";
 import { askShapes, shapesNamed } from "../shapes/ask";
 import type { Line, Stream } from "../stream";
 import { isError } from "./errors";
-import { Part } from "./part";
+import { StepPart } from "./part";
 
 /** Tools that run others and mark each line with its source. The first group of `prefix` names the source. */
 const RUNNERS = [
@@ -45,7 +45,7 @@ export function claimPrefixed(stream: Stream, hints: Hints): Section[] {
 }
 
 function claimSource(stream: Stream, source: string, lines: readonly Line[], hints: Hints): Section[] {
-  const part = new Part(lines);
+  const part = new StepPart(lines);
   const claims = askShapes(part.stream, shapesNamed("tests", "trace", "diagnostics"), hints);
   if (claims.length === 0) return [];
   const taken = lines.filter(({ text }, index) => part.stream.isClaimed(index + 1) || text.trim() === "");

@@ -1,12 +1,12 @@
 import { clip, clipMiddle } from "../../text/clip";
-import { grouped } from "../../text/words";
+import { formatCount } from "../../text/words";
 import type { Section } from "../claims";
 import { type Fact, Rank } from "../fact";
 import type { Hints } from "../shape";
 import type { Line } from "../stream";
 import { readOutput } from "./output";
-import { Part } from "./part";
-import type { Step } from "./step";
+import { StepPart } from "./part";
+import type { CiStep } from "./step";
 import type { Unwrapped } from "./unwrap";
 
 interface Setting {
@@ -25,20 +25,20 @@ const SCRIPT_WIDTH = 200;
 const SCRIPT_LINES = 8;
 
 /** A step's name, outcome and command, and under them what it printed. */
-export function readStep(step: Step, { index, printed, mask, said }: Setting, hints: Hints): Section[] {
+export function readStep(step: CiStep, { index, printed, mask, said }: Setting, hints: Hints): Section[] {
   const { first, job, name, outcome, hasFailed, lastLine } = step;
   const output = printed.filter(({ line }) => !outcome.some((told) => told.line === line));
   const named = (label: string, text?: string) =>
     text ? [`${label} ${clip(mask({ ...first, text }).text, NAME_WIDTH)}`] : [];
   const unread = step.lineCount - printed.length;
-  const range = `lines ${first.line}-${lastLine}${unread > 0 ? ` (${grouped(unread)} early ones not read)` : ""}`;
+  const range = `lines ${first.line}-${lastLine}${unread > 0 ? ` (${formatCount(unread)} early ones not read)` : ""}`;
   const title = [...named("job", job), ...named("step", name), range].join(", ");
   const text = [`== ${title}`, ...outcome.map((line) => clipMiddle(mask(line).text, OUTCOME_WIDTH))].join("\n");
   const heading: Fact = {
     lines: [first.line, lastLine],
     wordings: [{ text, rank: index < 3 ? Rank.summary : Rank.failure, shows: outcome.length }],
   };
-  const part = new Part(output.map(mask));
+  const part = new StepPart(output.map(mask));
   const inner = { ...hints, failed: hasFailed || hints.failed, printsFiles: false, askedFor: [], focus: undefined };
   const sections = readOutput(part.stream, (line) => step.marked.has(part.numberOf(line)), inner);
   const script = scriptFacts(step.script.map(mask), name, output.length < SCRIPT_LINES);

@@ -1,5 +1,5 @@
 import type { LineReader } from "../../text/lines";
-import { counted, grouped } from "../../text/words";
+import { formatCount, pluralize } from "../../text/words";
 import type { Section } from "../claims";
 import { type Fact, Rank } from "../fact";
 import type { Hints } from "../shape";
@@ -9,7 +9,7 @@ import { explains } from "./output";
 import { readStep } from "./read-step";
 import type { Service } from "./services";
 import { type Sorted, sortSteps } from "./sort";
-import type { Reread, Step } from "./step";
+import type { CiStep, Reread } from "./step";
 import { outputOf, stepsOf } from "./steps";
 import { type Unwrapped, unwrap } from "./unwrap";
 
@@ -62,14 +62,14 @@ function shareOf(weights: readonly number[]): number {
   return ROOM;
 }
 
-function ending(step: Step, reread: Reread): Unwrapped[] {
+function ending(step: CiStep, reread: Reread): Unwrapped[] {
   const lines = step.output(reread, ROOM / 1000);
   const from = lines.length - SHORT_ENDING;
   return lines.filter(({ line, text }, index) => index >= from || step.marked.has(line) || isError(text));
 }
 
 function totals({ total, failed }: Sorted, lineCount: number): Fact {
-  const text = `CI log: ${counted(total, "step")}, ${failed > 0 ? grouped(failed) : "none"} marked with an error`;
+  const text = `CI log: ${pluralize(total, "step")}, ${failed > 0 ? formatCount(failed) : "none"} marked with an error`;
   return { lines: [1, lineCount], wordings: [{ text, rank: Rank.summary, shows: 0 }] };
 }
 

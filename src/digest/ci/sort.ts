@@ -1,10 +1,10 @@
-import type { Step } from "./step";
+import type { CiStep } from "./step";
 import type { Unwrapped } from "./unwrap";
 
 /** What is worth keeping of a log's steps. */
 export interface Sorted {
   /** The steps to read, in the log's order. */
-  readonly kept: Step[];
+  readonly kept: CiStep[];
   /** Lines that report an error in a step that went on to pass. */
   readonly survived: Unwrapped[];
   readonly total: number;
@@ -15,11 +15,11 @@ const MAX_KEPT = 40;
 const MAX_SURVIVED = 400;
 
 /** Keeps the steps that failed. Where none did, the log may be cut off or clean: its last and longest steps stand in. */
-export function sortSteps(steps: Iterable<Step>): Sorted {
-  const [kept, cancelled, survived]: [Step[], Step[], Unwrapped[]] = [[], [], []];
+export function sortSteps(steps: Iterable<CiStep>): Sorted {
+  const [kept, cancelled, survived]: [CiStep[], CiStep[], Unwrapped[]] = [[], [], []];
   let [total, failed] = [0, 0];
-  let [last, previous, longest]: (Step | undefined)[] = [];
-  let opening: Step | undefined;
+  let [last, previous, longest]: (CiStep | undefined)[] = [];
+  let opening: CiStep | undefined;
   for (const step of steps) {
     last = step;
     if (step.first.line === 1) opening = step;

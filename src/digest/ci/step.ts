@@ -15,7 +15,7 @@ const BOOKMARK_WEIGHT = 32 * 1024;
 export type Reread = (first: Unwrapped, last: Unwrapped) => Iterable<Unwrapped>;
 
 /** One step of a job. Of its output it holds only errors and bookmarks, since few steps are ever read. */
-export class Step {
+export class CiStep {
   /** The command, or the action's inputs. */
   script: Unwrapped[] = [];
   readonly verdicts: Unwrapped[] = [];

@@ -1,5 +1,5 @@
 import type { Service } from "./services";
-import { Step } from "./step";
+import { CiStep } from "./step";
 import type { Unwrapped } from "./unwrap";
 
 const RUN = "##[group]Run ";
@@ -8,11 +8,11 @@ const JOB_NAME = "Complete job name: ";
 const SETTINGS = /^(?:shell: |env:$)/;
 
 /** Cuts a log into steps, and yields each once nothing more can be added to it. */
-export function* stepsOf(lines: Iterable<Unwrapped>, service: Service): Generator<Step> {
+export function* stepsOf(lines: Iterable<Unwrapped>, service: Service): Generator<CiStep> {
   let job: string | undefined;
   /** The last step of the job's own, and the chore that has followed it. */
-  let step: Step | undefined;
-  let chore: Step | undefined;
+  let step: CiStep | undefined;
+  let chore: CiStep | undefined;
   let header: "script" | "settings" | undefined;
 
   for (const [line, next] of withNext(lines)) {
@@ -27,10 +27,10 @@ export function* stepsOf(lines: Iterable<Unwrapped>, service: Service): Generato
 
     if (service.cleanUp?.test(text) && !isNewJob && open) {
       if (chore) yield chore;
-      chore = new Step(line, job, column ?? text, true);
+      chore = new CiStep(line, job, column ?? text, true);
     } else if (!open || isNewJob || title !== undefined || line.step !== open.first.step) {
       yield* [step, chore].filter((done) => done !== undefined);
-      step = new Step(line, job, column ?? title, text.startsWith(JOB_START));
+      step = new CiStep(line, job, column ?? title, text.startsWith(JOB_START));
       chore = undefined;
       header = isRun ? "script" : undefined;
       if (title !== undefined) continue;

@@ -1,10 +1,10 @@
 import type { ByteSource } from "../../text/bytes";
 import { plainLine, stripEscapes } from "../../text/escapes";
-import { blocks, NEWLINE, type Place } from "../../text/lines";
+import { blocks, type LineSpan, NEWLINE } from "../../text/lines";
 import type { Service } from "./services";
 
 /** A line of a CI log as its tool printed it. It is not masked yet. */
-export interface Unwrapped extends Place {
+export interface Unwrapped extends LineSpan {
   readonly text: string;
   readonly hadPrefix: boolean;
   readonly job: string | undefined;

@@ -3,7 +3,7 @@ import { type Fact, Rank } from "../fact";
 import { pointOf } from "../places";
 import { type Group, groupsOf, statementOf } from "./groups";
 import { ownPlace, type Problem } from "./problem";
-import { type Depth, wordGroup } from "./wordings";
+import { type DiagnosticDepth, wordGroup } from "./wordings";
 
 /** No budget has room for more. */
 const MAX_GROUPS = 200;
@@ -44,7 +44,7 @@ export function problemFacts(problems: readonly Problem[], failed: boolean): Fac
     .map(({ fact }) => fact);
 }
 
-function depthsOf({ variants, problems }: Group, isFailure: boolean, quotes: boolean): Depth[] {
+function depthsOf({ variants, problems }: Group, isFailure: boolean, quotes: boolean): DiagnosticDepth[] {
   const isError = variants[0][0].severity === "error";
   const brief = { rank: isFailure ? Rank.failure : Rank.notable, width: 240, places: 3, notes: 0, source: 0 };
   const notes = isError ? 4 : problems.length <= RARE ? 2 : 0;

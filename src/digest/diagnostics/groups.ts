@@ -1,4 +1,4 @@
-import { distinctBy, groupBy, type NonEmpty } from "../../text/group-by";
+import { distinctBy, groupBy, type NonEmpty } from "../../text/lists";
 import { isInLibrary, pointOf } from "../places";
 import type { Problem } from "./problem";
 

@@ -1,7 +1,6 @@
 import { clip } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { compareText } from "../../text/lists";
-import { counted, grouped } from "../../text/words";
+import { compareText, groupBy } from "../../text/lists";
+import { formatCount, pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { pointOf } from "../places";
 import type { Line } from "../stream";
@@ -34,9 +33,9 @@ export function countFacts(problems: readonly Problem[], summaries: readonly Lin
   const rules = problems.flatMap(({ rule }) => rule ?? []);
   const counts = [...groupBy(problems, ({ severity }) => severity ?? "problem")]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([noun, { length }]) => counted(length, noun));
+    .map(([noun, { length }]) => pluralize(length, noun));
   const hasTotals = summaries.some(({ text }) => /\d (?:previous )?(?:error|warning|problem|issue)/.test(text));
-  const where = files.length > 0 ? ` in ${counted(new Set(files).size, "file")}` : "";
+  const where = files.length > 0 ? ` in ${pluralize(new Set(files).size, "file")}` : "";
   const texts = [
     ...(hasTotals || problems.length < 4 ? [] : [counts.join(", ") + where]),
     ...(groupCount > MANY_GROUPS ? [...tally("rule", rules, 25), ...tally("file", files, 8)] : []),
@@ -47,7 +46,7 @@ export function countFacts(problems: readonly Problem[], summaries: readonly Lin
 
 function tally(noun: string, names: readonly string[], limit: number): string[] {
   const all = [...groupBy(names, (name) => name).values()].sort((a, b) => b.length - a.length);
-  const shown = all.slice(0, limit).map((same) => `${clip(same[0], 100)} ${grouped(same.length)}`);
-  const rest = all.length > limit ? [`+${grouped(all.length - limit)} more`] : [];
+  const shown = all.slice(0, limit).map((same) => `${clip(same[0], 100)} ${formatCount(same.length)}`);
+  const rest = all.length > limit ? [`+${formatCount(all.length - limit)} more`] : [];
   return all.length > 1 ? [`by ${noun}: ${[...shown, ...rest].join(", ")}`] : [];
 }

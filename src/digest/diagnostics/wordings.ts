@@ -1,13 +1,13 @@
 import { clip, clipMiddle } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { grouped } from "../../text/words";
+import { groupBy } from "../../text/lists";
+import { formatCount } from "../../text/words";
 import type { Rank, Wording } from "../fact";
 import { sharedFolder } from "../listing/names";
 import { difference, type Group, tellingNotes } from "./groups";
 import { ownPlace, type Problem } from "./problem";
 
 /** How much of a group one wording holds. */
-export interface Depth {
+export interface DiagnosticDepth {
   readonly rank: Rank;
   readonly width: number;
   readonly places: number;
@@ -17,7 +17,7 @@ export interface Depth {
 
 const EMPTY_GUTTER = /^[\s\d|│]*$/;
 
-export function wordGroup(group: Group, depth: Depth): Wording {
+export function wordGroup(group: Group, depth: DiagnosticDepth): Wording {
   const [[model]] = group.variants;
   const telling = tellingNotes(model);
   const source = quotedSource(model.source, depth.source);
@@ -60,7 +60,7 @@ function otherPlaces({ variants }: Group, limit: number): string[] {
       ({ like }) => like,
     ),
   ].map(([like, entries]) => label(like) + entries.map(({ place }) => short(place)).join(", "));
-  const rest = all.length > kept.size ? `, +${grouped(all.length - kept.size)} more` : "";
+  const rest = all.length > kept.size ? `, +${formatCount(all.length - kept.size)} more` : "";
   return [`  also ${lists.join("; ")}${rest}`];
 }
 

@@ -1,14 +1,13 @@
-import { groupBy } from "../../text/group-by";
-import { sumOf } from "../../text/lists";
-import { counted, grouped } from "../../text/words";
+import { groupBy, sumBy } from "../../text/lists";
+import { formatCount, pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { commitWordings } from "../git/commit-facts";
 import type { Commit } from "../git/commits";
 import type { Touched } from "../git/stat";
-import { folderFacts, MANY_FILES, type Mention } from "../listing/folders";
+import { type FolderMention, folderFacts, MANY_FILES } from "../listing/folders";
 import { someOf } from "../listing/names";
 import type { FileDiff } from "./files";
-import type { Hunk } from "./hunk";
+import type { DiffHunk } from "./hunk";
 import { chosenHunks, exactHunk } from "./hunk-facts";
 import { isGenerated, isLockfile } from "./kinds";
 
@@ -18,7 +17,7 @@ const MAX_COMMITS = 300;
 export function describeTotals(files: readonly FileDiff[], commits: readonly Commit[]): string {
   const paths = new Set(files.map(({ path }) => path)).size;
   const conflicts = files.filter(isInConflict).map(({ path }) => path);
-  const head = `${commits.length > 0 ? `${counted(commits.length, "commit")}, ` : ""}${counted(paths, "file")}`;
+  const head = `${commits.length > 0 ? `${pluralize(commits.length, "commit")}, ` : ""}${pluralize(paths, "file")}`;
   return (
     head +
     countsOf(files.flatMap(({ hunks }) => hunks)) +
@@ -69,8 +68,8 @@ function filesByCommit(files: readonly FileDiff[], commits: readonly Commit[]): 
   });
 }
 
-function mentionOf(file: FileDiff): Mention & Touched {
-  const size = isGenerated(file.path) ? 0 : sumOf(file.hunks, ({ changes }) => changes.length);
+function mentionOf(file: FileDiff): FolderMention & Touched {
+  const size = isGenerated(file.path) ? 0 : sumBy(file.hunks, ({ changes }) => changes.length);
   return { path: file.path, line: file.first, note: noteOn(file).replace(" -0 (new file)", " (new)"), size };
 }
 
@@ -85,8 +84,8 @@ function noteOn({ path, hunks, notes, first, last }: FileDiff): string {
   return countsOf(hunks) + (all.length > 0 ? ` (${all.join(", ")})` : "");
 }
 
-function countsOf(hunks: readonly Hunk[]): string {
-  const added = sumOf(hunks, ({ added }) => added);
-  const removed = sumOf(hunks, ({ changes }) => changes.length) - added;
-  return hunks.length > 0 ? ` +${grouped(added)} -${grouped(removed)}` : "";
+function countsOf(hunks: readonly DiffHunk[]): string {
+  const added = sumBy(hunks, ({ added }) => added);
+  const removed = sumBy(hunks, ({ changes }) => changes.length) - added;
+  return hunks.length > 0 ? ` +${formatCount(added)} -${formatCount(removed)}` : "";
 }

@@ -1,6 +1,6 @@
 import type { Line } from "../stream";
 
-import { HUNK_HEAD, type Hunk, readHunk } from "./hunk";
+import { type DiffHunk, HUNK_HEAD, readHunk } from "./hunk";
 
 export interface FileDiff {
   readonly path: string;
@@ -8,7 +8,7 @@ export interface FileDiff {
   readonly last: number;
   /** What else happened to the file, such as `rename from a.ts`. */
   readonly notes: readonly string[];
-  readonly hunks: readonly Hunk[];
+  readonly hunks: readonly DiffHunk[];
   /** A `diff` line announced it. Test runners print only `---` and `+++`. */
   readonly isAnnounced: boolean;
 }
@@ -34,7 +34,7 @@ function readFile(lines: readonly Line[], start: number): { file?: FileDiff; end
   let at = start;
   const text = (ahead = 0) => lines[at + ahead]?.text ?? "\n";
   const notes: string[] = [];
-  const hunks: Hunk[] = [];
+  const hunks: DiffHunk[] = [];
   const isAnnounced = ANNOUNCEMENT.test(text());
   let path = "";
   if (isAnnounced) {

@@ -1,10 +1,9 @@
-import { groupBy } from "../../text/group-by";
-import { bestFirst } from "../../text/lists";
+import { bestFirst, groupBy } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
 import { formOf, noveltyAmong } from "../search/alike";
 import { editOf } from "./edit";
 import type { FileDiff } from "./files";
-import type { Hunk } from "./hunk";
+import type { DiffHunk } from "./hunk";
 import { isGenerated, isSecondary } from "./kinds";
 import { hunkWordings } from "./wordings";
 
@@ -15,7 +14,7 @@ const MAX_HUNKS = 200;
 
 export type HunkFact = Omit<Fact, "under">;
 
-export function exactHunk({ head, body }: Hunk): HunkFact {
+export function exactHunk({ head, body }: DiffHunk): HunkFact {
   const text = [head, ...body].map(({ text }) => text).join("\n");
   return {
     lines: [head.number, head.number + body.length],
@@ -24,7 +23,7 @@ export function exactHunk({ head, body }: Hunk): HunkFact {
 }
 
 /** Facts for the hunks that deserve room. Of hunks that make the same change, one stands for all. */
-export function chosenHunks(files: readonly FileDiff[]): Map<Hunk, HunkFact> {
+export function chosenHunks(files: readonly FileDiff[]): Map<DiffHunk, HunkFact> {
   const all = files
     .filter(({ path }) => !isGenerated(path))
     .flatMap((file) =>
@@ -54,11 +53,11 @@ export function chosenHunks(files: readonly FileDiff[]): Map<Hunk, HunkFact> {
 }
 
 /** A few hunks that look alike may differ in just the value that matters. */
-const isSweeping = (group: readonly { hunk: Hunk }[]) => group.length >= SWEEP && !group[0]?.hunk.hasConflict;
+const isSweeping = (group: readonly { hunk: DiffHunk }[]) => group.length >= SWEEP && !group[0]?.hunk.hasConflict;
 const isDeleted = ({ notes }: FileDiff) => notes.some((note) => note.startsWith("deleted file"));
 
 /** A small edit to existing code changes behaviour most quietly. */
-function importance({ changes, added, hasConflict }: Hunk, file: FileDiff): number {
+function importance({ changes, added, hasConflict }: DiffHunk, file: FileDiff): number {
   const side = (sign: string) =>
     changes.map((text) => (text[0] === sign ? text.slice(1).replace(/\s+/g, "") : "")).join("");
   const isCosmetic =

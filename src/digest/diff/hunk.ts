@@ -1,6 +1,6 @@
 import type { Line } from "../stream";
 
-export interface Hunk {
+export interface DiffHunk {
   readonly head: Line;
   readonly body: readonly Line[];
   /** The lines that are added or removed. */
@@ -16,7 +16,7 @@ export const HUNK_HEAD = /^(@@+) ((?:-\d+(?:,\d+)? )+\+\d+(?:,\d+)?) @@/;
 const SIGNED = /^(?:[ +\\-]|$|diff )/;
 
 /** The counts in the head say where a hunk ends, so that its text may look like anything. A merge has several parents. */
-export function readHunk(lines: readonly Line[], start: number): Hunk {
+export function readHunk(lines: readonly Line[], start: number): DiffHunk {
   const head = lines[start] as Line;
   const [, marks = "", ranges = ""] = HUNK_HEAD.exec(head.text) ?? [];
   const parents = marks.length - 1;

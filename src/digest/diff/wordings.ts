@@ -1,9 +1,9 @@
 import { clip } from "../../text/clip";
 import { bestFirst } from "../../text/lists";
-import { counted, grouped } from "../../text/words";
+import { formatCount, pluralize } from "../../text/words";
 import { Rank, type Wording } from "../fact";
 import { tokensOf } from "./edit";
-import type { Hunk } from "./hunk";
+import type { DiffHunk } from "./hunk";
 
 const BRIEF_LINES = 8;
 const LONG_LINES = 60;
@@ -11,14 +11,14 @@ const WIDTH = 200;
 
 /** A few changed lines, then more, then the context too. `ownEdit` is what sets this hunk apart from the others. */
 export function hunkWordings(
-  { head, body, changes, added, hasConflict }: Hunk,
+  { head, body, changes, added, hasConflict }: DiffHunk,
   rank: Rank,
   alike: number,
   ownEdit: ReadonlySet<string>,
 ): Wording[] {
-  const title = clip(head.text, 100) + (alike > 0 ? `  (+${grouped(alike)} alike)` : "");
+  const title = clip(head.text, 100) + (alike > 0 ? `  (+${formatCount(alike)} alike)` : "");
   const word = (shown: readonly string[], of: number, least: Rank): Wording => {
-    const more = of > shown.length ? [`… ${counted(of - shown.length, "more line")}`] : [];
+    const more = of > shown.length ? [`… ${pluralize(of - shown.length, "more line")}`] : [];
     const text = [title, ...shown.map((line) => clip(line, WIDTH)), ...more].join("\n");
     return { text, rank: Math.max(rank, least) as Rank, shows: shown.length + 1 };
   };

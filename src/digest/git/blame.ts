@@ -1,7 +1,6 @@
 import { clip } from "../../text/clip";
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { bestFirst, compareText } from "../../text/lists";
-import { counted } from "../../text/words";
+import { bestFirst, compareText, groupBy, type NonEmpty } from "../../text/lists";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { commonest, someOf } from "../listing/names";
 import { type Claim, rangesOf, type Stream } from "../shape";
@@ -52,7 +51,7 @@ export function claimBlame(lines: readonly Line[], stream: Stream): Claim | unde
     all.map(({ author }) => author),
     6,
   );
-  const text = `${counted(all.length, "line")} from ${counted(commits.length, "commit")}, newest first; lines by author: ${authors}`;
+  const text = `${pluralize(all.length, "line")} from ${pluralize(commits.length, "commit")}, newest first; lines by author: ${authors}`;
   const totals = totalsFact(stream, [all[0]?.line ?? 1, all.at(-1)?.line ?? 1], text);
   return { lines: rangesOf(all.map(({ line }) => line)), facts: [totals, ...facts] };
 }

@@ -1,7 +1,6 @@
 import { clip } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { bestFirst, sumOf } from "../../text/lists";
-import { counted } from "../../text/words";
+import { bestFirst, groupBy, sumBy } from "../../text/lists";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
 import { commonest, someOf } from "../listing/names";
 import { noveltyAmong } from "../search/alike";
@@ -41,7 +40,7 @@ export function describeLog(commits: readonly Commit[]): string {
   const dates = commits[0]?.date ? `, ${commits[0].date} to ${commits.at(-1)?.date}` : "";
   const by = authors.length > 0 ? `; authors: ${commonest(authors, 6)}` : "";
   const often = new Set(paths).size < paths.length ? `\ncommits by file: ${commonest(paths, 5)}` : "";
-  return counted(commits.length, "commit") + dates + by + often;
+  return pluralize(commits.length, "commit") + dates + by + often;
 }
 
 /** The first commits, the last, and those that stand out; then the others in order. */
@@ -67,8 +66,8 @@ export function logFacts(commits: readonly Commit[]): Fact[] {
 function oddCommits(commits: readonly Commit[]): Commit[] {
   const novelty = noveltyAmong(commits.map(({ message }) => message[0] ?? ""));
   const byAuthor = groupBy(commits, ({ author }) => author);
-  const sizeOf = ({ files }: Commit) => sumOf(files, ({ size }) => size + 1);
-  const meanSize = sumOf(commits, sizeOf) / commits.length;
+  const sizeOf = ({ files }: Commit) => sumBy(files, ({ size }) => size + 1);
+  const meanSize = sumBy(commits, sizeOf) / commits.length;
   const scoreOf = (commit: Commit) =>
     novelty(commit.message[0] ?? "") / 2 +
     (MARKED.test(`${commit.message.join("\n").slice(0, 1000)}${commit.refs}`) ? 3 : 0) +

@@ -1,10 +1,9 @@
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { bestFirst } from "../../text/lists";
-import { counted } from "../../text/words";
+import { bestFirst, groupBy, type NonEmpty } from "../../text/lists";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { folderFacts } from "../listing/folders";
 
-export interface Change {
+export interface StatusChange {
   /** Empty in a short status. */
   readonly section: string;
   /** The words or letters that git puts before the path. */
@@ -17,10 +16,10 @@ const CONFLICT = /^Unmerged|^(?:U.?|.U|AA|DD)$/;
 const UNTRACKED = /^(?:Untracked|Ignored|\?\?|!!)/;
 const FEW = 30;
 
-const isConflict = ({ section, state }: Change) => CONFLICT.test(section || state);
+const isConflict = ({ section, state }: StatusChange) => CONFLICT.test(section || state);
 
 /** Conflicts, then changes, then untracked files. */
-export function changeFacts(changes: readonly Change[]): Fact[] {
+export function changeFacts(changes: readonly StatusChange[]): Fact[] {
   const ordered = bestFirst(changes, (change) =>
     isConflict(change) ? 2 : UNTRACKED.test(change.section || change.state) ? 0 : 1,
   );
@@ -30,13 +29,13 @@ export function changeFacts(changes: readonly Change[]): Fact[] {
   });
 }
 
-function countFact(title: string, own: NonEmpty<Change>): Fact {
-  const text = `${title} ${counted(own.length, "path")}`.replace(/^ (?=\d)/, "");
+function countFact(title: string, own: NonEmpty<StatusChange>): Fact {
+  const text = `${title} ${pluralize(own.length, "path")}`.replace(/^ (?=\d)/, "");
   return { lines: [own[0].line, own[0].line], wordings: [{ text, rank: Rank.summary, shows: 0 }] };
 }
 
 /** A few paths get git's own lines. Many are named by folder. */
-function stateFacts(same: NonEmpty<Change>, under: Fact): Fact[] {
+function stateFacts(same: NonEmpty<StatusChange>, under: Fact): Fact[] {
   const [{ state }] = same;
   const rank = isConflict(same[0]) ? Rank.failure : Rank.notable;
   if (same.length <= FEW) {

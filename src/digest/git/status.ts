@@ -2,7 +2,7 @@ import { type Fact, Rank } from "../fact";
 import { type Claim, rangesOf, type Stream } from "../shape";
 import type { Line } from "../stream";
 import { caveatFacts } from "../totals";
-import { type Change, changeFacts } from "./status-facts";
+import { changeFacts, type StatusChange } from "./status-facts";
 
 const SECTION =
   /^(?:Changes to be committed|Changes not staged for commit|Unmerged paths|Untracked files|Ignored files):$/;
@@ -29,8 +29,8 @@ export function claimStatus(lines: readonly Line[], stream: Stream): Claim | und
 }
 
 /** In another language, a section is known by the hint below its heading. */
-function readLong(lines: readonly Line[]): { changes: Change[]; layout: number[] } {
-  const changes: Change[] = [];
+function readLong(lines: readonly Line[]): { changes: StatusChange[]; layout: number[] } {
+  const changes: StatusChange[] = [];
   const layout: number[] = [];
   let section: string | undefined;
   lines.forEach(({ number, text }, index) => {
@@ -52,8 +52,8 @@ function readLong(lines: readonly Line[]): { changes: Change[]; layout: number[]
   return { changes, layout };
 }
 
-function readShort(lines: readonly Line[]): Change[] {
-  const runs: Change[][] = [[]];
+function readShort(lines: readonly Line[]): StatusChange[] {
+  const runs: StatusChange[][] = [[]];
   for (const { number, text } of lines) {
     const [, state, path = "", target = ""] = SHORT.exec(text) ?? [];
     if (state)

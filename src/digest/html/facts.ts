@@ -1,12 +1,11 @@
 import { clip, clipAround } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { sumOf } from "../../text/lists";
+import { groupBy, sumBy } from "../../text/lists";
 import { redact } from "../../text/redact";
-import { counted } from "../../text/words";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { listed } from "../records/spell";
 import type { Hints } from "../shape";
-import { type Block, readPage } from "./page";
+import { type HtmlBlock, readPage } from "./page";
 
 const WIDTH = 1500;
 const BRIEF = 300;
@@ -15,8 +14,8 @@ const TOKENS_PER_BLOCK = 4;
 const OUTLINE_SHARE = 0.9;
 const LINKS_SHARE = 0.4;
 
-const isHeading = ({ tag }: Block) => /^h\d$/.test(tag);
-const isMenu = ({ text, linked }: Block) => linked > text.trim().length * 0.7;
+const isHeading = ({ tag }: HtmlBlock) => /^h\d$/.test(tag);
+const isMenu = ({ text, linked }: HtmlBlock) => linked > text.trim().length * 0.7;
 
 /** A page's title, its text from the top, its headings where the text is too long, and its links. */
 export function pageFacts(html: string, lines: Fact["lines"], { budget, focus }: Hints): Fact[] {
@@ -28,7 +27,7 @@ export function pageFacts(html: string, lines: Fact["lines"], { budget, focus }:
   const texts = content.map(textOf);
 
   let room = budget * 3.4;
-  const isLong = sumOf(texts, (text) => text.length + 1) > room;
+  const isLong = sumBy(texts, (text) => text.length + 1) > room;
   const headings = isLong ? outlineOf(content.filter(isHeading), budget * OUTLINE_SHARE) : "";
   const links = linksOf(content, budget * LINKS_SHARE);
   room -= headings.length + links.length;
@@ -46,7 +45,7 @@ export function pageFacts(html: string, lines: Fact["lines"], { budget, focus }:
   });
   return [
     said(
-      `HTML as text, ${counted(content.length, "block")}${title ? `; title: ${clip(textOf(title), BRIEF)}` : ""}`,
+      `HTML as text, ${pluralize(content.length, "block")}${title ? `; title: ${clip(textOf(title), BRIEF)}` : ""}`,
       Rank.summary,
     ),
     ...(description ? [said(`description: ${clip(squeezed(description), BRIEF)}`, Rank.notable)] : []),
@@ -56,9 +55,9 @@ export function pageFacts(html: string, lines: Fact["lines"], { budget, focus }:
 }
 
 /** The main part, less its chrome and menus. A step that would leave next to nothing is left out. */
-function contentOf(blocks: readonly Block[]): readonly Block[] {
-  const size = (some: readonly Block[]) => sumOf(some, ({ text }) => text.trim().length);
-  const narrowed = (some: readonly Block[], share: number, keeps: (block: Block) => boolean) => {
+function contentOf(blocks: readonly HtmlBlock[]): readonly HtmlBlock[] {
+  const size = (some: readonly HtmlBlock[]) => sumBy(some, ({ text }) => text.trim().length);
+  const narrowed = (some: readonly HtmlBlock[], share: number, keeps: (block: HtmlBlock) => boolean) => {
     const kept = some.filter(keeps);
     return size(kept) > size(some) * share ? kept : some;
   };
@@ -67,7 +66,7 @@ function contentOf(blocks: readonly Block[]): readonly Block[] {
   return narrowed(bare, 0.5, (block) => isHeading(block) || !isMenu(block));
 }
 
-function textOf(block: Block): string {
+function textOf(block: HtmlBlock): string {
   const { tag, text } = block;
   if (tag === "pre") return redact(text.replace(/^\n/, "").trimEnd());
   return (isHeading(block) ? `${"#".repeat(Number(tag[1]))} ` : tag === "li" ? "- " : "") + squeezed(text);
@@ -76,16 +75,16 @@ function textOf(block: Block): string {
 const squeezed = (text: string) => redact(text).replace(/\s+/g, " ").trim();
 
 /** The deepest levels give way first, so that the outline spans the page. Each heading has its source line. */
-function outlineOf(headings: readonly Block[], width: number): string {
+function outlineOf(headings: readonly HtmlBlock[], width: number): string {
   const isOneLine = headings[0]?.line === headings.at(-1)?.line;
-  const word = ({ line, text }: Block) => `${isOneLine ? "" : `${line}: `}${clip(squeezed(text), 100)}`;
+  const word = ({ line, text }: HtmlBlock) => `${isOneLine ? "" : `${line}: `}${clip(squeezed(text), 100)}`;
   const levels = ["h6", "h4", "h3", "h2"].map((deepest) => headings.filter(({ tag }) => tag <= deepest));
   const fitting = levels.find((level) => level.length > 2 && level.map(word).join("; ").length <= width);
   const shown = fitting ?? levels.findLast((level) => level.length > 2) ?? headings;
   return shown.length > 0 ? `headings: ${listed(shown, width, word, "; ")}` : "";
 }
 
-function linksOf(content: readonly Block[], width: number): string {
+function linksOf(content: readonly HtmlBlock[], width: number): string {
   const all = content.flatMap(({ links }) => links).filter(({ href }) => !/^(?:#|javascript:|data:|$)/.test(href));
   const links = [...groupBy(all, ({ href }) => href).values()];
   const list = listed(

@@ -1,7 +1,7 @@
-import { attribute, type Token, tokensOf } from "./tokens";
+import { attribute, type HtmlToken, tokensOf } from "./tokens";
 
 /** A heading, a paragraph, an item, a row of a table or a piece of code. */
-export interface Block {
+export interface HtmlBlock {
   readonly tag: string;
   readonly line: number;
   readonly isChrome: boolean;
@@ -12,7 +12,7 @@ export interface Block {
   readonly links: { readonly href: string; text: string }[];
 }
 
-interface Element extends Pick<Block, "tag" | "isChrome" | "isMain"> {
+interface Element extends Pick<HtmlBlock, "tag" | "isChrome" | "isMain"> {
   readonly name: string;
   readonly isHidden: boolean;
 }
@@ -32,11 +32,11 @@ const ROOT: Element = { name: "", tag: "p", isChrome: false, isMain: false, isHi
 const MAX_DEPTH = 200;
 
 /** The text of a page in blocks, and what the page says about itself. */
-export function readPage(html: string): { blocks: Block[]; description: string | undefined } {
-  const blocks: Block[] = [];
+export function readPage(html: string): { blocks: HtmlBlock[]; description: string | undefined } {
+  const blocks: HtmlBlock[] = [];
   const open: Element[] = [];
-  let block: Block | undefined;
-  let link: Block["links"][number] | undefined;
+  let block: HtmlBlock | undefined;
+  let link: HtmlBlock["links"][number] | undefined;
   let description: string | undefined;
   for (const token of tokensOf(html)) {
     const { tag, isChrome, isMain, isHidden } = open.at(-1) ?? ROOT;
@@ -72,7 +72,7 @@ export function readPage(html: string): { blocks: Block[]; description: string |
   return { blocks, description };
 }
 
-function elementOf({ name, attributes }: Extract<Token, { kind: "open" }>, parent: Element): Element {
+function elementOf({ name, attributes }: Extract<HtmlToken, { kind: "open" }>, parent: Element): Element {
   const labels = attributes && ["role", "id", "class"].map((key) => attribute(attributes, key) ?? "").join(" ");
   const opensMain = !parent.isMain && (name === "main" || labels.startsWith("main "));
   const isNamedChrome = name !== "body" && name !== "html" && CHROME_NAME.test(labels);

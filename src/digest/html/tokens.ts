@@ -1,6 +1,6 @@
 import { lineCounter } from "../../text/offsets";
 
-export type Token =
+export type HtmlToken =
   | { readonly kind: "text"; readonly text: string; readonly line: number }
   | { readonly kind: "open"; readonly name: string; readonly attributes: string; readonly line: number }
   | { readonly kind: "close"; readonly name: string };
@@ -13,7 +13,7 @@ const NAMED = new Map(
 );
 
 /** Tags and text in order, less comments, scripts and styles. An unfinished tag ends the page. */
-export function* tokensOf(page: string): Generator<Token> {
+export function* tokensOf(page: string): Generator<HtmlToken> {
   const markup = /<!--|<(\/?)([A-Za-z][\w:-]*)|<[!?]/g;
   const lineAt = lineCounter(page);
   let at = 0;

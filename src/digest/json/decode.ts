@@ -1,4 +1,13 @@
-import { dotted, Fields, isFields, isString, membersOf, type Path, type Step, type Value } from "../records/value";
+import {
+  dotted,
+  isFields,
+  isString,
+  membersOf,
+  type PathStep,
+  RecordFields,
+  type Value,
+  type ValuePath,
+} from "../records/value";
 import { LineParser } from "./line-parser";
 import { MAX_DEPTH } from "./parser";
 import { INDENT, KEY_COLUMN, NDJSON_MARK, SAME_AS } from "./syntax";
@@ -6,7 +15,7 @@ import { INDENT, KEY_COLUMN, NDJSON_MARK, SAME_AS } from "./syntax";
 /** The key column of a map has no path. */
 interface Field {
   readonly name: string;
-  readonly path?: Path;
+  readonly path?: ValuePath;
 }
 type Default = Field & { readonly value?: Value; readonly twin?: string };
 
@@ -67,7 +76,7 @@ export class Decoder {
     if (positions) line = this.#next();
     const header = listOf(line, readField);
     const fields = inOrder(header, defaults, positions ?? "") ?? line.fail("one position above it for each default");
-    const table = size.includes("entries") ? new Fields([], []) : [];
+    const table = size.includes("entries") ? new RecordFields([], []) : [];
     for (let index = 0; index < Number.parseInt(size, 10); index++) {
       const row = this.#next();
       const cells = readRow(row, header, defaults);
@@ -139,7 +148,7 @@ function assemble(line: LineParser, fields: readonly Field[], cells: Map<string,
 }
 
 /** Fields come in document order, so a path goes on into the last member or starts a new one. */
-function put(container: Value | undefined, [step, ...deeper]: Path, value: Value): Value | undefined {
+function put(container: Value | undefined, [step, ...deeper]: ValuePath, value: Value): Value | undefined {
   if (step === undefined) return container === undefined ? value : undefined;
   const members = container === undefined ? [] : membersOf(container);
   const lastStep = container !== undefined && isFields(container) ? container.keys.at(-1) : members.length - 1;
@@ -149,8 +158,8 @@ function put(container: Value | undefined, [step, ...deeper]: Path, value: Value
 }
 
 /** Returns the container, new if there was none, or `undefined` when the step does not suit it. */
-function add(container: Value | undefined, step: Step, value: Value): Value | undefined {
-  const target = container ?? (typeof step === "number" ? [] : new Fields([], []));
+function add(container: Value | undefined, step: PathStep, value: Value): Value | undefined {
+  const target = container ?? (typeof step === "number" ? [] : new RecordFields([], []));
   if (isFields(target) && typeof step === "string") target.keys.push(step);
   else if (!Array.isArray(target) || step !== target.length) return undefined;
   membersOf(target).push(value);

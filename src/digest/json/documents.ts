@@ -1,9 +1,9 @@
 import { lineCounter } from "../../text/offsets";
-import type { Entry } from "../records/facts";
+import type { RecordEntry } from "../records/facts";
 import { membersOf } from "../records/value";
 import { Parser } from "./parser";
 
-export interface Document extends Entry {
+export interface Document extends RecordEntry {
   readonly length: number;
   /** What follows on the last line, as after `curl URL; echo done`. */
   readonly trailer: string;

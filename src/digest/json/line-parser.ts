@@ -1,5 +1,5 @@
 import { PithError } from "../../text/errors";
-import type { Step, Value } from "../records/value";
+import type { PathStep, Value } from "../records/value";
 import { Parser } from "./parser";
 
 const BARE_KEY = /[\w$@][\w$@/-]*/y;
@@ -32,14 +32,14 @@ export class LineParser extends Parser {
     return found;
   }
 
-  step(): Step | undefined {
+  step(): PathStep | undefined {
     const index = this.match(INDEX);
     if (index) return Number(index.slice(1, -1));
     return this.text[this.at] === '"' ? (this.value() as string | undefined)?.slice(1, -1) : this.match(BARE_KEY);
   }
 
-  path(): Step[] {
-    const path: Step[] = [];
+  path(): PathStep[] {
+    const path: PathStep[] = [];
     if (this.skip(".")) return path;
     do path.push(this.step() ?? this.fail("a field's name"));
     while (this.skip(".") || this.text[this.at] === "[");

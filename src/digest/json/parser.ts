@@ -1,4 +1,4 @@
-import { Fields, type Value } from "../records/value";
+import { RecordFields, type Value } from "../records/value";
 
 export const MAX_DEPTH = 200;
 
@@ -97,10 +97,10 @@ export class Parser {
     return this.#take("]") ? values.slice() : undefined;
   }
 
-  #fields(depth: number): Fields | undefined {
+  #fields(depth: number): RecordFields | undefined {
     const keys: string[] = [];
     const values: Value[] = [];
-    if (this.#take("}")) return new Fields(keys, values);
+    if (this.#take("}")) return new RecordFields(keys, values);
     do {
       const key = this.peek() === '"' ? this.#string() : undefined;
       const value = key && this.#take(":") ? this.value(depth) : undefined;
@@ -108,7 +108,7 @@ export class Parser {
       keys.push(key.slice(1, -1));
       values.push(value);
     } while (this.#goesOn("}"));
-    return this.#take("}") ? new Fields(this.#shared(keys), values.slice()) : undefined;
+    return this.#take("}") ? new RecordFields(this.#shared(keys), values.slice()) : undefined;
   }
 
   #shared(keys: string[]): string[] {

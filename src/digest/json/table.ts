@@ -1,6 +1,6 @@
-import { sumOf } from "../../text/lists";
-import { type Column, countValues, openColumn, wholeRows } from "../records/column";
-import { dotted, type Fields, isFields, membersOf, type Step, type Value } from "../records/value";
+import { sumBy } from "../../text/lists";
+import { countValues, openColumn, type RecordColumn, wholeRows } from "../records/column";
+import { dotted, isFields, membersOf, type PathStep, type RecordFields, type Value } from "../records/value";
 import { cellText, KEY_COLUMN, SAME_AS } from "./syntax";
 
 interface Field {
@@ -59,14 +59,16 @@ export function tableLines(container: Value): string[] | undefined {
 }
 
 /** A container stays whole in its cell when columns would lose its key order, or when few rows share its keys. */
-function flatten(column: Column): Column[] {
+function flatten(column: RecordColumn): RecordColumn[] {
   const containers = column.values.filter(isSpreadable);
   if (containers.length === 0 || column.path.length >= MAX_PATH) return [column];
   const order = keyOrder(containers.filter(isFields));
-  const place = (step: Step | undefined) => (typeof step === "number" ? step : (order?.get(step ?? "") ?? Number.NaN));
-  const inOrder = ({ keys }: Fields) => keys.every((key, at) => place(key) > (at === 0 ? -1 : place(keys[at - 1])));
+  const place = (step: PathStep | undefined) =>
+    typeof step === "number" ? step : (order?.get(step ?? "") ?? Number.NaN);
+  const inOrder = ({ keys }: RecordFields) =>
+    keys.every((key, at) => place(key) > (at === 0 ? -1 : place(keys[at - 1])));
   const { rest, inner } = openColumn(column, (value) => isSpreadable(value) && (!isFields(value) || inOrder(value)));
-  const cells = sumOf(inner, ({ rows }) => rows.length);
+  const cells = sumBy(inner, ({ rows }) => rows.length);
   if (cells < inner.length * (column.path.length === 0 ? 1 : 2)) return [column];
   return [...rest, ...inner.sort((a, b) => place(a.path.at(-1)) - place(b.path.at(-1))).flatMap(flatten)];
 }
@@ -77,7 +79,7 @@ function isSpreadable(value: Value): boolean {
 }
 
 /** One order of keys that agrees with as many objects as it can, or `undefined` when the keys are too many. */
-function keyOrder(objects: readonly Fields[]): Map<string, number> | undefined {
+function keyOrder(objects: readonly RecordFields[]): Map<string, number> | undefined {
   const earlier = new Map<string, Set<string>>();
   for (const keys of new Set(objects.map((object) => object.keys))) {
     keys.forEach((key, at) => {
@@ -97,7 +99,7 @@ function keyOrder(objects: readonly Fields[]): Map<string, number> | undefined {
   return order;
 }
 
-function fieldOf({ path, rows, values }: Column, count: number): Field {
+function fieldOf({ path, rows, values }: RecordColumn, count: number): Field {
   const cells = new Array<string>(count).fill("");
   values.forEach((value, index) => {
     cells[rows[index] ?? 0] = cellText(value);
@@ -115,7 +117,7 @@ function cheapestDefault({ name, cells }: Field, header: readonly Field[]): Defa
     ...twins.map((twin) => ({ text: SAME_AS + twin.name, at: (row: number) => twin.cells[row] })),
   ];
   let best: Default | undefined;
-  let least = sumOf(cells, (cell) => (cell.length || BLANK_COST) + 1);
+  let least = sumBy(cells, (cell) => (cell.length || BLANK_COST) + 1);
   for (const candidate of candidates) {
     const exception = (cell: string, row: number) => (cell === candidate.at(row) ? 0 : name.length + cell.length + 4);
     const cost = cells.reduce((sum, cell, row) => sum + exception(cell, row), candidate.text.length + 8);

@@ -1,9 +1,9 @@
 import type { Line } from "../stream";
-import { type Entry, entryAt, hasPathCharacters, type Listing, MIN_ENTRIES } from "./entries";
+import { entryAt, type FileListing, hasPathCharacters, type ListingEntry, MIN_ENTRIES } from "./entries";
 
 /** Package managers draw trees too, of names with versions. */
-export function readDrawnTree(lines: readonly Line[]): Listing | undefined {
-  const entries: Entry[] = [];
+export function readDrawnTree(lines: readonly Line[]): FileListing | undefined {
+  const entries: ListingEntry[] = [];
   const layout: number[] = [];
   const folders: string[] = [];
   lines.forEach(({ number, text }, index) => {

@@ -1,4 +1,4 @@
-export interface Entry {
+export interface ListingEntry {
   readonly line: number;
   /** Without a slash at its end. */
   readonly path: string;
@@ -11,8 +11,8 @@ export interface Entry {
   readonly target?: string;
 }
 
-export interface Listing {
-  readonly entries: readonly Entry[];
+export interface FileListing {
+  readonly entries: readonly ListingEntry[];
   /** Headings, subtotals, and the entries `.` and `..`. */
   readonly layout: readonly number[];
 }
@@ -23,7 +23,7 @@ export const MIN_ENTRIES = 20;
 export const hasPathCharacters = (text: string) =>
   /^[\p{L}\d_.~@/$[(+-][\p{L}\p{M}\d_.~@/$[\]()+#%,=&!-]*$/u.test(text);
 
-export function entryAt(line: number, name: string, folder = ""): Entry {
+export function entryAt(line: number, name: string, folder = ""): ListingEntry {
   const [path = "", target] = name.split(" -> ");
   return { line, path: folder + path.replace(/(?<=.)\/$/, ""), isFolder: path.endsWith("/"), target };
 }

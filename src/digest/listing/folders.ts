@@ -1,10 +1,10 @@
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { counted } from "../../text/words";
+import { groupBy, type NonEmpty } from "../../text/lists";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { commonest, describeNames, extensionOf, folderOf, sharedFolder, someOf } from "./names";
 
 /** A file that some output mentions. */
-export interface Mention {
+export interface FolderMention {
   readonly path: string;
   readonly line: number;
   /** What follows its name, such as ` +3 -1`. */
@@ -20,14 +20,14 @@ const MAX_DEPTH = 8;
 const MAX_NAMES = 400;
 
 /** Names many files in little room: one line for each folder, which grows from a count to every name. */
-export function folderFacts(mentions: readonly Mention[], rank: Rank, under?: Fact): Fact[] {
+export function folderFacts(mentions: readonly FolderMention[], rank: Rank, under?: Fact): Fact[] {
   const folders = [...byFolder(mentions)].sort((a, b) => b[1].length - a[1].length);
   return folders.slice(0, MAX_NAMES).map(([folder, files]) => {
     const named = files.map(({ path, note }) => ({
       name: path.slice(folder.length),
       label: path.slice(folder.length) + note,
     }));
-    const head = `${folder || "./"} (${counted(files.length, "file")}): `;
+    const head = `${folder || "./"} (${pluralize(files.length, "file")}): `;
     const labels = named.map(({ label }) => label);
     const kinds = commonest(
       files.map(({ path }) => extensionOf(path) || "other"),
@@ -51,7 +51,7 @@ export function folderFacts(mentions: readonly Mention[], rank: Rank, under?: Fa
 }
 
 /** By the deepest level that has few enough folders. */
-function byFolder(mentions: readonly Mention[]): Map<string, NonEmpty<Mention>> {
+function byFolder(mentions: readonly FolderMention[]): Map<string, NonEmpty<FolderMention>> {
   const shared = sharedFolder(mentions.map(({ path }) => path));
   let folders = groupBy(mentions, ({ path }) => folderOf(path));
   for (let depth = MAX_DEPTH; depth >= 0 && folders.size > MAX_FOLDERS; depth--) {

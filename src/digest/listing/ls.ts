@@ -1,5 +1,5 @@
 import type { Line } from "../stream";
-import { type Entry, entryAt, type Listing, MIN_ENTRIES } from "./entries";
+import { entryAt, type FileListing, type ListingEntry, MIN_ENTRIES } from "./entries";
 import { nameOf } from "./names";
 
 /** A date is in the user's language and order, but ends in a time or a year. `find -ls` and `tar -tv` fit too. */
@@ -8,7 +8,7 @@ const LONG =
 const SUBTOTAL = /^\S+ ?:? \d[\d.,]*\w?$/;
 
 /** `ls -l`, and `ls -R` with or without it. */
-export function readLs(lines: readonly Line[]): Listing | undefined {
+export function readLs(lines: readonly Line[]): FileListing | undefined {
   const isHeading = (index: number) =>
     /^\S.*:$/.test(lines[index]?.text ?? "") && !/^[^/]* /.test(lines[index]?.text ?? "");
   const headings = new Set(lines.flatMap(({ text }, index) => (isHeading(index) ? text.replace(/\/?:$/, "") : [])));
@@ -20,7 +20,7 @@ export function readLs(lines: readonly Line[]): Listing | undefined {
     nested.length > headings.size / 3 || (headings.size > 1 && isHeading(0) && lines[0]?.text.includes("/"));
   if (!isLong && !areFolders) return undefined;
 
-  const entries: Entry[] = [];
+  const entries: ListingEntry[] = [];
   const layout: number[] = [];
   let folder: string | undefined;
   lines.forEach(({ number, text }, index) => {

@@ -1,6 +1,5 @@
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { compareText } from "../../text/lists";
-import { grouped } from "../../text/words";
+import { compareText, groupBy, type NonEmpty } from "../../text/lists";
+import { formatCount } from "../../text/words";
 
 export const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
 export const nameOf = (path: string) => path.slice(folderOf(path).length);
@@ -8,7 +7,7 @@ export const extensionOf = (path: string) => /(?<=[^/])\.[A-Za-z]\w{0,9}$/.exec(
 
 /** The first few, and how many more there are. */
 export function someOf(texts: readonly string[], limit: number, separator = ", "): string {
-  const more = texts.length > limit ? [`+${grouped(texts.length - limit)} more`] : [];
+  const more = texts.length > limit ? [`+${formatCount(texts.length - limit)} more`] : [];
   return [...texts.slice(0, limit), ...more].join(separator);
 }
 
@@ -16,7 +15,7 @@ export function someOf(texts: readonly string[], limit: number, separator = ", "
 export function commonest(values: readonly string[], limit: number): string {
   const groups = [...groupBy(values, (value) => value)].sort((a, b) => b[1].length - a[1].length);
   return someOf(
-    groups.map(([value, { length }]) => `${grouped(length)} ${value}`),
+    groups.map(([value, { length }]) => `${formatCount(length)} ${value}`),
     limit,
   );
 }
@@ -44,7 +43,7 @@ export function describeNames(files: readonly Named[], limit: number): string {
       series.length < SHORTEST_SERIES ? series.map(({ label }) => label) : [describeSeries(pattern, series)],
     );
     if (labels.length <= limit + 1) return labels.join(", ");
-    return `${grouped(kind.length)} ${extension ? `*${extension}` : "others"} (${labels.slice(0, limit).join(", ")}, …)`;
+    return `${formatCount(kind.length)} ${extension ? `*${extension}` : "others"} (${labels.slice(0, limit).join(", ")}, …)`;
   });
   return someOf(
     parts.sort((a, b) => a.length - b.length),
@@ -54,5 +53,5 @@ export function describeNames(files: readonly Named[], limit: number): string {
 
 function describeSeries(pattern: string, series: NonEmpty<Named>): string {
   const names = series.map(({ name }) => name).sort((a, b) => a.length - b.length || compareText(a, b));
-  return `${grouped(series.length)} ${pattern} (${names[0]} … ${names.at(-1)})`;
+  return `${formatCount(series.length)} ${pattern} (${names[0]} … ${names.at(-1)})`;
 }

@@ -1,8 +1,7 @@
 import { clip } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { bestFirst } from "../../text/lists";
+import { bestFirst, groupBy } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
-import type { Entry } from "./entries";
+import type { ListingEntry } from "./entries";
 import { extensionOf, nameOf } from "./names";
 
 const LEFTOVER_OR_SECRET =
@@ -18,21 +17,21 @@ export function bytesOf(size = "0"): number {
 }
 
 /** The entries that differ from the rest, each in full under the reason. */
-export function oddFacts(files: readonly Entry[], folders: readonly Entry[]): Fact[] {
+export function oddFacts(files: readonly ListingEntry[], folders: readonly ListingEntry[]): Fact[] {
   const all = [...files, ...folders];
   const sized = files.filter(({ size, target }) => size && !target);
   const unlinked = files.filter(({ target }) => !target);
   const rareLimit = Math.min(10, Math.max(2, files.length / 50));
-  const rare = (entries: readonly Entry[], keyOf: (entry: Entry) => unknown) => {
+  const rare = (entries: readonly ListingEntry[], keyOf: (entry: ListingEntry) => unknown) => {
     const groups = [...groupBy(entries, keyOf).values()];
-    const isRare = ({ length }: Entry[]) => length <= rareLimit && length * 8 <= entries.length;
+    const isRare = ({ length }: ListingEntry[]) => length <= rareLimit && length * 8 <= entries.length;
     // One of each value comes before the second of any.
     const few = groups.filter(isRare).sort((a, b) => a.length - b.length);
     return [...few.map(([first]) => first), ...few.flatMap((group) => group.slice(1))];
   };
   const byName = (test: RegExp) => files.filter(({ path }) => test.test(nameOf(path)));
-  const ifFew = (entries: readonly Entry[]) => (entries.length <= files.length / 5 ? entries : []);
-  const kinds: [string, readonly Entry[], number?][] = [
+  const ifFew = (entries: readonly ListingEntry[]) => (entries.length <= files.length / 5 ? entries : []);
+  const kinds: [string, readonly ListingEntry[], number?][] = [
     ["largest", bestFirst(sized, ({ size }) => bytesOf(size)).slice(0, 4)],
     [
       "rare mode",
@@ -50,7 +49,7 @@ export function oddFacts(files: readonly Entry[], folders: readonly Entry[]): Fa
     // A listing may be sorted by time.
     ["first and last", [...files.slice(0, 2), ...files.slice(-1)].filter(({ date }) => date)],
   ];
-  const shown = new Set<Entry>();
+  const shown = new Set<ListingEntry>();
   return kinds.flatMap(([reason, entries, limit = EACH_KIND]) => {
     const fresh = [...new Set(entries)].filter((entry) => !shown.has(entry));
     const title = fresh.length > limit ? `${reason} (${limit} of ${fresh.length}):` : `${reason}:`;
@@ -70,6 +69,6 @@ export function oddFacts(files: readonly Entry[], folders: readonly Entry[]): Fa
   });
 }
 
-function describe({ mode, owner, size, date, path, target }: Entry): string {
+function describe({ mode, owner, size, date, path, target }: ListingEntry): string {
   return clip([mode, owner, size, date, path, target && `-> ${target}`].filter(Boolean).join(" "), 300);
 }

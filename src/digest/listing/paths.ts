@@ -1,10 +1,10 @@
 import type { Line } from "../stream";
-import { entryAt, hasPathCharacters, type Listing, MIN_ENTRIES } from "./entries";
+import { entryAt, type FileListing, hasPathCharacters, MIN_ENTRIES } from "./entries";
 
 const HAS_PLACE = /\/.|.\.[A-Za-z]\w{0,9}$|\/$/;
 
 /** One path on each line: `find`, `git ls-files`, `tar -t`, `ls -1`. */
-export function readPaths(lines: readonly Line[]): Listing | undefined {
+export function readPaths(lines: readonly Line[]): FileListing | undefined {
   const runs: Line[][] = [[]];
   lines.forEach((line, index) => {
     const [before, after] = [lines[index - 1]?.text ?? "", lines[index + 1]?.text ?? ""];

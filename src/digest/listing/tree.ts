@@ -1,16 +1,15 @@
 import { clip } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { bestFirst, compareText, sumOf } from "../../text/lists";
-import { grouped } from "../../text/words";
+import { bestFirst, compareText, groupBy, sumBy } from "../../text/lists";
+import { formatCount } from "../../text/words";
 import { type Fact, Rank } from "../fact";
-import type { Entry } from "./entries";
+import type { ListingEntry } from "./entries";
 import { describeNames, extensionOf, folderOf, nameOf, someOf } from "./names";
 
 export interface Folder {
   /** With a slash at its end, or empty. */
   readonly path: string;
   readonly folders: Folder[];
-  readonly files: Entry[];
+  readonly files: ListingEntry[];
   /** Files at any depth. */
   count: number;
   readonly line: number;
@@ -28,7 +27,11 @@ const MAX_SIZED = 200;
 const MAX_DEPTH = 64;
 
 /** The folder that holds everything, and every file below it. */
-export function buildTree(entries: readonly Entry[]): { root: Folder; files: Entry[]; folderCount: number } {
+export function buildTree(entries: readonly ListingEntry[]): {
+  root: Folder;
+  files: ListingEntry[];
+  folderCount: number;
+} {
   const top: Folder = { path: "", folders: [], files: [], count: 0, line: entries[0]?.line ?? 1 };
   const folders = new Map([["", top]]);
   const parentOf = (path: string) => (path === "/" ? "" : folderOf(path));
@@ -45,7 +48,7 @@ export function buildTree(entries: readonly Entry[]): { root: Folder; files: Ent
   const files = entries.filter(({ path }) => !folders.has(`${path}/`));
   for (const file of files) folders.get(parentOf(file.path))?.files.push(file);
   for (const folder of [...folders.values()].sort((a, b) => b.path.length - a.path.length)) {
-    folder.count = folder.files.length + sumOf(folder.folders, ({ count }) => count);
+    folder.count = folder.files.length + sumBy(folder.folders, ({ count }) => count);
   }
   const root = skipChain(top);
   return { root, files, folderCount: [...folders.keys()].filter((path) => path.length > root.path.length).length };
@@ -106,7 +109,7 @@ function describeFolder(folder: Folder, root: Folder, limit: number, room = Math
     ({ path, count, files: [only] }) =>
       count === 1 && only
         ? only.path.slice(folder.path.length)
-        : path.slice(folder.path.length) + (count > 0 ? ` ${grouped(count)}` : ""),
+        : path.slice(folder.path.length) + (count > 0 ? ` ${formatCount(count)}` : ""),
   );
   const files = folder.files.map(({ path, size }) => {
     const name = clip(nameOf(path), 120);

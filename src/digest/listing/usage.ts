@@ -1,6 +1,6 @@
 import { clip } from "../../text/clip";
 import { bestFirst } from "../../text/lists";
-import { counted } from "../../text/words";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { type Claim, rangesOf, type Stream } from "../shape";
 import { totalsFact } from "../totals";
@@ -48,6 +48,6 @@ export function claimUsage(stream: Stream): Claim | undefined {
       : [];
   });
   const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
-  const totals = totalsFact(stream, span, `${counted(named.length, "entry", "entries")}, largest first`);
+  const totals = totalsFact(stream, span, `${pluralize(named.length, "entry", "entries")}, largest first`);
   return { lines: rangesOf(entries.map(({ line }) => line)), facts: [totals, ...facts] };
 }

@@ -1,5 +1,5 @@
 import { clip } from "../../text/clip";
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
 import type { Form } from "../survey/form";
 
@@ -16,7 +16,7 @@ export function binaryForms(forms: readonly Form[]): Set<Form> {
 export function binaryFact(forms: readonly Form[]): Fact[] {
   const [first] = forms;
   if (!first) return [];
-  const count = sumOf(forms, (form) => form.count);
+  const count = sumBy(forms, (form) => form.count);
   const lastLine = forms.reduce((last, form) => Math.max(last, form.lastLine), 0);
   const text = `(not text) ${clip(first.text, 40)}`;
   return [

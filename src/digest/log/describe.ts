@@ -1,4 +1,4 @@
-import { groupBy, type NonEmpty } from "../../text/group-by";
+import { groupBy, type NonEmpty } from "../../text/lists";
 import type { Column } from "../survey/column";
 import { SLOT } from "../survey/form";
 import type { Survey } from "../survey/survey";
@@ -6,14 +6,14 @@ import { DATE_NAME, slotCount } from "./fields";
 import { isShared, MESSAGE, type Member } from "./templates";
 
 /** How much to say about what varies. */
-export interface Detail {
+export interface LogDetail {
   /** Up to this many alternatives are all listed. Of more, the commonest stand as examples. */
   readonly alternatives: number;
   /** A longer value is written `*`. */
   readonly longestValue: number;
 }
 
-interface Subject extends Detail {
+interface Subject extends LogDetail {
   readonly survey: Survey;
   /** The positions of odd values, whose lines are not counted in the group. */
   readonly apart: ReadonlySet<number>;

@@ -1,5 +1,4 @@
-import { groupBy } from "../../text/group-by";
-import { sumOf } from "../../text/lists";
+import { groupBy, sumBy } from "../../text/lists";
 import { Tally } from "../stats/tally";
 import type { Column } from "../survey/column";
 import { SLOT } from "../survey/form";
@@ -61,7 +60,7 @@ function odditiesOf(survey: Survey, template: Template, least: number): Oddity[]
     for (const sharing of variants) {
       if (
         !sharing[0].fields[position]?.includes(SLOT) ||
-        sumOf(sharing, ({ form }) => form.count) < Math.max(MIN_LINES, least)
+        sumBy(sharing, ({ form }) => form.count) < Math.max(MIN_LINES, least)
       )
         continue;
       for (const column of columnsAt(survey, sharing, position)) {

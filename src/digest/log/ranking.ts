@@ -1,4 +1,4 @@
-import { groupBy } from "../../text/group-by";
+import { groupBy } from "../../text/lists";
 import { Rank } from "../fact";
 import { Trouble } from "../trouble";
 import { MESSAGE, type Template } from "./templates";

@@ -1,4 +1,4 @@
-import { groupBy, type NonEmpty } from "../../text/group-by";
+import { groupBy, type NonEmpty } from "../../text/lists";
 import type { Form } from "../survey/form";
 import { Trouble, troubleOf } from "../trouble";
 import { fieldsOf, isWordy } from "./fields";

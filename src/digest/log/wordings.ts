@@ -1,5 +1,5 @@
 import { clip, clipAround, clipMiddle } from "../../text/clip";
-import type { Place } from "../../text/lines";
+import type { LineSpan } from "../../text/lines";
 import { type Fact, Rank, type Wording } from "../fact";
 import type { Stream } from "../shape";
 import { findTrouble, Trouble } from "../trouble";
@@ -54,7 +54,7 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
 }
 
 /** A whole line, or the part of it around `value`. */
-export function lineFact({ reader }: Surveyed, place: Place, rank: Rank, value = ""): Fact {
+export function lineFact({ reader }: Surveyed, place: LineSpan, rank: Rank, value = ""): Fact {
   const text = reader.text(place).trimEnd();
   const wordings = [
     { rank, shows: 1, text: clipAround(text, text.lastIndexOf(value || text), FULL.width) },

@@ -1,11 +1,11 @@
 import { clip } from "../../text/clip";
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { grouped } from "../../text/words";
+import { groupBy, type NonEmpty } from "../../text/lists";
+import { formatCount } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { listed } from "../records/spell";
 import type { Line } from "../stream";
 import { Trouble, troubleOf } from "../trouble";
-import type { Role, Step } from "./steps";
+import type { ProgressStep, Role } from "./steps";
 
 const LINE_WIDTH = 400;
 const LIST_WIDTH = 2500;
@@ -15,7 +15,7 @@ const NOTABLE_OF_A_KIND = 10;
 const MAX_OF_A_KIND = 40;
 
 /** The outcome, the errors and warnings, what changed, and a count of the other steps. */
-export function progressFacts(steps: readonly Step[]): Fact[] {
+export function progressFacts(steps: readonly ProgressStep[]): Fact[] {
   const of = (role: Role) => steps.filter((step) => step.role === role);
   const byVerb = (role: Role) => [...groupBy(of(role), ({ verb }) => verb).values()];
   return [
@@ -30,14 +30,14 @@ export function progressFacts(steps: readonly Step[]): Fact[] {
 
 const textOf = (lines: readonly Line[], width = LINE_WIDTH) =>
   lines.map(({ text }) => clip(text.trimEnd(), width)).join("\n");
-const distinct = (steps: readonly Step[]) => [...groupBy(steps, ({ lines }) => textOf(lines)).values()];
-const kindOf = ({ lines }: Step) => lines[0].text.trim().split(" ", 3).join(" ");
+const distinct = (steps: readonly ProgressStep[]) => [...groupBy(steps, ({ lines }) => textOf(lines)).values()];
+const kindOf = ({ lines }: ProgressStep) => lines[0].text.trim().split(" ", 3).join(" ");
 const spanOf = (lines: readonly Line[]) => [lines[0]?.number ?? 1, lines.at(-1)?.number ?? 1] as const;
-const linesOf = (steps: readonly Step[]) => steps.flatMap(({ lines }) => lines);
-const labelOf = (repeats: readonly Step[]) => (repeats.length > 1 ? { count: repeats.length } : "line");
+const linesOf = (steps: readonly ProgressStep[]) => steps.flatMap(({ lines }) => lines);
+const labelOf = (repeats: readonly ProgressStep[]) => (repeats.length > 1 ? { count: repeats.length } : "line");
 
 /** One error often takes many lines, each with the tool's prefix. */
-function adjoining(steps: readonly Step[]): Line[][] {
+function adjoining(steps: readonly ProgressStep[]): Line[][] {
   const blocks: Line[][] = [];
   for (const line of linesOf(steps)) {
     const open = blocks.at(-1);
@@ -47,7 +47,7 @@ function adjoining(steps: readonly Step[]): Line[][] {
   return blocks;
 }
 
-function outcomeFact([{ lines }]: NonEmpty<Step>): Fact {
+function outcomeFact([{ lines }]: NonEmpty<ProgressStep>): Fact {
   const wording = (width: number, rank: Rank) => ({ text: textOf(lines, width).trim(), rank, shows: 1 });
   return { lines: spanOf(lines), wordings: [wording(LINE_WIDTH, Rank.summary), wording(LIST_WIDTH, Rank.detail)] };
 }
@@ -70,7 +70,7 @@ function failureFact(block: readonly Line[]): Fact {
   };
 }
 
-function warningFacts(kind: NonEmpty<NonEmpty<Step>>): Fact[] {
+function warningFacts(kind: NonEmpty<NonEmpty<ProgressStep>>): Fact[] {
   const facts = kind.slice(0, MAX_OF_A_KIND).map((repeats, turn): Fact => {
     const { lines } = repeats[0];
     const shown = lines.slice(0, BRIEF_LINES);
@@ -79,12 +79,12 @@ function warningFacts(kind: NonEmpty<NonEmpty<Step>>): Fact[] {
     return { lines: spanOf(lines), label: labelOf(repeats), wordings, priority: turn };
   });
   const rest = kind.slice(MAX_OF_A_KIND).flat();
-  const text = `${grouped(rest.length)} more: ${clip(kindOf(kind[0][0]), 80)} …`;
+  const text = `${formatCount(rest.length)} more: ${clip(kindOf(kind[0][0]), 80)} …`;
   const count = { lines: spanOf(linesOf(rest)), wordings: [{ text, rank: Rank.notable, shows: 0 }], priority: 0 };
   return rest.length > 0 ? [...facts, count] : facts;
 }
 
-function listFacts(steps: readonly Step[]): Fact[] {
+function listFacts(steps: readonly ProgressStep[]): Fact[] {
   const lists = steps.map(({ lines }) => ({
     lines,
     names: lines.slice(1).flatMap(({ text }) => text.trim().split(/\s+/)),
@@ -105,7 +105,7 @@ function listFacts(steps: readonly Step[]): Fact[] {
   });
 }
 
-function changeFact(changes: NonEmpty<Step>, areListed: boolean): Fact {
+function changeFact(changes: NonEmpty<ProgressStep>, areListed: boolean): Fact {
   const wording = (width: number, rank: Rank) => {
     const items = listed(changes, width, ({ item }) => clip(item.replace(/ +/g, " "), LINE_WIDTH / 2));
     return { text: `${changes[0].verb} ${items}`, rank, shows: 0 };
@@ -118,12 +118,12 @@ function changeFact(changes: NonEmpty<Step>, areListed: boolean): Fact {
   };
 }
 
-function routineFacts(groups: NonEmpty<Step>[]): Fact[] {
+function routineFacts(groups: NonEmpty<ProgressStep>[]): Fact[] {
   const lines = linesOf(groups.flat()).sort((a, b) => a.number - b.number);
   const counts = listed(
     groups.sort((a, b) => b.length - a.length),
     LINE_WIDTH / 2,
-    (group) => `${grouped(group.length)}x ${clip(group[0].verb, 60)}`,
+    (group) => `${formatCount(group.length)}x ${clip(group[0].verb, 60)}`,
   );
   return lines.length > 0 ? [{ lines: spanOf(lines), wordings: [{ text: counts, rank: Rank.notable, shows: 0 }] }] : [];
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../text/group-by";
+import { groupBy } from "../../text/lists";
 import { type Groups, matchRole, type Pack } from "../packs/pack";
 import type { Line } from "../stream";
 import { Trouble, troubleOf } from "../trouble";
@@ -15,7 +15,7 @@ export const ROLES = {
 export type Role = keyof typeof ROLES;
 
 /** A line with a role, and the lines indented under it. */
-export interface Step {
+export interface ProgressStep {
   readonly role: Role;
   readonly verb: string;
   readonly item: string;
@@ -29,9 +29,9 @@ const MIN_ALIKE = 3;
 const indentOf = (text: string) => text.search(/\S|$/);
 
 /** Reads each line by the first of the `packs` that knows it, and else by the `general` rules. */
-export function readSteps(lines: readonly Line[], packs: readonly Pack[], general: readonly Pack[]): Step[] {
-  const steps: Step[] = [];
-  let open: Step | undefined;
+export function readSteps(lines: readonly Line[], packs: readonly Pack[], general: readonly Pack[]): ProgressStep[] {
+  const steps: ProgressStep[] = [];
+  let open: ProgressStep | undefined;
   for (const line of lines) {
     const text = line.text.slice(0, MAX_READ).trimEnd();
     const found = roleOf(text, packs) ?? roleOf(text, general);
@@ -41,7 +41,7 @@ export function readSteps(lines: readonly Line[], packs: readonly Pack[], genera
     else if (found) {
       const { role, groups, pack } = found;
       const [verb, item] = [groups.verb ?? text.trim().split(" ", 1).join(), groups.item ?? text.trim()];
-      const step: Step = { role, verb, item, lines: [line], isGuess: general.includes(pack) };
+      const step: ProgressStep = { role, verb, item, lines: [line], isGuess: general.includes(pack) };
       open = role === "failure" || role === "warning" || role === "list" ? step : undefined;
       if (!(step.isGuess && isPlain(step) && troubleOf(text) !== Trouble.none && !isOneName(step))) steps.push(step);
     }
@@ -49,10 +49,10 @@ export function readSteps(lines: readonly Line[], packs: readonly Pack[], genera
   return withoutOddGuesses(steps);
 }
 
-export const isPlain = ({ role }: Step) => role === "routine" || role === "change";
+export const isPlain = ({ role }: ProgressStep) => role === "routine" || role === "change";
 
 /** A package may be called `errors`. */
-const isOneName = ({ role, item }: Step) => role === "change" && item.split(" ").length <= 2;
+const isOneName = ({ role, item }: ProgressStep) => role === "change" && item.split(" ").length <= 2;
 
 function roleOf(text: string, packs: readonly Pack[]): { role: Role; groups: Groups; pack: Pack } | undefined {
   for (const pack of packs) {
@@ -65,8 +65,8 @@ function roleOf(text: string, packs: readonly Pack[]): { role: Role; groups: Gro
 }
 
 /** A guess counts as routine only among lines like it. The log shape shows the others. */
-function withoutOddGuesses(steps: readonly Step[]): Step[] {
-  const formOf = ({ verb, lines }: Step) => `${verb} ${lines[0].text.trim().split(/\s+/).length}`;
+function withoutOddGuesses(steps: readonly ProgressStep[]): ProgressStep[] {
+  const formOf = ({ verb, lines }: ProgressStep) => `${verb} ${lines[0].text.trim().split(/\s+/).length}`;
   const forms = groupBy(steps, formOf);
   return steps.filter(
     (step) => !step.isGuess || step.role !== "routine" || (forms.get(formOf(step))?.length ?? 0) >= MIN_ALIKE,

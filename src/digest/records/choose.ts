@@ -2,19 +2,23 @@ import { Rank } from "../fact";
 import type { Hints } from "../shape";
 import type { Collection } from "./collection";
 import { explainingRows } from "./explain";
-import { type Finding, focusedRows, kindsOfRow, oddRows } from "./findings";
+import { focusedRows, kindsOfRow, oddRows, type RecordFinding } from "./findings";
 
 /** The rows to show, best first: each once, for the best of its reasons, and only so many of each rank. */
-export function chooseRows(collection: Collection, { focus, failed }: Hints, ofParent: readonly Finding[]): Finding[] {
+export function chooseRows(
+  collection: Collection,
+  { focus, failed }: Hints,
+  ofParent: readonly RecordFinding[],
+): RecordFinding[] {
   const { rows, depth, parent } = collection;
   const kinds = kindsOfRow(collection, failed);
   const failures = kinds.filter(({ rank }) => rank === Rank.failure);
   const plain = (row: number, rank: Rank) => ({ row, rank, causes: [] });
   const hasFields = rows.some(({ value }) => typeof value !== "string");
   // The deeper a row lies, the less it matters that it is odd.
-  const lessened = (odd: Finding) =>
+  const lessened = (odd: RecordFinding) =>
     depth > 1 || (depth > 0 && odd.rank > Rank.notable) ? { ...odd, rank: Rank.extra } : odd;
-  const candidates: Finding[] = [
+  const candidates: RecordFinding[] = [
     ...(focus ? focusedRows(collection, focus) : []),
     ...(parent ? [] : [plain(rows.length - 1, Rank.notable)]),
     ...(hasFields ? [plain(0, depth === 0 ? Rank.routine : Rank.extra)] : []),
@@ -32,7 +36,7 @@ export function chooseRows(collection: Collection, { focus, failed }: Hints, ofP
     [Rank.routine]: 10,
     [Rank.extra]: 1,
   };
-  const chosen = new Map<number, Finding>();
+  const chosen = new Map<number, RecordFinding>();
   for (const finding of candidates.sort((a, b) => a.rank - b.rank)) {
     const known = chosen.get(finding.row);
     if (known)
@@ -43,7 +47,11 @@ export function chooseRows(collection: Collection, { focus, failed }: Hints, ofP
 }
 
 /** A troubled row often keeps its place or its cause in a nested list, whose own rows report nothing. */
-function firstMembers({ rows }: Collection, ofParent: readonly Finding[], kinds: readonly Finding[]): Finding[] {
+function firstMembers(
+  { rows }: Collection,
+  ofParent: readonly RecordFinding[],
+  kinds: readonly RecordFinding[],
+): RecordFinding[] {
   const spoken = new Set(kinds.filter(({ rank }) => rank <= Rank.notable).map(({ row }) => rows[row]?.parentRow));
   return ofParent.flatMap(({ row: parent, rank, alike }) => {
     const row =

@@ -1,34 +1,34 @@
-import { type Column, openColumn, wholeRows } from "./column";
+import { openColumn, type RecordColumn, wholeRows } from "./column";
 import {
-  type Fields,
   isFields,
   jqPath,
   lengthOf,
   membersOf,
-  type Path,
-  type Step,
+  type PathStep,
+  type RecordFields,
   stepAt,
   typeOf,
   type Value,
+  type ValuePath,
 } from "./value";
 
 /** Rows of one kind: the members of an array or a map, pooled over every parent row that has one. */
 export interface Collection {
   /** Where the rows are, as jq reads it: `.items[].spec.containers[]`. */
   readonly pattern: string;
-  readonly rows: readonly Row[];
-  readonly columns: readonly Column[];
+  readonly rows: readonly RecordRow[];
+  readonly columns: readonly RecordColumn[];
   /** The columns whose members are collections of their own. */
-  readonly nested: ReadonlySet<Column>;
-  readonly parent?: { readonly collection: Collection; readonly column: Column };
+  readonly nested: ReadonlySet<RecordColumn>;
+  readonly parent?: { readonly collection: Collection; readonly column: RecordColumn };
   /** How many collections of several rows lie above this one. */
   readonly depth: number;
 }
 
-export interface Row {
+export interface RecordRow {
   readonly value: Value;
   /** Its key in a map, or its index in an array. */
-  readonly step: Step;
+  readonly step: PathStep;
   readonly parentRow: number;
 }
 
@@ -39,14 +39,14 @@ const MAX_INLINE = 200;
 /** The given rows as a collection, and after it every collection inside them. */
 export function collect(values: Value[]): Collection[] {
   const found: Collection[] = [];
-  const visit = (rows: Row[], pattern: string, depth: number, parent?: Collection["parent"]) => {
+  const visit = (rows: RecordRow[], pattern: string, depth: number, parent?: Collection["parent"]) => {
     const alone = rows.length === 1;
     const columns = flatten(wholeRows(rows.map(({ value }) => value)));
     const nested = new Set(columns.filter((column) => column.values.some(alone ? isLong : holdsContainers)));
     const collection = { pattern, rows, columns, nested, depth, parent };
     found.push(collection);
     for (const column of nested) {
-      const members: Row[] = [];
+      const members: RecordRow[] = [];
       column.values.forEach((container, index) => {
         const parentRow = column.rows[index] ?? 0;
         membersOf(container).forEach((value, at) => {
@@ -73,16 +73,16 @@ export function ancestry(collection: Collection, row: number): { collection: Col
 }
 
 /** Where a row is within its outermost row. */
-export function pathOf(collection: Collection, row: number): Path {
+export function pathOf(collection: Collection, row: number): ValuePath {
   return ancestry(collection, row).flatMap(({ collection: { parent, rows }, row }) =>
     parent ? [...parent.column.path, rows[row]?.step ?? 0] : [],
   );
 }
 
 /** Opens objects level by level. Those met after `MAX_COLUMNS` stay whole, as cells. */
-function flatten(rows: Column): Column[] {
+function flatten(rows: RecordColumn): RecordColumn[] {
   if (rows.values.length > 1 && rows.values.every(isTuple)) return openColumn(rows, isTuple).inner;
-  const closed = new Set<Column>();
+  const closed = new Set<RecordColumn>();
   let columns = [rows];
   while (closed.size < columns.length && columns.length < MAX_COLUMNS) {
     columns = columns.flatMap((column) => {
@@ -97,7 +97,7 @@ function flatten(rows: Column): Column[] {
 }
 
 /** Whether keys are data, such as names of packages, rather than names of fields. */
-function areMaps(objects: readonly Fields[], areRows: boolean): boolean {
+function areMaps(objects: readonly RecordFields[], areRows: boolean): boolean {
   const samples = new Map<string, Value | undefined>();
   let [entries, widest] = [0, 0];
   for (const { keys, values } of objects) {

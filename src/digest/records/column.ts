@@ -1,21 +1,24 @@
-import { membersOf, minified, type Path, type Step, stepAt, type Value } from "./value";
+import { membersOf, minified, type PathStep, stepAt, type Value, type ValuePath } from "./value";
 
 /** The values at one path, in the rows that have it. */
-export interface Column {
-  readonly path: Path;
+export interface RecordColumn {
+  readonly path: ValuePath;
   /** In rising order. */
   readonly rows: number[];
   readonly values: Value[];
 }
 
-export function wholeRows(values: Value[]): Column {
+export function wholeRows(values: Value[]): RecordColumn {
   return { path: [], rows: values.map((_, row) => row), values };
 }
 
 /** Spreads the containers that `opens` accepts over a column for each step. Other values stay in `rest`. */
-export function openColumn(column: Column, opens: (value: Value) => boolean): { rest: Column[]; inner: Column[] } {
-  const rest: Column = { path: column.path, rows: [], values: [] };
-  const inner = new Map<Step, Column>();
+export function openColumn(
+  column: RecordColumn,
+  opens: (value: Value) => boolean,
+): { rest: RecordColumn[]; inner: RecordColumn[] } {
+  const rest: RecordColumn = { path: column.path, rows: [], values: [] };
+  const inner = new Map<PathStep, RecordColumn>();
   column.values.forEach((value, index) => {
     const row = column.rows[index] ?? 0;
     if (!opens(value)) {
@@ -34,7 +37,7 @@ export function openColumn(column: Column, opens: (value: Value) => boolean): { 
   return { rest: rest.rows.length > 0 ? [rest] : [], inner: [...inner.values()] };
 }
 
-export function cellAt({ rows, values }: Column, row: number): Value | undefined {
+export function cellAt({ rows, values }: RecordColumn, row: number): Value | undefined {
   let [low, high] = [0, Math.min(row, rows.length - 1)];
   while (low < high && rows[high] !== row) {
     const middle = (low + high) >> 1;
@@ -58,7 +61,7 @@ export function countValues(
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
-function append(column: Column, row: number, value: Value): void {
+function append(column: RecordColumn, row: number, value: Value): void {
   column.rows.push(row);
   column.values.push(value);
 }

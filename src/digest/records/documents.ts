@@ -1,4 +1,4 @@
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { redact } from "../../text/redact";
 import { estimateTokens } from "../../text/tokens";
 import { CHARACTERS_PER_TOKEN } from "../budget";
@@ -7,7 +7,7 @@ import type { Document } from "../json/documents";
 import { layOut } from "../json/layout";
 import { extendRanges, type Hints } from "../shape";
 import { recordFacts } from "./facts";
-import type { Path } from "./value";
+import type { ValuePath } from "./value";
 
 /** Fewer documents than this are unrelated, as from `cat a.json b.json`, and not rows. */
 const MIN_ROWS = 4;
@@ -38,7 +38,7 @@ export function wholeFact(documents: readonly Document[], { budget }: Hints, mar
   );
   if (!fitsWhole(text, budget)) return undefined;
   const ranges = claimedLines(documents);
-  const shows = sumOf(ranges, ([first, last]) => last - first + 1);
+  const shows = sumBy(ranges, ([first, last]) => last - first + 1);
   return { wordings: [{ text, rank: Rank.summary, shows }], lines: [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] };
 }
 
@@ -47,7 +47,7 @@ export function documentFacts(
   documents: readonly Document[],
   hints: Hints,
   title: string,
-): { facts: Fact[]; lead?: Path } {
+): { facts: Fact[]; lead?: ValuePath } {
   if (documents.length === 1 || documents.length >= MIN_ROWS) return recordFacts(documents, hints);
   const share = { ...hints, budget: hints.budget / documents.length };
   return {
@@ -59,4 +59,4 @@ export function note(text: string, line: number): Fact {
   return { wordings: [{ text, rank: Rank.summary, shows: 0 }], lines: [line, line], label: "line" };
 }
 
-export const totalLength = (documents: readonly Document[]) => sumOf(documents, ({ length }) => length);
+export const totalLength = (documents: readonly Document[]) => sumBy(documents, ({ length }) => length);

@@ -1,7 +1,7 @@
 import { Rank } from "../fact";
 import type { Collection } from "./collection";
-import { type Column, cellAt, countValues } from "./column";
-import type { Finding } from "./findings";
+import { cellAt, countValues, type RecordColumn } from "./column";
+import type { RecordFinding } from "./findings";
 import { isSubject, kindOf } from "./roles";
 import { isString, minified, type Value } from "./value";
 
@@ -13,13 +13,16 @@ const BRIEF_TEXTS = 3;
 const ROUTINE_SHARE = 0.05;
 
 /** In a stream of events, the row that says "failed" seldom says why. Earlier rows about the same subject do. */
-export function explainingRows({ rows, columns, nested }: Collection, failures: readonly Finding[]): Finding[] {
-  const repeats = ({ values }: Column) =>
+export function explainingRows(
+  { rows, columns, nested }: Collection,
+  failures: readonly RecordFinding[],
+): RecordFinding[] {
+  const repeats = ({ values }: RecordColumn) =>
     new Set(values).size < values.length * 0.9 && values.some((value) => value !== values[0]);
   const subjects = failures.length > 0 ? columns.filter((column) => isSubject(column) && repeats(column)) : [];
   if (subjects.length === 0) return [];
   const isText = (value: Value | undefined) => value !== undefined && isString(value) && value.includes(" ");
-  const kindAt = (column: Column, row: number) => {
+  const kindAt = (column: RecordColumn, row: number) => {
     const names = subjects.map((subject) => minified(cellAt(subject, row) ?? "").replaceAll('"', "")).filter(Boolean);
     return kindOf(names.reduce((text, name) => text.replaceAll(name, "*"), minified(cellAt(column, row) ?? "")));
   };
@@ -30,7 +33,7 @@ export function explainingRows({ rows, columns, nested }: Collection, failures: 
   const failing = failures.flatMap(({ row, alike = [] }) => [row, ...alike]).slice(0, MAX_EXPLAINED);
   return failing.flatMap((failed) => {
     if (subjects.every((subject) => cellAt(subject, failed) === undefined)) return [];
-    const found: Finding[] = [];
+    const found: RecordFinding[] = [];
     for (let row = Math.max(0, failed - LOOK_BACK); row < failed; row++) {
       if (subjects.some((subject) => cellAt(subject, row) !== cellAt(subject, failed))) continue;
       const causes = texts

@@ -3,15 +3,15 @@ import { type Fact, Rank, type Wording } from "../fact";
 import type { Hints } from "../shape";
 import { chooseRows } from "./choose";
 import { ancestry, type Collection, collect, pathOf } from "./collection";
-import type { Finding } from "./findings";
+import type { RecordFinding } from "./findings";
 import { outline } from "./outline";
 import { isMessage } from "./roles";
 import { RowWriter } from "./row-text";
-import type { Path, Value } from "./value";
+import type { Value, ValuePath } from "./value";
 import { headingWordings, rosterWordings, rowWordings } from "./wordings";
 
 /** One outermost row, such as a document or a line of a table, and where it stands. */
-export interface Entry {
+export interface RecordEntry {
   readonly value: Value;
   readonly lines: Fact["lines"];
 }
@@ -26,12 +26,15 @@ const MAX_PROFILED = 30;
 const MAX_SECTIONS = 200;
 
 /** What a reader needs of rows too many to show, and the path of the row most worth fetching. */
-export function recordFacts(entries: readonly Entry[], hints: Hints): { facts: Fact[]; lead: Path | undefined } {
+export function recordFacts(
+  entries: readonly RecordEntry[],
+  hints: Hints,
+): { facts: Fact[]; lead: ValuePath | undefined } {
   const collections = collect(entries.map(({ value }) => value));
   const ration = rationing(hints.budget * ROUTINE_SHARE);
   const sections = new Map<Collection, Fact[]>();
-  const chosen = new Map<Collection | undefined, Finding[]>();
-  const leads: { path: Path; rank: number }[] = [];
+  const chosen = new Map<Collection | undefined, RecordFinding[]>();
+  const leads: { path: ValuePath; rank: number }[] = [];
   const isSingle = ({ rows, depth }: Collection) => rows.length === 1 && depth === 0;
 
   const fieldRation = rationing(hints.budget * FIELDS_SHARE);
@@ -69,8 +72,13 @@ export function recordFacts(entries: readonly Entry[], hints: Hints): { facts: F
 
 function tableFacts(
   collection: Collection,
-  findings: readonly Finding[],
-  { entries, ration, isMain, focus }: { entries: readonly Entry[]; ration: Ration; isMain: boolean; focus?: string },
+  findings: readonly RecordFinding[],
+  {
+    entries,
+    ration,
+    isMain,
+    focus,
+  }: { entries: readonly RecordEntry[]; ration: Ration; isMain: boolean; focus?: string },
 ): Fact[] {
   const lines = span(entries);
   const heading: Fact = { wordings: ration(headingWordings(collection, isMain)), lines };
@@ -106,7 +114,7 @@ function rationing(allowance: number): Ration {
   };
 }
 
-const span = (entries: readonly Entry[]) => [entries[0]?.lines[0] ?? 1, entries.at(-1)?.lines[1] ?? 1] as const;
+const span = (entries: readonly RecordEntry[]) => [entries[0]?.lines[0] ?? 1, entries.at(-1)?.lines[1] ?? 1] as const;
 
 const holdsMessages = ({ columns, rows, depth }: Collection) =>
   depth <= 1 && columns.some((column) => isMessage(column) && column.rows.length > rows.length / 2);

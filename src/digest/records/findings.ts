@@ -1,19 +1,19 @@
-import { groupBy } from "../../text/group-by";
+import { groupBy } from "../../text/lists";
 import { Rank } from "../fact";
 import { Spread } from "../stats/spread";
 import { Tally } from "../stats/tally";
 import { Trouble } from "../trouble";
 import type { Collection } from "./collection";
-import { type Column, cellAt, countValues } from "./column";
+import { cellAt, countValues, type RecordColumn } from "./column";
 import { isMessage, isReason, isStatus, keyTrouble, kindOf, troubleJudge } from "./roles";
 import { amountOf, isNumber, minified, typeOf } from "./value";
 
 /** A row that is worth showing. */
-export interface Finding {
+export interface RecordFinding {
   readonly row: number;
   readonly rank: Rank;
   /** The columns that make it so. */
-  readonly causes: readonly Column[];
+  readonly causes: readonly RecordColumn[];
   /** Other rows of the same kind. Only a row that stands for a kind has this. */
   readonly alike?: readonly number[];
 }
@@ -23,7 +23,7 @@ const MIN_ROWS_FOR_ODD = 10;
 const MAX_STATES = 12;
 const MAX_UNGROUPED = 3;
 
-export function focusedRows({ rows, columns, nested }: Collection, focus: string): Finding[] {
+export function focusedRows({ rows, columns, nested }: Collection, focus: string): RecordFinding[] {
   // Cells hold their escapes, so the text is looked for in that spelling too.
   const wanted = [focus, JSON.stringify(focus).slice(1, -1)].map((text) => text.toLowerCase());
   const matches = (text: string) => wanted.some((part) => text.toLowerCase().includes(part));
@@ -42,16 +42,16 @@ export function focusedRows({ rows, columns, nested }: Collection, focus: string
 }
 
 /** One row for each kind of trouble, each unusual status, and each kind of message. The rarest come first. */
-export function kindsOfRow(collection: Collection, failed: boolean): Finding[] {
+export function kindsOfRow(collection: Collection, failed: boolean): RecordFinding[] {
   const { rows, columns, nested, parent } = collection;
-  const marks = new Map<number, { rank: Rank; causes: Column[] }>();
-  const mark = (row: number, rank: Rank, ...causes: Column[]) => {
+  const marks = new Map<number, { rank: Rank; causes: RecordColumn[] }>();
+  const mark = (row: number, rank: Rank, ...causes: RecordColumn[]) => {
     const known = marks.get(row);
     if (known === undefined) marks.set(row, { rank, causes });
     else if (rank < known.rank) marks.set(row, { rank, causes: [...causes, ...known.causes] });
     else known.causes.push(...causes);
   };
-  const markTrouble = (row: number, trouble: Trouble, ...causes: Column[]) => {
+  const markTrouble = (row: number, trouble: Trouble, ...causes: RecordColumn[]) => {
     if (trouble !== Trouble.none) mark(row, trouble === Trouble.failure ? Rank.failure : Rank.notable, ...causes);
   };
   const inherited = keyTrouble(parent?.column.path.slice(-1) ?? []);
@@ -85,7 +85,7 @@ export function kindsOfRow(collection: Collection, failed: boolean): Finding[] {
 }
 
 /** Rows with a rare value, an outlying number, another type, or a field too many or too few. The oddest come first. */
-export function oddRows({ rows, columns, nested }: Collection, troubled: readonly Finding[]): Finding[] {
+export function oddRows({ rows, columns, nested }: Collection, troubled: readonly RecordFinding[]): RecordFinding[] {
   if (rows.length < MIN_ROWS_FOR_ODD) return [];
   const odd = columns.flatMap((column) =>
     [...new Set([...oddByPresence(column, rows.length), ...oddByValue(column, nested.has(column))])].map((row) => ({
@@ -103,7 +103,7 @@ export function oddRows({ rows, columns, nested }: Collection, troubled: readonl
     .sort((a, b) => b.causes.length - a.causes.length);
 }
 
-function oddByPresence({ rows }: Column, total: number): number[] {
+function oddByPresence({ rows }: RecordColumn, total: number): number[] {
   const few = Math.max(1, total * RARE_SHARE);
   if (rows.length <= few) return rows.slice(0, 1);
   if (rows.length === total || total - rows.length > few) return [];
@@ -111,7 +111,7 @@ function oddByPresence({ rows }: Column, total: number): number[] {
   return [gap < 0 ? rows.length : gap];
 }
 
-function oddByValue({ rows, values }: Column, isNested: boolean): number[] {
+function oddByValue({ rows, values }: RecordColumn, isNested: boolean): number[] {
   const [spellings, types, numbers] = [new Tally<string, number>(), new Tally<string, number>(), new Spread<number>()];
   values.forEach((value, at) => {
     const row = rows[at] ?? 0;

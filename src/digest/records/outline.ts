@@ -1,8 +1,8 @@
-import { groupBy } from "../../text/group-by";
+import { groupBy } from "../../text/lists";
 import { Rank, type Wording } from "../fact";
 import { Trouble } from "../trouble";
 import { type Collection, pathOf } from "./collection";
-import type { Column } from "./column";
+import type { RecordColumn } from "./column";
 import { focusedRows } from "./findings";
 import { keyTrouble, troubleJudge } from "./roles";
 import { pathText } from "./row-text";
@@ -25,7 +25,7 @@ export function outline(collection: Collection, focus: string | undefined): { de
   const troubles = new Map(
     fields.map((field) => [field, Math.max(inherited, troubleJudge(field, false)(field.values[0] ?? ""))]),
   );
-  const rankOf = (field: Column): Rank => {
+  const rankOf = (field: RecordColumn): Rank => {
     if (focused.has(field)) return Rank.focus;
     if (summary.has(field)) return Rank.summary;
     if (troubles.get(field) === Trouble.failure) return Rank.failure;
@@ -40,7 +40,8 @@ export function outline(collection: Collection, focus: string | undefined): { de
     const [first] = siblings;
     if (first === undefined) return [];
     const path = [...base, ...(siblings.length === 1 ? first.path : first.path.slice(0, -1))];
-    const pair = (field: Column) => `${pathText(field.path.slice(-1))}=${spell(field.values[0] ?? "", BRIEF / 2)}`;
+    const pair = (field: RecordColumn) =>
+      `${pathText(field.path.slice(-1))}=${spell(field.values[0] ?? "", BRIEF / 2)}`;
     const wording = (width: number, rank: Rank) => {
       const said =
         siblings.length === 1 ? spell(first.values[0] ?? "", width, focus) : listed(siblings, width * 2, pair, " ");
@@ -54,9 +55,10 @@ export function outline(collection: Collection, focus: string | undefined): { de
   });
 }
 
-function shortest(fields: readonly Column[]): Set<Column> {
-  const width = ({ path, values }: Column) => path.join().length + Math.min(BRIEF, lengthOf(values[0] ?? "", BRIEF));
-  const kept = new Set<Column>();
+function shortest(fields: readonly RecordColumn[]): Set<RecordColumn> {
+  const width = ({ path, values }: RecordColumn) =>
+    path.join().length + Math.min(BRIEF, lengthOf(values[0] ?? "", BRIEF));
+  const kept = new Set<RecordColumn>();
   let room = SUMMARY_WIDTH;
   for (const field of fields.toSorted((a, b) => width(a) - width(b))) {
     room -= width(field);

@@ -1,6 +1,6 @@
-import { counted, grouped } from "../../text/words";
-import type { Collection, Row } from "./collection";
-import { type Column, countValues } from "./column";
+import { formatCount, pluralize } from "../../text/words";
+import type { Collection, RecordRow } from "./collection";
+import { countValues, type RecordColumn } from "./column";
 import { isStatus, nameColumn } from "./roles";
 import { isConstant, pathText } from "./row-text";
 import { listed, spell } from "./spell";
@@ -17,7 +17,7 @@ const LIST_WIDTH = 400;
 
 const isTime = (value: Value): value is string => typeof value === "string" && /^"\d{4}-\d\d-\d\d/.test(value);
 
-export function fieldNames(columns: readonly Column[]): string {
+export function fieldNames(columns: readonly RecordColumn[]): string {
   return listed(columns, LIST_WIDTH, ({ path }) => pathText(path));
 }
 
@@ -26,9 +26,9 @@ export function profileLines(collection: Collection): string[] {
   const { columns, nested, rows } = collection;
   const constants = new Set(columns.filter((column) => isConstant(column, collection)));
   const varying = columns.filter((column) => !constants.has(column));
-  const weight = (column: Column) =>
+  const weight = (column: RecordColumn) =>
     (isStatus(column) ? 4 : 1) * (column.rows.length / Math.max(1, column.path.length));
-  const described = new Map<Column, string>();
+  const described = new Map<RecordColumn, string>();
   const splits = new Set<string>();
   let room = DESCRIBED_WIDTH;
   for (const column of varying.toSorted((a, b) => weight(b) - weight(a))) {
@@ -49,9 +49,9 @@ export function profileLines(collection: Collection): string[] {
     room -= text.length + pathText(column.path).length;
   }
   const others = varying.filter((column) => !described.has(column) && column.path.length > 0);
-  const constant = ({ path, values }: Column) => `${pathText(path)}=${spell(values[0] ?? "", VALUE_WIDTH)}`;
-  const line = (column: Column) => {
-    const share = column.rows.length < rows.length ? ` (in ${grouped(column.rows.length)})` : "";
+  const constant = ({ path, values }: RecordColumn) => `${pathText(path)}=${spell(values[0] ?? "", VALUE_WIDTH)}`;
+  const line = (column: RecordColumn) => {
+    const share = column.rows.length < rows.length ? ` (in ${formatCount(column.rows.length)})` : "";
     return `${column.path.length > 0 ? pathText(column.path) : "values"}${share}: ${described.get(column)}`;
   };
   return [
@@ -69,7 +69,7 @@ export function rosterLine(collection: Collection, width: number): string | unde
   const scalars = rows.every(({ value }) => typeof value === "string");
   const word = (value: Value) => spell(value, VALUE_WIDTH);
   if (rows.some(({ step }) => typeof step === "string")) {
-    const entry = ({ step, value }: Row) => word(`"${step}"`) + (scalars ? `=${word(value)}` : "");
+    const entry = ({ step, value }: RecordRow) => word(`"${step}"`) + (scalars ? `=${word(value)}` : "");
     return `keys: ${listed(rows, width, entry)}`;
   }
   if (scalars) {
@@ -114,9 +114,9 @@ function tallied(counts: readonly [string, number][]): string {
   const text = listed(
     counts,
     LIST_WIDTH / (counts.length <= FEW_VALUES ? 2 : 5),
-    ([value, count]) => `${spell(value, VALUE_WIDTH)} x${grouped(count)}`,
+    ([value, count]) => `${spell(value, VALUE_WIDTH)} x${formatCount(count)}`,
   );
-  return text.endsWith(" more") ? `${text} of ${counted(counts.length, "value")}` : text;
+  return text.endsWith(" more") ? `${text} of ${pluralize(counts.length, "value")}` : text;
 }
 
 function range(texts: readonly string[]): string {

@@ -1,7 +1,7 @@
 import { Trouble, troubleOf } from "../trouble";
 import type { Collection } from "./collection";
-import type { Column } from "./column";
-import { isNumber, isString, membersOf, minified, type Path, type Value } from "./value";
+import type { RecordColumn } from "./column";
+import { isNumber, isString, membersOf, minified, type Value, type ValuePath } from "./value";
 
 // Each pattern reads the last words of a column's key.
 const NAMES = [
@@ -27,35 +27,35 @@ const MAX_READ = 1000;
 
 const asWords = (name: string) =>
   name.replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4").replace(/[_-]/g, " ");
-const keyWords = (path: Path) => asWords(path.findLast((step) => typeof step === "string") ?? "").toLowerCase();
+const keyWords = (path: ValuePath) => asWords(path.findLast((step) => typeof step === "string") ?? "").toLowerCase();
 
-export const isPlace = ({ path }: Column) => PLACE.test(keyWords(path));
-export const isReason = ({ path }: Column) => REASON.test(keyWords(path));
-export const isStatus = ({ path }: Column) => STATUS.test(keyWords(path));
-export const isSubject = ({ path }: Column) => SUBJECT.test(keyWords(path));
-export const isMessage = ({ path, values }: Column) =>
+export const isPlace = ({ path }: RecordColumn) => PLACE.test(keyWords(path));
+export const isReason = ({ path }: RecordColumn) => REASON.test(keyWords(path));
+export const isStatus = ({ path }: RecordColumn) => STATUS.test(keyWords(path));
+export const isSubject = ({ path }: RecordColumn) => SUBJECT.test(keyWords(path));
+export const isMessage = ({ path, values }: RecordColumn) =>
   MESSAGE.test(asWords(path.slice(-2).join(" ")).toLowerCase()) && values.some(isString);
 
 /** The column by which a reader would call a row. */
-export function nameColumn({ columns, rows }: Collection): Column | undefined {
+export function nameColumn({ columns, rows }: Collection): RecordColumn | undefined {
   const candidates = columns
     .filter(({ path, values }) => path.length <= 2 && values.length > rows.length / 2 && typeof values[0] === "string")
     .filter(({ values }) => rows.length === 1 || values.some((value) => value !== values[0]));
-  const named = (column: Column) => NAMES.findIndex((name) => name.test(keyWords(column.path)));
-  const distance = (column: Column) =>
+  const named = (column: RecordColumn) => NAMES.findIndex((name) => name.test(keyWords(column.path)));
+  const distance = (column: RecordColumn) =>
     named(column) * 1.5 + column.path.length * 2 + keyWords(column.path).split(" ").length;
   return candidates.filter((column) => named(column) >= 0).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** What a key says of anything under it, such as `errors`. */
-export function keyTrouble(path: Path): Trouble {
+export function keyTrouble(path: ValuePath): Trouble {
   const said = path.map((step) => keyWords([step]));
   if (FAILURE_KEY.test(said.at(-1) ?? "") || /^err(?:or)?$/.test(said.at(-2) ?? "")) return Trouble.failure;
   return WARNING_KEY.test(said.at(-1) ?? "") ? Trouble.warning : Trouble.none;
 }
 
 /** Judges the cells of a column by their key and by their own words. */
-export function troubleJudge(column: Column, isNested: boolean): (value: Value) => Trouble {
+export function troubleJudge(column: RecordColumn, isNested: boolean): (value: Value) => Trouble {
   const key = keyWords(column.path);
   const byKey = keyTrouble(column.path);
   const readsWords = !isNested && !column.path.some((step) => DESCRIPTIVE.test(keyWords([step])));

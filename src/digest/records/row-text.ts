@@ -1,24 +1,24 @@
 import { clipMiddle } from "../../text/clip";
 import { redact } from "../../text/redact";
 import { ancestry, type Collection, pathOf } from "./collection";
-import { type Column, cellAt } from "./column";
-import type { Finding } from "./findings";
+import { cellAt, type RecordColumn } from "./column";
+import type { RecordFinding } from "./findings";
 import { isMessage, isPlace, isStatus, nameColumn } from "./roles";
 import { sizeOf, spell } from "./spell";
-import { dotted, jqPath, lengthOf, membersOf, minified, type Path, type Value } from "./value";
+import { dotted, jqPath, lengthOf, membersOf, minified, type Value, type ValuePath } from "./value";
 
 const MAX_NAME = 160;
 const MAX_INLINE = 60;
 const SHORT_ROW = 240;
 
-export const pathText = (path: Path, notation = dotted) => clipMiddle(redact(notation(path)), MAX_NAME);
+export const pathText = (path: ValuePath, notation = dotted) => clipMiddle(redact(notation(path)), MAX_NAME);
 
 /** Words the rows of one collection. */
 export class RowWriter {
-  readonly #name: Column | undefined;
-  readonly #constants: ReadonlySet<Column>;
+  readonly #name: RecordColumn | undefined;
+  readonly #constants: ReadonlySet<RecordColumn>;
   /** What a reader wants of any row, in that order. */
-  readonly #telling: Column[];
+  readonly #telling: RecordColumn[];
 
   constructor(
     readonly collection: Collection,
@@ -34,16 +34,16 @@ export class RowWriter {
   }
 
   /** The row's cells as `name=value`. Past `width`, those that say least are counted instead. */
-  cells({ row, causes }: Finding, width: number): string {
+  cells({ row, causes }: RecordFinding, width: number): string {
     const { columns } = this.collection;
     const present = columns.filter((column) => cellAt(column, row) !== undefined);
-    const word = (column: Column) => {
+    const word = (column: RecordColumn) => {
       if (column === this.#name) return this.#cell(column, row, MAX_NAME);
       const speaks = causes.slice(0, 2).includes(column) || isMessage(column);
       return this.#cell(column, row, speaks ? width : Math.min(width / 4, MAX_NAME));
     };
     const plainFirst = present.toSorted((a, b) => clutter(a, cellAt(a, row)) - clutter(b, cellAt(b, row)));
-    const kept = new Map<Column, string>();
+    const kept = new Map<RecordColumn, string>();
     let used = 0;
     for (const column of new Set([
       ...causes.slice(0, 1),
@@ -97,7 +97,7 @@ export class RowWriter {
     return holders.flatMap(({ collection, row }) => nameAt(nameColumn(collection), row) ?? []);
   }
 
-  #cell(column: Column, row: number, width: number): string {
+  #cell(column: RecordColumn, row: number, width: number): string {
     const value = cellAt(column, row) ?? "";
     const text =
       this.collection.nested.has(column) && !isSmall(value) ? sizeOf(value) : spell(value, width, this.focus);
@@ -105,13 +105,13 @@ export class RowWriter {
   }
 }
 
-export function isConstant(column: Column, { rows, nested }: Collection): boolean {
+export function isConstant(column: RecordColumn, { rows, nested }: Collection): boolean {
   if (rows.length === 1 || column.rows.length < rows.length || nested.has(column)) return false;
   const first = minified(column.values[0] ?? "");
   return column.values.every((value) => minified(value) === first);
 }
 
-function nameAt(column: Column | undefined, row: number): string | undefined {
+function nameAt(column: RecordColumn | undefined, row: number): string | undefined {
   const value = column && cellAt(column, row);
   return value && spell(value, MAX_NAME);
 }
@@ -119,7 +119,7 @@ function nameAt(column: Column | undefined, row: number): string | undefined {
 const isSmall = (value: Value) => typeof value === "string" || lengthOf(value, MAX_INLINE) <= MAX_INLINE;
 
 /** Short values under short names say the most for their size, and empty ones the least. */
-function clutter({ path }: Column, value: Value = ""): number {
+function clutter({ path }: RecordColumn, value: Value = ""): number {
   if (value === "null" || value === '""' || (typeof value !== "string" && membersOf(value).length === 0))
     return Number.MAX_SAFE_INTEGER;
   return path.join().length + (typeof value === "string" ? value.length : 40);

@@ -1,6 +1,6 @@
 import { clipAround } from "../../text/clip";
 import { redact } from "../../text/redact";
-import { counted, grouped } from "../../text/words";
+import { formatCount, pluralize } from "../../text/words";
 import { findTrouble } from "../trouble";
 import { prose } from "./roles";
 import { isFields, membersOf, minified, type Value } from "./value";
@@ -20,7 +20,7 @@ export function spell(value: Value, width: number, focus?: string): string {
 /** Stands for a container whose members are told elsewhere. */
 export function sizeOf(container: Value): string {
   const { length } = membersOf(container);
-  return isFields(container) ? `{${counted(length, "key")}}` : `[${counted(length, "item")}]`;
+  return isFields(container) ? `{${pluralize(length, "key")}}` : `[${pluralize(length, "item")}]`;
 }
 
 /** As many items as fit the width, and the count of the others. */
@@ -38,7 +38,7 @@ export function listed<Item>(
     if (room < 0 && words.length > 0) break;
     words.push(text);
   }
-  return [...words, ...(words.length < items.length ? [`+${grouped(items.length - words.length)} more`] : [])].join(
+  return [...words, ...(words.length < items.length ? [`+${formatCount(items.length - words.length)} more`] : [])].join(
     separator,
   );
 }

@@ -1,8 +1,8 @@
 /** A scalar is its own spelling, so `1.10` stays `1.10`. A string keeps its quotes and escapes. */
-export type Value = string | Value[] | Fields;
+export type Value = string | Value[] | RecordFields;
 
 /** An object whose keys keep their order, their escapes and their duplicates. */
-export class Fields {
+export class RecordFields {
   constructor(
     readonly keys: string[],
     readonly values: Value[],
@@ -10,10 +10,10 @@ export class Fields {
 }
 
 /** A key, or an index. */
-export type Step = string | number;
-export type Path = readonly Step[];
+export type PathStep = string | number;
+export type ValuePath = readonly PathStep[];
 
-export const isFields = (value: Value): value is Fields => value instanceof Fields;
+export const isFields = (value: Value): value is RecordFields => value instanceof RecordFields;
 export const isString = (value: Value): value is `"${string}` => typeof value === "string" && value[0] === '"';
 export const isNumber = (value: Value): value is `${number}` => typeof value === "string" && /^-?[$€£¥]?\d/.test(value);
 
@@ -32,7 +32,7 @@ export function membersOf(value: Value): Value[] {
   return isFields(value) ? value.values : value;
 }
 
-export function stepAt(container: Value, index: number): Step {
+export function stepAt(container: Value, index: number): PathStep {
   return isFields(container) ? (container.keys[index] ?? index) : index;
 }
 
@@ -54,17 +54,17 @@ export function lengthOf(value: Value, limit: number): number {
 }
 
 /** A path as a column's name: `spec.containers[0].image`, or `.` for the row itself. */
-export function dotted(path: Path): string {
+export function dotted(path: ValuePath): string {
   return spellPath(path, /^[\w$@][\w$@/-]*$/).replace(/^\./, "") || ".";
 }
 
 /** A path as jq reads it. */
-export function jqPath(path: Path): string {
+export function jqPath(path: ValuePath): string {
   return spellPath(path, /^[a-z_]\w*$/i).replace(/^(?!\.)/, ".");
 }
 
-function spellPath(path: Path, bareKey: RegExp): string {
-  const spell = (step: Step) =>
+function spellPath(path: ValuePath, bareKey: RegExp): string {
+  const spell = (step: PathStep) =>
     typeof step === "number" ? `[${step}]` : bareKey.test(step) ? `.${step}` : `."${step}"`;
   return path.map(spell).join("");
 }

@@ -1,9 +1,9 @@
 import { clipMiddle } from "../../text/clip";
 import { redact } from "../../text/redact";
-import { counted, grouped } from "../../text/words";
+import { formatCount, pluralize } from "../../text/words";
 import { Rank, type Wording } from "../fact";
 import type { Collection } from "./collection";
-import type { Finding } from "./findings";
+import type { RecordFinding } from "./findings";
 import { fieldNames, profileLines, rosterLine } from "./profile";
 import type { RowWriter } from "./row-text";
 import { listed } from "./spell";
@@ -17,7 +17,7 @@ const described = (text: string, rank: Rank): Wording => ({ text, rank, shows: 0
 export function headingWordings(collection: Collection, isMain: boolean): Wording[] {
   const { pattern, rows, columns, depth } = collection;
   const size =
-    typeof rows[0]?.step === "string" ? counted(rows.length, "entry", "entries") : counted(rows.length, "row");
+    typeof rows[0]?.step === "string" ? pluralize(rows.length, "entry", "entries") : pluralize(rows.length, "row");
   const title = pattern ? `${clipMiddle(redact(pattern), 160)}: ${size}` : size;
   const named = columns.filter(({ path }) => path.length > 0);
   const ordinary = depth <= 1 ? Rank.routine : Rank.extra;
@@ -42,7 +42,7 @@ export function rosterWordings(collection: Collection): Wording[] {
 /** `shows` is how many lines the row has to itself. */
 export function rowWordings(
   writer: RowWriter,
-  finding: Finding,
+  finding: RecordFinding,
   lineOf: (row: number) => number,
   shows: number,
 ): Wording[] {
@@ -52,7 +52,7 @@ export function rowWordings(
   const matters = rank <= Rank.failure;
   const text = (width: number) => {
     const names = rank <= Rank.notable ? `: ${listed(alike, matters ? width : width / 4, name)}` : "";
-    const others = alike.length > 0 ? ` (${grouped(alike.length)} more like it${names})` : "";
+    const others = alike.length > 0 ? ` (${formatCount(alike.length)} more like it${names})` : "";
     return writer.address(row) + writer.cells(finding, width) + others;
   };
   return [

@@ -1,8 +1,8 @@
-import { groupBy, type NonEmpty } from "../../text/group-by";
+import { groupBy, type NonEmpty } from "../../text/lists";
 import { nameOf } from "../listing/names";
 
 /** Some text from a file: a hit, or the changed lines of a hunk. */
-export interface Excerpt {
+export interface HitExcerpt {
   readonly path: string;
   readonly text: string;
 }
@@ -11,11 +11,11 @@ const WIDTH = 400;
 const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 
 /** Groups excerpts that differ only in strings, numbers, spacing and the name of their file. */
-export function groupAlike<Item extends Excerpt>(items: readonly Item[]): NonEmpty<Item>[] {
+export function groupAlike<Item extends HitExcerpt>(items: readonly Item[]): NonEmpty<Item>[] {
   return [...groupBy(items, formOf).values()];
 }
 
-export function formOf({ path, text }: Excerpt): string {
+export function formOf({ path, text }: HitExcerpt): string {
   const stem = /[a-z]{3,}/.exec(nameOf(path).toLowerCase())?.[0] ?? "\n\n";
   return text
     .slice(0, WIDTH)

@@ -1,13 +1,12 @@
 import { clipAround } from "../../text/clip";
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { bestFirst } from "../../text/lists";
-import { counted, grouped } from "../../text/words";
+import { bestFirst, groupBy, type NonEmpty } from "../../text/lists";
+import { formatCount, pluralize } from "../../text/words";
 import { isGenerated, isSecondary } from "../diff/kinds";
 import { type Fact, Rank } from "../fact";
 import { folderFacts, MANY_FILES } from "../listing/folders";
 import { someOf } from "../listing/names";
 import { groupAlike, noveltyAmong } from "./alike";
-import type { Hit } from "./hits";
+import type { SearchHit } from "./hits";
 
 const DEFINITION =
   /^\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|final|abstract|async) )*(?:def|class|fn|func|function|interface|struct|enum|trait|type|module|#define)\b[ *]+(?:\([^)]*\) )?(\w+)|^(?:export |pub )?(?:const |static |var |let )?(\w+)(?:: [^=]+)? = |^\s*(?:public|private|protected|static) [\w<>[\], *]*?(\w+)\(/;
@@ -16,11 +15,11 @@ const LEADING = 8;
 const COMMON_KINDS = 6;
 const MAX_SHOWN = 300;
 
-const span = (hits: NonEmpty<Hit>) => [hits[0].line, hits.at(-1)?.line ?? hits[0].line] as const;
+const span = (hits: NonEmpty<SearchHit>) => [hits[0].line, hits.at(-1)?.line ?? hits[0].line] as const;
 const placed = (places: string, text: string) => (places ? `${places}:${text}` : `  ${text}`);
 
 /** Every hit under its file. Lines of one file that read the same are said once, after all their numbers. */
-export function everyHit(hits: readonly Hit[]): Fact[] {
+export function everyHit(hits: readonly SearchHit[]): Fact[] {
   return [...groupBy(hits, ({ path }) => path)].map(([path, own]) => {
     const rows = [...groupBy(own, ({ place, text, line }) => (place ? text : line)).values()].map((same) =>
       placed(same.map(({ place }) => place).join(","), same[0].text),
@@ -33,7 +32,7 @@ export function everyHit(hits: readonly Hit[]): Fact[] {
 }
 
 /** Every file, then one hit of each kind, then the repeats. */
-export function chosenHits(hits: readonly Hit[]): Fact[] {
+export function chosenHits(hits: readonly SearchHit[]): Fact[] {
   const files = [...groupBy(hits, ({ path }) => path)];
   const isCrowded = files.length > MANY_FILES;
   const mentions = files.map(([path, own]) => ({ path, line: own[0].line, note: ` ${own.length}` }));
@@ -45,7 +44,7 @@ export function chosenHits(hits: readonly Hit[]): Fact[] {
 
   const sections = files.flatMap(([path, own]) => {
     if (isCrowded && !own.some((hit) => standings.has(hit))) return [];
-    const text = `${path} (${counted(own.length, "hit")})`;
+    const text = `${path} (${pluralize(own.length, "hit")})`;
     const places = someOf(
       own.map(({ place }) => place),
       20,
@@ -62,7 +61,7 @@ export function chosenHits(hits: readonly Hit[]): Fact[] {
     const shown = own.flatMap((hit): Fact[] => {
       const { kind, priority = 0 } = standings.get(hit) ?? {};
       if (!kind) return [];
-      const alike = kind.length > 1 ? `  (+${grouped(kind.length - 1)} alike)` : "";
+      const alike = kind.length > 1 ? `  (+${formatCount(kind.length - 1)} alike)` : "";
       const source = hit.text.trim();
       const text = placed(hit.place, ` ${clipAround(source, source.indexOf(term), WIDTH)}${alike}`);
       const rank = priority < LEADING + COMMON_KINDS ? Rank.notable : depthRank;
@@ -74,7 +73,7 @@ export function chosenHits(hits: readonly Hit[]): Fact[] {
 }
 
 /** Definitions and unusual hits, then the commonest kinds, then the rest with the files taking turns. */
-function rankKinds(hits: readonly Hit[], term: string): NonEmpty<Hit>[] {
+function rankKinds(hits: readonly SearchHit[], term: string): NonEmpty<SearchHit>[] {
   const novelty = noveltyAmong(hits.map(({ text }) => text));
   const turns = new Map<string, number>();
   const ranked = bestFirst(groupAlike(hits), ([{ path, text }, ...alike]) => {
@@ -91,7 +90,7 @@ function rankKinds(hits: readonly Hit[], term: string): NonEmpty<Hit>[] {
 }
 
 /** The word that most hits hold, which is likely the one that was searched for. */
-function sharedWord(hits: readonly Hit[]): string {
+function sharedWord(hits: readonly SearchHit[]): string {
   const step = Math.ceil(hits.length / 200);
   const words = hits.flatMap(({ text }, index) => (index % step ? [] : [...new Set(text.match(/\w{3,}/g))]));
   return (

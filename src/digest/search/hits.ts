@@ -1,6 +1,6 @@
 import type { Line } from "../stream";
 
-export interface Hit {
+export interface SearchHit {
   /** In the output. */
   readonly line: number;
   readonly path: string;
@@ -9,8 +9,8 @@ export interface Hit {
   readonly text: string;
 }
 
-export interface Search {
-  readonly hits: readonly Hit[];
+export interface SearchOutput {
+  readonly hits: readonly SearchHit[];
   /** Headings, and the blank lines between them. */
   readonly layout: readonly number[];
   /** Lines around the hits. */
@@ -32,8 +32,8 @@ const MIN_HITS = 5;
 
 const isPath = (text: string) => text.length < 300 && (WITH_EXTENSION.test(text) || WITHOUT_EXTENSION.test(text));
 
-export function readSearch(lines: readonly Line[]): Search {
-  const runs: Hit[][] = [[]];
+export function readSearch(lines: readonly Line[]): SearchOutput {
+  const runs: SearchHit[][] = [[]];
   const layout: number[] = [];
   const context: number[] = [];
   let heading: string | undefined;
@@ -62,7 +62,7 @@ export function readSearch(lines: readonly Line[]): Search {
   return { hits, layout: layout.filter((line) => line >= first - 20 && line <= last), context };
 }
 
-function prefixedHit(line: number, whole: string): Hit | undefined {
+function prefixedHit(line: number, whole: string): SearchHit | undefined {
   const [, path = "", place = "", text = ""] = PREFIXED.exec(whole) ?? [];
   return isPath(path) && !SEVERITY.test(text) ? { line, path, place, text } : undefined;
 }
@@ -71,8 +71,8 @@ function isContext(text: string, paths: ReadonlySet<string>): boolean {
   return [...text.slice(0, 300).matchAll(/-\d+(?=-)/g)].some(({ index }) => paths.has(text.slice(0, index)));
 }
 
-function isSearch(run: readonly Hit[], lineCount: number): boolean {
-  const share = (test: (hit: Hit, index: number) => boolean) => run.filter(test).length / run.length;
+function isSearch(run: readonly SearchHit[], lineCount: number): boolean {
+  const share = (test: (hit: SearchHit, index: number) => boolean) => run.filter(test).length / run.length;
   if (run.length < MIN_HITS || share(({ text }) => MESSAGE.test(text)) > 0.5) return false;
   if (share(({ text }) => NOT_SOURCE.test(text)) > 0.7) return false;
   // A search finishes one file before it starts the next, and goes down each. A log that names its source does not.

@@ -1,10 +1,10 @@
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { isShownExactly } from "../diff/exact";
 import { describeTotals, diffFacts } from "../diff/facts";
 import { type FileDiff, readFiles } from "../diff/files";
 import { isGenerated } from "../diff/kinds";
 import { commitAt, readCommits, shortId } from "../git/commits";
-import type { LineRange, Shape } from "../shape";
+import type { ClaimedRange, Shape } from "../shape";
 import type { Line } from "../stream";
 import { totalsFact } from "../totals";
 
@@ -23,7 +23,7 @@ export const diffShape: Shape = {
     const commits = readCommits(outside(lines, files), new Set(files.map(({ first }) => first)));
     const parts = [...commits, ...files].sort((a, b) => a.first - b.first);
     const blanks = new Set(lines.flatMap(({ number, text }) => (text === "" ? number : [])));
-    const ranges = parts.map(({ first, last }): LineRange => [first, blanks.has(last + 1) ? last + 1 : last]);
+    const ranges = parts.map(({ first, last }): ClaimedRange => [first, blanks.has(last + 1) ? last + 1 : last]);
     // A word diff has the same heads, but no signs.
     const hunks = files.flatMap((file) => file.hunks);
     if (files.length === 0 || hunks.filter(({ changes }) => changes.length === 0).length > hunks.length / 2)
@@ -39,7 +39,7 @@ export const diffShape: Shape = {
       );
       if (!isWhole || hasStrays || !isShownExactly(stream, written)) return undefined;
     } else {
-      const share = sumOf(ranges, ([first, last]) => last - first + 1) / lines.length;
+      const share = sumBy(ranges, ([first, last]) => last - first + 1) / lines.length;
       if (isQuoted(files, share, failed && parts[0]?.first !== 1)) return undefined;
     }
     const span = [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] as const;

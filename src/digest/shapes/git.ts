@@ -3,7 +3,7 @@ import { describeLog, logFacts } from "../git/commit-facts";
 import { type Commit, commitAt, readCommits, shortId } from "../git/commits";
 import { claimStat } from "../git/stat";
 import { claimStatus } from "../git/status";
-import type { Claim, LineRange, Shape, Stream } from "../shape";
+import type { Claim, ClaimedRange, Shape, Stream } from "../shape";
 import type { Line } from "../stream";
 import { totalsFact } from "../totals";
 
@@ -56,7 +56,7 @@ function claimLog(lines: readonly Line[], stream: Stream): Claim | undefined {
   const [first, last] = [commits[0]?.first, commits.at(-1)?.last];
   if (first === undefined || last === undefined) return undefined;
   return {
-    lines: commits.map(({ first, last }): LineRange => [first, last]),
+    lines: commits.map(({ first, last }): ClaimedRange => [first, last]),
     facts: [totalsFact(stream, [first, last], describeLog(commits)), ...logFacts(commits)],
     ownerOf(line) {
       const commit = commitAt(commits, line);

@@ -5,7 +5,7 @@ import { shellQuote } from "../../text/words";
 import { Rank } from "../fact";
 import { type Document, findDocuments } from "../json/documents";
 import { claimedLines, documentFacts, note, totalLength, wholeFact } from "../records/documents";
-import { jqPath, type Path } from "../records/value";
+import { jqPath, type ValuePath } from "../records/value";
 import type { Shape, Stream } from "../shape";
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -63,7 +63,7 @@ function documentsIn(text: string, stream: Stream): Document[] {
   return totalLength(found) >= text.length / 2 ? found : found.filter(({ length }) => length >= MIN_EMBEDDED);
 }
 
-function jqArguments(lead: Path | undefined): string {
+function jqArguments(lead: ValuePath | undefined): string {
   const filter = lead && jqPath(lead);
   if (!filter || filter.length > MAX_FILTER || redact(filter) !== filter) return "--jq 'keys'";
   return `--jq ${filter.includes("'") ? shellQuote(filter) : `'${filter}'`}`;

@@ -1,8 +1,8 @@
-import { sumOf } from "../../text/lists";
-import { byteSize, counted } from "../../text/words";
+import { sumBy } from "../../text/lists";
+import { formatBytes, pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { readDrawnTree } from "../listing/drawn";
-import type { Entry, Listing } from "../listing/entries";
+import type { FileListing, ListingEntry } from "../listing/entries";
 import { readLs } from "../listing/ls";
 import { commonest, extensionOf, folderOf } from "../listing/names";
 import { bytesOf, oddFacts } from "../listing/odd";
@@ -33,13 +33,13 @@ export const listingShape: Shape = {
   },
 };
 
-function claimListing(stream: Stream, { entries, layout }: Listing): Claim {
+function claimListing(stream: Stream, { entries, layout }: FileListing): Claim {
   const { root, files, folderCount } = buildTree(entries);
   const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
   // Without modes, a name with nothing below it may still be a folder.
-  const leaves = entries[0]?.mode ? counted(files.length, "file") : counted(files.length, "entry", "entries");
-  const bytes = sumOf(files, ({ size }) => bytesOf(size));
-  const totals = [leaves, folderCount > 0 && counted(folderCount, "folder"), bytes > 0 && byteSize(bytes)].filter(
+  const leaves = entries[0]?.mode ? pluralize(files.length, "file") : pluralize(files.length, "entry", "entries");
+  const bytes = sumBy(files, ({ size }) => bytesOf(size));
+  const totals = [leaves, folderCount > 0 && pluralize(folderCount, "folder"), bytes > 0 && formatBytes(bytes)].filter(
     Boolean,
   );
   const kinds = commonest(
@@ -53,7 +53,7 @@ function claimListing(stream: Stream, { entries, layout }: Listing): Claim {
   const usual = [kinds, modes]
     .filter(Boolean)
     .map((text): Fact => ({ lines: span, priority: 0.25, wordings: [{ text, rank: Rank.notable, shows: 0 }] }));
-  const isOwn = ({ path }: Entry) => !TOOL_FOLDER.test(path.slice(root.path.length));
+  const isOwn = ({ path }: ListingEntry) => !TOOL_FOLDER.test(path.slice(root.path.length));
   return {
     lines: rangesOf([...entries.map(({ line }) => line), ...layout].sort((a, b) => a - b)),
     facts: [

@@ -1,4 +1,4 @@
-import { groupBy } from "../../text/group-by";
+import { groupBy } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
 import { binaryFact, binaryForms } from "../log/binary";
 import { findOddities, splitRareWords } from "../log/oddities";

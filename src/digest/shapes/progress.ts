@@ -2,7 +2,7 @@ import { clip } from "../../text/clip";
 import { type Fact, Rank } from "../fact";
 import { packsFor } from "../packs/pack";
 import { progressFacts } from "../progress/facts";
-import { isPlain, ROLES, readSteps, type Step } from "../progress/steps";
+import { isPlain, type ProgressStep, ROLES, readSteps } from "../progress/steps";
 import { rangesOf, type Shape } from "../shape";
 
 /** The pack of rules that know no tool. Its word counts only where many lines bear it out. */
@@ -37,7 +37,7 @@ export const progressShape: Shape = {
 };
 
 /** Where a failed run got to, when it names no error of its own. */
-function lastStep({ lines: [{ number, text }] }: Step): Fact {
+function lastStep({ lines: [{ number, text }] }: ProgressStep): Fact {
   return {
     lines: [number, number],
     label: "line",

@@ -1,4 +1,4 @@
-import { counted } from "../../text/words";
+import { pluralize } from "../../text/words";
 import { isShownExactly } from "../diff/exact";
 import { type Fact, Rank } from "../fact";
 import { chosenHits, everyHit } from "../search/facts";
@@ -22,8 +22,8 @@ export const searchShape: Shape = {
 
     const understood = new Set([...hits.map(({ line }) => line), ...layout, ...context]);
     const files = new Set(hits.map(({ path }) => path)).size;
-    const around = context.length > 0 ? `, with ${counted(context.length, "line")} of context` : "";
-    const text = `${counted(hits.length, "hit")} in ${counted(files, "file")}${around}`;
+    const around = context.length > 0 ? `, with ${pluralize(context.length, "line")} of context` : "";
+    const text = `${pluralize(hits.length, "hit")} in ${pluralize(files, "file")}${around}`;
     const totals = totalsFact(stream, [first, last], text);
     if (!askedFor.includes("search")) {
       const ownerOf = (line: number) => hits.find((hit) => hit.line === line)?.path;

@@ -1,4 +1,4 @@
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { rangesOf, type Shape, type Stream } from "../shape";
 import type { Line } from "../stream";
 import { isHeading, readAligned } from "../table/aligned";
@@ -22,7 +22,7 @@ export const tableShape: Shape = {
     if (!mayHoldTable(stream)) return undefined;
     const lines = stream.lines();
     const grids = findGrids(lines);
-    const rowCount = sumOf(grids, ({ rows }) => rows.length);
+    const rowCount = sumBy(grids, ({ rows }) => rows.length);
     const claimed = grids.flatMap(linesOf).sort((a, b) => a - b);
     // A table among mostly other lines is a part of their document or log.
     const share = claimed.length / lines.filter(({ text }) => text !== "").length;

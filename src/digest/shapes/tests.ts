@@ -4,7 +4,7 @@ import { ANY_RUNNER, hasUnknownTotals } from "../tests/any-runner";
 import { claimRun } from "../tests/claim";
 import { checkGuesses } from "../tests/guesses";
 import { ROLES } from "../tests/roles";
-import { outline, type Section } from "../tests/sections";
+import { outline, type TestSection } from "../tests/sections";
 
 /** Without totals or a report, it takes this many tests to show that a run was cut off. */
 const ENOUGH_TESTS = 3;
@@ -23,7 +23,7 @@ export const testsShape: Shape = {
   },
 };
 
-function isRun(sections: readonly Section[]): boolean {
+function isRun(sections: readonly TestSection[]): boolean {
   if (sections.some(({ role, pack }) => role === "totals" || (role === "failure" && pack !== ANY_RUNNER))) return true;
   return (
     sections.filter(({ role }) => role === "passed" || role === "failed" || role === "start").length >= ENOUGH_TESTS

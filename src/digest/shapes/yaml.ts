@@ -1,4 +1,4 @@
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { type Fact, Rank } from "../fact";
 import type { Document } from "../json/documents";
 import { documentFacts, fitsWhole, wholeFact } from "../records/documents";
@@ -57,7 +57,7 @@ function readDocuments(reader: YamlReader, lines: readonly Line[]): Document[] {
     const from = reader.at;
     const value = reader.container(0);
     const own = lines.slice(from, reader.at).filter(({ text }) => !isBlank(text));
-    const length = sumOf(own, ({ text }) => text.length);
+    const length = sumBy(own, ({ text }) => text.length);
     if (value) documents.push({ value, length, lines: [own[0]?.number ?? 1, own.at(-1)?.number ?? 1], trailer: "" });
     if (!isMarker(lines[reader.at]?.text ?? "")) return documents;
     reader.at++;

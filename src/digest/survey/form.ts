@@ -1,7 +1,7 @@
 // One form of line, read from a survey's report.
 
 import { plainLine } from "../../text/escapes";
-import type { LineReader, Place } from "../../text/lines";
+import type { LineReader, LineSpan } from "../../text/lines";
 import { FormRecord } from "./layout";
 
 /** Stands for a variable in a pattern. It is an unused control, and keeps strings at one byte a character. */
@@ -17,7 +17,7 @@ export interface SurveyReport {
 
 /** All the lines that differ only in their variables. */
 export class Form {
-  readonly first: Place;
+  readonly first: LineSpan;
   readonly count: number;
   readonly lastLine: number;
   /** A position within the last line. */

@@ -1,7 +1,7 @@
 // Surveys a stream: feeds its blocks to the WebAssembly that `assembly/` compiles to, and reads back the forms.
 
 import { readBytes } from "../../text/bytes";
-import { blocks, type LineReader, NEWLINE, type Place } from "../../text/lines";
+import { blocks, type LineReader, type LineSpan, NEWLINE } from "../../text/lines";
 import compiled from "./assembly.built.json";
 import { Column } from "./column";
 import { Form, type SurveyReport } from "./form";
@@ -73,7 +73,7 @@ export class Survey {
   }
 
   /** The line that holds the byte at `position`. */
-  placeAt(position: number): Place {
+  placeAt(position: number): LineSpan {
     const at = this.stretches.findLastIndex(({ start }, index) => start <= position || index === 0);
     const [stretch, next] = [this.stretches[at], this.stretches[at + 1]];
     if (!stretch) return { line: 1, start: 0, end: 0 };

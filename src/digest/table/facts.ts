@@ -1,11 +1,10 @@
 import { clip } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { sumOf } from "../../text/lists";
-import { counted, grouped } from "../../text/words";
+import { groupBy, sumBy } from "../../text/lists";
+import { formatCount, pluralize } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
 import { chooseRows } from "../records/choose";
 import { fitsWhole } from "../records/documents";
-import type { Finding } from "../records/findings";
+import type { RecordFinding } from "../records/findings";
 import { profileLines } from "../records/profile";
 import { nameColumn } from "../records/roles";
 import { listed } from "../records/spell";
@@ -23,7 +22,7 @@ const PLACEHOLDER = /^(?:<none>|-|)$/;
 export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   const { header, rows, names } = grid;
   const lines = [header?.number ?? rows[0]?.lines[0] ?? 1, rows.at(-1)?.lines[1] ?? 1] as const;
-  const size = `${counted(rows.length, "row")}, ${counted(names.length, "column")}`;
+  const size = `${pluralize(rows.length, "row")}, ${pluralize(names.length, "column")}`;
   const title = (width: number) => ({
     text: header ? `${size}: ${clip(header.text, width)}` : size,
     shows: header ? 1 : 0,
@@ -64,10 +63,10 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
 function wholeWording({ header, rows }: Grid, budget: number): Wording | undefined {
   const text = rows.length < budget ? rows.map(({ text }) => text).join("\n") : undefined;
   if (!text || !fitsWhole(`${header?.text}\n${text}`, budget)) return undefined;
-  return { text, rank: Rank.notable, shows: sumOf(rows, ({ lines }) => lines[1] - lines[0] + 1) };
+  return { text, rank: Rank.notable, shows: sumBy(rows, ({ lines }) => lines[1] - lines[0] + 1) };
 }
 
-function rowFacts({ row, rank, alike = [] }: Finding, rows: readonly GridRow[], key: number): Fact[] {
+function rowFacts({ row, rank, alike = [] }: RecordFinding, rows: readonly GridRow[], key: number): Fact[] {
   const { text, lines } = rows[row] ?? {};
   if (!text || !lines) return [];
   const isCommon = rank > Rank.failure && alike.length > rows.length / 10;
@@ -75,7 +74,8 @@ function rowFacts({ row, rank, alike = [] }: Finding, rows: readonly GridRow[], 
     const names = listed(alike, width / (rank === Rank.notable ? 4 : 2), (other) =>
       clip(rows[other]?.cells[key] ?? "", 80),
     );
-    const others = alike.length > 0 ? ` (${grouped(alike.length)} more like it${isCommon ? "" : `: ${names}`})` : "";
+    const others =
+      alike.length > 0 ? ` (${formatCount(alike.length)} more like it${isCommon ? "" : `: ${names}`})` : "";
     return { text: clip(text, width) + others, rank, shows: lines[1] - lines[0] + 1 };
   };
   return [
@@ -92,7 +92,7 @@ function versionWordings({ names, rows }: Grid, key: number, budget: number): Wo
   const version = names.findIndex((name) => /^(?:version|tag)$/i.test(name));
   if (version <= key) return [];
   const known = rows.filter(({ cells }) => !PLACEHOLDER.test(cells[version] ?? ""));
-  const title = `${names[key]} ${names[version]}${known.length < rows.length ? ` (in ${grouped(known.length)})` : ""}`;
+  const title = `${names[key]} ${names[version]}${known.length < rows.length ? ` (in ${formatCount(known.length)})` : ""}`;
   return [0.5, 1, 1.3, 1.6, 1.9, 2.2].map((share) => ({
     text: `  ${title}: ${listed(known, budget * share, ({ cells }) => clip(`${cells[key]} ${cells[version]}`, 160))}`,
     rank: Rank.routine,

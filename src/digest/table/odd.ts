@@ -1,8 +1,8 @@
-import { groupBy } from "../../text/group-by";
+import { groupBy } from "../../text/lists";
 import { Rank } from "../fact";
 import type { Collection } from "../records/collection";
-import type { Column } from "../records/column";
-import type { Finding } from "../records/findings";
+import type { RecordColumn } from "../records/column";
+import type { RecordFinding } from "../records/findings";
 import { isStatus } from "../records/roles";
 import { amountOf, isNumber, minified } from "../records/value";
 import { Tally } from "../stats/tally";
@@ -18,7 +18,7 @@ const formOf = (cell: string) =>
 const stateOf = (cell: string) => cell.replace(/ (?:\d|About|Less)[^(]*/, " ");
 
 /** What is odd only in a table, where all rows should be alike: each rare value or form, a ragged row, a repeated key. */
-export function irregularRows({ rows, names }: Grid, { columns }: Collection): Finding[] {
+export function irregularRows({ rows, names }: Grid, { columns }: Collection): RecordFinding[] {
   if (rows.length < MIN_ROWS) return [];
   const ragged = rows.flatMap(({ cells }, row) => (cells.length === names.length ? [] : row));
   const oddities = columns.flatMap((column, at) => {
@@ -42,7 +42,7 @@ export function irregularRows({ rows, names }: Grid, { columns }: Collection): F
 }
 
 /** A value may be common among troubled rows and yet rare among the usual ones, as in a pod that runs but is not ready. */
-function rareDespiteStatus(columns: readonly Column[]): number[][] {
+function rareDespiteStatus(columns: readonly RecordColumn[]): number[][] {
   const states = columns.find(isStatus)?.values.map(minified) ?? [];
   const [usual = []] = [...groupBy(states.keys(), (row) => states[row]).values()].sort((a, b) => b.length - a.length);
   if (usual.length < MIN_ROWS || usual.length === states.length) return [];
@@ -52,8 +52,8 @@ function rareDespiteStatus(columns: readonly Column[]): number[][] {
 }
 
 /** The row with the highest value of each measure. A column that only rises is a key or a clock. */
-export function peakRows({ columns }: Collection): Finding[] {
-  const peakOf = ({ values }: Column) => {
+export function peakRows({ columns }: Collection): RecordFinding[] {
+  const peakOf = ({ values }: RecordColumn) => {
     const amounts = values.map((value) => (isNumber(value) ? amountOf(value) : Number.NEGATIVE_INFINITY));
     const peak = amounts.reduce((best, amount, row) => (amount > (amounts[best] ?? 0) ? row : best), 0);
     return amounts.lastIndexOf(amounts[peak] ?? 0) === peak ? [peak] : [];

@@ -1,5 +1,5 @@
 import { type Collection, collect } from "../records/collection";
-import { Fields } from "../records/value";
+import { RecordFields } from "../records/value";
 import type { Grid } from "./grid";
 
 /** `1,234` is left out: it could be a thousand or one. */
@@ -23,7 +23,7 @@ export function asCollection({ names, rows }: Grid): Collection | undefined {
   const keys = [...names];
   const values = rows.map(({ cells }) => {
     const spelled = keys.map((_, at) => (unitOf(cells[at]) === units[at] ? `${cells[at]}` : quoted(cells[at])));
-    return new Fields(keys, spelled);
+    return new RecordFields(keys, spelled);
   });
   return collect(values)[0];
 }

@@ -1,6 +1,6 @@
 import { clip } from "../../text/clip";
-import { groupBy } from "../../text/group-by";
-import { grouped } from "../../text/words";
+import { groupBy } from "../../text/lists";
+import { formatCount } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import type { Line } from "../stream";
 import { Trouble, troubleOf } from "../trouble";
@@ -54,6 +54,6 @@ function firstOfEach(
     .sort((a, b) => a.length - b.length)
     .slice(0, KINDS * 2)
     .map((same, index) =>
-      lineFact(same[0], rankAt(index), same.length > 1 ? ` (+${grouped(same.length - 1)} similar)` : ""),
+      lineFact(same[0], rankAt(index), same.length > 1 ? ` (+${formatCount(same.length - 1)} similar)` : ""),
     );
 }

@@ -1,4 +1,4 @@
-import { counted } from "../../text/words";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import { type Claim, rangesOf } from "../shape";
 import type { Line } from "../stream";
@@ -7,7 +7,7 @@ import { lineFact, printedFacts, warningFacts } from "./asides";
 import { failureFacts } from "./failure-facts";
 import { gatherFailures } from "./failures";
 import { followTests } from "./running";
-import { indentOf, type Outline, type Section } from "./sections";
+import { indentOf, type Outline, type TestSection } from "./sections";
 import { reportsFailure, totalsFacts } from "./totals";
 
 const FEW = 4;
@@ -16,8 +16,8 @@ const LOGGED = /^ {4,}[^\s:]+:\d+: /;
 
 /** The facts of a run, with whatever went wrong ahead of totals that say nothing of it. */
 export function claimRun(lines: readonly Line[], { sections, strays }: Outline, failed: boolean): Claim {
-  const having = (role: Section["role"]) => sections.filter((section) => section.role === role);
-  const headsOf = (role: Section["role"]) => having(role).map(({ head }) => head);
+  const having = (role: TestSection["role"]) => sections.filter((section) => section.role === role);
+  const headsOf = (role: TestSection["role"]) => having(role).map(({ head }) => head);
   const totals = headsOf("totals");
   const { printedBy, printed, unfinished } = followTests(sections);
   const failures = gatherFailures(sections, printedBy);
@@ -53,7 +53,7 @@ function tally(passed: readonly Line[]): Fact[] {
   const last = passed.at(-1);
   if (!last) return [];
   return [
-    lineFact(last, Rank.summary, ` (the last of ${counted(passed.length, "line")} of passes and skips; no totals)`),
+    lineFact(last, Rank.summary, ` (the last of ${pluralize(passed.length, "line")} of passes and skips; no totals)`),
   ];
 }
 

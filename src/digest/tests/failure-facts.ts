@@ -1,12 +1,12 @@
 import { clip, clipMiddle } from "../../text/clip";
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { counted, grouped } from "../../text/words";
+import { groupBy, type NonEmpty } from "../../text/lists";
+import { formatCount, pluralize } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
-import type { Failure } from "./failures";
+import type { TestFailure } from "./failures";
 import { type WeighedLine, Weight } from "./report";
 import { indentOf } from "./sections";
 
-type Group = NonEmpty<Failure>;
+type Group = NonEmpty<TestFailure>;
 
 /** Past this many causes, numbers no longer tell causes apart, and a name comes before the next cause. */
 const MANY = 12;
@@ -17,7 +17,7 @@ const NAMES_IN_BRIEF = 4;
 const NAMES_IN_FULL = [60, 150];
 
 /** One fact for each cause. */
-export function failureFacts(failures: readonly Failure[]): Fact[] {
+export function failureFacts(failures: readonly TestFailure[]): Fact[] {
   const exact = byCause(failures, causeOf);
   const groups = exact.length > MANY * 2 ? byCause(failures, roughCauseOf) : exact;
   const depth = groups.length <= 2 ? 32 : groups.length <= 6 ? 18 : 10;
@@ -40,16 +40,16 @@ export function failureFacts(failures: readonly Failure[]): Fact[] {
   });
 }
 
-function causeOf({ lines, remark }: Failure): string {
+function causeOf({ lines, remark }: TestFailure): string {
   const said = lines.filter(({ weight }) => weight <= Weight.values).map(({ text }) => text.replace(INCIDENTAL, ""));
   return said.join("\n") || (remark ?? "");
 }
 
 /** The cases of a table fail in one place, each with numbers of its own. */
-const roughCauseOf = (failure: Failure) =>
+const roughCauseOf = (failure: TestFailure) =>
   causeOf(failure).replace(/\d+/g, "#") + (/\d/.test(causeOf(failure)) ? (failure.place?.text ?? failure.name) : "");
 
-function byCause(failures: readonly Failure[], keyOf: (failure: Failure) => string): Group[] {
+function byCause(failures: readonly TestFailure[], keyOf: (failure: TestFailure) => string): Group[] {
   // Two tests that merely say `assert False` have little in common.
   const isChance = ([a, b, c]: Group) => b && !c && a.place?.text !== b.place?.text;
   // Those that give no cause have nothing in common, and share a list only to save room.
@@ -93,10 +93,10 @@ function alike([first, ...others]: Group, count: number): string {
     if (!place || isImplied || place.text === first.place?.text) return shortName;
     return `${shortName} (${place.text})`;
   });
-  const rest = others.length > count ? [`+${grouped(others.length - count)} more`] : [];
+  const rest = others.length > count ? [`+${formatCount(others.length - count)} more`] : [];
   const cause = causeOf(first);
   const likeness = others.slice(0, count).every((other) => causeOf(other) === cause)
     ? "alike"
     : "alike but for numbers";
-  return `${counted(others.length, "other")} ${cause ? likeness : "with no cause given"}: ${[...names, ...rest].join(", ")}`;
+  return `${pluralize(others.length, "other")} ${cause ? likeness : "with no cause given"}: ${[...names, ...rest].join(", ")}`;
 }

@@ -1,12 +1,12 @@
-import { distinctBy, groupBy } from "../../text/group-by";
+import { distinctBy, groupBy } from "../../text/lists";
 import { matchRole } from "../packs/pack";
 import type { Line } from "../stream";
 import { isFrame, placeIn } from "./places";
-import { type Report, readReport } from "./report";
-import { indentOf, type Section } from "./sections";
+import { readReport, type TestReport } from "./report";
+import { indentOf, type TestSection } from "./sections";
 
 /** One failed test, put together from all the places in which the runner spoke of it. */
-export interface Failure extends Report {
+export interface TestFailure extends TestReport {
   name: string;
   /** The runner's word for the kind of failure, such as `SEGFAULT`. */
   remark: string | undefined;
@@ -18,10 +18,13 @@ const REMARK_WIDTH = 30;
 const SHARED_LINES = 100;
 
 /** `printedBy` holds what each failed test printed while it ran. */
-export function gatherFailures(sections: readonly Section[], printedBy: ReadonlyMap<Section, Line[]>): Failure[] {
-  const reports: Failure[] = [];
-  const mentions: Failure[] = [];
-  let above: Section | undefined;
+export function gatherFailures(
+  sections: readonly TestSection[],
+  printedBy: ReadonlyMap<TestSection, Line[]>,
+): TestFailure[] {
+  const reports: TestFailure[] = [];
+  const mentions: TestFailure[] = [];
+  let above: TestSection | undefined;
   let heading: string | undefined;
   for (const section of unstack(nameAfterFiles(sections))) {
     const { role, groups } = section;
@@ -47,18 +50,18 @@ export function gatherFailures(sections: readonly Section[], printedBy: Readonly
       name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : [],
     ),
   ]);
-  const isContainer = ({ name }: Failure) => containers.has(name) || containers.has(name.replace(/^\.\//, ""));
+  const isContainer = ({ name }: TestFailure) => containers.has(name) || containers.has(name.replace(/^\.\//, ""));
   const unreported = mergeMentions(mentioned, reported).filter((failure) => !isContainer(failure));
   return [...reported, ...unreported];
 }
 
-function closesSuite({ pack, head }: Section, above: Section | undefined): boolean {
+function closesSuite({ pack, head }: TestSection, above: TestSection | undefined): boolean {
   return !!above && indentOf(above.head.text) > indentOf(head.text) && !!matchRole(pack, "closing", head.text);
 }
 
 /** A file that could not be loaded has a report with no test to name. */
-function nameAfterFiles(sections: readonly Section[]): Section[] {
-  let file: Section | undefined;
+function nameAfterFiles(sections: readonly TestSection[]): TestSection[] {
+  let file: TestSection | undefined;
   return sections.map((section) => {
     const { role, groups, pack } = section;
     if (role === "failed") file = section;
@@ -67,9 +70,9 @@ function nameAfterFiles(sections: readonly Section[]): Section[] {
   });
 }
 
-function unstack(sections: readonly Section[]): Section[] {
-  const isStacked = ({ pack, head }: Section) => matchRole(pack, "stacked", head.text) !== undefined;
-  const upwards: Section[] = [];
+function unstack(sections: readonly TestSection[]): TestSection[] {
+  const isStacked = ({ pack, head }: TestSection) => matchRole(pack, "stacked", head.text) !== undefined;
+  const upwards: TestSection[] = [];
   for (const section of sections.toReversed()) {
     const below = upwards.at(-1);
     const shares = below?.head.number === section.head.number + 1 && isStacked(section) && isStacked(below);
@@ -78,7 +81,7 @@ function unstack(sections: readonly Section[]): Section[] {
   return upwards.reverse();
 }
 
-function readFailure({ head, body, groups, pack }: Section, printed: readonly Line[]): Failure {
+function readFailure({ head, body, groups, pack }: TestSection, printed: readonly Line[]): TestFailure {
   const untitled = body.findIndex(({ text }) => !matchRole(pack, "title", text));
   const title = body.slice(0, untitled < 0 ? body.length : untitled);
   const parts = [groups.name ?? (title.length > 0 ? "" : head.text), ...title.map(({ text }) => text)];
@@ -92,7 +95,7 @@ function readFailure({ head, body, groups, pack }: Section, printed: readonly Li
 }
 
 /** A summary and a report seldom spell a name alike, but one spelling ends with the other. Returns the unmatched. */
-function mergeMentions(mentions: readonly Failure[], reports: readonly Failure[]): Failure[] {
+function mergeMentions(mentions: readonly TestFailure[], reports: readonly TestFailure[]): TestFailure[] {
   const byName = groupBy(reports.toReversed(), ({ name }) => endingsOf(name)[0]);
   const endings = new Map(reports.flatMap((report) => endingsOf(report.name).map((ending) => [ending, report])));
   return mentions.filter((mention) => {
@@ -110,7 +113,7 @@ function mergeMentions(mentions: readonly Failure[], reports: readonly Failure[]
   });
 }
 
-function addsTo({ lines, remark: said }: Failure, remark: string | undefined): boolean {
+function addsTo({ lines, remark: said }: TestFailure, remark: string | undefined): boolean {
   if (!remark || remark === said || remark.length > REMARK_WIDTH || remark.endsWith("...")) return false;
   return !lines.some(({ text }) => text.includes(remark));
 }

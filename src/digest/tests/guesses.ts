@@ -2,7 +2,7 @@ import type { Line } from "../stream";
 import { ANY_RUNNER } from "./any-runner";
 import { placeIn } from "./places";
 import { soundsWrong } from "./report";
-import { isBlank, type Outline, type Section } from "./sections";
+import { isBlank, type Outline, type TestSection } from "./sections";
 import { reportsFailure } from "./totals";
 
 const NUMBERED = /^\s*\d+\) /;
@@ -40,7 +40,7 @@ function nameFromBanners({ sections, strays }: Outline): Outline {
 }
 
 /** Some runners list their failures, and then head each report with nothing but the test's name. */
-function shareOut(failures: readonly Section[]): void {
+function shareOut(failures: readonly TestSection[]): void {
   failures.forEach((failure, index) => {
     const listed = failures.slice(Math.max(0, index - RECENT), index + 1);
     let owner = failure;

@@ -1,7 +1,7 @@
 import { isInTest } from "../places";
 
 /** A position in source code, and how the tool spelled it. */
-export interface Place {
+export interface SourcePosition {
   readonly path: string;
   readonly line: number;
   readonly text: string;
@@ -14,7 +14,7 @@ const FRAME =
 const LIBRARY =
   /node_modules|\bnode:|\((?:<anonymous>|native|index \d+)\)|(?:site|dist)-packages|\/lib\/(?:python|ruby)|<frozen |\/rustc\/|\.cargo\/registry|\/go[\w.-]*\/(?:src\/(?:testing|runtime|reflect)|pkg\/mod)\/|\/usr\/(?:lib|share|include)\/|\/gems\/|\bvendor\/|at (?:\S*\/)?(?:java|jdk|sun|kotlin|scala|junit|System|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|gradle|apache\.maven|springframework))\./;
 
-export function placeIn(text: string): Place | undefined {
+export function placeIn(text: string): SourcePosition | undefined {
   const [spelled, path, line] = PLACE.exec(text) ?? [];
   return spelled && path ? { path: path.replace(/^file:\/\//, ""), line: Number(line), text: spelled } : undefined;
 }

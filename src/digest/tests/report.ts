@@ -1,7 +1,7 @@
 import { matchRole, type Pack } from "../packs/pack";
 import type { Line } from "../stream";
 import { Trouble, troubleOf } from "../trouble";
-import { isFrame, isLibrary, type Place, placeIn } from "./places";
+import { isFrame, isLibrary, placeIn, type SourcePosition } from "./places";
 import { indentOf } from "./sections";
 
 /** Which lines of a report go first when there is no room for all. */
@@ -12,10 +12,10 @@ export interface WeighedLine extends Line {
 }
 
 /** What a runner said about one failure, without its decoration and the frames of libraries. */
-export interface Report {
+export interface TestReport {
   readonly lines: readonly WeighedLine[];
   /** The innermost place in the user's code. */
-  readonly place: Place | undefined;
+  readonly place: SourcePosition | undefined;
 }
 
 const DECORATION =
@@ -36,7 +36,7 @@ const VALUE_LINES = 12;
 export const soundsWrong = (lines: readonly Line[]) =>
   lines.some(({ text }) => VALUES.test(text) || EXCEPTION.test(text) || troubleOf(text) === Trouble.failure);
 
-export function readReport(body: readonly Line[], pack: Pack): Report {
+export function readReport(body: readonly Line[], pack: Pack): TestReport {
   const isCause = ({ text }: Line) => matchRole(pack, "cause", text) !== undefined;
   const lastCause = body.findLast(isCause)?.number ?? 0;
   const lines = withoutClutter(body, pack, lastCause);

@@ -1,19 +1,19 @@
 import type { Line } from "../stream";
-import { isBlank, type Section } from "./sections";
+import { isBlank, type TestSection } from "./sections";
 
 /** What happened between the start of each test and its result. */
 export interface Running {
   /** What each failed test printed. */
-  readonly printedBy: Map<Section, Line[]>;
+  readonly printedBy: Map<TestSection, Line[]>;
   /** What the other tests printed. */
   readonly printed: Line[];
-  readonly unfinished: readonly Section[];
+  readonly unfinished: readonly TestSection[];
 }
 
-export function followTests(sections: readonly Section[]): Running {
-  const printedBy = new Map<Section, Line[]>();
+export function followTests(sections: readonly TestSection[]): Running {
+  const printedBy = new Map<TestSection, Line[]>();
   const printed: Line[][] = [];
-  const open = new Map<string, Section[]>();
+  const open = new Map<string, TestSection[]>();
   let latest = "";
   for (const section of sections) {
     const { role, groups } = section;
@@ -30,7 +30,7 @@ export function followTests(sections: readonly Section[]): Running {
     }
   }
   // Where a runner has no word for a pass, a test is over once anything else begins.
-  const isOver = (start: Section) => !start.pack.lines.passed && start !== sections.at(-1);
+  const isOver = (start: TestSection) => !start.pack.lines.passed && start !== sections.at(-1);
   const unfinished = [...open.values()].flatMap((starts) => starts.filter((start) => !isOver(start)).slice(0, 1));
   for (const starts of open.values()) printed.push(starts.flatMap(({ body }) => body));
   return { printedBy, printed: printed.flat().filter((line) => !isBlank(line)), unfinished };

@@ -3,13 +3,13 @@ import type { Line } from "../stream";
 import { type Marker, markerOf } from "./roles";
 
 /** A line with a role, and the lines that belong to it. */
-export interface Section extends Marker {
+export interface TestSection extends Marker {
   readonly head: Line;
   readonly body: Line[];
 }
 
 export interface Outline {
-  readonly sections: readonly Section[];
+  readonly sections: readonly TestSection[];
   /** Lines with text that belong to no section. */
   readonly strays: readonly Line[];
 }
@@ -24,9 +24,9 @@ export const isBlank = ({ text }: Line) => text.trim() === "";
 
 /** Cuts a run at the lines that have a role. */
 export function outline(lines: readonly Line[], packs: readonly Pack[]): Outline {
-  const sections: Section[] = [];
+  const sections: TestSection[] = [];
   const strays: Line[] = [];
-  let open: Section | undefined;
+  let open: TestSection | undefined;
   for (const line of lines) {
     const marker = isBlank(line) ? undefined : markerOf(line.text, packs);
     if (marker) {
@@ -44,7 +44,7 @@ export function outline(lines: readonly Line[], packs: readonly Pack[]): Outline
   return { sections, strays: strays.concat(overrun) };
 }
 
-function continues({ role, head, body, pack }: Section, line: Line): boolean {
+function continues({ role, head, body, pack }: TestSection, line: Line): boolean {
   if (role === "start") return true;
   if (role === "warning" || role === "failed") return !isBlank(line) && indentOf(line.text) > indentOf(head.text);
   if (role !== "failure" && role !== "output") return matchRole(pack, "noise", line.text) !== undefined;

@@ -1,5 +1,5 @@
 import { clip } from "../../text/clip";
-import { counted } from "../../text/words";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
 import type { Line } from "../stream";
 import { Trouble, troubleOf } from "../trouble";
@@ -30,7 +30,7 @@ export function totalsFacts(totals: readonly Line[], failed: boolean): Fact[] {
   const [first, last] = [totals[0], totals.at(-1)];
   if (!first || !last || shown.length === totals.length) return facts;
   const failingLeft = totals.filter(reportsFailure).length - shown.filter(reportsFailure).length;
-  const text = `(+${counted(totals.length - shown.length, "line")} of totals, ${failingLeft} with failures)`;
+  const text = `(+${pluralize(totals.length - shown.length, "line")} of totals, ${failingLeft} with failures)`;
   return [...facts, { lines: [first.number, last.number], wordings: [{ text, rank: Rank.summary, shows: 0 }] }];
 }
 

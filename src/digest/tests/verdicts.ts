@@ -1,5 +1,5 @@
-import { groupBy } from "../../text/group-by";
-import { grouped } from "../../text/words";
+import { groupBy } from "../../text/lists";
+import { formatCount } from "../../text/words";
 import { Rank } from "../fact";
 import { type Claim, rangesOf, type Stream } from "../shape";
 import { lineFact } from "./asides";
@@ -32,7 +32,7 @@ export function claimVerdicts(stream: Stream, someRan: boolean): Claim | undefin
   return {
     lines: rangesOf(verdicts.flatMap((same) => same.map(({ number }) => number)).sort((a, b) => a - b)),
     facts: verdicts.map(([first, ...rest]) =>
-      lineFact(first, Rank.summary, rest.length > 0 ? ` (+${grouped(rest.length)} similar)` : ""),
+      lineFact(first, Rank.summary, rest.length > 0 ? ` (+${formatCount(rest.length)} similar)` : ""),
     ),
   };
 }

@@ -1,17 +1,17 @@
 import { clip, clipMiddle } from "../../text/clip";
-import { groupBy, type NonEmpty } from "../../text/group-by";
-import { counted } from "../../text/words";
+import { groupBy, type NonEmpty } from "../../text/lists";
+import { pluralize } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
 import { pointOf } from "../places";
 import type { Stack, Trace } from "./traces";
-import { type Depth, identityOf, ownFrames, saidIn, wordStack } from "./wordings";
+import { identityOf, ownFrames, saidIn, type TraceDepth, wordStack } from "./wordings";
 
 const MAX_TRACES = 100;
 /** Of a longer chain of causes, both ends are kept. */
 const MAX_STACKS = 8;
-const BRIEF: Depth = { frames: 1, said: 4, width: 300, quotesSource: false };
-const FULL: Depth = { frames: 6, said: 14, width: 600, quotesSource: true };
-const FULLEST: Depth = { ...FULL, frames: 20 };
+const BRIEF: TraceDepth = { frames: 1, said: 4, width: 300, quotesSource: false };
+const FULL: TraceDepth = { frames: 6, said: 14, width: 600, quotesSource: true };
+const FULLEST: TraceDepth = { ...FULL, frames: 20 };
 const THREAD = /^(?:goroutine \d|"[^"]+" #\d|Thread 0x)/;
 
 export function traceFacts(traces: readonly Trace[]): Fact[] {
@@ -69,18 +69,18 @@ function otherMessages(same: NonEmpty<Trace>): string[] {
   return news.filter(({ length }) => length > 0).map((texts) => texts.map((text) => text.trim()).join(" "));
 }
 
-function word({ stacks, logged }: Trace, depth: Depth, rank: Rank, others: readonly string[]): Wording {
+function word({ stacks, logged }: Trace, depth: TraceDepth, rank: Rank, others: readonly string[]): Wording {
   const extra = stacks.length - MAX_STACKS;
   const rows = stacks.flatMap((stack, index) => {
     if (index < MAX_STACKS / 2 || index >= MAX_STACKS / 2 + extra) return wordStack(stack, depth);
-    return index === MAX_STACKS / 2 ? [{ text: `… ${counted(extra, "more error")}`, isShown: false }] : [];
+    return index === MAX_STACKS / 2 ? [{ text: `… ${pluralize(extra, "more error")}`, isShown: false }] : [];
   });
   const limit = Math.min(depth.frames, 6);
   const text = [
     ...(logged ? [clipMiddle(logged, depth.width)] : []),
     ...rows.map(({ text }) => text),
     ...others.slice(0, limit).map((other) => `  also ${clipMiddle(other, 300)}`),
-    ...(others.length > limit ? [`  … ${counted(others.length - limit, "other message")}`] : []),
+    ...(others.length > limit ? [`  … ${pluralize(others.length - limit, "other message")}`] : []),
   ].join("\n");
   return { text, rank, shows: rows.filter(({ isShown }) => isShown).length };
 }

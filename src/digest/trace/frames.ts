@@ -1,7 +1,7 @@
 import { isInLibrary } from "../places";
 import type { Line } from "../stream";
 
-export interface Frame {
+export interface StackFrame {
   /** The call and its place, on one line. */
   readonly text: string;
   readonly place: string | undefined;
@@ -35,7 +35,7 @@ const LIBRARY_CALL =
   /^(?:at (?:[\w.@]+\/+)?(?:javax?|jakarta|jdk|sun|com\.(?:sun|google|fasterxml|zaxxer|mysql)|kotlinx?|scala|groovy|android|reactor|io\.(?:netty|grpc|micrometer)|org\.(?:springframework|apache|junit|hibernate|eclipse|gradle|codehaus|postgresql)|System|Microsoft)\.|(?:created by )?(?:runtime|testing|reflect|sync|internal|net|net\/http)[./]|panic\(|\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|__rustc)[:[])|\((?:<anonymous>|native|index \d+)\)|__libc_|__interceptor_|\b_start\b|_testmain\.go/;
 
 /** The frame that starts at a line, if one does. */
-export function frameAt(lines: readonly Line[], index: number): Frame | undefined {
+export function frameAt(lines: readonly Line[], index: number): StackFrame | undefined {
   const text = lines[index]?.text ?? "";
   const next = lines[index + 1]?.text ?? "";
   const goPlace = /\)$|^created by /.test(text) && GO_PLACE.exec(next)?.[1];
@@ -56,7 +56,7 @@ export function frameAt(lines: readonly Line[], index: number): Frame | undefine
   return ONE_LINE.some((pattern) => pattern.test(text)) ? frameOf(text, PLACE.exec(text)?.[1], 1) : undefined;
 }
 
-function frameOf(line: string, place: string | undefined, lineCount: number): Frame {
+function frameOf(line: string, place: string | undefined, lineCount: number): StackFrame {
   const text = line.trim();
   return { text, place, lineCount, kind: isInLibrary(text) || LIBRARY_CALL.test(text) ? "library" : "user" };
 }

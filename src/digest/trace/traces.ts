@@ -1,12 +1,12 @@
-import type { NonEmpty } from "../../text/group-by";
+import type { NonEmpty } from "../../text/lists";
 import type { Line } from "../stream";
-import { type Frame, frameAt } from "./frames";
+import { frameAt, type StackFrame } from "./frames";
 import { endOfMessage, isTimed, startOfMessage } from "./messages";
 
 /** One error: a run of frames, and what is said on either side of it. */
 export interface Stack {
   readonly before: readonly string[];
-  readonly frames: readonly Frame[];
+  readonly frames: readonly StackFrame[];
   readonly after: readonly string[];
   readonly isInnermostLast: boolean;
 }
@@ -29,7 +29,7 @@ export function findTraces(lines: readonly Line[]): { traces: Trace[]; claimed: 
   const texts = (from: number, to: number) => lines.slice(from, to).map(({ text }) => text);
   let free = 0;
   for (let index = 0; index < lines.length; ) {
-    const frames: Frame[] = [];
+    const frames: StackFrame[] = [];
     const top = index;
     for (let frame = frameAt(lines, index); frame; frame = frameAt(lines, index)) {
       frames.push(frame);

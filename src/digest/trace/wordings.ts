@@ -1,12 +1,12 @@
 import { clip, clipMiddle } from "../../text/clip";
-import { distinctBy, groupBy } from "../../text/group-by";
-import { counted } from "../../text/words";
+import { distinctBy, groupBy } from "../../text/lists";
+import { pluralize } from "../../text/words";
 import { isInTest } from "../places";
-import type { Frame } from "./frames";
+import type { StackFrame } from "./frames";
 import type { Stack } from "./traces";
 
 /** How much of a stack one wording holds. */
-export interface Depth {
+export interface TraceDepth {
   readonly frames: number;
   readonly said: number;
   readonly width: number;
@@ -14,7 +14,7 @@ export interface Depth {
 }
 
 /** A line of a wording, and whether it is the tool's. */
-export interface Row {
+export interface TraceRow {
   readonly text: string;
   readonly isShown: boolean;
 }
@@ -26,7 +26,7 @@ export function saidIn(lines: readonly string[]): string[] {
 }
 
 /** The frames that a reader would look at, from the innermost. One that recursion repeats counts once. */
-export function ownFrames({ frames, isInnermostLast }: Stack): Frame[] {
+export function ownFrames({ frames, isInnermostLast }: Stack): StackFrame[] {
   const ordered = isInnermostLast ? frames.toReversed() : frames;
   const own = ordered.filter(({ kind }) => kind === "user");
   const library = ordered.filter(({ kind }) => kind === "library");
@@ -34,12 +34,12 @@ export function ownFrames({ frames, isInnermostLast }: Stack): Frame[] {
   return distinctBy(telling, identityOf);
 }
 
-export function identityOf({ place, text }: Frame): string {
+export function identityOf({ place, text }: StackFrame): string {
   return place ?? text;
 }
 
-export function wordStack(stack: Stack, depth: Depth): Row[] {
-  const shown = (text: string): Row => ({ text, isShown: true });
+export function wordStack(stack: Stack, depth: TraceDepth): TraceRow[] {
+  const shown = (text: string): TraceRow => ({ text, isShown: true });
   const say = (lines: readonly string[]) =>
     saidIn(lines)
       .slice(0, depth.said)
@@ -48,11 +48,11 @@ export function wordStack(stack: Stack, depth: Depth): Row[] {
   const kept = new Set(own.slice(0, depth.frames));
   const seen = new Set([...kept].map(identityOf));
   const rows = say(stack.before);
-  let skipped: Frame[] = [];
+  let skipped: StackFrame[] = [];
   const countSkipped = () => {
-    const reasonOf = (frame: Frame) =>
+    const reasonOf = (frame: StackFrame) =>
       frame.kind === "library" ? "library" : seen.has(identityOf(frame)) ? "repeated" : "other";
-    const counts = [...groupBy(skipped, reasonOf)].map(([reason, { length }]) => counted(length, `${reason} frame`));
+    const counts = [...groupBy(skipped, reasonOf)].map(([reason, { length }]) => pluralize(length, `${reason} frame`));
     if (counts.length > 0) rows.push({ text: `  … ${counts.join(", ")}`, isShown: false });
     skipped = [];
   };

@@ -1,4 +1,4 @@
-import { Fields, type Value } from "../records/value";
+import { RecordFields, type Value } from "../records/value";
 
 const LITERAL = /^(?:null|true|false|-?\d+(?:\.\d+)?)$/;
 const TOKEN =
@@ -37,5 +37,5 @@ function readFlow(tokens: string[], depth: number): Value | undefined {
     values.push(value);
   }
   tokens.pop();
-  return token === "[" ? values : new Fields(keys, values);
+  return token === "[" ? values : new RecordFields(keys, values);
 }

@@ -1,4 +1,4 @@
-import { Fields, type Value } from "../records/value";
+import { RecordFields, type Value } from "../records/value";
 import type { Line } from "../stream";
 import { inlineValue, unquoted } from "./flow";
 
@@ -49,14 +49,14 @@ export class YamlReader {
     return items;
   }
 
-  #map(indent: number, depth: number): Fields {
+  #map(indent: number, depth: number): RecordFields {
     const fields = new Map<string, Value>();
     for (let key = this.#opening(KEY, indent); key && !ITEM.test(key.input); key = this.#opening(KEY, indent)) {
       const name = unquoted(key[1] ?? "");
       if (fields.has(name)) break;
       fields.set(name, this.#value(key.input.slice(key[0].length), indent, depth, true));
     }
-    return new Fields([...fields.keys()], [...fields.values()]);
+    return new RecordFields([...fields.keys()], [...fields.values()]);
   }
 
   /** The value that starts with `rest` on the current line. A list may stand level with its key. */

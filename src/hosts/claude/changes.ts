@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { shellQuote } from "../../text/words";
-import type { Change, Place } from "../host";
+import type { SetupChange, SetupTarget } from "../host";
 import { pathLine } from "../path-line";
 import { modChanges } from "./fold";
 import { DIGESTED_TOOLS } from "./hook";
@@ -9,7 +9,7 @@ import { layersOf, ownSettings, stateFile, userFolder } from "./settings";
 export const PREFIX = "CLAUDE_CODE_SHELL_PREFIX";
 const NEXT_PREFIX = "PITH_NEXT_PREFIX";
 
-export function claudeChanges(place: Place): Change[] {
+export function claudeChanges(place: SetupTarget): SetupChange[] {
   const { env, project, launcher, shell, store } = place;
   const file = ownSettings(env, project);
   const hook = { type: "command", command: `${shellQuote(launcher)} hook claude` };
@@ -71,7 +71,7 @@ exec /bin/sh -c "$1"
 export const isOurs = (prefix: unknown) => typeof prefix === "string" && basename(prefix) === "pith-shell";
 
 /** The prefix that would count if ours were not there. */
-function earlierPrefix({ env, project }: Place): string | undefined {
+function earlierPrefix({ env, project }: SetupTarget): string | undefined {
   const layers = layersOf(env, project).filter(({ scope }) => scope !== "managed");
   const sources = [...layers.map((layer) => (name: string) => layer.get("env", name)), (name: string) => env[name]];
   const prefixes = sources.map((read) => (isOurs(read(PREFIX)) ? read(NEXT_PREFIX) : read(PREFIX)));

@@ -4,11 +4,11 @@
 import { randomUUID } from "node:crypto";
 import { copyFileSync, linkSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Env } from "../../config/env";
-import { foldersUpFrom, realPath } from "../../config/paths";
-import { makeFolder, namesIn, writePrivate } from "../../store/files";
+import type { Env } from "../../system/env";
+import { foldersUpFrom, realPath } from "../../system/paths";
+import { makeFolder, namesIn, writePrivate } from "../../system/private-files";
 import { attempt, PithError } from "../../text/errors";
-import { nearest } from "../../text/nearest";
+import { nearestNames } from "../../text/nearest";
 import { isTable, valueAt } from "../../text/values";
 import type { Where } from "../host";
 import { blocksAt, isSet, stringAt, textAt } from "../transcript/fields";
@@ -50,7 +50,7 @@ export function findTranscript(session: string | undefined, { env, cwd }: Where)
     const [found, another] = all.filter((file) => sessionOf(file).startsWith(id));
     if (found && !another) return found;
     if (found) throw new PithError("usage", `several conversations begin with ${id}; give more of the id`);
-    const near = nearest(id, all.map(sessionOf));
+    const near = nearestNames(id, all.map(sessionOf));
     const next = near.length > 0 ? `did you mean ${near.join(" or ")}?` : "claude --resume lists them";
     throw new PithError("not-found", `no conversation ${id}; ${next}`);
   }

@@ -1,24 +1,24 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Env } from "../../config/env";
+import type { Env } from "../../system/env";
 import { attempt } from "../../text/errors";
-import type { Fault, Place } from "../host";
+import type { HostFault, SetupTarget } from "../host";
 import { isOurs, PREFIX } from "./changes";
 import { sessionOf, transcriptsIn } from "./conversations";
 import { commandRule, rulesIn } from "./rules";
-import { type Layer, layer, layersOf, projectOf, stateFile, textsIn, userFolder } from "./settings";
+import { type ClaudeSettingsLayer, layer, layersOf, projectOf, stateFile, textsIn, userFolder } from "./settings";
 
 const MANAGED_ONLY = {
   allowManagedHooksOnly: "pith's hooks never run",
   allowManagedPermissionRulesOnly: "pith get needs approval",
 };
 
-export function claudeFaults(place: Place): Fault[] {
+export function claudeFaults(place: SetupTarget): HostFault[] {
   const project = place.project ?? projectOf(place);
   const layers = layersOf(place.env, project);
   const deciding = (...path: string[]) => layers.find((each) => each.get(...path) !== undefined);
-  const faults: Fault[] = [];
-  const add = ({ file, scope }: Layer, problem: string, fix: string) =>
+  const faults: HostFault[] = [];
+  const add = ({ file, scope }: ClaudeSettingsLayer, problem: string, fix: string) =>
     faults.push({ problem: `${file} ${problem}`, fix: scope === "managed" ? "ask your administrator" : fix });
 
   const hooks = deciding("disableAllHooks");

@@ -2,17 +2,17 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { type Env, homeFolder } from "../../config/env";
 import { plainModelName } from "../../fold/prices";
-import { namesIn } from "../../store/files";
 import { hookLastFired } from "../../store/hook-marks";
+import { type Env, homeFolder } from "../../system/env";
+import { namesIn } from "../../system/private-files";
 import { attempt } from "../../text/errors";
 import { isTable } from "../../text/values";
-import type { Change, Fault, Place } from "../host";
+import type { HostFault, SetupChange, SetupTarget } from "../host";
 import { pluginSource } from "../plugin";
 import { stringAt } from "../transcript/fields";
 import { lastSessionStart } from "./faults";
-import { type Layer, layer, layersOf, projectOf, stateFile, textsIn, userFolder } from "./settings";
+import { type ClaudeSettingsLayer, layer, layersOf, projectOf, stateFile, textsIn, userFolder } from "./settings";
 
 /** The name under which the store notes that the mod has loaded. */
 export const MOD_MARK = "claude-mod";
@@ -27,10 +27,10 @@ const GRACE_MS = 60_000;
 
 const skillsFolder = (env: Env, project?: string) =>
   join(project ? join(project, ".claude") : userFolder(env), "skills");
-const moduleFile = ({ env, project }: Place) => join(skillsFolder(env, project), "pith/hooks/register.js");
+const moduleFile = ({ env, project }: SetupTarget) => join(skillsFolder(env, project), "pith/hooks/register.js");
 
 /** Claude Code loads a plugin from its skills folder with no further step. */
-export function modChanges(place: Place): Change[] {
+export function modChanges(place: SetupTarget): SetupChange[] {
   const folder = join(skillsFolder(place.env, place.project), "pith");
   const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
   return [
@@ -47,23 +47,23 @@ export function modStores(folder: string): string[] {
   return names.map((name) => join(stores, name));
 }
 
-export function claudeFoldObstacle(place: Place): Fault | undefined {
+export function claudeFoldObstacle(place: SetupTarget): HostFault | undefined {
   const project = place.project ?? projectOf(place);
   return knownObstacle(place.env, project) ?? modelObstacle(place.env, project) ?? silence(place);
 }
 
 /** With one of these, a mod that loads all the same does not try to fold. */
-export function knownObstacle(env: Env, project: string): Fault | undefined {
+export function knownObstacle(env: Env, project: string): HostFault | undefined {
   return settingObstacle(env, project) ?? rivalObstacle(env, project);
 }
 
-function settingObstacle(env: Env, project: string): Fault | undefined {
+function settingObstacle(env: Env, project: string): HostFault | undefined {
   const layers = layersOf(env, project);
-  const setter = (among: readonly Layer[], value: boolean, ...path: string[]) => {
+  const setter = (among: readonly ClaudeSettingsLayer[], value: boolean, ...path: string[]) => {
     const deciding = among.find((each) => each.get(...path) !== undefined);
     return deciding?.get(...path) === value ? deciding : undefined;
   };
-  const fault = (by: Layer | undefined, problem: string, fix: string) =>
+  const fault = (by: ClaudeSettingsLayer | undefined, problem: string, fix: string) =>
     by && { problem: `${by.file} ${problem}`, fix: by.scope === "managed" ? "ask your administrator" : fix };
   const managed = layers.filter(({ scope }) => scope === "managed");
   const compacting = setter([...layers, layer(stateFile(env), "user")], false, "autoCompactEnabled");
@@ -86,12 +86,12 @@ function settingObstacle(env: Env, project: string): Fault | undefined {
 }
 
 /** The settings outrank the environment. */
-function variableIn(layers: readonly Layer[], env: Env, name: string): string {
+function variableIn(layers: readonly ClaudeSettingsLayer[], env: Env, name: string): string {
   return `${layers.map((each) => each.get("env", name)).find((each) => each !== undefined) ?? env[name] ?? ""}`;
 }
 
 /** Goes by the model that a session starts with. The mod looks at each request's own. */
-function modelObstacle(env: Env, project: string): Fault | undefined {
+function modelObstacle(env: Env, project: string): HostFault | undefined {
   const layers = layersOf(env, project);
   const saved = layers.map((each) => each.get("model")).find((each) => typeof each === "string");
   const chosen = variableIn(layers, env, "ANTHROPIC_MODEL") || saved || "default";
@@ -104,7 +104,7 @@ function modelObstacle(env: Env, project: string): Fault | undefined {
 }
 
 /** Two mods that both replace the history would overwrite each other's. */
-function rivalObstacle(env: Env, project: string): Fault | undefined {
+function rivalObstacle(env: Env, project: string): HostFault | undefined {
   const rival = pluginFolders(env, project).find(({ name, folder }) => name !== "pith" && rewritesHistory(folder));
   if (!rival) return undefined;
   const problem = `the mod ${rival.name} (${rival.folder}) rewrites the history too, so pith does not fold`;
@@ -144,7 +144,7 @@ function rewritesHistory(folder: string): boolean {
   return REWRITES_HISTORY.every((pattern) => sources.some((source) => pattern.test(source)));
 }
 
-function silence(place: Place): Fault | undefined {
+function silence(place: SetupTarget): HostFault | undefined {
   const installed = attempt(() => statSync(moduleFile(place)).mtimeMs) ?? Infinity;
   const started = lastSessionStart(place.env, place.project) ?? 0;
   if (started <= installed || started <= (hookLastFired(place.env, MOD_MARK) ?? 0) + GRACE_MS) return undefined;

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { fileJson } from "../../config/paths";
 import { noteHookFired } from "../../store/hook-marks";
+import { fileJson } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";

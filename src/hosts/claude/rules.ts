@@ -1,20 +1,20 @@
 // Applies Claude Code's deny and ask rules to a command or a path.
 
 import { dirname } from "node:path";
-import { homeFolder } from "../../config/env";
-import type { Access, Call, Rules } from "../host";
-import { escapeGlob, matchesGlob, matchesWildcard } from "../wildcard";
-import { type Layer, layersOf, projectOf, textsIn } from "./settings";
+import { homeFolder } from "../../system/env";
+import type { Access, HostCall, Rules } from "../host";
+import { escapeGlob, matchesGlob, matchesWildcard } from "../permissions/wildcard";
+import { type ClaudeSettingsLayer, layersOf, projectOf, textsIn } from "./settings";
 
 /** `Tool`, or `Tool(pattern)`. */
 interface Rule {
   readonly text: string;
   readonly tool: string;
   readonly pattern?: string;
-  readonly layer: Layer;
+  readonly layer: ClaudeSettingsLayer;
 }
 
-export function claudeRules(where: Call): Rules {
+export function claudeRules(where: HostCall): Rules {
   const project = projectOf(where);
   const layers = layersOf(where.env, project);
   const [denied, asked] = [rulesIn(layers, "deny"), rulesIn(layers, "ask")];
@@ -51,7 +51,7 @@ export function claudeRules(where: Call): Rules {
   };
 }
 
-export function rulesIn(layers: readonly Layer[], list: "deny" | "ask"): Rule[] {
+export function rulesIn(layers: readonly ClaudeSettingsLayer[], list: "deny" | "ask"): Rule[] {
   const managed = layers.filter(({ scope }) => scope === "managed");
   const counted = managed.some((each) => each.get("allowManagedPermissionRulesOnly") === true) ? managed : layers;
   return counted.flatMap((layer) =>

@@ -2,15 +2,15 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Env, homeFolder } from "../../config/env";
-import { findAbove, mainCheckoutOf, repositoryRoot } from "../../config/paths";
+import { type Env, homeFolder } from "../../system/env";
+import { findAbove, mainCheckoutOf, repositoryRoot } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import type { Where } from "../host";
 import { readSettings } from "../settings-file";
 
 /** One settings file. A file that cannot be parsed is empty, as it is for the host. */
-export interface Layer {
+export interface ClaudeSettingsLayer {
   readonly file: string;
   readonly scope: "managed" | "project" | "user";
   get(...path: string[]): unknown;
@@ -42,7 +42,7 @@ export function projectOf({ env, cwd }: Where): string {
 export const serverLayer = (env: Env) => layer(join(userFolder(env), "remote-settings.json"), "managed");
 
 /** The strongest first. */
-export function layersOf(env: Env, project?: string): Layer[] {
+export function layersOf(env: Env, project?: string): ClaudeSettingsLayer[] {
   const dropIns = attempt(() => readdirSync(join(MANAGED_FOLDER, "managed-settings.d"))) ?? [];
   const managed = [
     "managed-settings.json",
@@ -66,7 +66,7 @@ function projectFiles(env: Env, project: string): string[] {
   return [...new Set(files)].filter((file) => file !== ownSettings(env));
 }
 
-export function layer(file: string, scope: Layer["scope"]): Layer {
+export function layer(file: string, scope: ClaudeSettingsLayer["scope"]): ClaudeSettingsLayer {
   const settings = attempt(() => readSettings(file));
   return { file, scope, get: (...path) => valueAt(settings, path) };
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Usage } from "../../store/ledger";
 import { valueAt } from "../../text/values";
 import { blocksAt, callPart, countAt, isSet, modelOf, stringAt, textAt, timeOf } from "../transcript/fields";
-import type { Entry, Part, TranscriptFormat } from "../transcript/format";
+import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../transcript/format";
 import { userFolder } from "./settings";
 
 /** The host writes its own errors as replies of this model. */
@@ -14,7 +14,7 @@ export const claudeTranscripts: TranscriptFormat = {
   reader: () => entryOf,
 };
 
-function entryOf(line: unknown): Entry | undefined {
+function entryOf(line: unknown): TranscriptEntry | undefined {
   const id = stringAt(line, "uuid");
   if (id === undefined) return undefined;
   if (stringAt(line, "subtype") === "compact_boundary") {
@@ -49,9 +49,10 @@ export const isHostsRow = (line: unknown): boolean =>
   isSet(line, "isMeta") || isSet(line, "isCompactSummary") || stringAt(line, "rowSource") === "hook";
 
 /** A result that a fold kept still takes room, but its command did not run again. */
-const carriedOver = (part: Part): Part => (part.kind === "result" ? { kind: "host", text: part.text } : part);
+const carriedOver = (part: TranscriptPart): TranscriptPart =>
+  part.kind === "result" ? { kind: "host", text: part.text } : part;
 
-function partOf(block: unknown, kind: "user" | "host" | "model"): Part {
+function partOf(block: unknown, kind: "user" | "host" | "model"): TranscriptPart {
   const type = stringAt(block, "type");
   if (type === "tool_use") return callPart(block, stringAt(block, "id"), valueAt(block, ["input"]));
   if (type !== "tool_result") return { kind, text: stringAt(block, "text") ?? stringAt(block, "thinking") ?? "" };

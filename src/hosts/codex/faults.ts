@@ -1,17 +1,17 @@
 // Why Codex would ignore what setup wrote, or be less safe for it, as far as its files tell.
 
 import { join } from "node:path";
-import { holds, realPath } from "../../config/paths";
-import { loadSettings } from "../../config/settings";
-import { messageOf } from "../../text/errors";
+import { folderHolds, realPath } from "../../system/paths";
+import { loadSettings } from "../../system/settings";
+import { errorMessage } from "../../text/errors";
 import { isTable, stringsIn, valueAt } from "../../text/values";
-import type { Fault, Place, Where } from "../host";
-import { matchesWildcard } from "../wildcard";
+import type { HostFault, SetupTarget, Where } from "../host";
+import { matchesWildcard } from "../permissions/wildcard";
 import { codexFolder, configIn, projectFolders, scopeOf, settingIn, WRITABLE } from "./files";
 import { decide } from "./rules";
 import { isStartupValue, POLICY, STARTUP_VARIABLES, startupFolder } from "./startup";
 
-export function codexFaults(place: Place): Fault[] {
+export function codexFaults(place: SetupTarget): HostFault[] {
   const inProject = { ...place, cwd: place.project ?? place.cwd };
   const checks = [untrustedProject, hiddenStartup, filteredStartup, writableStartup, unapprovedHook, harmfulRule];
   return checks.flatMap((find) => find(inProject) ?? []);
@@ -22,7 +22,7 @@ export function hasProfile({ env, cwd }: Where): boolean {
   return style !== "off" || work !== "off";
 }
 
-function untrustedProject({ project, env }: Place): Fault | undefined {
+function untrustedProject({ project, env }: SetupTarget): HostFault | undefined {
   if (!project || settingIn(codexFolder(env), ["projects", project, "trust_level"]) === "trusted") return undefined;
   return {
     problem: "Codex ignores the settings of a project that it does not trust",
@@ -31,9 +31,9 @@ function untrustedProject({ project, env }: Place): Fault | undefined {
 }
 
 /** The folders whose settings count here, the one that wins first. */
-const layersAt = (place: Place) => [...projectFolders(place), codexFolder(place.env)];
+const layersAt = (place: SetupTarget) => [...projectFolders(place), codexFolder(place.env)];
 
-function hiddenStartup(place: Place): Fault | undefined {
+function hiddenStartup(place: SetupTarget): HostFault | undefined {
   for (const name of STARTUP_VARIABLES) {
     const at = [POLICY, "set", name];
     const inForce = layersAt(place).find((folder) => settingIn(folder, at) !== undefined);
@@ -46,7 +46,7 @@ function hiddenStartup(place: Place): Fault | undefined {
   return undefined;
 }
 
-function filteredStartup(place: Place): Fault | undefined {
+function filteredStartup(place: SetupTarget): HostFault | undefined {
   const [patterns] = layersAt(place)
     .map((folder) => settingIn(folder, [POLICY, "include_only"]))
     .filter(Array.isArray);
@@ -64,11 +64,11 @@ function filteredStartup(place: Place): Fault | undefined {
 }
 
 /** The start-up files also run for a command that was approved to leave the sandbox. */
-function writableStartup(place: Place): Fault | undefined {
+function writableStartup(place: SetupTarget): HostFault | undefined {
   const folder = startupFolder(place);
   const root = layersAt(place)
     .flatMap((layer) => stringsIn(settingIn(layer, WRITABLE)))
-    .find((each) => holds(realPath(each), realPath(folder)));
+    .find((each) => folderHolds(realPath(each), realPath(folder)));
   if (!root) return undefined;
   return {
     problem: `the writable root ${root} lets a sandboxed command change the start-up files in ${folder}`,
@@ -76,7 +76,7 @@ function writableStartup(place: Place): Fault | undefined {
   };
 }
 
-function unapprovedHook(place: Place): Fault | undefined {
+function unapprovedHook(place: SetupTarget): HostFault | undefined {
   const states = settingIn(codexFolder(place.env), ["hooks", "state"]);
   const prefix = `${join(scopeOf(place), "hooks.json")}:session_start:`;
   const isApproved = Object.entries(isTable(states) ? states : {}).some(
@@ -89,13 +89,13 @@ function unapprovedHook(place: Place): Fault | undefined {
   };
 }
 
-function harmfulRule(place: Place): Fault | undefined {
+function harmfulRule(place: SetupTarget): HostFault | undefined {
   try {
     const { decision, rule } = decide(["pith", "run", "--", "true"], place);
     if (decision !== "allow") return undefined;
     return { problem: `${rule} lets any command leave the sandbox through pith run`, fix: "remove that rule" };
   } catch (error) {
-    const [cause] = messageOf(error).split(";");
+    const [cause] = errorMessage(error).split(";");
     return { problem: `pith run refuses every command: ${cause}`, fix: "see that codex execpolicy check runs" };
   }
 }

@@ -1,10 +1,10 @@
 // Where Codex keeps its settings, and how one is read.
 
 import { join, resolve } from "node:path";
-import { type Env, homeFolder } from "../../config/env";
-import { foldersUpFrom, repositoryRoot } from "../../config/paths";
+import { type Env, homeFolder } from "../../system/env";
+import { foldersUpFrom, repositoryRoot } from "../../system/paths";
 import { valueAt } from "../../text/values";
-import type { Place, Where } from "../host";
+import type { SetupTarget, Where } from "../host";
 import { readSettings } from "../settings-file";
 
 export const WRITABLE = ["sandbox_workspace_write", "writable_roots"];
@@ -19,5 +19,5 @@ export function projectFolders({ env, cwd }: Where): string[] {
 }
 
 export const configIn = (folder: string) => join(folder, "config.toml");
-export const scopeOf = ({ project, env }: Place) => (project ? join(project, ".codex") : codexFolder(env));
+export const scopeOf = ({ project, env }: SetupTarget) => (project ? join(project, ".codex") : codexFolder(env));
 export const settingIn = (folder: string, at: readonly string[]) => valueAt(readSettings(configIn(folder)), at);

@@ -2,10 +2,10 @@
 // commands are captured through the shell's start-up files.
 
 import { join } from "node:path";
-import type { Env } from "../../config/env";
+import type { Env } from "../../system/env";
 import { valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Change, Host, Place } from "../host";
+import type { Host, SetupChange, SetupTarget } from "../host";
 import { sessionStartReply } from "../session-start";
 import { latestBegun } from "../transcripts";
 import { codexFaults, hasProfile } from "./faults";
@@ -41,7 +41,7 @@ export const codex: Host = {
   bindsReasoning: true,
 };
 
-function changes(place: Place): Change[] {
+function changes(place: SetupTarget): SetupChange[] {
   const { launcher, store } = place;
   const folder = scopeOf(place);
   const pith = shellQuote(launcher);
@@ -71,13 +71,13 @@ function changes(place: Place): Change[] {
 }
 
 /** The user's own start-up files are left out, since a trial is not the place to run them. */
-function shellVariables(place: Place): Env {
+function shellVariables(place: SetupTarget): Env {
   const inForce = (name: string) => [name, settingIn(scopeOf(place), [POLICY, "set", name])];
   return { ...Object.fromEntries([...STARTUP_VARIABLES, "SHLVL"].map(inForce)), CODEX_TOOL_CALL_ID: "trial" };
 }
 
 /** A project's tables are merged with the user's, but its list replaces theirs. */
-function wouldHideUsers(at: readonly string[], place: Place): boolean {
+function wouldHideUsers(at: readonly string[], place: SetupTarget): boolean {
   if (settingIn(scopeOf(place), at) !== undefined) return false;
   const roots = at === WRITABLE && settingIn(codexFolder(place.env), at);
   return Array.isArray(roots) && roots.some((root) => root !== place.store);

@@ -1,13 +1,13 @@
 // Codex's sandbox holds commands to a permission profile. An MCP server runs outside it, so pith applies the profile.
 
 import { join, resolve } from "node:path";
-import { homeFolder } from "../../config/env";
-import { repositoryRoot } from "../../config/paths";
+import { homeFolder } from "../../system/env";
+import { repositoryRoot } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
 import type { Rules, Where } from "../host";
+import { escapeGlob, matchesGlob } from "../permissions/wildcard";
 import { readSettings } from "../settings-file";
-import { escapeGlob, matchesGlob } from "../wildcard";
 import { codexFolder, configIn, projectFolders } from "./files";
 
 interface Entry {

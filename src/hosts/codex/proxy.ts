@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { parseToml } from "../../config/files";
+import { parseToml } from "../../system/text-files";
 import { attempt, PithError } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import type { Host, Start } from "../host";

@@ -3,7 +3,7 @@
 
 import { dirname, join } from "node:path";
 import { shellQuote } from "../../text/words";
-import type { Change, Place } from "../host";
+import type { SetupChange, SetupTarget } from "../host";
 import { pathLine } from "../path-line";
 import { codexFolder, configIn, scopeOf, settingIn } from "./files";
 
@@ -32,11 +32,11 @@ const RESTORE = STARTUP_VARIABLES.map((name) => {
   unset ${next}`;
 }).join("\n  ");
 
-export const startupFolder = ({ shell }: Place) => join(dirname(shell), "codex");
+export const startupFolder = ({ shell }: SetupTarget) => join(dirname(shell), "codex");
 
-export function startupChanges(place: Place): Change[] {
+export function startupChanges(place: SetupTarget): SetupChange[] {
   const folder = startupFolder(place);
-  const variable = (name: string, set: string, why: string): Change => ({
+  const variable = (name: string, set: string, why: string): SetupChange => ({
     file: configIn(scopeOf(place)),
     why,
     at: [POLICY, "set", name],
@@ -62,7 +62,7 @@ export function startupChanges(place: Place): Change[] {
 export const isStartupValue = (value: unknown) => typeof value === "string" && OUR_VALUE.test(value);
 
 /** The value that commands would get if ours were not there. */
-function usersValue(name: string, place: Place): string | undefined {
+function usersValue(name: string, place: SetupTarget): string | undefined {
   const inConfig = (folder: string) => (key: string) => settingIn(folder, [POLICY, "set", key]);
   const sources = [inConfig(scopeOf(place)), inConfig(codexFolder(place.env)), (key: string) => place.env[key]];
   return sources
@@ -74,7 +74,7 @@ function usersValue(name: string, place: Place): string | undefined {
  * `pith-shell` is read into this bash, since dash would drop exported functions. Codex joins the two outputs anyway,
  * and one pipe keeps their order. A login shell has run its profile by now, so its functions are handed on.
  */
-function bashText(place: Place): string {
+function bashText(place: SetupTarget): string {
   const shell = shellQuote(place.shell);
   return `# Written by pith setup, and removed by pith setup --undo. Codex's bash reads it as BASH_ENV.
 if [[ \${BASH_EXECUTION_STRING-} != ${LOADER} ]]; then
@@ -91,7 +91,7 @@ fi
 }
 
 /** zsh reads this before a login shell's files, so the shell that runs the command can read those, once. */
-function zshText(place: Place): string {
+function zshText(place: SetupTarget): string {
   const shell = shellQuote(place.shell);
   return `# Written by pith setup, and removed by pith setup --undo. Codex's zsh finds it through ZDOTDIR.
 if [[ \${ZSH_EXECUTION_STRING-} != ${LOADER} ]]; then

@@ -3,7 +3,7 @@ import type { Usage } from "../../store/ledger";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import { blocksAt, callPart, countAt, modelOf, stringAt, textAt, timeOf } from "../transcript/fields";
-import type { Entry, Part, Reply, TranscriptFormat } from "../transcript/format";
+import type { TranscriptEntry, TranscriptFormat, TranscriptPart, TranscriptReply } from "../transcript/format";
 import { codexFolder } from "./files";
 
 /** The host gives these to the model in the user's name. */
@@ -16,20 +16,20 @@ export const codexTranscripts: TranscriptFormat = {
 };
 
 /** No line says where a reply begins: it is a run of the model's items, and its usage follows. */
-function reader(): (line: unknown) => Entry | undefined {
+function reader(): (line: unknown) => TranscriptEntry | undefined {
   let model = "unknown";
-  let reply: Reply | undefined;
+  let reply: TranscriptReply | undefined;
   let isReplying = false;
   let isCounted = false;
   let total = 0;
   const tasks: string[] = [];
 
-  function begin(id: string | undefined, line: unknown): Reply {
+  function begin(id: string | undefined, line: unknown): TranscriptReply {
     isCounted = false;
     return { id: id ?? `${timeOf(line)}`, model, time: timeOf(line) };
   }
 
-  function count(usage: unknown): Entry | undefined {
+  function count(usage: unknown): TranscriptEntry | undefined {
     [isReplying, isCounted] = [false, true];
     return reply && { reply: { ...reply, usage: usageOf(usage) } };
   }
@@ -78,13 +78,13 @@ function reader(): (line: unknown) => Entry | undefined {
 }
 
 /** Also of a command inside a script, which no call shows. */
-function commandOf(item: unknown): Entry | undefined {
+function commandOf(item: unknown): TranscriptEntry | undefined {
   const [command, exit] = [blocksAt(item, "command").at(-1), valueAt(item, ["exit_code"])];
   if (typeof command !== "string" || typeof exit !== "number") return undefined;
   return { ran: { command, exit, output: exit === 0 ? "" : textAt(item, "aggregated_output") } };
 }
 
-function partOf(item: unknown): Part {
+function partOf(item: unknown): TranscriptPart {
   const type = stringAt(item, "type") ?? "";
   const id = stringAt(item, "call_id");
   if (type.endsWith("_output")) return { kind: "result", id, text: textAt(item, "output"), isError: false };

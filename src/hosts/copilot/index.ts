@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import * as v from "valibot";
-import { type Env, homeFolder } from "../../config/env";
+import { type Env, homeFolder } from "../../system/env";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";

@@ -1,16 +1,16 @@
 // Applies the deny and ask rules that an organisation gives Copilot CLI. A user's own are flags, and in no file.
 
 import { join } from "node:path";
-import { homeFolder } from "../../config/env";
-import { repositoryRoot } from "../../config/paths";
-import type { Call, Rules } from "../host";
+import { homeFolder } from "../../system/env";
+import { repositoryRoot } from "../../system/paths";
+import type { HostCall, Rules } from "../host";
+import { escapeGlob, matchesGlob } from "../permissions/wildcard";
 import { type ListedRule, listedRules } from "../settings-file";
-import { escapeGlob, matchesGlob } from "../wildcard";
 
 const MANAGED_FOLDER =
   process.platform === "darwin" ? "/Library/Application Support/GitHubCopilot" : "/etc/github-copilot";
 
-export function copilotRules({ env, cwd, startsServer }: Call, folder = MANAGED_FOLDER): Rules {
+export function copilotRules({ env, cwd, startsServer }: HostCall, folder = MANAGED_FOLDER): Rules {
   const file = join(folder, "managed-settings.json");
   const denied = listedRules(file, "deny");
   const asked = listedRules(file, "ask").map((rule) => ({ ...rule, text: `${rule.text} (pith cannot ask)` }));

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import * as v from "valibot";
-import { type Env, homeFolder } from "../../config/env";
+import { type Env, homeFolder } from "../../system/env";
 import { shellQuote } from "../../text/words";
 import type { HookServices, Host, Json } from "../host";
 import { RUN_NOTE } from "../run-note";

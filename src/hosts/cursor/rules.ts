@@ -1,12 +1,12 @@
 // Applies the deny rules of Cursor's command line, and `.cursorignore`, to a command or a path.
 
 import { dirname, join, resolve } from "node:path";
-import { type Env, homeFolder } from "../../config/env";
-import { findAbove, foldersUpFrom, repositoryRoot } from "../../config/paths";
+import { type Env, homeFolder } from "../../system/env";
+import { findAbove, foldersUpFrom, repositoryRoot } from "../../system/paths";
 import type { Rules, Where } from "../host";
 import { hidingLine } from "../ignore-file";
+import { escapeGlob, matchesGlob, matchesWildcard } from "../permissions/wildcard";
 import { type ListedRule, listedRules } from "../settings-file";
-import { escapeGlob, matchesGlob, matchesWildcard } from "../wildcard";
 
 /** `base` is the folder from which a relative pattern counts. */
 type Rule = ListedRule & { readonly base: string };

@@ -1,11 +1,11 @@
 // Where Gemini CLI keeps its settings.
 
 import { dirname, join, resolve } from "node:path";
-import { type Env, homeFolder } from "../../config/env";
-import { foldersUpFrom, isFile } from "../../config/paths";
+import { type Env, homeFolder } from "../../system/env";
+import { foldersUpFrom, isFile } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import type { Call, Where } from "../host";
+import type { HostCall, Where } from "../host";
 import { readSettings } from "../settings-file";
 
 export const geminiFolder = (env: Env) => join(env.GEMINI_CLI_HOME || homeFolder(env), ".gemini");
@@ -16,7 +16,7 @@ export const SYSTEM_FOLDER =
 export const IGNORE_FILE = ".geminiignore";
 
 /** The folder in which the session started. A server starts there, but a command may have changed folder. */
-export function projectOf({ env, cwd, host }: Call): string {
+export function projectOf({ env, cwd, host }: HostCall): string {
   const isProject = (folder: string) =>
     isFile(join(folder, IGNORE_FILE)) || isFile(join(folder, ".gemini/settings.json"));
   const above = foldersUpFrom(resolve(cwd)).filter((folder) => join(folder, ".gemini") !== geminiFolder(env));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { shellQuote } from "../../text/words";
-import type { Change, Fault, Host, Place } from "../host";
+import type { Host, HostFault, SetupChange, SetupTarget } from "../host";
 import { latestBegun } from "../transcripts";
 import { geminiFolder, settingsOf, textsIn } from "./files";
 import { geminiHook } from "./hook";
@@ -23,11 +23,11 @@ export const gemini: Host = {
   bindsReasoning: true,
 };
 
-function changes({ env, project, launcher }: Place): Change[] {
+function changes({ env, project, launcher }: SetupTarget): SetupChange[] {
   const folder = project ? join(project, ".gemini") : geminiFolder(env);
   const file = join(folder, "settings.json");
   const pith = shellQuote(launcher);
-  const hook = (event: string, why: string, matcher?: string, guard = ""): Change => {
+  const hook = (event: string, why: string, matcher?: string, guard = ""): SetupChange => {
     // Gemini blocks the call if a hook fails, as it would where the launcher is missing, such as in a container.
     const command = `${guard}${pith} hook gemini 2>/dev/null || true`;
     const hooks = [{ type: "command", name: "pith", command }];
@@ -62,7 +62,7 @@ decision = "allow"
 priority = 0
 `;
 
-function faults(place: Place): Fault[] {
+function faults(place: SetupTarget): HostFault[] {
   const where = { env: place.env, cwd: place.project ?? place.cwd };
   const settings = settingsOf(where);
   const rule = ruleAgainstReading(join(geminiFolder(place.env), "tmp/pith.txt"), where);

@@ -1,15 +1,15 @@
 // Gemini's policy engine, for its built-in tools: of the rules that match a call, the highest in priority decides.
 
 import { basename, join, relative, resolve } from "node:path";
-import { isFolder } from "../../config/paths";
-import { namesIn } from "../../store/files";
+import { isFolder } from "../../system/paths";
+import { namesIn } from "../../system/private-files";
 import { attempt } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Access, Call, Rules, Where } from "../host";
+import type { Access, HostCall, Rules, Where } from "../host";
 import { hidingLine } from "../ignore-file";
+import { matchesWildcard } from "../permissions/wildcard";
 import { readSettings } from "../settings-file";
-import { matchesWildcard } from "../wildcard";
 import { geminiFolder, IGNORE_FILE, projectOf, SYSTEM_FOLDER, settingsOf, textsIn } from "./files";
 
 export const SHELL = "run_shell_command";
@@ -21,7 +21,7 @@ const ENV_FILE = /^\.env(?:$|\.(?!(?:example|sample|template|dist)$))/i;
 /** One `[[rule]]`, with its tier added to its priority. */
 type Policy = Readonly<Record<string, unknown>> & { readonly priority: number; readonly source: string };
 
-export function geminiRules(call: Call): Rules {
+export function geminiRules(call: HostCall): Rules {
   const where = { env: call.env, cwd: projectOf(call) };
   const policies = policiesOf(where);
   const hidden = hiddenFiles(where);

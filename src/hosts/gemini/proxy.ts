@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { homeFolder } from "../../config/env";
-import { readUserFile, userFileText } from "../../config/files";
-import { findAbove } from "../../config/paths";
+import { homeFolder } from "../../system/env";
+import { findAbove } from "../../system/paths";
+import { readUserFile, userFileText } from "../../system/text-files";
 import { attempt, PithError } from "../../text/errors";
 import type { Host } from "../host";
 import { geminiFolder, settingsOf } from "./files";

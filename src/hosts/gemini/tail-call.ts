@@ -3,8 +3,8 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { findAbove } from "../../config/paths";
-import { makeFolder, namesIn, randomName, writePrivate } from "../../store/files";
+import { findAbove } from "../../system/paths";
+import { makeFolder, namesIn, randomName, writePrivate } from "../../system/private-files";
 import type { Json, Where } from "../host";
 import { READ, ruleAgainstReading } from "./policies";
 
@@ -12,14 +12,14 @@ import { READ, ruleAgainstReading } from "./policies";
 const MAX_LINES = 2000;
 const LONG_LINE = /[^\n]{2001,}/g;
 
-export interface Session extends Where {
+export interface GeminiSession extends Where {
   readonly id: string;
   /** `TEMPORARY/chats/NAME`, where `TEMPORARY` is Gemini's own folder for the project. */
   readonly transcript: string;
 }
 
 /** A function from text to the reply that shows it to the model. There is none if the call might not be made. */
-export function tailCall(session: Session): ((text: string) => Json | undefined) | undefined {
+export function tailCall(session: GeminiSession): ((text: string) => Json | undefined) | undefined {
   const chats = dirname(session.transcript);
   // Gemini keeps the output that it cuts here, and removes the folder with the session.
   const folder = join(dirname(chats), "tool-outputs", `session-${session.id}`);
@@ -35,7 +35,7 @@ export function tailCall(session: Session): ((text: string) => Json | undefined)
 }
 
 /** A subagent may lack the tool. Events do not tell who called, but a subagent's transcript is then the newer. */
-function isSubagentAtWork({ transcript, id }: Session): boolean {
+function isSubagentAtWork({ transcript, id }: GeminiSession): boolean {
   const folder = join(dirname(transcript), id);
   return namesIn(folder).some((name) => statSync(join(folder, name)).mtimeMs >= statSync(transcript).mtimeMs);
 }

@@ -2,9 +2,9 @@
 
 import { dirname, isAbsolute, join, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Env, homeFolder } from "../../config/env";
-import { userFileText } from "../../config/files";
-import { findAbove, foldersUpFrom } from "../../config/paths";
+import { type Env, homeFolder } from "../../system/env";
+import { findAbove, foldersUpFrom } from "../../system/paths";
+import { userFileText } from "../../system/text-files";
 import { attempt } from "../../text/errors";
 import { isTable } from "../../text/values";
 import type { Where } from "../host";

@@ -23,7 +23,7 @@ interface Session {
   error?: OpencodeError;
 }
 
-export interface Params {
+export interface ChatParams {
   readonly sessionID: string;
   readonly agent: string;
   readonly model: { readonly limit?: { readonly context?: number; readonly input?: number } };
@@ -63,7 +63,7 @@ export function foldInOpencode(client: Client, directory: string, folds: boolean
     async "experimental.session.compacting"({ sessionID }: { sessionID: string }) {
       sessionFor(sessionID).isCompacting = true;
     },
-    async "chat.params"({ sessionID, agent, model }: Params, { options }: { options?: Record<string, unknown> }) {
+    async "chat.params"({ sessionID, agent, model }: ChatParams, { options }: { options?: Record<string, unknown> }) {
       const session = sessions.get(sessionID);
       if (!session || agent === "title") return;
       session.isCompacting = false;

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Env } from "../../config/env";
+import type { Env } from "../../system/env";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Fault, Host, Place, Where } from "../host";
+import type { Host, HostFault, SetupTarget, Where } from "../host";
 import { pluginHook, pluginSource } from "../plugin";
 import { rivalAmong, yieldingTo } from "../plugin/rivals";
 import { installedPlugins, isSet, readConfig, xdgFolder } from "./config";
@@ -52,11 +52,11 @@ function lastUsed(env: Env): number | undefined {
   return Date.parse(time ?? "") || undefined;
 }
 
-function foldObstacle(where: Where): Fault | undefined {
+function foldObstacle(where: Where): HostFault | undefined {
   return rivalAmong(installedPlugins(where), /experimental\.chat\.messages\.transform/);
 }
 
-function faults(place: Place): Fault[] {
+function faults(place: SetupTarget): HostFault[] {
   const found = ["OPENCODE_PURE", ...(place.project ? ["OPENCODE_DISABLE_PROJECT_CONFIG"] : [])]
     .filter((name) => isSet(place.env[name]))
     .map((name) => ({ problem: `${name} keeps opencode from loading the plugin`, fix: `unset ${name}` }));

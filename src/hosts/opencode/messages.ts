@@ -2,8 +2,8 @@
 
 import { type Attachment, type Call, FOLD_TOOL, type Fold, type Message, type Turn } from "../../fold/history";
 import { isTable, stringsIn } from "../../text/values";
-import type { Form, Reply, Translation } from "../plugin/folding";
-import { type Failure, placeholderSignature } from "../plugin/providers";
+import type { HistoryForm, HostReply, HostTranslation } from "../plugin/folding";
+import { type ProviderFailure, placeholderSignature } from "../plugin/providers";
 
 interface FilePart {
   readonly mime?: string;
@@ -61,11 +61,11 @@ const DATA_URL = /^data:[^,]*;base64,/;
 /** The keys of a provider's metadata that hold reasoning, or tie a part to it. */
 const BOUND_KEY = /signature|reasoning|redacted|encrypted|itemId/i;
 
-export function translateOpencode(messages: readonly OpencodeMessage[]): Translation {
+export function translateOpencode(messages: readonly OpencodeMessage[]): HostTranslation {
   const opening: Message[] = [];
   const turns: (Turn & { after: Message[] })[] = [];
-  const replies: Reply[] = [];
-  let failure: Failure | undefined;
+  const replies: HostReply[] = [];
+  let failure: ProviderFailure | undefined;
   for (const [position, message] of messages.entries()) {
     const { role, summary, error, time, modelID: model = "", tokens } = message.info;
     const between = turns.at(-1)?.after ?? opening;
@@ -88,7 +88,7 @@ function isSent({ info: { error }, parts }: OpencodeMessage): boolean {
   return hasContent && (!error || error.name === "MessageAbortedError");
 }
 
-export function failureIn({ info }: OpencodeMessage, { name, data }: OpencodeError): Failure {
+export function failureIn({ info }: OpencodeMessage, { name, data }: OpencodeError): ProviderFailure {
   return {
     time: info.time.created,
     model: info.modelID ?? "",
@@ -140,8 +140,8 @@ function neutralCall({ callID: id, tool = "", state }: Part): Call {
 /** The messages to send. `results` is the record, in as many pieces as it must be. */
 export function inOpencodeForm(
   messages: readonly OpencodeMessage[],
-  { replies }: Translation,
-  { fold, outdated }: Form,
+  { replies }: HostTranslation,
+  { fold, outdated }: HistoryForm,
   results = fold ? [fold.record] : [],
 ): OpencodeMessage[] {
   const current = messages.map((message, at) => (outdated.has(at) ? withoutBoundReasoning(message) : message));

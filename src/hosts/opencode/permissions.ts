@@ -1,6 +1,6 @@
 // opencode's `permission` setting: tools, then patterns. Both may hold wildcards, and the last rule that fits wins.
 
-import { matchesWildcard } from "../wildcard";
+import { matchesWildcard } from "../permissions/wildcard";
 
 export type Patterns = Readonly<Record<string, string>>;
 export type Permission = Readonly<Record<string, string | Patterns>>;

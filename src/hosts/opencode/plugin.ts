@@ -5,7 +5,7 @@ import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
 import { attempt } from "../../text/errors";
 import {
   ask,
-  type Block,
+  type ContentBlock,
   checkpointOf,
   isFirstSight,
   serverCommand,
@@ -15,7 +15,7 @@ import {
   withText,
 } from "../plugin/client";
 import { activityBefore, type Client, type MessageId } from "./client";
-import { foldInOpencode, type Params } from "./fold";
+import { type ChatParams, foldInOpencode } from "./fold";
 import { allowRetrieval, asTable, type Permission } from "./permissions";
 import { SHELLS, standInFile } from "./stand-in";
 import { guardAgent, guardWriting, PLAN_PERMISSION } from "./writing";
@@ -37,7 +37,7 @@ interface Call {
 
 /** An MCP tool gives `content`, and any other `output`. */
 interface Result {
-  content?: readonly Block[];
+  content?: readonly ContentBlock[];
   output?: string;
   readonly metadata?: { readonly exit?: number | null; readonly outputPath?: string };
 }
@@ -76,7 +76,7 @@ export default async function pith({ directory, client }: { directory: string; c
         if (scope?.permission) scope.permission = allowRetrieval(guardWriting(scope.permission, outer));
     },
     async "chat.params"(
-      request: Params & { message?: { agent?: string } },
+      request: ChatParams & { message?: { agent?: string } },
       output: { options?: Record<string, unknown> },
     ) {
       // A request for a title or a summary has an agent of its own, but its message names the user's.

@@ -1,11 +1,11 @@
 // Applies opencode's `permission` setting to a command or a path.
 
 import { dirname, join, relative, resolve } from "node:path";
-import { homeFolder } from "../../config/env";
-import { isFolder } from "../../config/paths";
+import { homeFolder } from "../../system/env";
+import { isFolder } from "../../system/paths";
 import { attempt, PithError } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
-import type { Call, Rules } from "../host";
+import type { HostCall, Rules } from "../host";
 import { readConfig, worktreeOf } from "./config";
 import { fitsRule } from "./permissions";
 
@@ -19,7 +19,7 @@ const DEFAULTS = { "*": "allow", read: { "*.env": "ask", "*.env.*": "ask", "*.en
 /** The programs whose arguments opencode holds to `external_directory`. */
 const FILE_COMMANDS = new Set(["cat", "cd", "chmod", "chown", "cp", "mkdir", "mv", "rm", "touch"]);
 
-export function rules({ env, cwd, host, startsServer }: Call): Rules {
+export function rules({ env, cwd, host, startsServer }: HostCall): Rules {
   // The plugin sets this, so that a project's rules still hold after a `cd`.
   const directory = env.PITH_OPENCODE_PROJECT || cwd;
   const worktree = worktreeOf(directory);

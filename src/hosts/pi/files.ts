@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Env, homeFolder } from "../../config/env";
+import { type Env, homeFolder } from "../../system/env";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import { readSettings } from "../settings-file";

@@ -2,7 +2,7 @@
 
 import { earlierFold } from "../../fold/history";
 import { canFetchWith } from "../../fold/tools";
-import { type Block, isFirstSight, textOf } from "../plugin/client";
+import { type ContentBlock, isFirstSight, textOf } from "../plugin/client";
 import { FoldedConversation, type FoldLog, type NextRequest } from "../plugin/folding";
 import { UnseenFiles } from "../plugin/unseen-files";
 import { foldedStretch, inPiForm, type PiMessage, translatePi } from "./messages";
@@ -58,7 +58,7 @@ interface Events {
     readonly toolName: string;
     readonly parentToolCallId?: string;
     readonly input: unknown;
-    readonly content: readonly Block[];
+    readonly content: readonly ContentBlock[];
     readonly isError: boolean;
   };
   agent_before_settle: Settling;

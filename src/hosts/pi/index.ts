@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Env } from "../../config/env";
-import { foldersUpFrom, holds, realPath } from "../../config/paths";
+import type { Env } from "../../system/env";
+import { folderHolds, foldersUpFrom, realPath } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import type { Fault, Host, Place, Where } from "../host";
+import type { Host, HostFault, SetupTarget, Where } from "../host";
 import { pluginHook, pluginSource } from "../plugin";
 import { type InstalledPlugin, pluginsIn, rivalAmong, yieldingTo } from "../plugin/rivals";
 import { readSettings } from "../settings-file";
@@ -43,10 +43,10 @@ function lastUsed(env: Env): number | undefined {
   return latest ? Date.parse(latest.replace(/T(\d+)-(\d+)-(\d+)-/, "T$1:$2:$3.")) : undefined;
 }
 
-const scopeOf = ({ project, env }: Place) => (project ? join(project, ".pi") : piFolder(env));
+const scopeOf = ({ project, env }: SetupTarget) => (project ? join(project, ".pi") : piFolder(env));
 const setting = (file: string, ...path: string[]) => attempt(() => valueAt(readSettings(file), path));
 
-function faults(place: Place): Fault[] {
+function faults(place: SetupTarget): HostFault[] {
   const [settings, servers] = [join(scopeOf(place), "settings.json"), join(scopeOf(place), "mcp.json")];
   const entries = [setting(settings, "extensions")].flat();
   const found = [`-${EXTENSION}`, `!${EXTENSION}`, "-builtin:mcp"]
@@ -63,7 +63,7 @@ function faults(place: Place): Fault[] {
   return found;
 }
 
-function foldObstacle({ env, cwd }: Where): Fault | undefined {
+function foldObstacle({ env, cwd }: Where): HostFault | undefined {
   const scopes = [piFolder(env), ...(isTrusted(cwd, piFolder(env)) ? [join(cwd, ".pi")] : [])];
   const extensions = scopes.flatMap((scope) => extensionsIn(scope, env));
   return rivalAmong(extensions, /\.on\(\s*["'`]context(?:_with_system)?["'`]/);
@@ -84,7 +84,7 @@ function extensionsIn(scope: string, env: Env): InstalledPlugin[] {
   const off = entries.filter((entry) => /^[-!]/.test(entry)).map((entry) => locate(entry.slice(1)));
   const added = entries.filter((entry) => /^[^-!]/.test(entry)).map((entry) => entry.replace(/^\+/, ""));
   return [...pluginsIn(join(scope, "extensions")), ...added.map((name) => ({ name, path: locate(name) }))].filter(
-    ({ path = "" }) => !off.some((each) => holds(path, each)),
+    ({ path = "" }) => !off.some((each) => folderHolds(path, each)),
   );
 }
 

@@ -3,8 +3,8 @@
 import { type Attachment, type Call, FOLD_TOOL, type Fold, type Message, type Turn } from "../../fold/history";
 import { attempt } from "../../text/errors";
 import { textOf } from "../plugin/client";
-import type { Form, Reply, Translation } from "../plugin/folding";
-import { type Failure, inSummaryPieces, placeholderSignature } from "../plugin/providers";
+import type { HistoryForm, HostReply, HostTranslation } from "../plugin/folding";
+import { inSummaryPieces, type ProviderFailure, placeholderSignature } from "../plugin/providers";
 
 interface PiBlock {
   readonly type: string;
@@ -47,11 +47,11 @@ const PLAIN_REASONING = /^(?:reasoning(?:_content|_text)?)?$/;
 const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const NO_USAGE = { ...NO_COST, totalTokens: 0, cost: { ...NO_COST, total: 0 } };
 
-export function translatePi(messages: readonly PiMessage[]): Translation {
+export function translatePi(messages: readonly PiMessage[]): HostTranslation {
   const opening: Message[] = [];
   const turns: Draft[] = [];
-  const replies: Reply[] = [];
-  let failure: Failure | undefined;
+  const replies: HostReply[] = [];
+  let failure: ProviderFailure | undefined;
   for (const [position, message] of messages.entries()) {
     const { role, stopReason, timestamp: time, model = "", usage } = message;
     if (role === "toolResult") answerCall(turns.at(-1)?.calls ?? [], message);
@@ -107,7 +107,7 @@ function neutralMessages(message: PiMessage): Message[] {
 }
 
 /** The messages to send. pi's system messages carry the prompt and the tools, so those among the folded turns stay. */
-export function inPiForm(messages: readonly PiMessage[], { replies }: Translation, form: Form): PiMessage[] {
+export function inPiForm(messages: readonly PiMessage[], { replies }: HostTranslation, form: HistoryForm): PiMessage[] {
   let isOutdated = false;
   const current = messages.map((message, position) => {
     if (message.role === "assistant") isOutdated = form.outdated.has(position);
@@ -130,7 +130,7 @@ export function inPiForm(messages: readonly PiMessage[], { replies }: Translatio
 export function foldedStretch(
   stretch: readonly PiMessage[],
   messages: readonly PiMessage[],
-  { replies }: Translation,
+  { replies }: HostTranslation,
   fold: Fold,
 ): PiMessage[] {
   const [start, end] = foldedRange(replies, fold, messages.length);
@@ -144,7 +144,7 @@ export function foldedStretch(
   });
 }
 
-function foldedRange(replies: readonly Reply[], { keptFrom }: Fold, length: number): [number, number] {
+function foldedRange(replies: readonly HostReply[], { keptFrom }: Fold, length: number): [number, number] {
   return [replies[0]?.position ?? length, replies[keptFrom]?.position ?? length];
 }
 

@@ -3,7 +3,7 @@
 import { attempt } from "../../text/errors";
 import {
   ask,
-  type Block,
+  type ContentBlock,
   checkpointOf,
   isFirstSight,
   serverCommand,
@@ -18,7 +18,7 @@ interface ToolResult {
   readonly toolName: string;
   readonly parentToolCallId?: string;
   readonly input: { readonly command?: string };
-  readonly content: readonly Block[];
+  readonly content: readonly ContentBlock[];
   readonly isError: boolean;
   readonly details?: { readonly fullOutputPath?: string };
   readonly structuredContent?: { readonly exit_code?: number };
@@ -69,7 +69,7 @@ export default async function pith(pi: Pi & FoldingPi): Promise<void> {
   });
 }
 
-async function digestShell(result: ToolResult, cwd: string): Promise<Block[] | undefined> {
+async function digestShell(result: ToolResult, cwd: string): Promise<ContentBlock[] | undefined> {
   const { input, content, isError, details, structuredContent } = result;
   const whole = textOf(content);
   const status = (isError && SHELL_STATUS.exec(whole)?.[0]) || "";
@@ -81,7 +81,7 @@ async function digestShell(result: ToolResult, cwd: string): Promise<Block[] | u
   return view ? withText(content, view + status) : undefined;
 }
 
-async function digestOther(result: ToolResult, cwd: string): Promise<Block[] | undefined> {
+async function digestOther(result: ToolResult, cwd: string): Promise<ContentBlock[] | undefined> {
   const { toolName: tool, content, details } = result;
   if (tool.startsWith("mcp__") && wasRewritten(result)) return undefined;
   // A script's first block says how it ended.

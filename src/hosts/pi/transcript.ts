@@ -1,7 +1,7 @@
 import type { Usage } from "../../store/ledger";
 import { valueAt } from "../../text/values";
 import { blocksAt, callPart, countAt, isSet, modelOf, stringAt, textAt, timeOf } from "../transcript/fields";
-import type { Entry, Part, TranscriptFormat } from "../transcript/format";
+import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../transcript/format";
 import { sessionsFolder } from "./files";
 
 export const piTranscripts: TranscriptFormat = {
@@ -10,18 +10,20 @@ export const piTranscripts: TranscriptFormat = {
   reader: () => entryOf,
 };
 
-function entryOf(line: unknown): Entry {
+function entryOf(line: unknown): TranscriptEntry {
   // Early versions wrote a plain list, with neither field.
   const parent = valueAt(line, ["parentId"]) === null ? null : stringAt(line, "parentId");
   const place = { id: stringAt(line, "id"), parent };
   const type = stringAt(line, "type");
   if (type === "message") return { ...place, ...messageOf(line) };
-  const parts: Part[] = [{ kind: "host", text: textAt(line, type === "custom_message" ? "content" : "summary") }];
+  const parts: TranscriptPart[] = [
+    { kind: "host", text: textAt(line, type === "custom_message" ? "content" : "summary") },
+  ];
   const compaction = type === "compaction" ? { keptFrom: stringAt(line, "firstKeptEntryId") } : undefined;
   return { ...place, parts, compaction };
 }
 
-function messageOf(line: unknown): Entry {
+function messageOf(line: unknown): TranscriptEntry {
   const message = valueAt(line, ["message"]);
   const text = textAt(message, "content");
   switch (stringAt(message, "role")) {

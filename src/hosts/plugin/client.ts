@@ -5,12 +5,12 @@ import { delimiter, dirname } from "node:path";
 import { SMALL_BYTES } from "../../digest/small";
 import { attempt } from "../../text/errors";
 import type { Activity, ToolOutput } from "../host";
-import type { Answer, Question } from "./questions";
+import type { PluginAnswer, PluginQuestion } from "./questions";
 
 /** Setup defines it at the top of the installed file. */
 declare const LAUNCHER: string;
 
-export interface Block {
+export interface ContentBlock {
   readonly type: string;
   readonly text?: string;
 }
@@ -18,8 +18,8 @@ export interface Block {
 const TIME_LIMIT_MS = 20_000;
 
 /** There is no answer if pith is gone, switched off, broken or slow. */
-export function ask(host: string, question: Question, cwd: string): Promise<Answer | undefined> {
-  return new Promise<Answer | undefined>((resolve, reject) => {
+export function ask(host: string, question: PluginQuestion, cwd: string): Promise<PluginAnswer | undefined> {
+  return new Promise<PluginAnswer | undefined>((resolve, reject) => {
     const child = spawn(LAUNCHER, ["hook", host], { cwd, stdio: ["pipe", "pipe", "ignore"] });
     const chunks: Buffer[] = [];
     const timer = setTimeout(() => {
@@ -62,10 +62,10 @@ export function withPith(path = ""): string {
   return path === "" || path.split(delimiter).includes(folder) ? path : `${path}${delimiter}${folder}`;
 }
 
-export function textOf(blocks: readonly Block[]): string {
+export function textOf(blocks: readonly ContentBlock[]): string {
   return blocks.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join("\n");
 }
 
-export function withText(blocks: readonly Block[], text: string): Block[] {
+export function withText(blocks: readonly ContentBlock[], text: string): ContentBlock[] {
   return [{ type: "text", text }, ...blocks.filter(({ type }) => type !== "text")];
 }

@@ -4,21 +4,21 @@
 import { applyFold, type Fold, type History } from "../../fold/history";
 import { fingerprint } from "../../fold/identity";
 import { cacheSeconds, foldPrices } from "../../fold/prices";
-import { decideFold, type Situation } from "../../fold/timing";
-import { messageOf } from "../../text/errors";
+import { decideFold, type FoldSituation } from "../../fold/timing";
+import { errorMessage } from "../../text/errors";
 import { isTable } from "../../text/values";
 import { ask } from "./client";
-import { type Failure, isRejection, survivesFold } from "./providers";
+import { isRejection, type ProviderFailure, survivesFold } from "./providers";
 
 /** A host's messages in neutral form. `replies` has one entry for each turn. */
-export interface Translation {
+export interface HostTranslation {
   readonly history: History;
-  readonly replies: readonly Reply[];
+  readonly replies: readonly HostReply[];
   /** The request that has failed since the last reply. */
-  readonly failure?: Failure;
+  readonly failure?: ProviderFailure;
 }
 
-export interface Reply {
+export interface HostReply {
   /** Its place among the host's messages. */
   readonly position: number;
   /** When it was asked for, in milliseconds. Hosts keep this through a fork, and ids they do not. */
@@ -42,7 +42,7 @@ export interface NextRequest {
 }
 
 /** How a request differs from the host's own history. */
-export interface Form {
+export interface HistoryForm {
   readonly fold?: Fold;
   /** The positions of the replies whose reasoning is bound to another form. */
   readonly outdated: ReadonlySet<number>;
@@ -95,7 +95,7 @@ export class FoldedConversation {
   constructor(private readonly session: HostSession) {}
 
   /** The form of the conversation's next request. This starts a fold if one is due. */
-  async formFor(translation: Translation, request: NextRequest): Promise<Form> {
+  async formFor(translation: HostTranslation, request: NextRequest): Promise<HistoryForm> {
     await this.withdrawIfRejected(translation);
     const { history, replies, failure } = translation;
     const log = await this.#log();
@@ -114,7 +114,7 @@ export class FoldedConversation {
     const period = periods.at(-1);
     if (period !== log.periods.at(-1)) await this.#save({ ...log, periods, failureSeen: failure?.time });
     await this.#count(fold, replies.length);
-    const isOutdated = ({ time, model }: Reply) =>
+    const isOutdated = ({ time, model }: HostReply) =>
       period && time <= period.after && !survivesFold(model, period.hasThinkingBudget);
     return { fold, outdated: new Set(replies.filter(isOutdated).map(({ position }) => position)) };
   }
@@ -127,7 +127,7 @@ export class FoldedConversation {
   }
 
   /** True if the failure that ends the conversation was the fold's doing, so that the request is worth sending again. */
-  async withdrawIfRejected({ replies, failure }: Translation): Promise<boolean> {
+  async withdrawIfRejected({ replies, failure }: HostTranslation): Promise<boolean> {
     if (!failure) return false;
     const log = await this.#log();
     const { index, after = 0 } = log.periods.at(-1) ?? {};
@@ -155,7 +155,7 @@ export class FoldedConversation {
     try {
       return await work();
     } catch (error) {
-      const cause = messageOf(error);
+      const cause = errorMessage(error);
       if (this.#isFirstReport(cause)) await ask(this.session.host, { type: "fold-fault", cause }, this.session.cwd);
       return undefined;
     }
@@ -184,7 +184,7 @@ export class FoldedConversation {
     return undefined;
   }
 
-  async #startIfDue(translation: Translation, saved: Fold | undefined, request: NextRequest) {
+  async #startIfDue(translation: HostTranslation, saved: Fold | undefined, request: NextRequest) {
     const { history } = translation;
     const seen = saved ? applyFold(history, saved) : history;
     if (seen.turns.length < (this.#declinedAt ?? 0)) this.#declinedAt = undefined;
@@ -199,7 +199,7 @@ export class FoldedConversation {
     return this.#hold(fold, history);
   }
 
-  async #ask(history: History, situation: Situation, more: { mayStart?: boolean; transcript?: string }) {
+  async #ask(history: History, situation: FoldSituation, more: { mayStart?: boolean; transcript?: string }) {
     const { host, cwd } = this.session;
     const answer = await ask(host, { type: "fold", history, situation, byContent: true, ...more }, cwd);
     // pith does not know of a rejection that came while it was away.
@@ -245,9 +245,14 @@ function isFoldLog(value: unknown): value is FoldLog {
 }
 
 /** For a question that starts no fold, and so weighs nothing. */
-const NO_SITUATION: Situation = { model: "", prices: foldPrices("", false), cacheHasExpired: false, canFetch: false };
+const NO_SITUATION: FoldSituation = {
+  model: "",
+  prices: foldPrices("", false),
+  cacheHasExpired: false,
+  canFetch: false,
+};
 
-function situationFor({ replies }: Translation, request: NextRequest): Situation {
+function situationFor({ replies }: HostTranslation, request: NextRequest): FoldSituation {
   const { model, windowTokens, hasLongCache = false, hasThinkingBudget = false, warmedAt = 0 } = request;
   const last = replies.at(-1);
   const idleSeconds = (Date.now() - Math.max(last?.time ?? 0, warmedAt)) / 1000;

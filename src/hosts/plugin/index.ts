@@ -2,9 +2,9 @@
 
 import { readFileSync } from "node:fs";
 import * as v from "valibot";
-import { packageFile } from "../../config/version";
+import { packageFile } from "../../system/package";
 import type { Hook, HookServices, Json } from "../host";
-import { isFoldQuestion, type Question } from "./questions";
+import { isFoldQuestion, type PluginQuestion } from "./questions";
 
 const ran = v.object({ command: v.string(), exit: v.number(), output: v.string() });
 const activity = v.object({ began: v.number(), commands: v.array(ran) });
@@ -30,7 +30,7 @@ export const pluginHook: Hook = {
     if (event.type === "result") return { text: pith.view(event) };
     return { text: pith.standingText(), folds: pith.fold({ type: "fold-start" }).folds };
   },
-  sample: (text) => ({ type: "result", tool: "bash", text }) satisfies Question,
+  sample: (text) => ({ type: "result", tool: "bash", text }) satisfies PluginQuestion,
 };
 
 /** There is no answer if the event is about something else. */

@@ -1,12 +1,12 @@
 // What a plugin inside a host asks of `pith hook`, and what it is answered. It imports nothing of Node's.
 
 import type { Fold, History } from "../../fold/history";
-import type { Situation } from "../../fold/timing";
+import type { FoldSituation } from "../../fold/timing";
 import type { Activity, ToolOutput } from "../host";
 
 export interface FoldRequest {
   readonly history: History;
-  readonly situation: Situation;
+  readonly situation: FoldSituation;
   /** The host's own file for the conversation. `gc` spares the fold while that exists. */
   readonly transcript?: string;
 }
@@ -39,13 +39,13 @@ export interface FoldReply extends FoldAnswer {
   readonly text?: string;
 }
 
-export type Question =
+export type PluginQuestion =
   | { readonly type: "start" }
   | { readonly type: "compacted"; readonly past: Activity | string }
   | ({ readonly type: "result" } & ToolOutput)
   | FoldQuestion;
 
-export type Answer = FoldReply;
+export type PluginAnswer = FoldReply;
 
 /** Only its type is checked here. A question that is otherwise malformed fails later, with its cause in the ledger. */
 export function isFoldQuestion(event: unknown): event is FoldQuestion {

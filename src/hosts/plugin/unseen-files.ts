@@ -3,9 +3,9 @@
 
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { fileText, realPath } from "../../config/paths";
 import type { Call, Fold, History, Turn } from "../../fold/history";
 import { filePath } from "../../fold/tools";
+import { fileText, realPath } from "../../system/paths";
 import { showsEveryLine, unseenRefusal, wholeFileCalls } from "./whole-reading";
 
 export class UnseenFiles {

@@ -1,14 +1,14 @@
 import type { Activity, Ran } from "../host";
 import { TRANSCRIPT_FORMATS } from "./all";
 import { stringAt, timeOf } from "./fields";
-import type { Entry } from "./format";
+import type { TranscriptEntry } from "./format";
 
 /** As Claude Code and pi word it. Any other error means that the command never ran to its end. */
 const EXIT_STATUS = /^Exit code (\d+)|Command exited with code (\d+)$/;
 
 /** What the lines of a transcript tell, compacted ones included. */
 export function activityIn(lines: Iterable<unknown>): Activity {
-  let entryOf: ((line: unknown) => Entry | undefined) | undefined;
+  let entryOf: ((line: unknown) => TranscriptEntry | undefined) | undefined;
   let began = Date.now();
   const calls = new Map<string | undefined, string | undefined>();
   const commands: Ran[] = [];

@@ -2,7 +2,7 @@
 
 import { valueAt } from "../../text/values";
 import type { Json } from "../host";
-import type { Part } from "./format";
+import type { TranscriptPart } from "./format";
 
 export function stringAt(value: unknown, ...path: string[]): string | undefined {
   const found = valueAt(value, path);
@@ -31,7 +31,7 @@ export function textAt(value: unknown, ...path: string[]): string {
 export const timeOf = (line: unknown) => Date.parse(stringAt(line, "timestamp") ?? "") || undefined;
 export const modelOf = (message: unknown) => stringAt(message, "model") ?? "unknown";
 
-export function callPart(block: unknown, id: string | undefined, input: unknown): Part {
+export function callPart(block: unknown, id: string | undefined, input: unknown): TranscriptPart {
   return {
     kind: "call",
     id,

@@ -1,5 +1,5 @@
-import type { Env } from "../../config/env";
 import type { Usage } from "../../store/ledger";
+import type { Env } from "../../system/env";
 import type { Json, Ran } from "../host";
 
 /** How one host records its conversations, as a file of JSON lines. */
@@ -9,16 +9,16 @@ export interface TranscriptFormat {
   /** Whether this line could come from no other host. */
   recognises(line: unknown): boolean;
   /** A function for the lines of one file, in order. */
-  reader(): (line: unknown) => Entry | undefined;
+  reader(): (line: unknown) => TranscriptEntry | undefined;
 }
 
 /** What one line adds to the conversation, which is a tree. */
-export interface Entry {
+export interface TranscriptEntry {
   readonly id?: string;
   /** The entry that it follows, if not the last one. `null` begins a conversation. */
   readonly parent?: string | null;
-  readonly parts?: readonly Part[];
-  readonly reply?: Reply;
+  readonly parts?: readonly TranscriptPart[];
+  readonly reply?: TranscriptReply;
   /** Where the host records commands apart from the calls that ran them. */
   readonly ran?: Ran;
   /** The history gives way to `parts`, and to what there was from the entry `keptFrom` on. */
@@ -26,7 +26,7 @@ export interface Entry {
 }
 
 /** A reply may span several entries. The last usage counts. */
-export interface Reply {
+export interface TranscriptReply {
   /** The same in every transcript that holds a copy. */
   readonly id: string;
   readonly model: string;
@@ -35,7 +35,7 @@ export interface Reply {
   readonly usage?: Usage;
 }
 
-export type Part =
+export type TranscriptPart =
   | { readonly kind: "user" | "host" | "model"; readonly text: string }
   | { readonly kind: "call"; readonly id?: string; readonly tool: string; readonly input: Json }
   | { readonly kind: "result"; readonly id?: string; readonly text: string; readonly isError: boolean };

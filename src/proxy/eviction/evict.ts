@@ -1,14 +1,14 @@
 // The policies `evict` and `evict-inputs`: old text is stored, and its address is sent.
 
-import { LAUNCHER } from "../../config/version";
 import { putBytes } from "../../store/draft";
 import { scheduleUpkeep } from "../../store/upkeep";
-import { sumOf } from "../../text/lists";
+import { LAUNCHER } from "../../system/package";
+import { sumBy } from "../../text/lists";
 import { estimateTokens } from "../../text/tokens";
-import type { Call } from "../conversation";
-import type { Latch, Part } from "../latch";
+import type { RequestCall } from "../conversation";
+import type { Latch, RequestPart } from "../latch";
 import type { Policy } from "../policy";
-import { cacheOf, type Step, type Verdict } from "../step";
+import { cacheOf, type PolicyInput, type Verdict } from "../step";
 import { decideEviction } from "./rule";
 import { evictableTokens, type Stubbed, stubbedInput, stubbedResult } from "./stubs";
 
@@ -25,8 +25,8 @@ type Counter = (text: string) => number;
 
 /** A call's result or input. Only one that may still be evicted is `stubbed`. */
 interface Piece {
-  readonly call: Call;
-  readonly part: Part;
+  readonly call: RequestCall;
+  readonly part: RequestPart;
   readonly policy: Policy;
   readonly stubbed: Stubbed | undefined;
   readonly sentTokens: number;
@@ -34,7 +34,7 @@ interface Piece {
 }
 
 /** Results and inputs go in the same batch, since it is the batch that costs. */
-export function evictOldText(step: Step, policies: readonly Policy[]): Verdict {
+export function evictOldText(step: PolicyInput, policies: readonly Policy[]): Verdict {
   const { latch, store } = step;
   const { turns, decision } = planEviction(step, policies);
   if ("declined" in decision) return decision;
@@ -53,7 +53,7 @@ export function evictOldText(step: Step, policies: readonly Policy[]): Verdict {
   return { reboughtTokens: decision.reboughtTokens };
 }
 
-function planEviction(step: Step, policies: readonly Policy[]) {
+function planEviction(step: PolicyInput, policies: readonly Policy[]) {
   const { conversation, latch, instructionTools } = step;
   const turns = conversation.turns.map(({ prose, calls }) => {
     const pieces: Piece[] = [];
@@ -66,23 +66,23 @@ function planEviction(step: Step, policies: readonly Policy[]) {
         pieces.push({ call, part, policy, stubbed, sentTokens, savedTokens });
       }
     }
-    const evictableTokens = sumOf(pieces, (piece) => piece.savedTokens);
-    const sentTokens = sumOf(prose, roughTokens) + sumOf(pieces, (piece) => piece.sentTokens + FRAME_TOKENS);
+    const evictableTokens = sumBy(pieces, (piece) => piece.savedTokens);
+    const sentTokens = sumBy(prose, roughTokens) + sumBy(pieces, (piece) => piece.sentTokens + FRAME_TOKENS);
     return { pieces, evictableTokens, keptTokens: sentTokens - evictableTokens };
   });
 
-  const openingTokens = sumOf(conversation.opening, roughTokens);
+  const openingTokens = sumBy(conversation.opening, roughTokens);
   const decision = decideEviction({ turns, openingTokens, ...cacheOf(step) });
   return { turns, decision };
 }
 
-function measure(call: Call, part: Part, latch: Latch, stubbed: Stubbed | undefined, count: Counter) {
+function measure(call: RequestCall, part: RequestPart, latch: Latch, stubbed: Stubbed | undefined, count: Counter) {
   const changes = latch.changesTo(call, part);
   const sent = changes.at(-1);
   const original = part === "input" ? call.input : call.result?.text;
   const sentTokens =
     sent && "pngs" in sent
-      ? tokensIn(original, count) - sumOf(changes, (change) => change.savedTokens)
+      ? tokensIn(original, count) - sumBy(changes, (change) => change.savedTokens)
       : tokensIn(sent ? ("text" in sent ? sent.text : sent.input) : original, count);
   if (!stubbed) return { sentTokens, savedTokens: 0 };
   const bodyTokens = part === "input" ? Math.min(count(stubbed.original), sentTokens) : sentTokens;
@@ -90,12 +90,12 @@ function measure(call: Call, part: Part, latch: Latch, stubbed: Stubbed | undefi
 }
 
 export function tokensIn(value: unknown, count: Counter = estimateTokens): number {
-  return typeof value === "string" ? count(value) : sumOf(Object.values(value ?? {}), (item) => tokensIn(item, count));
+  return typeof value === "string" ? count(value) : sumBy(Object.values(value ?? {}), (item) => tokensIn(item, count));
 }
 
 /** The whole history is sized on every request, and a sample of each text is enough to time a batch. */
 function roughTokens(text: string): number {
   if (text.length <= 2 * SAMPLE) return estimateTokens(text);
-  const sampled = sumOf([1, 2], (third) => estimateTokens(text.substr((third * (text.length - SAMPLE)) / 3, SAMPLE)));
+  const sampled = sumBy([1, 2], (third) => estimateTokens(text.substr((third * (text.length - SAMPLE)) / 3, SAMPLE)));
   return Math.round((sampled * text.length) / (2 * SAMPLE));
 }

@@ -1,4 +1,4 @@
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 
 /** A turn as it is sent now. One that was evicted before has nothing evictable. */
 export interface TurnSize {
@@ -7,7 +7,7 @@ export interface TurnSize {
   readonly evictableTokens: number;
 }
 
-export interface Situation {
+export interface EvictionSituation {
   /** Oldest first. */
   readonly turns: readonly TurnSize[];
   /** The user's words before the first turn. The system text and the tools stay cached, so they do not count. */
@@ -17,7 +17,7 @@ export interface Situation {
 }
 
 /** `throughTurn` is the index of the last turn to evict. */
-export type Decision =
+export type EvictionDecision =
   { readonly throughTurn: number; readonly reboughtTokens: number } | { readonly declined: string };
 
 const PROTECTED_TURNS = 10;
@@ -28,19 +28,19 @@ const SHORT_TURNS = 25;
  * Old text costs a cache read on every turn, and evicting it costs one rewrite of the history. As with any fixed
  * cost against a growing rent, the sum is least when the two are equal over a batch.
  */
-export function decideEviction({ turns, openingTokens, cacheHasExpired, prices }: Situation): Decision {
+export function decideEviction({ turns, openingTokens, cacheHasExpired, prices }: EvictionSituation): EvictionDecision {
   const old = turns.slice(0, -PROTECTED_TURNS);
-  const evictable = sumOf(old, (turn) => turn.evictableTokens);
+  const evictable = sumBy(old, (turn) => turn.evictableTokens);
   if (evictable === 0) return { declined: "nothing-old" };
   const throughTurn = old.length - 1;
   if (cacheHasExpired) return { throughTurn, reboughtTokens: 0 };
   if (turns.length <= SHORT_TURNS) return { declined: "short-conversation" };
 
   // The newest turn is not in the cache yet, and is bought either way.
-  const cached = sumOf(turns.slice(0, -1), (turn) => turn.keptTokens + turn.evictableTokens);
+  const cached = sumBy(turns.slice(0, -1), (turn) => turn.keptTokens + turn.evictableTokens);
   const reboughtTokens = openingTokens + cached - evictable;
   const cost = reboughtTokens * (prices.cacheWrite - prices.cacheRead);
   const rent =
-    prices.cacheRead * sumOf([...old.entries()], ([index, turn]) => turn.evictableTokens * (old.length - index));
+    prices.cacheRead * sumBy([...old.entries()], ([index, turn]) => turn.evictableTokens * (old.length - index));
   return rent >= cost ? { throughTurn, reboughtTokens } : { declined: "cache-is-cheaper" };
 }

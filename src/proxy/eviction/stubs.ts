@@ -3,8 +3,8 @@
 import type { Json } from "../../hosts/host";
 import { countTextLines } from "../../text/offsets";
 import { estimateTokens } from "../../text/tokens";
-import { counted } from "../../text/words";
-import type { Call, Result } from "../conversation";
+import { pluralize } from "../../text/words";
+import type { RequestCall, RequestResult } from "../conversation";
 import { holdsInstructions, isNamed, WRITING } from "../tool-names";
 
 /** Text that can leave the history, and what then stands in its place. */
@@ -14,7 +14,7 @@ export interface Stubbed {
   stub(handle: string): { readonly text: string } | { readonly input: Json; readonly note: string };
 }
 
-type Answered = Pick<Call, "tool"> & { readonly result?: Pick<Result, "text" | "isError"> };
+type Answered = Pick<RequestCall, "tool"> & { readonly result?: Pick<RequestResult, "text" | "isError"> };
 
 /** Handles are priced before they are known. */
 const USUAL_HANDLE = "8d8335db68";
@@ -33,7 +33,7 @@ export function stubbedResult(call: Answered, instructionTools?: readonly string
  * goes below the result: a model that imitates the call then gets an error, where a marker would land in the file.
  */
 export function stubbedInput(
-  call: Answered & Pick<Call, "input">,
+  call: Answered & Pick<RequestCall, "input">,
   instructionTools?: readonly string[],
 ): Stubbed | undefined {
   const { tool, input } = call;
@@ -56,7 +56,7 @@ export function evictableTokens(sentTokens: number, { stubTokens }: Stubbed): nu
 }
 
 function address(what: string, text: string, handle: string): string {
-  return `[old ${what}, ${counted(countTextLines(text), "line")}: pith get ${handle}]`;
+  return `[old ${what}, ${pluralize(countTextLines(text), "line")}: pith get ${handle}]`;
 }
 
 type Body = [field: string, text: string];

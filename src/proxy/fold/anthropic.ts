@@ -2,17 +2,17 @@
 
 import { FOLD_TOOL } from "../../fold/history";
 import type { Json } from "../../hosts/host";
-import { isCompaction } from "../wires/anthropic";
-import { textsOf } from "../wires/content";
-import type { Place } from "../wires/place";
+import { isCompaction } from "../formats/anthropic";
+import { textsOf } from "../formats/content";
+import type { BodyCursor } from "../formats/place";
 import { contentOf, lastMarkerIn, partOf, tellParts, unmarked } from "./parts";
-import { type HistoryReader, MADE_UP_REASONING, signsFreely, type Translation } from "./translation";
+import { type HistoryReader, MADE_UP_REASONING, type RequestTranslation, signsFreely } from "./translation";
 
-const blocksOf = (message: Place) => message.get("content").items;
-const isThinking = ({ type }: Place) => type === "thinking" || type === "redacted_thinking";
-const isSigned = (block: Place) => isThinking(block) && Boolean(block.get("signature", "data").text);
+const blocksOf = (message: BodyCursor) => message.get("content").items;
+const isThinking = ({ type }: BodyCursor) => type === "thinking" || type === "redacted_thinking";
+const isSigned = (block: BodyCursor) => isThinking(block) && Boolean(block.get("signature", "data").text);
 
-export const anthropicTranslation: Translation = {
+export const anthropicTranslation: RequestTranslation = {
   listIn: (body) => body.get("messages"),
   isReply: (message) => message.get("role").text === "assistant",
   isCompaction,
@@ -60,7 +60,7 @@ export const anthropicTranslation: Translation = {
   },
 };
 
-function readBlock(block: Place, isReply: boolean, reader: HistoryReader): void {
+function readBlock(block: BodyCursor, isReply: boolean, reader: HistoryReader): void {
   const { type = "" } = block;
   if (isThinking(block)) reader.reason(block.get("signature", "data").text, block.get("thinking").text);
   else if (type.endsWith("tool_use"))
@@ -77,7 +77,7 @@ function readBlock(block: Place, isReply: boolean, reader: HistoryReader): void 
  * A deferred tool stays loaded only while a reference to it is in the history, and a reference may not share a result
  * with text. So each search that loaded something new is repeated whole.
  */
-function toolSearchesIn(blocks: readonly Place[]): { call: Place; result: Place }[] {
+function toolSearchesIn(blocks: readonly BodyCursor[]): { call: BodyCursor; result: BodyCursor }[] {
   const loaded = new Set<string | undefined>();
   return blocks.flatMap((result, at) => {
     if (!result.type?.endsWith("tool_result")) return [];
@@ -92,7 +92,7 @@ function toolSearchesIn(blocks: readonly Place[]): { call: Place; result: Place 
 }
 
 /** What system messages changed besides the instructions: the tools on offer, and the effort. */
-function settingsIn(folded: readonly Place[]): Json[] {
+function settingsIn(folded: readonly BodyCursor[]): Json[] {
   const messages = folded.filter((message) => message.get("role").text === "system");
   const content = messages.flatMap(blocksOf).flatMap((block) => (block.type === "text" ? [] : [unmarked(block)]));
   const effort = messages.findLast((message) => message.get("output_config").exists)?.get("output_config").value;

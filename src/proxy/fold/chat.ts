@@ -1,24 +1,24 @@
 // Folding in OpenAI's Chat Completions format, with the fields in which gateways carry other providers' reasoning.
 
 import { FOLD_TOOL } from "../../fold/history";
-import { inputOf } from "../wires/openai";
-import type { Place } from "../wires/place";
+import { inputOf } from "../formats/openai";
+import type { BodyCursor } from "../formats/place";
 import { contentOf, lastMarkerIn, tellParts } from "./parts";
-import { GOOGLE_STAND_IN, MADE_UP_REASONING, signsFreely, type Translation } from "./translation";
+import { GOOGLE_STAND_IN, MADE_UP_REASONING, type RequestTranslation, signsFreely } from "./translation";
 
 const PLAIN_REASONING = ["reasoning_content", "reasoning"];
 /** OpenRouter's name and LiteLLM's. */
 const REASONING_BLOCKS = ["reasoning_details", "thinking_blocks"];
 
-const callsOf = (message: Place) => message.get("tool_calls").items;
-const googleSignatureOf = (call: Place) => call.get("extra_content").get("google").get("thought_signature");
-const isSignedByGoogle = (message: Place) => callsOf(message).some((call) => googleSignatureOf(call).exists);
-const signaturesIn = (message: Place) =>
+const callsOf = (message: BodyCursor) => message.get("tool_calls").items;
+const googleSignatureOf = (call: BodyCursor) => call.get("extra_content").get("google").get("thought_signature");
+const isSignedByGoogle = (message: BodyCursor) => callsOf(message).some((call) => googleSignatureOf(call).exists);
+const signaturesIn = (message: BodyCursor) =>
   REASONING_BLOCKS.flatMap((name) => message.get(name).items).flatMap(
     (block) => block.get("signature", "data").text || [],
   );
 
-export const chatTranslation: Translation = {
+export const chatTranslation: RequestTranslation = {
   listIn: (body) => body.get("messages"),
   isReply: (message) => message.get("role").text === "assistant",
   hidesFailures: true,

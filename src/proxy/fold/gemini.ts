@@ -1,18 +1,18 @@
 // Folding in Gemini's format. Google takes every name in camel case and in snake case.
 
 import { FOLD_TOOL } from "../../fold/history";
-import { requestIn, responseTextOf } from "../wires/gemini";
-import type { Place } from "../wires/place";
+import { requestIn, responseTextOf } from "../formats/gemini";
+import type { BodyCursor } from "../formats/place";
 import { contentOf, partOf, tellParts } from "./parts";
-import { GOOGLE_STAND_IN, type HistoryReader, type Translation } from "./translation";
+import { GOOGLE_STAND_IN, type HistoryReader, type RequestTranslation } from "./translation";
 
-const partsOf = (content: Place) => content.get("parts").items;
-const callIn = (part: Place) => part.get("functionCall", "function_call");
-const answerIn = (part: Place) => part.get("functionResponse", "function_response");
-const signatureOf = (part: Place) => part.get("thoughtSignature", "thought_signature");
-const isThought = (part: Place) => part.get("thought").value === true;
+const partsOf = (content: BodyCursor) => content.get("parts").items;
+const callIn = (part: BodyCursor) => part.get("functionCall", "function_call");
+const answerIn = (part: BodyCursor) => part.get("functionResponse", "function_response");
+const signatureOf = (part: BodyCursor) => part.get("thoughtSignature", "thought_signature");
+const isThought = (part: BodyCursor) => part.get("thought").value === true;
 
-export const geminiTranslation: Translation = {
+export const geminiTranslation: RequestTranslation = {
   listIn: (body) => requestIn(body).get("contents"),
   isReply: (content) => content.get("role").text === "model",
 
@@ -40,7 +40,8 @@ export const geminiTranslation: Translation = {
 
   withoutReasoning(content) {
     // A stream can end with a part that has a signature and no text.
-    const isOnlyReasoning = (part: Place) => !callIn(part).exists && (isThought(part) || part.get("text").text === "");
+    const isOnlyReasoning = (part: BodyCursor) =>
+      !callIn(part).exists && (isThought(part) || part.get("text").text === "");
     if (partsOf(content).every(isOnlyReasoning)) return content.become(undefined);
     return partsOf(content).flatMap((part) => {
       if (isOnlyReasoning(part)) return part.become(undefined);
@@ -49,7 +50,7 @@ export const geminiTranslation: Translation = {
   },
 };
 
-function readReplyPart(part: Place, reader: HistoryReader): void {
+function readReplyPart(part: BodyCursor, reader: HistoryReader): void {
   const [call, { text }] = [callIn(part), part.get("text")];
   reader.reason(signatureOf(part).text);
   if (call.exists)
@@ -63,7 +64,7 @@ function readReplyPart(part: Place, reader: HistoryReader): void {
 }
 
 /** For a model that takes no image inside a result, Gemini CLI puts it right after that. */
-function readAnswers(parts: readonly Place[], reader: HistoryReader): void {
+function readAnswers(parts: readonly BodyCursor[], reader: HistoryReader): void {
   let followsAnswer = false;
   for (const part of parts) {
     const content = answerIn(part).exists ? undefined : partOf(part);
@@ -74,7 +75,7 @@ function readAnswers(parts: readonly Place[], reader: HistoryReader): void {
   }
 }
 
-function readAnswer(answer: Place, reader: HistoryReader): void {
+function readAnswer(answer: BodyCursor, reader: HistoryReader): void {
   const [id, tool, response] = [answer.get("id").text, answer.get("name").text, answer.get("response")];
   const { attachments } = contentOf(answer.get("parts"));
   const isAlone = Object.keys(response.value ?? {}).length === 1;

@@ -2,11 +2,11 @@
 
 import type { Attachment, Message } from "../../fold/history";
 import type { Json } from "../../hosts/host";
-import { CACHE_MARKERS } from "../wires/content";
-import { isObject, type Place } from "../wires/place";
+import { CACHE_MARKERS } from "../formats/content";
+import { type BodyCursor, isObject } from "../formats/place";
 import type { HistoryReader } from "./translation";
 
-export interface Content {
+export interface MessageContent {
   readonly text: string;
   readonly attachments?: readonly Attachment[];
 }
@@ -16,7 +16,7 @@ const DATA_URL = /^data:([^;,]+)[^,]*;base64,/;
 const TOOL_MEDIA = /^(?:Attached (?:image\(s\)|media) from tool result|Tool result image):$/;
 
 /** Content that is a string or a list of parts. A part of an unknown kind is kept as its JSON. */
-export function contentOf(content: Place): Content {
+export function contentOf(content: BodyCursor): MessageContent {
   if (!content.isList) return { text: content.text ?? (content.exists ? JSON.stringify(content.value) : "") };
   const parts = content.items.map(partOf);
   const attachments = parts.flatMap((part) => part.attachments ?? []);
@@ -24,7 +24,7 @@ export function contentOf(content: Place): Content {
   return attachments.length > 0 ? { text, attachments } : { text };
 }
 
-export function partOf(part: Place): Content {
+export function partOf(part: BodyCursor): MessageContent {
   const { text } = part.get("text", "refusal");
   if (text !== undefined) return { text };
   const attachment = attachmentIn(part);
@@ -32,7 +32,7 @@ export function partOf(part: Place): Content {
 }
 
 /** Each part is a message of its own, since hosts put their notes beside the user's words. */
-export function tellParts(reader: HistoryReader, speaker: Message["speaker"], content: Place): void {
+export function tellParts(reader: HistoryReader, speaker: Message["speaker"], content: BodyCursor): void {
   const parts = content.isList ? content.items.map(partOf) : [contentOf(content)];
   const [first, ...rest] = parts;
   const isToolMedia =
@@ -40,7 +40,7 @@ export function tellParts(reader: HistoryReader, speaker: Message["speaker"], co
   for (const part of isToolMedia ? rest.filter(({ text }) => text) : parts) reader.tell(speaker, part);
 }
 
-function attachmentIn(part: Place): Attachment | undefined {
+function attachmentIn(part: BodyCursor): Attachment | undefined {
   // OpenAI and the gateways name the field after the part's type, as in `{ type: "video_url", video_url: { url } }`.
   const holder = part.get("source", "inlineData", "inline_data", "fileData", "file_data", "image_url", part.type ?? "");
   const fields = isObject(holder.value) ? holder : part;
@@ -59,13 +59,13 @@ function attachmentIn(part: Place): Attachment | undefined {
 }
 
 /** A copy for the made-up turn. A host moves its markers, and the copy must stay the same. */
-export function unmarked({ value }: Place): Json {
+export function unmarked({ value }: BodyCursor): Json {
   if (!isObject(value)) return value ?? null;
   return Object.fromEntries(Object.entries(value).filter(([key]) => !CACHE_MARKERS.includes(key)));
 }
 
 /** The last cache marker on the parts of these messages. The made-up turn inherits it, so no breakpoint is lost. */
-export function lastMarkerIn(messages: readonly Place[]): Record<string, Json> {
+export function lastMarkerIn(messages: readonly BodyCursor[]): Record<string, Json> {
   for (const message of messages.toReversed()) {
     for (const part of message.get("content").items.reverse()) {
       const name = CACHE_MARKERS.find((each) => part.get(each).exists);

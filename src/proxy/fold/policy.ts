@@ -3,9 +3,9 @@
 import { type Call, FOLD_TOOL, type Fold } from "../../fold/history";
 import { holdsLabel } from "../../fold/labels";
 import { type FoldAnswer, foldByContent, noteFoldFault } from "../../folding/fold";
-import { messageOf } from "../../text/errors";
+import { errorMessage } from "../../text/errors";
 import { applyEdits } from "../edits";
-import type { Plan, Reading } from "../plan";
+import type { ParsedRequest, RequestPlan } from "../plan";
 import { cacheOf, type Verdict } from "../step";
 import { readTranscript, type Transcript } from "./transcript";
 
@@ -24,14 +24,14 @@ export interface Folding {
   foldUrgently(): Folding | undefined;
 }
 
-type Request = Reading & Pick<Plan, "facts" | "latch">;
+type Request = ParsedRequest & Pick<RequestPlan, "facts" | "latch">;
 
 /** A saved fold holds under any policies, as a latch does. `obstacle` says why no new one may start. */
 export function foldConversation(request: Request, obstacle: string | undefined): Folding {
   try {
     return foldTranscript(transcriptOf(request), request, obstacle);
   } catch (error) {
-    noteFoldFault(`the history could not be read: ${messageOf(error)}`, request.context);
+    noteFoldFault(`the history could not be read: ${errorMessage(error)}`, request.context);
     return {
       turnCount: 0,
       verdict: { declined: "unreadable" },

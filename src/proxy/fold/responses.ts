@@ -1,25 +1,25 @@
 // Folding in OpenAI's Responses format.
 
 import { FOLD_TOOL, type Result } from "../../fold/history";
-import { textsOf } from "../wires/content";
-import { inputOf } from "../wires/openai";
-import { isObject, type Place } from "../wires/place";
-import { isModelItem } from "../wires/responses";
+import { textsOf } from "../formats/content";
+import { inputOf } from "../formats/openai";
+import { type BodyCursor, isObject } from "../formats/place";
+import { isModelItem } from "../formats/responses";
 import { contentOf, lastMarkerIn, partOf, tellParts } from "./parts";
-import { type HistoryReader, MADE_UP_REASONING, type Translation } from "./translation";
+import { type HistoryReader, MADE_UP_REASONING, type RequestTranslation } from "./translation";
 
 /** The calls that the client answers in a later item. The provider runs the others, and each holds its own result. */
 const ANSWERED_CALL = /^(?:function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
 
-const typeOf = (item: Place) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
+const typeOf = (item: BodyCursor) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
 /** OpenAI's reasoning is encrypted, or kept under its id. Other providers send theirs as plain content. */
-const isSealed = (item: Place) =>
+const isSealed = (item: BodyCursor) =>
   item.type === "reasoning" && (item.get("encrypted_content").exists || item.get("content").items.length === 0);
 /** Items that add tools or change settings, and any of an unknown kind, are no part of a record and must stay. */
-const outlivesFold = (item: Place) =>
+const outlivesFold = (item: BodyCursor) =>
   item.type === "tool_search_call" || !/^(?:message|reasoning)$|_call(?:_output)?$/.test(typeOf(item));
 
-export const responsesTranslation: Translation = {
+export const responsesTranslation: RequestTranslation = {
   listIn: (body) => body.get("input"),
   isReply: isModelItem,
   isCompaction: ({ type }) => type === "compaction",
@@ -66,7 +66,7 @@ export const responsesTranslation: Translation = {
   },
 };
 
-function readCall(item: Place, type: string, reader: HistoryReader): void {
+function readCall(item: BodyCursor, type: string, reader: HistoryReader): void {
   const [id, tool = type.replace(/_call$/, "")] = [item.get("call_id", "id").text, item.get("name").text];
   reader.call({
     id,
@@ -76,7 +76,7 @@ function readCall(item: Place, type: string, reader: HistoryReader): void {
   });
 }
 
-function resultWithin(item: Place): Result {
+function resultWithin(item: BodyCursor): Result {
   const image = item.type === "image_generation_call" ? item.get("result").text : undefined;
   const content = image
     ? { text: "", attachments: [{ mediaType: `image/${item.get("output_format").text ?? "png"}`, data: image }] }
@@ -84,10 +84,10 @@ function resultWithin(item: Place): Result {
   return { ...content, isError: item.get("status").text === "failed" };
 }
 
-function readOutput(item: Place, reader: HistoryReader): void {
+function readOutput(item: BodyCursor, reader: HistoryReader): void {
   const [callId, output] = [item.get("call_id", "id").text, item.get("output")];
   const content = isObject(output.value) ? partOf(output) : contentOf(output);
   reader.answer({ ...content, isError: item.get("status").text === "failed" }, ({ id }) => id === callId);
 }
 
-const withoutId = ({ value }: Place) => (isObject(value) ? { ...value, id: undefined } : null);
+const withoutId = ({ value }: BodyCursor) => (isObject(value) ? { ...value, id: undefined } : null);

@@ -6,7 +6,7 @@ import { toolKind } from "../../fold/tools";
 import { SHELL_STATUS, UNTRUSTED } from "../../hosts/gemini/hook";
 import { attempt } from "../../text/errors";
 import { commandEnvelope, isScript } from "../code-mode";
-import { Place } from "../wires/place";
+import { BodyCursor } from "../formats/place";
 
 const SCRIPT_COMPLETED = /^Script completed\nWall time .*\nOutput:\n+/;
 /** How the file tools of pi and opencode, and those that pass on Node's errors, begin a failure. */
@@ -64,7 +64,7 @@ function fromEnvelope(line: string): Opened | undefined {
 
 /** `{"output":"…","metadata":{"exit_code":1}}` */
 function fromMetadata(text: string): Opened | undefined {
-  const envelope = Place.of(text.startsWith('{"output":') ? attempt(() => JSON.parse(text)) : undefined);
+  const envelope = BodyCursor.of(text.startsWith('{"output":') ? attempt(() => JSON.parse(text)) : undefined);
   const [output, exit] = [envelope.get("output").text, envelope.get("metadata").get("exit_code").value];
   return output !== undefined && typeof exit === "number" ? belowExit(exit, output) : undefined;
 }

@@ -1,16 +1,16 @@
 // A request's history in the fold's terms, and the edits that put a fold in place of its old turns.
 
 import type { Fold, History } from "../../fold/history";
-import type { Edit } from "../conversation";
-import type { Wire } from "../wires";
-import { Place } from "../wires/place";
+import type { BodyEdit } from "../conversation";
+import type { Wire } from "../formats";
+import { BodyCursor } from "../formats/place";
 import { anthropicTranslation } from "./anthropic";
 import { chatTranslation } from "./chat";
 import { geminiTranslation } from "./gemini";
 import { responsesTranslation } from "./responses";
-import { HistoryReader, type ReasoningRules, type Translation } from "./translation";
+import { HistoryReader, type ReasoningRules, type RequestTranslation } from "./translation";
 
-const TRANSLATIONS: Readonly<Record<Wire["name"], Translation>> = {
+const TRANSLATIONS: Readonly<Record<Wire["name"], RequestTranslation>> = {
   anthropic: anthropicTranslation,
   responses: responsesTranslation,
   chat: chatTranslation,
@@ -25,7 +25,7 @@ export interface Transcript extends ReasoningRules {
   /** Why no fold may start, where only the wire format can tell. */
   readonly obstacle?: string;
   /** The turns before `unsignedBefore` lose their bound reasoning, as do those that the fold keeps. */
-  editsFor(fold: Fold | undefined, unsignedBefore: number): Edit[];
+  editsFor(fold: Fold | undefined, unsignedBefore: number): BodyEdit[];
 }
 
 export function readTranscript(
@@ -34,7 +34,7 @@ export function readTranscript(
   model: { readonly model: string; readonly bindsReasoning: boolean },
 ): Transcript {
   const translation = TRANSLATIONS[wire.name];
-  const body = Place.of(parsed);
+  const body = BodyCursor.of(parsed);
   const { items } = translation.listIn(body);
   const starts = turnStarts(items, translation);
   const reader = new HistoryReader(translation);
@@ -51,7 +51,7 @@ export function readTranscript(
     reader.lastLateResult >= history.turns.length - RECENT_TURNS ||
     history.turns.some(({ calls }) => calls.some(({ result }) => !result));
 
-  function editsFor(fold: Fold | undefined, unsignedBefore: number): Edit[] {
+  function editsFor(fold: Fold | undefined, unsignedBefore: number): BodyEdit[] {
     const unsigned = itemsOf(fold?.keptFrom ?? 0, Math.max(fold?.madeAt ?? 0, unsignedBefore));
     const stripping = rules.isBound ? unsigned.filter(translation.isReply).flatMap(translation.withoutReasoning) : [];
     const folded = fold ? itemsOf(0, fold.keptFrom) : [];
@@ -66,7 +66,7 @@ export function readTranscript(
 }
 
 /** The index of each reply's first item. What comes before the first is the opening. */
-function turnStarts(items: readonly Place[], { isReply, isCompaction }: Translation): number[] {
+function turnStarts(items: readonly BodyCursor[], { isReply, isCompaction }: RequestTranslation): number[] {
   const compaction = isCompaction ? items.findLastIndex(isCompaction) : -1;
   const replies = items.map(isReply);
   return [...replies.keys()].filter((index) => index > compaction && replies[index] && !replies[index - 1]);

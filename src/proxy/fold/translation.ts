@@ -1,38 +1,38 @@
 // What a wire format must provide in order to be folded: a reading of its items as the fold's neutral history, and
 // its spelling of the made-up turn and of a turn without its reasoning.
 
-import { isAlias } from "../../config/models";
 import type { Attachment, Call, Fold, History, Message, Result } from "../../fold/history";
 import type { Json } from "../../hosts/host";
-import type { Edit } from "../conversation";
-import type { Place } from "../wires/place";
-import { WaitingCalls } from "../wires/reader";
+import type { BodyEdit } from "../conversation";
+import type { BodyCursor } from "../formats/place";
+import { WaitingCalls } from "../formats/reader";
+import { isAlias } from "../models";
 import { unwrapResult, withFailureTold } from "./results";
 
-export interface Translation {
+export interface RequestTranslation {
   /** The list that holds the history. */
-  listIn(body: Place): Place;
+  listIn(body: BodyCursor): BodyCursor;
   /** Whether an item of that list is the model's. Such items that follow one another are one reply. */
-  isReply(item: Place): boolean;
+  isReply(item: BodyCursor): boolean;
   /** Whether it is the provider's own compaction, which a fold must leave in place with all that precedes it. */
-  isCompaction?(item: Place): boolean;
+  isCompaction?(item: BodyCursor): boolean;
   /** The format cannot mark a result as failed, so that must be told from its words. */
   readonly hidesFailures?: boolean;
-  read(item: Place, reader: HistoryReader): void;
+  read(item: BodyCursor, reader: HistoryReader): void;
   reasoningRules(request: Reasoned): ReasoningRules;
   /** The items that stand for `folded`: the made-up turn, and whatever must outlive the turns that held it. */
-  madeUpTurn(fold: Fold, folded: readonly Place[], request: Reasoned & ReasoningRules): Json[];
+  madeUpTurn(fold: Fold, folded: readonly BodyCursor[], request: Reasoned & ReasoningRules): Json[];
   /** Drops the bound reasoning from an item of the model's, or puts the provider's stand-in in its place. */
-  withoutReasoning(item: Place): Edit[];
+  withoutReasoning(item: BodyCursor): BodyEdit[];
 }
 
 interface Reasoned {
-  readonly body: Place;
+  readonly body: BodyCursor;
   readonly model: string;
   /** The model is known to bind its reasoning, whatever the request shows. */
   readonly bindsReasoning: boolean;
   /** The model's items. */
-  readonly replies: readonly Place[];
+  readonly replies: readonly BodyCursor[];
 }
 
 export interface ReasoningRules {
@@ -69,7 +69,7 @@ export class HistoryReader {
   readonly #turns: OpenTurn[] = [];
   #waiting = new WaitingCalls<OpenCall>();
 
-  constructor(private readonly format: Pick<Translation, "hidesFailures">) {}
+  constructor(private readonly format: Pick<RequestTranslation, "hidesFailures">) {}
 
   get history(): History {
     return { opening: this.#opening, turns: this.#turns };

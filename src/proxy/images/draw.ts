@@ -1,9 +1,9 @@
-import { VIEW_HEAD } from "../../capture/tool-output";
+import { VIEW_HEAD } from "../../output/tool-output";
 import { putBytes } from "../../store/draft";
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { estimateTokens } from "../../text/tokens";
-import type { Call } from "../conversation";
-import type { Step, Verdict } from "../step";
+import type { RequestCall } from "../conversation";
+import type { PolicyInput, Verdict } from "../step";
 import { holdsInstructions, isNamed } from "../tool-names";
 import { pictureOf } from "./picture" with { load: "lazy" };
 
@@ -14,7 +14,7 @@ export const MOST_IMAGES = 50;
 const RETRIEVAL = /\bpith[\w.@]*\W+get\b/;
 
 /** Only the newest turn is at first sight. Anything older has been sent as text, and is in the cache. */
-export function drawResults(step: Step): Verdict {
+export function drawResults(step: PolicyInput): Verdict {
   const { conversation, latch } = step;
   if (latch.isRepeat) return { declined: "already-sent" };
   const reasons = conversation.turns.at(-1)?.calls.map((call) => draw(call, step));
@@ -22,7 +22,7 @@ export function drawResults(step: Step): Verdict {
 }
 
 /** Returns why a large result stays text. */
-function draw(call: Call, { conversation, latch, store, instructionTools }: Step): string | undefined {
+function draw(call: RequestCall, { conversation, latch, store, instructionTools }: PolicyInput): string | undefined {
   const { result } = call;
   if (!result || result.text.length < FEWEST_CHARACTERS || latch.changesTo(call, "result").length > 0) return undefined;
   // Anthropic refuses an error that holds an image.
@@ -32,7 +32,7 @@ function draw(call: Call, { conversation, latch, store, instructionTools }: Step
   const sent = conversation.turns.flatMap(({ calls }) => calls.map((each) => latch.changesTo(each, "result").at(-1)));
   const picture = pictureOf(result.text, {
     model: conversation.model,
-    mostImages: MOST_IMAGES - sumOf(sent, (change) => (change && "text" in change && change.pngs?.length) || 0),
+    mostImages: MOST_IMAGES - sumBy(sent, (change) => (change && "text" in change && change.pngs?.length) || 0),
     store: () => putBytes(store, Buffer.from(result.text)),
   });
   if ("declined" in picture) return picture.declined;
@@ -44,7 +44,7 @@ function draw(call: Call, { conversation, latch, store, instructionTools }: Step
 
 /** Instructions, and pith's own answers: they are the way back to the exact text. */
 export function mustBeExact(
-  { tool, input }: Pick<Call, "tool" | "input">,
+  { tool, input }: Pick<RequestCall, "tool" | "input">,
   text: string,
   instructionTools?: readonly string[],
 ): boolean {

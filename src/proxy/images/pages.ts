@@ -1,9 +1,9 @@
 import { encode } from "fast-png";
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { advanceOf, glyphOf, ROW_HEIGHT } from "./font";
 import type { Tariff } from "./tariffs";
 
-export interface Page {
+export interface ImagePage {
   readonly width: number;
   readonly height: number;
   readonly rows: readonly string[];
@@ -12,7 +12,7 @@ export interface Page {
 const MARGIN = 2;
 
 /** Lines run on after their end mark, since blank pixels cost as much as any others. */
-export function layOut(text: string, { width, minHeight, maxHeight }: Tariff): Page[] {
+export function layOut(text: string, { width, minHeight, maxHeight }: Tariff): ImagePage[] {
   const rows = wrap(text, width - 2 * MARGIN);
   const count = Math.ceil(rows.length / Math.floor((maxHeight - 2 * MARGIN) / ROW_HEIGHT));
   const rowsEach = Math.ceil(rows.length / count);
@@ -28,7 +28,7 @@ function wrap(text: string, width: number): string[] {
   let room = 0;
   for (const [word] of text.matchAll(/ *[^ \n]+\n?| *\n| +/g)) {
     const characters = [...word];
-    const needed = sumOf(characters, advanceOf);
+    const needed = sumBy(characters, advanceOf);
     if (needed > room && needed < width / 4) room = 0;
     for (const character of characters) {
       if (advanceOf(character) > room) {
@@ -43,7 +43,7 @@ function wrap(text: string, width: number): string[] {
 }
 
 /** Black on white, in base64. The encoder is plain JavaScript, so the bytes do not depend on Node's zlib. */
-export function pngOf({ width, height, rows }: Page): string {
+export function pngOf({ width, height, rows }: ImagePage): string {
   const data = new Uint8Array((width / 8) * height).fill(0xff);
   const ink = (bit: number) => {
     data[bit >> 3] = (data[bit >> 3] as number) & ~(0x80 >> (bit & 7));

@@ -1,9 +1,9 @@
 import { stripEscapes } from "../../text/escapes";
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { estimateTokens } from "../../text/tokens";
-import { counted } from "../../text/words";
+import { pluralize } from "../../text/words";
 import { identifiersOf } from "./identifiers";
-import { layOut, type Page, pngOf } from "./pages";
+import { type ImagePage, layOut, pngOf } from "./pages";
 import { tariffOf } from "./tariffs";
 
 export interface Picture {
@@ -33,7 +33,7 @@ export function pictureOf(
 }
 
 interface Plan {
-  readonly pages: readonly Page[];
+  readonly pages: readonly ImagePage[];
   costWith(handle: string): Pick<Picture, "text" | "tokens">;
 }
 
@@ -51,7 +51,7 @@ export function planPicture(original: string, model: string, mostImages: number)
   if (pages.length > mostImages) return { declined: "too-many-images" };
 
   const identifiers = identifiersOf(plain);
-  const imageTokens = sumOf(pages, ({ width, height }) => tariff.tokens(width, height));
+  const imageTokens = sumBy(pages, ({ width, height }) => tariff.tokens(width, height));
   const costWith = (handle: string) => {
     const text = caption(pages.length, handle, identifiers);
     return { text, tokens: imageTokens + Math.ceil(estimateTokens(text)) };
@@ -64,7 +64,7 @@ export function planPicture(original: string, model: string, mostImages: number)
 
 function caption(images: number, handle: string, identifiers: readonly string[]): string {
   const head =
-    `[pith: this result is drawn in ${counted(images, "image")}. ¶ ends a line, → is a tab, ■ is any other character outside ASCII. ` +
+    `[pith: this result is drawn in ${pluralize(images, "image")}. ¶ ends a line, → is a tab, ■ is any other character outside ASCII. ` +
     `Before you quote or edit from it, get the exact text: pith get ${handle}]`;
   return identifiers.length > 0 ? `${head}\nIts identifiers, exactly and in order: ${identifiers.join(" ")}` : head;
 }

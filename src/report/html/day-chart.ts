@@ -1,4 +1,4 @@
-import { sumOf } from "../../text/lists";
+import { sumBy } from "../../text/lists";
 import { compact, whole } from "./figures";
 import { html, type Markup } from "./markup";
 
@@ -27,7 +27,7 @@ function spansOf(days: readonly DayValue[]) {
   const spans = Array.from({ length: Math.ceil(length / width) }, (_, index) => {
     const from = dayName(first + index * width);
     const to = dayName(Math.min(last, first + (index + 1) * width - 1));
-    const value = sumOf(days, ({ day, value }) => (day >= from && day <= to ? value : 0));
+    const value = sumBy(days, ({ day, value }) => (day >= from && day <= to ? value : 0));
     return { name: from === to ? from : `${from} to ${to}`, value };
   });
   return { spans, width, from: dayName(first), to: dayName(last) };

@@ -1,7 +1,7 @@
-import { type Content, html, type Markup } from "./markup";
+import { type HtmlContent, html, type Markup } from "./markup";
 import { STYLE } from "./style";
 
-export function page(title: string, body: Content): string {
+export function page(title: string, body: HtmlContent): string {
   return html`<!doctype html>
     <html lang="en">
     <meta charset="utf-8">
@@ -15,11 +15,11 @@ export function page(title: string, body: Content): string {
     `.source;
 }
 
-export function section(title: string, ...body: Content[]): Markup {
+export function section(title: string, ...body: HtmlContent[]): Markup {
   return html`<section><h2>${title}</h2>${body}</section>`;
 }
 
-export function paragraph(text: Content): Markup {
+export function paragraph(text: HtmlContent): Markup {
   return html`<p>${text}</p>`;
 }
 
@@ -27,11 +27,11 @@ export function list(items: readonly string[]): Markup {
   return html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-export function folded(summary: string, body: Content): Markup {
+export function folded(summary: string, body: HtmlContent): Markup {
   return html`<details><summary>${summary}</summary>${body}</details>`;
 }
 
-export function headlines(...items: Content[]): Markup {
+export function headlines(...items: HtmlContent[]): Markup {
   return html`<dl>${items}</dl>`;
 }
 

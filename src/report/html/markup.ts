@@ -4,7 +4,7 @@ class Markup {
 }
 
 export type { Markup };
-export type Content = Markup | string | number | false | undefined | readonly Content[];
+export type HtmlContent = Markup | string | number | false | undefined | readonly HtmlContent[];
 
 const SPECIAL = /[&<>"']/g;
 /** Control characters, and those that reorder the text around them so that one command reads as another. */
@@ -16,13 +16,13 @@ function asText(text: string): string {
     .replace(SPECIAL, (special) => `&#${special.charCodeAt(0)};`);
 }
 
-function sourceOf(content: Content): string {
+function sourceOf(content: HtmlContent): string {
   if (content instanceof Markup) return content.source;
   if (typeof content === "object") return content.map(sourceOf).join("");
   return content === false || content === undefined ? "" : asText(`${content}`);
 }
 
 /** A template whose values stay text, in elements and in quoted attributes. */
-export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
+export function html(parts: TemplateStringsArray, ...values: HtmlContent[]): Markup {
   return new Markup(parts.map((part, index) => part.replace(/\n */g, "\n") + sourceOf(values[index])).join(""));
 }

@@ -1,10 +1,10 @@
 import type { ModelRow } from "../report";
 import { dollars } from "./figures";
 import { paragraph, section } from "./layout";
-import type { Content } from "./markup";
+import type { HtmlContent } from "./markup";
 import { table } from "./table";
 
-export function modelsSection(models: readonly ModelRow[]): Content {
+export function modelsSection(models: readonly ModelRow[]): HtmlContent {
   return section(
     "By model",
     paragraph("Tokens by the provider's own count."),

@@ -1,14 +1,14 @@
 // The body of the page that shows what pith saved and cost.
 
-import { counted } from "../../text/words";
+import { pluralize } from "../../text/words";
 import { faultInWords, foldName, reasonInWords } from "../reasons";
-import type { CommandRow, FoldRow, PolicyRow, Report, Row } from "../report";
+import type { CommandRow, FoldRow, PolicyRow, Report, ReportRow } from "../report";
 import { dayChart } from "./day-chart";
 import { compact, dollars } from "./figures";
 import { folded, headline, headlines, list, paragraph, section } from "./layout";
-import { type Content, html } from "./markup";
+import { type HtmlContent, html } from "./markup";
 import { modelsSection } from "./models";
-import { type Column, table } from "./table";
+import { type HtmlColumn, table } from "./table";
 
 const COST_NAMES: Record<keyof Report["costs"], string> = {
   retrievals: "Retrievals",
@@ -21,7 +21,11 @@ const COST_NAMES: Record<keyof Report["costs"], string> = {
 const NOTHING_YET = html`<p>Nothing is recorded yet. Run <code>pith setup</code> and use your agent,
   or replay past conversations with <code>pith report --what-if</code>.</p>`;
 
-function tallies<Each extends Row>(title: string, rows: readonly Each[], ...more: Column<Each>[]): Content {
+function tallies<Each extends ReportRow>(
+  title: string,
+  rows: readonly Each[],
+  ...more: HtmlColumn<Each>[]
+): HtmlContent {
   return table(rows, {
     title,
     name: (row) => row.name,
@@ -35,7 +39,7 @@ function tallies<Each extends Row>(title: string, rows: readonly Each[], ...more
   });
 }
 
-function summary({ total: { netTokens, savedTokens, costTokens, netDollars } }: Report): Content {
+function summary({ total: { netTokens, savedTokens, costTokens, netDollars } }: Report): HtmlContent {
   return headlines(
     headline("Net tokens", netTokens, compact, netTokens < 0 ? "pith cost more than it saved" : "saved less spent"),
     headline("Saved", savedTokens, compact, "tokens not sent"),
@@ -44,12 +48,12 @@ function summary({ total: { netTokens, savedTokens, costTokens, netDollars } }: 
   );
 }
 
-function byDay({ days }: Report): Content {
+function byDay({ days }: Report): HtmlContent {
   const values = days.map(({ name, netTokens }) => ({ day: name, value: netTokens }));
   return [dayChart("Net tokens", values), folded("Each day's figures", tallies("Day", days.toReversed()))];
 }
 
-function byCommand({ commands }: Report): Content {
+function byCommand({ commands }: Report): HtmlContent {
   return tallies<CommandRow>(
     "Command",
     commands,
@@ -59,9 +63,9 @@ function byCommand({ commands }: Report): Content {
   );
 }
 
-function byPolicy({ policies }: Report): Content {
+function byPolicy({ policies }: Report): HtmlContent {
   const reasons = policies.flatMap(({ name, declined }) =>
-    declined.map(({ reason, requests }) => `${name}, ${counted(requests, "request")}: ${reasonInWords(reason)}`),
+    declined.map(({ reason, requests }) => `${name}, ${pluralize(requests, "request")}: ${reasonInWords(reason)}`),
   );
   return [
     tallies<PolicyRow>(
@@ -74,7 +78,7 @@ function byPolicy({ policies }: Report): Content {
   ];
 }
 
-function byFold(folds: readonly FoldRow[]): Content {
+function byFold(folds: readonly FoldRow[]): HtmlContent {
   return tallies<FoldRow>(
     "Fold",
     folds.map((fold) => ({ ...fold, name: foldName(fold) })),
@@ -84,7 +88,7 @@ function byFold(folds: readonly FoldRow[]): Content {
   );
 }
 
-function byCost({ costs }: Report): Content {
+function byCost({ costs }: Report): HtmlContent {
   return table(Object.keys(COST_NAMES) as (keyof typeof costs)[], {
     title: "Cause",
     name: (cause) => COST_NAMES[cause],
@@ -93,7 +97,7 @@ function byCost({ costs }: Report): Content {
   });
 }
 
-export function savingsBody(report: Report): Content {
+export function savingsBody(report: Report): HtmlContent {
   const { days, projects, commands, policies, folds, foldFaults, models, total, notes } = report;
   if (notes.length === 0) return NOTHING_YET;
   return [

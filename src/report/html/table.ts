@@ -1,20 +1,20 @@
 import { clipMiddle } from "../../text/clip";
 import { whole } from "./figures";
 import { folded } from "./layout";
-import { type Content, html, type Markup } from "./markup";
+import { type HtmlContent, html, type Markup } from "./markup";
 
-export interface Column<Row> {
+export interface HtmlColumn<Row> {
   title: string;
   /** Undefined when the figure is not known, which is not zero. */
   of: (row: Row) => number | undefined;
   format?: (value: number) => string;
 }
 
-export interface Table<Row> {
+export interface HtmlTable<Row> {
   title: string;
   name: (row: Row) => string;
   /** The first is also drawn as bars. One that no row has a figure for is left out. */
-  columns: readonly [Column<Row>, ...Column<Row>[]];
+  columns: readonly [HtmlColumn<Row>, ...HtmlColumn<Row>[]];
   /** The colour of bars above zero: `plain` when more is not better. */
   tone?: "gain" | "plain";
 }
@@ -31,14 +31,14 @@ function barsFor(values: readonly number[], tone: string): (value: number) => Ma
     x="${share(Math.min(0, value) - least)}" width="${share(Math.abs(value))}"/></svg>`;
 }
 
-function cell<Row>({ title, of, format = whole }: Column<Row>, row: Row): Markup {
+function cell<Row>({ title, of, format = whole }: HtmlColumn<Row>, row: Row): Markup {
   const value = of(row);
   const figure = value === undefined ? "n/a" : format(value);
   return html`<td data-title="${title}" class="${(value ?? 0) < 0 && "loss"}">${figure}</td>`;
 }
 
 /** Every row is on the page, but only the first few are open. */
-export function table<Row>(rows: readonly Row[], { title, name, columns, tone = "gain" }: Table<Row>): Content {
+export function table<Row>(rows: readonly Row[], { title, name, columns, tone = "gain" }: HtmlTable<Row>): HtmlContent {
   const [lead, ...others] = columns;
   const known = others.filter(({ of }) => rows.some((row) => of(row) !== undefined));
   const length = (row: Row) => lead.of(row) ?? 0;

@@ -1,14 +1,14 @@
-import { sumOf } from "../../text/lists";
-import { counted } from "../../text/words";
+import { sumBy } from "../../text/lists";
+import { pluralize } from "../../text/words";
 import { boundNote, SCHEMAS_NOTE } from "../what-if/text";
 import type { WhatIf } from "../what-if/what-if";
 import { dollars, percent } from "./figures";
 import { list, paragraph, section } from "./layout";
-import type { Content } from "./markup";
+import type { HtmlContent } from "./markup";
 import { modelsSection } from "./models";
 import { table } from "./table";
 
-function savingsSection({ savings, models }: WhatIf): Content {
+function savingsSection({ savings, models }: WhatIf): HtmlContent {
   const bound = models.filter(({ bindsReasoning }) => bindsReasoning).map(({ model }) => model);
   return section(
     "What each policy would have saved",
@@ -26,8 +26,8 @@ function savingsSection({ savings, models }: WhatIf): Content {
   );
 }
 
-function sourcesSection({ sources }: WhatIf): Content {
-  const allSent = sumOf(sources, ({ sentTokens }) => sentTokens);
+function sourcesSection({ sources }: WhatIf): HtmlContent {
+  const allSent = sumBy(sources, ({ sentTokens }) => sentTokens);
   return section(
     "Where the tokens went",
     paragraph("Estimates. Text is sent again with every later request."),
@@ -44,15 +44,15 @@ function sourcesSection({ sources }: WhatIf): Content {
   );
 }
 
-export function whatIfBody(replay: WhatIf): Content {
+export function whatIfBody(replay: WhatIf): HtmlContent {
   const { transcripts, requests, compactions, skippedLines, skippedFiles, models } = replay;
-  const scope = `${counted(requests, "request")} in ${counted(transcripts, "transcript")}`;
-  const skipped = [...(skippedLines > 0 ? [counted(skippedLines, "damaged line")] : []), ...skippedFiles];
+  const scope = `${pluralize(requests, "request")} in ${pluralize(transcripts, "transcript")}`;
+  const skipped = [...(skippedLines > 0 ? [pluralize(skippedLines, "damaged line")] : []), ...skippedFiles];
   return [
     requests === 0
       ? paragraph("The transcripts hold no request to replay.")
       : [
-          paragraph(`A replay of ${scope}, with ${counted(compactions, "compaction")}.`),
+          paragraph(`A replay of ${scope}, with ${pluralize(compactions, "compaction")}.`),
           savingsSection(replay),
           sourcesSection(replay),
         ],

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Context } from "../../capture/context";
-import { isFolder, realPath } from "../../config/paths";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcript/all";
+import type { Context } from "../../system/context";
+import { isFolder, realPath } from "../../system/paths";
 import { attempt } from "../../text/errors";
 
 export const usualFolders = ({ env }: Context) => TRANSCRIPT_FORMATS.flatMap((format) => format.folders(env));

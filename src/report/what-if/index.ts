@@ -1,13 +1,13 @@
-import type { Context } from "../../capture/context";
-import { jsonLines } from "../../capture/json-lines";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcript/all";
-import type { Entry } from "../../hosts/transcript/format";
+import type { TranscriptEntry } from "../../hosts/transcript/format";
+import type { Context } from "../../system/context";
+import { jsonLines } from "../../system/input";
 import { PithError } from "../../text/errors";
 import { isTable } from "../../text/values";
 import { findTranscripts, usualFolders } from "./files";
 import { measureFor } from "./measure";
 import { requestsOf } from "./requests";
-import { Tally } from "./tally";
+import { ReplayTotals } from "./tally";
 import { type Measure, StepTree } from "./tree";
 import type { WhatIf } from "./what-if";
 
@@ -18,7 +18,7 @@ export type { WhatIf } from "./what-if";
 export function whatIf(names: readonly string[], context: Context): WhatIf {
   const files = findTranscripts(names, context);
   const measure = measureFor(context);
-  const tally = new Tally();
+  const tally = new ReplayTotals();
   const counts = { transcripts: 0, compactions: 0, skippedLines: 0 };
   const skippedFiles: string[] = [];
   for (const file of files) {
@@ -44,7 +44,7 @@ export function whatIf(names: readonly string[], context: Context): WhatIf {
 
 function read(file: string, cwd: string, measure: Measure): { tree: StepTree; damaged: number } {
   const tree = new StepTree(measure);
-  let entryOf: ((line: unknown) => Entry | undefined) | undefined;
+  let entryOf: ((line: unknown) => TranscriptEntry | undefined) | undefined;
   let damaged = 0;
   for (const line of jsonLines(file, cwd)) {
     entryOf ??= TRANSCRIPT_FORMATS.find((format) => format.recognises(line))?.reader();

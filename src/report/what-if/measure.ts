@@ -1,22 +1,22 @@
 // What each policy would make of one text, by the proxy's own functions. Nothing is stored.
 
-import type { Context } from "../../capture/context";
-import { intentOf } from "../../capture/intent";
-import { decide } from "../../capture/present";
-import { OWN_TOOL, VIEW_HEAD } from "../../capture/tool-output";
-import { loadSettings } from "../../config/settings";
 import { SMALL_BYTES, SOME_ADDRESS } from "../../digest/small";
 import type { Json } from "../../hosts/host";
-import { openPacks } from "../../packs/open" with { load: "lazy" };
+import { intentOf } from "../../output/intent";
+import { openPacks } from "../../output/packs/open" with { load: "lazy" };
+import { decide } from "../../output/present";
+import { OWN_TOOL, VIEW_HEAD } from "../../output/tool-output";
 import { commandOf, isAskedFor } from "../../proxy/digest";
 import { tokensIn } from "../../proxy/eviction/evict";
 import { evictableTokens, stubbedInput, stubbedResult } from "../../proxy/eviction/stubs";
 import { FEWEST_CHARACTERS, MOST_IMAGES, mustBeExact } from "../../proxy/images/draw";
 import { planPicture } from "../../proxy/images/picture" with { load: "lazy" };
+import type { Context } from "../../system/context";
+import { loadSettings } from "../../system/settings";
 import { bufferSource } from "../../text/bytes";
 import { attempt } from "../../text/errors";
-import { sumOf } from "../../text/lists";
-import { type Call, lineage, type Measure, type Result, type Step, sizeOf } from "./tree";
+import { sumBy } from "../../text/lists";
+import { lineage, type Measure, type ReplayedCall, type ReplayedResult, sizeOf, type TranscriptNode } from "./tree";
 
 export function measureFor({ env, cwd }: Context): Measure {
   const { settings } = loadSettings(env, cwd);
@@ -55,9 +55,9 @@ export function measureFor({ env, cwd }: Context): Measure {
   };
 }
 
-function drawn({ text, isError }: Result, call: Call, step: Step) {
+function drawn({ text, isError }: ReplayedResult, call: ReplayedCall, step: TranscriptNode) {
   if (isError || text.length < FEWEST_CHARACTERS || mustBeExact(call, text)) return undefined;
-  const room = MOST_IMAGES - sumOf(lineage(step), ({ pieces }) => sumOf(pieces, ({ pages = 0 }) => pages));
+  const room = MOST_IMAGES - sumBy(lineage(step), ({ pieces }) => sumBy(pieces, ({ pages = 0 }) => pages));
   if (room === 0) return undefined;
   const plan = planPicture(text, step.reply?.model ?? "", room);
   return "declined" in plan ? undefined : { images: plan.costWith(SOME_ADDRESS).tokens, pages: plan.pages.length };

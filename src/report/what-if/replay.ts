@@ -1,15 +1,15 @@
-import type { ModelFacts } from "../../config/models";
 import { decideEviction } from "../../proxy/eviction/rule";
-import { sumOf } from "../../text/lists";
-import type { Piece, Step } from "./tree";
+import type { ModelFacts } from "../../proxy/models";
+import { sumBy } from "../../text/lists";
+import type { ContextPiece, TranscriptNode } from "./tree";
 
 export type Replayed = "digest" | "evict" | "evict-inputs" | "images";
 
 /** One request, whatever the policies. */
-export interface Request {
-  readonly step: Step;
+export interface ReplayedRequest {
+  readonly step: TranscriptNode;
   /** The steps before it, oldest first. */
-  readonly history: readonly Step[];
+  readonly history: readonly TranscriptNode[];
   readonly facts: ModelFacts;
   /** The system text and the tools, which stay cached through an eviction. */
   readonly standingTokens: number;
@@ -27,12 +27,20 @@ export interface Sent {
 
 /** Sends one transcript's requests under some policies. The cache is cautious: an eviction loses all of the history. */
 export class Replay {
-  readonly #sent = new Map<Step | undefined, Sent>();
-  readonly #sizes = new Map<Step, { before: number; whole: number; evicted: number; cleared: number }>();
+  readonly #sent = new Map<TranscriptNode | undefined, Sent>();
+  readonly #sizes = new Map<TranscriptNode, { before: number; whole: number; evicted: number; cleared: number }>();
 
   constructor(private readonly policies: readonly Replayed[]) {}
 
-  send({ step, history, facts, standingTokens, outputTokens, cacheHasExpired, cacheWritePrice }: Request): Sent {
+  send({
+    step,
+    history,
+    facts,
+    standingTokens,
+    outputTokens,
+    cacheHasExpired,
+    cacheWritePrice,
+  }: ReplayedRequest): Sent {
     const last = this.#sent.get(step.parent);
     const wasEvicted = last?.evictedSteps ?? 0;
     const turns = history.map((each, index) => {
@@ -47,8 +55,8 @@ export class Replay {
     const evicts = "throughTurn" in decision;
     const evictedSteps = evicts ? decision.throughTurn + 1 : wasEvicted;
 
-    const evictable = sumOf(turns.slice(evictedSteps), (turn) => turn.evictableTokens);
-    const tokens = standingTokens + openingTokens + sumOf(turns, (turn) => turn.keptTokens) + evictable;
+    const evictable = sumBy(turns.slice(evictedSteps), (turn) => turn.evictableTokens);
+    const tokens = standingTokens + openingTokens + sumBy(turns, (turn) => turn.keptTokens) + evictable;
     // Only the provider knows whether an earlier conversation left the system text in the cache.
     const inherited = Math.min(standingTokens, step.reply?.usage?.cacheRead ?? standingTokens);
     const surviving = !last ? inherited : evicts ? standingTokens : Math.min(last.tokens, tokens);
@@ -59,11 +67,11 @@ export class Replay {
     return sent;
   }
 
-  #sizeOf(step: Step) {
+  #sizeOf(step: TranscriptNode) {
     const known = this.#sizes.get(step);
     if (known) return known;
-    const under = (pieces: readonly Piece[], policies: readonly Replayed[]) =>
-      sumOf(pieces, (piece) => Math.min(piece.tokens, ...policies.map((policy) => piece[policy] ?? piece.tokens)));
+    const under = (pieces: readonly ContextPiece[], policies: readonly Replayed[]) =>
+      sumBy(pieces, (piece) => Math.min(piece.tokens, ...policies.map((policy) => piece[policy] ?? piece.tokens)));
     const atFirstSight = this.policies.filter((policy) => policy === "digest" || policy === "images");
     // Where reasoning is bound to the history, the provider clears it, and pith asks that only for results.
     const byProvider = this.policies.filter((policy) => policy !== "evict-inputs");

@@ -1,14 +1,14 @@
-import type { Env } from "../../config/env";
-import { modelFacts } from "../../config/models";
+import { modelFacts } from "../../proxy/models";
 import type { Usage } from "../../store/ledger";
-import { sumOf } from "../../text/lists";
-import type { Request } from "./replay";
-import { lineage, type Piece, type Step } from "./tree";
+import type { Env } from "../../system/env";
+import { sumBy } from "../../text/lists";
+import type { ReplayedRequest } from "./replay";
+import { type ContextPiece, lineage, type TranscriptNode } from "./tree";
 
 const HOUR_SECONDS = 3600;
 const UNRECORDED = "reasoning, images and the rest";
 
-const tokensOf = (pieces: readonly Piece[]) => sumOf(pieces, ({ tokens }) => tokens);
+const tokensOf = (pieces: readonly ContextPiece[]) => sumBy(pieces, ({ tokens }) => tokens);
 export const promptTokens = ({ input, cacheRead, cacheWrite, longCacheWrite = 0 }: Usage) =>
   input + cacheRead + cacheWrite + longCacheWrite;
 
@@ -16,15 +16,18 @@ export const promptTokens = ({ input, cacheRead, cacheWrite, longCacheWrite = 0 
  * The request behind each reply. A transcript lacks much of what was sent, but the provider counted it: the excess is
  * the system text and the tools in a first request, and is added to the step in a later one.
  */
-export function* requestsOf(steps: Iterable<Step>, env: Env): Generator<Request> {
-  const known = new Map<Step | undefined, { standingTokens: number; tokens: number; hasLongCache: boolean }>();
+export function* requestsOf(steps: Iterable<TranscriptNode>, env: Env): Generator<ReplayedRequest> {
+  const known = new Map<
+    TranscriptNode | undefined,
+    { standingTokens: number; tokens: number; hasLongCache: boolean }
+  >();
   for (const step of steps) {
     const { model = "", time, usage } = step.reply ?? {};
     const history = lineage(step.parent);
     const [last, lastReply] = [known.get(step.parent), step.parent?.reply];
     const earlier = last
       ? last.tokens + tokensOf(step.parent?.pieces ?? [])
-      : sumOf(history, ({ before, pieces }) => tokensOf(before) + tokensOf(pieces));
+      : sumBy(history, ({ before, pieces }) => tokensOf(before) + tokensOf(pieces));
     const recorded = earlier + tokensOf(step.before);
     const excess = Math.max(0, (usage ? promptTokens(usage) : 0) - recorded);
     if (last && excess > 0) step.before = [...step.before, { source: UNRECORDED, tokens: excess }];

@@ -1,9 +1,9 @@
-import type { ModelFacts } from "../../config/models";
+import type { ModelFacts } from "../../proxy/models";
 import type { Usage } from "../../store/ledger";
-import { bestFirst, sumOf } from "../../text/lists";
-import { Replay, type Replayed, type Request } from "./replay";
+import { bestFirst, sumBy } from "../../text/lists";
+import { Replay, type Replayed, type ReplayedRequest } from "./replay";
 import { promptTokens } from "./requests";
-import type { Piece, Step } from "./tree";
+import type { ContextPiece, TranscriptNode } from "./tree";
 import type { ModelUse, WhatIf } from "./what-if";
 
 const CHOICES: readonly (readonly Replayed[])[] = [
@@ -26,16 +26,16 @@ interface Account {
 }
 
 /** Adds up the requests of any number of transcripts. */
-export class Tally {
+export class ReplayTotals {
   readonly #seen = new Set<string | undefined>();
   readonly #accounts = new Map<string, Account>();
   readonly #sources = new Map<string, { name: string; tokens: number; sentTokens: number }>();
 
-  add(requests: Iterable<Request>): void {
+  add(requests: Iterable<ReplayedRequest>): void {
     const bare = new Replay([]);
     const replays = CHOICES.map((policies) => new Replay(policies));
-    const carriers = new Map<Step, number>();
-    const fresh = new Set<Step>();
+    const carriers = new Map<TranscriptNode, number>();
+    const fresh = new Set<TranscriptNode>();
     for (const request of requests) {
       const { step, history, facts, standingTokens } = request;
       const without = bare.send(request);
@@ -65,12 +65,12 @@ export class Tally {
     const isPriced = accounts.every(({ facts, usages }) => facts.isPriceKnown && usages.every(promptTokens));
     // Without every price, models are weighed by their input tokens.
     const total = (costOf: (account: Account) => number) =>
-      sumOf(accounts, (account) => costOf(account) / (isPriced ? 1e6 : account.facts.prices.input || 1));
+      sumBy(accounts, (account) => costOf(account) / (isPriced ? 1e6 : account.facts.prices.input || 1));
     const bill = total(({ bareCost }) => bareCost);
     const models = bestFirst([...this.#accounts], ([, { bareCost }]) => bareCost).map((entry) => useOf(...entry));
     const savings = CHOICES.map((policies, index) => {
       const saved = total(({ saved }) => saved[index]?.cost ?? 0);
-      const tokens = sumOf(accounts, ({ saved }) => saved[index]?.tokens ?? 0);
+      const tokens = sumBy(accounts, ({ saved }) => saved[index]?.tokens ?? 0);
       return { policies: policies.join(), tokens, share: saved / (bill || 1), ...(isPriced && { dollars: saved }) };
     });
     const sources = [...this.#sources.values()].filter(({ tokens, sentTokens }) => tokens + sentTokens > 0);
@@ -84,7 +84,7 @@ export class Tally {
     return account;
   }
 
-  #count(pieces: readonly Piece[], written: number, sent: number): void {
+  #count(pieces: readonly ContextPiece[], written: number, sent: number): void {
     for (const { source: name, tokens } of pieces) {
       const source = this.#sources.get(name) ?? { name, tokens: 0, sentTokens: 0 };
       source.tokens += tokens * written;
@@ -95,7 +95,7 @@ export class Tally {
 }
 
 function useOf(model: string, { facts: { prices, isPriceKnown, bindsReasoning }, usages }: Account): ModelUse {
-  const sum = (key: keyof Usage) => sumOf(usages, (usage) => usage[key] ?? 0);
+  const sum = (key: keyof Usage) => sumBy(usages, (usage) => usage[key] ?? 0);
   const keys = ["input", "cacheRead", "cacheWrite", "longCacheWrite", "output"] as const;
   return {
     model,
@@ -104,7 +104,7 @@ function useOf(model: string, { facts: { prices, isPriceKnown, bindsReasoning },
     cacheRead: sum("cacheRead"),
     cacheWrite: sum("cacheWrite") + sum("longCacheWrite"),
     output: sum("output"),
-    ...(isPriceKnown && { dollars: sumOf(keys, (key) => sum(key) * (prices[key] ?? prices.cacheWrite)) / 1e6 }),
+    ...(isPriceKnown && { dollars: sumBy(keys, (key) => sum(key) * (prices[key] ?? prices.cacheWrite)) / 1e6 }),
     bindsReasoning,
   };
 }

@@ -1,6 +1,5 @@
-import { asLines } from "../../text/columns";
-import { sumOf } from "../../text/lists";
-import { counted, grouped } from "../../text/words";
+import { sumBy } from "../../text/lists";
+import { formatCount, joinLines, pluralize } from "../../text/words";
 import { money, printable, signed, table } from "../text";
 import type { WhatIf } from "./what-if";
 
@@ -12,17 +11,17 @@ const percent = (share: number) => `${Number((share * 100).toFixed(1)).toFixed(1
 
 export function whatIfText(replay: WhatIf): string {
   const { transcripts, requests, compactions, sources, savings, models } = replay;
-  const allSent = sumOf(sources, ({ sentTokens }) => sentTokens) || 1;
+  const allSent = sumBy(sources, ({ sentTokens }) => sentTokens) || 1;
   return [
     [
-      `A replay of ${counted(requests, "request")} in ${counted(transcripts, "transcript")}, with ${counted(compactions, "compaction")}`,
+      `A replay of ${pluralize(requests, "request")} in ${pluralize(transcripts, "transcript")}, with ${pluralize(compactions, "compaction")}`,
     ],
     table(
       ["where the tokens went", "once", "sent", "share"],
       sources.map(({ name, tokens, sentTokens }) => [
         name,
-        grouped(tokens),
-        grouped(sentTokens),
+        formatCount(tokens),
+        formatCount(sentTokens),
         percent(sentTokens / allSent),
       ]),
     ),
@@ -34,7 +33,7 @@ export function whatIfText(replay: WhatIf): string {
       ["model", "requests", "input", "cache read", "cache write", "output", "at list price"],
       models.map(({ model, requests, input, cacheRead, cacheWrite, output, dollars }) => [
         model,
-        ...[requests, input, cacheRead, cacheWrite, output].map(grouped),
+        ...[requests, input, cacheRead, cacheWrite, output].map(formatCount),
         money(dollars),
       ]),
     ),
@@ -44,7 +43,7 @@ export function whatIfText(replay: WhatIf): string {
       ...notesOn(replay),
     ],
   ]
-    .map((lines) => asLines(lines.map(printable)))
+    .map((lines) => joinLines(lines.map(printable)))
     .join("\n");
 }
 
@@ -55,8 +54,8 @@ function notesOn({ models, skippedLines, skippedFiles }: WhatIf): string[] {
   return [
     bound.length > 0 && boundNote(bound),
     unpriced.length > 0 && `No price is known for ${unpriced.join(", ")}, so savings are not given in dollars.`,
-    skippedLines > 0 && `Skipped ${counted(skippedLines, "damaged line")}.`,
-    files.length > 0 && `Skipped ${counted(skippedFiles.length, "file")} with no conversation: ${files.join(", ")}`,
+    skippedLines > 0 && `Skipped ${pluralize(skippedLines, "damaged line")}.`,
+    files.length > 0 && `Skipped ${pluralize(skippedFiles.length, "file")} with no conversation: ${files.join(", ")}`,
   ].filter((note) => note !== false);
 }
 

@@ -1,11 +1,11 @@
-import type { Entry, Part, Reply } from "../../hosts/transcript/format";
+import type { TranscriptEntry, TranscriptPart, TranscriptReply } from "../../hosts/transcript/format";
 import { estimateTokens } from "../../text/tokens";
 
-export type Call = Extract<Part, { kind: "call" }>;
-export type Result = Extract<Part, { kind: "result" }>;
+export type ReplayedCall = Extract<TranscriptPart, { kind: "call" }>;
+export type ReplayedResult = Extract<TranscriptPart, { kind: "result" }>;
 
 /** The size of one text. The text itself is not kept. */
-export interface Piece {
+export interface ContextPiece {
   readonly source: string;
   readonly tokens: number;
   /** Its size after each policy that would change it. */
@@ -18,22 +18,22 @@ export interface Piece {
 }
 
 /** One reply with its results, and the words that came since the last one. */
-export interface Step {
-  readonly parent?: Step;
-  before: readonly Piece[];
-  readonly pieces: Piece[];
+export interface TranscriptNode {
+  readonly parent?: TranscriptNode;
+  before: readonly ContextPiece[];
+  readonly pieces: ContextPiece[];
   /** Absent for a step that a compaction carried over. */
-  reply?: Reply;
+  reply?: TranscriptReply;
 }
 
 export interface Measure {
-  call(call: Call): Piece;
-  result(result: Result, call: Call, step: Step): Piece;
+  call(call: ReplayedCall): ContextPiece;
+  result(result: ReplayedResult, call: ReplayedCall, step: TranscriptNode): ContextPiece;
 }
 
 interface Place {
-  readonly step?: Step;
-  readonly since: readonly Piece[];
+  readonly step?: TranscriptNode;
+  readonly since: readonly ContextPiece[];
 }
 
 export const sizeOf = (text: string) => Math.round(estimateTokens(text));
@@ -43,15 +43,15 @@ const SOURCES = { user: "the user's words", host: "the host's notes and summarie
 /** The steps of one transcript. Branches share their ancestors; a subagent or a compaction begins a new root. */
 export class StepTree {
   /** In the order of their requests. */
-  readonly steps = new Map<string, Step>();
+  readonly steps = new Map<string, TranscriptNode>();
   compactions = 0;
   readonly #places = new Map<string, Place>();
-  readonly #openCalls = new Map<string | undefined, { call: Call; step: Step }>();
+  readonly #openCalls = new Map<string | undefined, { call: ReplayedCall; step: TranscriptNode }>();
   #place: Place = { since: [] };
 
   constructor(private readonly measure: Measure) {}
 
-  add({ id, parent, parts = [], reply, compaction }: Entry): void {
+  add({ id, parent, parts = [], reply, compaction }: TranscriptEntry): void {
     // A parent may be lost with a damaged line.
     const from = parent === null ? { since: [] } : (this.#places.get(parent ?? "") ?? this.#place);
     if (reply) this.#place = this.#addReply(reply, parts, from);
@@ -60,7 +60,7 @@ export class StepTree {
     if (id !== undefined) this.#places.set(id, this.#place);
   }
 
-  #addReply(reply: Reply, parts: readonly Part[], from: Place): Place {
+  #addReply(reply: TranscriptReply, parts: readonly TranscriptPart[], from: Place): Place {
     const step = this.steps.get(reply.id) ?? { parent: from.step, before: from.since, pieces: [], reply };
     this.steps.set(reply.id, step);
     step.reply = { ...reply, time: step.reply?.time, usage: reply.usage ?? step.reply?.usage };
@@ -72,7 +72,7 @@ export class StepTree {
   }
 
   /** A result joins its call, wherever the host hung it: those of parallel calls look like branches. */
-  #unclaimed(part: Part): Piece[] {
+  #unclaimed(part: TranscriptPart): ContextPiece[] {
     if (part.kind === "call") return [this.measure.call(part)];
     const open = part.kind === "result" && this.#openCalls.get(part.id);
     if (open) {
@@ -83,7 +83,7 @@ export class StepTree {
     return [{ source: SOURCES[part.kind === "result" ? "host" : part.kind], tokens: sizeOf(part.text) }];
   }
 
-  #compact(parts: readonly Part[], from: Place, keptFrom = ""): Place {
+  #compact(parts: readonly TranscriptPart[], from: Place, keptFrom = ""): Place {
     this.compactions++;
     const summary = parts.flatMap((part) => this.#unclaimed(part));
     const first = this.#places.get(keptFrom);
@@ -99,8 +99,8 @@ export class StepTree {
 }
 
 /** A step and its ancestors, oldest first. */
-export function lineage(last: Step | undefined): Step[] {
-  const steps: Step[] = [];
+export function lineage(last: TranscriptNode | undefined): TranscriptNode[] {
+  const steps: TranscriptNode[] = [];
   for (let step = last; step; step = step.parent) steps.push(step);
   return steps.reverse();
 }

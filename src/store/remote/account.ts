@@ -1,10 +1,10 @@
 // Reads what AWS's own tools read, less every source that runs a program or asks a service.
 
-import type { Env } from "../../config/env";
-import { readUserFile, userFileText } from "../../config/files";
-import { messageOf, PithError } from "../../text/errors";
+import type { Env } from "../../system/env";
+import { readUserFile, userFileText } from "../../system/text-files";
+import { errorMessage, PithError } from "../../text/errors";
 
-export interface Account {
+export interface BucketAccount {
   readonly accessKeyId: string;
   readonly secretAccessKey: string;
   readonly sessionToken?: string;
@@ -18,7 +18,7 @@ type Section = Record<string, string | undefined>;
 
 const MAX_FILE_BYTES = 4 * 1024 ** 2;
 
-export function loadAccount(env: Env): Account {
+export function loadAccount(env: Env): BucketAccount {
   const name = env.AWS_PROFILE || "default";
   const config = readAwsFile(env, env.AWS_CONFIG_FILE || "~/.aws/config");
   const profile = {
@@ -75,7 +75,7 @@ function readAwsFile(env: Env, given: string): string {
     const bytes = readUserFile(path, MAX_FILE_BYTES);
     return bytes ? userFileText(bytes) : "";
   } catch (error) {
-    throw new PithError("refused", `${messageOf(error)}; mend it to use the bucket`);
+    throw new PithError("refused", `${errorMessage(error)}; mend it to use the bucket`);
   }
 }
 

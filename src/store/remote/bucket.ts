@@ -3,11 +3,11 @@
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Env } from "../../config/env";
+import type { Env } from "../../system/env";
 import { PithError } from "../../text/errors";
-import { type Account, loadAccount } from "./account";
+import { type BucketAccount, loadAccount } from "./account";
 import { exchange, type Upload } from "./exchange";
-import { Fault, networkFault, refusalIn } from "./faults";
+import { BucketFault, networkFault, refusalIn } from "./faults";
 
 const RETRY_DELAYS_MS = [200, 1000];
 const LISTING_END = /<\/ListBucketResult>|<ListBucketResult[^>]*\/>/;
@@ -15,7 +15,7 @@ const LISTING_END = /<\/ListBucketResult>|<ListBucketResult[^>]*\/>/;
 type Reader<T> = (answer: IncomingMessage) => Promise<T>;
 
 export class Bucket {
-  #account: Account;
+  #account: BucketAccount;
   readonly #folder: string;
 
   constructor(
@@ -29,7 +29,8 @@ export class Bucket {
   hashesUnder(digits: string): Promise<string[]> {
     return this.#ask(`?list-type=2&prefix=${encodeURIComponent(this.#folder + digits)}`, async (answer) => {
       const listing = await text(answer);
-      if (!LISTING_END.test(listing)) throw new Fault("gave no whole S3 listing; check its address, or try again");
+      if (!LISTING_END.test(listing))
+        throw new BucketFault("gave no whole S3 listing; check its address, or try again");
       const hashes = listing.match(/(?<=[>/])[0-9a-f]{64}(?=<\/Key>)/g) ?? [];
       return hashes.filter((hash) => hash.startsWith(digits));
     });
@@ -49,7 +50,7 @@ export class Bucket {
       try {
         return await this.#askOnce(path, read, upload);
       } catch (fault) {
-        if (!(fault instanceof Fault)) throw fault;
+        if (!(fault instanceof BucketFault)) throw fault;
         const { region = this.#account.region, mayPass, message } = fault;
         const isElsewhere = region !== this.#account.region;
         const delay = RETRY_DELAYS_MS[tries];
@@ -71,7 +72,7 @@ export class Bucket {
 }
 
 /** The URL of the bucket itself, and the start of every key. */
-export function locate(address: string, { region, endpoint }: Pick<Account, "region" | "endpoint">) {
+export function locate(address: string, { region, endpoint }: Pick<BucketAccount, "region" | "endpoint">) {
   const [scheme, host = "", ...words] = address.split("/").filter(Boolean);
   const folderOf = (parts: string[]) => parts.map((part) => `${part}/`).join("");
   if (scheme !== "s3:") return { root: `${scheme}//${host}/${words[0]}`, folder: folderOf(words.slice(1)) };

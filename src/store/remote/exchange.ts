@@ -2,9 +2,9 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { Readable } from "node:stream";
 import { AwsV4Signer } from "aws4fetch";
-import { tunnelTo } from "../../config/tunnel";
+import { tunnelTo } from "../../system/http-proxy";
 import { type ByteSource, chunks } from "../../text/bytes";
-import type { Account } from "./account";
+import type { BucketAccount } from "./account";
 
 const QUIET_SECONDS = 10;
 /** Some gateways never say "100 Continue". */
@@ -16,7 +16,7 @@ export interface Upload {
 }
 
 /** One signed request. Resolves when the answer starts; silence breaks it off, then or later. */
-export async function exchange(url: string, account: Account, upload?: Upload): Promise<IncomingMessage> {
+export async function exchange(url: string, account: BucketAccount, upload?: Upload): Promise<IncomingMessage> {
   const headers = upload && {
     // With the hash signed, the server refuses bytes that changed on the way.
     "x-amz-content-sha256": upload.hash,

@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { codeOf, messageOf } from "../../text/errors";
+import { errorCode, errorMessage } from "../../text/errors";
 
 /** Why one request failed. Its message ends the sentence "The bucket". */
-export class Fault extends Error {
+export class BucketFault extends Error {
   constructor(
     message: string,
     readonly mayPass = false,
@@ -22,21 +22,21 @@ const NEXT_STEPS: Record<string, string> = {
   403: "check your keys and their rights",
 };
 
-export async function refusalIn(answer: IncomingMessage): Promise<Fault> {
+export async function refusalIn(answer: IncomingMessage): Promise<BucketFault> {
   const status = answer.statusCode ?? 0;
   const body = await text(answer).catch(() => "");
   const code = /<Code>(\w{1,60})</.exec(body)?.[1] ?? "";
   const region = /^[\w-]+$/.exec(`${answer.headers["x-amz-bucket-region"] ?? /<Region>(.*?)</.exec(body)?.[1] ?? ""}`);
   const mayPass = status >= 500 || status === 429 || code === "RequestTimeout";
   const next = mayPass ? "try again" : (NEXT_STEPS[code] ?? NEXT_STEPS[status] ?? "check its address");
-  return new Fault(`answered ${`${status} ${code}`.trim()}; ${next}`, mayPass, region?.[0]);
+  return new BucketFault(`answered ${`${status} ${code}`.trim()}; ${next}`, mayPass, region?.[0]);
 }
 
-export function networkFault(error: unknown): Fault {
-  const code = codeOf(error) ?? messageOf(error);
-  if (code === "ECONNRESET" || code === "EPIPE") return new Fault(`broke off (${code}); try again`, true);
+export function networkFault(error: unknown): BucketFault {
+  const code = errorCode(error) ?? errorMessage(error);
+  if (code === "ECONNRESET" || code === "EPIPE") return new BucketFault(`broke off (${code}); try again`, true);
   if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
-    return new Fault(`has a certificate that is not trusted (${code}); for a private CA, set AWS_CA_BUNDLE`);
+    return new BucketFault(`has a certificate that is not trusted (${code}); for a private CA, set AWS_CA_BUNDLE`);
   }
-  return new Fault(`cannot be reached (${code}); check its address, or try again`);
+  return new BucketFault(`cannot be reached (${code}); check its address, or try again`);
 }

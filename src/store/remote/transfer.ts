@@ -1,14 +1,14 @@
 // Decides which artifacts go to the bucket, and files those that come from it.
 
-import type { Env } from "../../config/env";
+import type { Env } from "../../system/env";
 import { PithError } from "../../text/errors";
-import { hashOf } from "../../text/hash";
+import { hashSource } from "../../text/hash";
 import { holdsSecret } from "../../text/redact";
 import { hasNulBytes } from "../../text/saved-text";
-import { byteSize } from "../../text/words";
+import { formatBytes } from "../../text/words";
 import { entriesFor, isStored, openSoundCopy } from "../artifacts";
-import { allEntries, type Entry, findEntry } from "../catalog";
-import { Draft } from "../draft";
+import { allEntries, type CatalogEntry, findEntry } from "../catalog";
+import { ArtifactWriter } from "../draft";
 import type { LedgerEntry } from "../ledger";
 import { readLedger } from "../ledger-reader";
 import { type Store, storesOf } from "../location";
@@ -45,7 +45,7 @@ export async function pushArtifacts(
     handles?.flatMap((handle) => heldEntries(env, handle)) ??
     storesOf(context).flatMap((store) => capturedOutput(store, isInProject));
   const bucket = new Bucket(address, env);
-  const push = async (entry: Entry): Promise<Outcome> => {
+  const push = async (entry: CatalogEntry): Promise<Outcome> => {
     if (!handles && (await bucket.hashesUnder(entry.hash)).length > 0) return "present";
     // gc may have compressed it while earlier ones were sent.
     const source = openSoundCopy(findEntry(entry.store, entry.hash) ?? entry)?.source;
@@ -83,15 +83,15 @@ export async function fetchArtifact(
     throw new PithError("refused", `${handle} names several artifacts in ${address}; use ${hashes.join(" or ")}`);
   }
   await bucket.download(hash, async (answer) => {
-    const draft = new Draft(store);
+    const draft = new ArtifactWriter(store);
     try {
       for await (const chunk of answer) {
         if (Math.max(draft.size + chunk.length, Number(answer.headers["content-length"] ?? 0)) > maxBytes + OVERSHOOT) {
-          throw new PithError("refused", `${handle} in ${address} is over ${byteSize(maxBytes)}; raise max_capture`);
+          throw new PithError("refused", `${handle} in ${address} is over ${formatBytes(maxBytes)}; raise max_capture`);
         }
         draft.write(chunk);
       }
-      if (hashOf(draft.source()) !== hash) {
+      if (hashSource(draft.source()) !== hash) {
         const next = `where it was made, run: pith store push ${handle}`;
         throw new PithError(
           "refused",
@@ -107,7 +107,7 @@ export async function fetchArtifact(
 }
 
 /** Only the ledger tells output from the other artifacts: copies of source, evicted history, notes and receipts. */
-function capturedOutput(store: Store, isInProject: PushOptions["isInProject"]): Entry[] {
+function capturedOutput(store: Store, isInProject: PushOptions["isInProject"]): CatalogEntry[] {
   const handles = new Set([...readLedger(store)].filter(({ project }) => isInProject(project)).flatMap(viewedHandles));
   return allEntries(store).filter((entry) => isStored(entry) && handles.has(entry.handle));
 }

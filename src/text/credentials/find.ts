@@ -1,9 +1,65 @@
-import { buildForms, type Form, SUSPECT } from "./forms";
-import { findKeyLines } from "./key-lines";
-import { PRIVATE_KEY, type Secret } from "./mask";
-import { despitePadding } from "./wide";
+// Finds credentials in UTF-16 that was read as UTF-8, where a NUL stands between each two of their characters.
 
-let forms: readonly Form[] | undefined;
+import { ESCAPE } from "../escapes";
+import { buildForms, type CredentialForm, SUSPECT } from "./forms";
+import { findKeyLines } from "./key-lines";
+import { PRIVATE_KEY, type Range, type Secret } from "./mask";
+
+/** Not every escape: that of a link holds a URL, and so perhaps a credential. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour escape starts with one
+const COLOUR = /\x1b\[[\d;]*[mK]/g;
+
+/** A colour may part a credential from the word before it, or lie inside it as grep's does. So both are tried. */
+function despiteColours<Found extends Range>(text: string, find: (plain: string) => Found[]): Found[] {
+  if (!text.includes("\x1b")) return find(text);
+  const parted = find(text.replace(COLOUR, (colour) => "\0".repeat(colour.length)));
+  return [...parted, ...foundBetween(text, ESCAPE, find)].sort((a, b) => a.start - b.start);
+}
+
+/** What `find` finds once the `gaps` are closed, by its offsets in `text`. */
+function foundBetween<Found extends Range>(text: string, gaps: RegExp, find: (plain: string) => Found[]) {
+  const places = new Uint32Array(text.length);
+  let plain = "";
+  for (const [start, end] of piecesOf(text, gaps)) {
+    for (let at = start; at < end; at++) places[plain.length + at - start] = at;
+    plain += text.slice(start, end);
+  }
+  return find(plain).map((each) => ({ ...each, start: places[each.start] ?? 0, end: (places[each.end - 1] ?? 0) + 1 }));
+}
+
+function* piecesOf(text: string, gaps: RegExp): Generator<[start: number, end: number]> {
+  let start = 0;
+  for (const { 0: sequence, index } of text.matchAll(gaps)) {
+    yield [start, index];
+    start = index + sequence.length;
+  }
+  yield [start, text.length];
+}
+
+/** The byte itself, or as a view or JSON spells it. */
+const NUL = String.raw`(?:\0|\\x00|\\u0000)`;
+const ANY_NUL = RegExp(NUL);
+/** One that is a character away from the next or the last, unlike those that part the entries of `env -0`. */
+const PADDING = RegExp(String.raw`${NUL}(?:(?=[^\0]${NUL})|(?<=${NUL}[^\0]${NUL}))`, "g");
+/** Eight characters in a row, which is less than any credential has. */
+const PADDED_RUN = RegExp(String.raw`(?:[^\0]${NUL}){8}`);
+const WORD_BYTE = "[A-Za-z0-9+/]";
+/** For each byte order, a NUL, or else what looks like a letter but has none on that side: half of a wider character. */
+const HALVES = [`${WORD_BYTE}(?!${NUL})`, `(?<!${NUL})${WORD_BYTE}`].map((half) => RegExp(`(${NUL})|${half}`, "g"));
+
+/** What `find` finds in the text as it is, and without that padding. In order. */
+export function despitePadding<Found extends Range>(text: string, find: (plain: string) => Found[]): Found[] {
+  const found = despiteColours(text, find);
+  if (!ANY_NUL.test(text)) return found;
+  // Such a half would join a token to a word that is not there.
+  const parted = PADDED_RUN.test(text) ? HALVES.map((half) => text.replace(half, (_, nul) => nul ?? "?")) : [];
+  const narrow = [text, ...parted].flatMap((each) =>
+    foundBetween(each, PADDING, (plain) => despiteColours(plain, find)),
+  );
+  return [...found, ...narrow].sort((a, b) => a.start - b.start);
+}
+
+let forms: readonly CredentialForm[] | undefined;
 
 /** In order, and without overlap. */
 export function findSecrets(text: string): Secret[] {

@@ -2,7 +2,7 @@ import { BEGIN, KEY_HEADER, KEY_MAGIC } from "./key-lines";
 import { PRIVATE_KEY } from "./mask";
 
 /** A credential that fits on one line. Its pattern captures the secret, and the match ends where the secret does. */
-export interface Form {
+export interface CredentialForm {
   readonly name: string;
   readonly pattern: RegExp;
   /** Tells a placeholder or a name from a real value. */
@@ -65,7 +65,7 @@ const INLINE_KEY =
   `${INLINE_BREAK}{1,40}(?=${BASE64}{40}|${BASE64}+(?: =.{4})?${INLINE_BREAK}{0,40}-----END)){8,32768})`;
 
 /** Where two forms find the same text, the first names it. */
-export function buildForms(): Form[] {
+export function buildForms(): CredentialForm[] {
   return [
     // The prefix comes before the look back, so that the engine can skip ahead to it.
     ...TOKENS.map(([name, prefix, body, harmless]) => ({

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { applyEdits } from "../../../src/proxy/edits";
-import { wireFor } from "../../../src/proxy/wires";
+import { wireFor } from "../../../src/proxy/formats";
 import { hostSandbox } from "./harness";
 import { WIRES } from "./wires";
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { readTranscript } from "../../../src/proxy/fold/transcript";
 import { GOOGLE_STAND_IN } from "../../../src/proxy/fold/translation";
-import { endpointAt } from "../../../src/proxy/wires";
-import { WaitingCalls } from "../../../src/proxy/wires/reader";
+import { endpointAt } from "../../../src/proxy/formats";
+import { WaitingCalls } from "../../../src/proxy/formats/reader";
 import { isFolded, ripeAgent } from "./agent";
 import { BINDING, UNBOUND } from "./providers";
 

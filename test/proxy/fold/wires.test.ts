@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readTranscript } from "../../../src/proxy/fold/transcript";
-import { endpointAt } from "../../../src/proxy/wires";
+import { endpointAt } from "../../../src/proxy/formats";
 import { SAMPLES } from "../wires/samples";
 import { agent, isFolded, outputAt, promptAt, ripeAgent } from "./agent";
 import { BINDING, UNBOUND } from "./providers";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { transformRequest } from "../../../src/proxy/transform";
 import { sizeOf } from "../../../src/report/what-if/tree";
-import { sumOf } from "../../../src/text/lists";
+import { sumBy } from "../../../src/text/lists";
 import { sandbox } from "../../support/sandbox";
 import { conversation, replayOf, savingOf, words } from "./transcripts";
 
@@ -15,7 +15,7 @@ const WRITES = { tool: "Write", input: { file_path: "a.ts", content: words(1000)
 function savedByProxy(lines, policies) {
   const { cwd, env } = sandbox();
   const messages = lines.map(({ type, message }) => ({ role: type, content: message.content }));
-  return sumOf([...lines.entries()], ([index, { type, message, timestamp }]) => {
+  return sumBy([...lines.entries()], ([index, { type, message, timestamp }]) => {
     if (type !== "assistant") return 0;
     const body = JSON.stringify({
       model: message.model,
@@ -25,7 +25,7 @@ function savedByProxy(lines, policies) {
     const options = { policies: policies.split(","), now: Date.parse(timestamp) };
     const context = { cwd, env, ownsProcess: false, warn() {} };
     const { outcomes } = transformRequest({ path: "/v1/messages", body }, options, context);
-    return sumOf(outcomes, ({ savedTokens }) => savedTokens);
+    return sumBy(outcomes, ({ savedTokens }) => savedTokens);
   });
 }
 

@@ -22,7 +22,7 @@ export interface ApiMessage {
 }
 
 /** A message as the host keeps it. One reply spans several, and the host's own notes travel unseen with a user's row. */
-export interface Row {
+export interface EngineRow {
   readonly role: "user" | "assistant";
   readonly text: string;
   readonly toolUses: readonly { readonly tool_use_id: string; readonly tool: string; readonly input: unknown }[];
@@ -41,7 +41,7 @@ type Denied = { readonly deny: string };
 export interface Engine {
   readonly session: {
     messages(args: InLoop & { as: "api" }): Promise<ApiMessage[] | Denied>;
-    messages(args: InLoop): Promise<Row[] | Denied>;
+    messages(args: InLoop): Promise<EngineRow[] | Denied>;
     model(): Promise<string>;
     info(): Promise<{ transcriptPath: string }>;
     usage(): Promise<{ context?: { window: number }; promptCache?: { isWarm: boolean; ttl: "5m" | "1h" } }>;
@@ -78,17 +78,17 @@ export interface Appended extends InLoop {
 
 export interface Compaction extends InLoop {
   readonly trigger: "manual" | "auto" | "plugin" | "precompute";
-  readonly messages: readonly Row[];
+  readonly messages: readonly EngineRow[];
 }
 
-export type Compacted = { readonly messages: readonly Row[] } | { readonly skip: string };
+export type Compacted = { readonly messages: readonly EngineRow[] } | { readonly skip: string };
 
 export interface Writing extends InLoop {
   readonly tool_use_id: string;
   readonly file_path: string;
 }
 
-export interface Reply {
+export interface EngineReply {
   readonly toolUses: readonly unknown[];
   /** Null if the request failed. */
   readonly stopReason: string | null;
@@ -117,7 +117,7 @@ type Handler<Name extends keyof Events> = (
 ) => Promise<Events[Name][1]> | Events[Name][1];
 
 type Step = InLoop & { readonly model: string };
-export type Streamed = AsyncGenerator<unknown, Reply>;
+export type Streamed = AsyncGenerator<unknown, EngineReply>;
 type SendStep = ((step: Step) => Streamed) & { readonly signal?: { readonly aborted: boolean } };
 
 /** A hook that throws is passed over, unless `catch` gives an answer in its place. */

@@ -2,13 +2,13 @@
 
 import { earlierFold } from "../../../fold/history";
 import { decideFold } from "../../../fold/timing";
-import type { ApiBlock, Compacted, Compaction, Engine, Row } from "./engine";
+import type { ApiBlock, Compacted, Compaction, Engine, EngineRow } from "./engine";
 import { guardFiles } from "./guard";
 import { bookRequests, foreignModel, type Loop, noteFold, situationOf } from "./loop";
 import { askPith, readHistory, reportFault, tellUser } from "./pith";
 import { foldedRows, userRowsByTurn } from "./rows";
 import { clearLeftovers, lowerThreshold, restoreThreshold, thresholdMoment, wasLoweredSince } from "./threshold";
-import { markWithdrawn, type Trial, unfoldedRows, wasWithdrawn } from "./withdrawal";
+import { type FoldTrial, markWithdrawn, unfoldedRows, wasWithdrawn } from "./withdrawal";
 
 /** After so many faults in a row, the session goes on without folds. */
 const MOST_FAULTS = 3;
@@ -101,7 +101,7 @@ export async function answerCompaction($: Engine, loop: Loop, { trigger, message
   }
 }
 
-async function withdraw($: Engine, loop: Loop, trial: Trial, rows: readonly Row[]): Promise<Compacted> {
+async function withdraw($: Engine, loop: Loop, trial: FoldTrial, rows: readonly EngineRow[]): Promise<Compacted> {
   const messages = unfoldedRows(trial, rows);
   await markWithdrawn($);
   await askPith($, { type: "fold-withdraw", index: trial.fold.index, cause: "the gateway refused the folded request" });

@@ -3,12 +3,12 @@
 import type { History, Turn } from "../../../fold/history";
 import { bindsReasoning, cacheSeconds, foldPrices, plainModelName } from "../../../fold/prices";
 import { turnTokens } from "../../../fold/size";
-import type { Situation } from "../../../fold/timing";
+import type { FoldSituation } from "../../../fold/timing";
 import { canFetchWith } from "../../../fold/tools";
-import { sumOf } from "../../../text/lists";
+import { sumBy } from "../../../text/lists";
 import type { ApiBlock, Engine, InLoop } from "./engine";
 import { askPith, tellUser } from "./pith";
-import type { Trial } from "./withdrawal";
+import type { FoldTrial } from "./withdrawal";
 
 export interface Loop extends InLoop {
   /**
@@ -28,9 +28,9 @@ export interface Loop extends InLoop {
   /** The host checks its threshold after this moment, and before the loop's next request. */
   checkedAfter: number;
   /** The one that made a fold due. */
-  situation?: Situation;
+  situation?: FoldSituation;
   declinedAt?: number;
-  trial?: Trial;
+  trial?: FoldTrial;
   /** The fold that it runs under, and its requests since they were last booked. */
   fold?: { readonly index: string; requests: number };
 }
@@ -72,12 +72,12 @@ export function noteColdResume(): void {
 }
 
 /** The loop's model, if it may not be Claude. Others may need the reasoning that a fold drops, which cannot be put back. */
-export function foreignModel({ answeredBy = "" }: Loop, { model }: Situation): string | undefined {
+export function foreignModel({ answeredBy = "" }: Loop, { model }: FoldSituation): string | undefined {
   if (!plainModelName(model).startsWith("claude")) return model;
   return OTHER_MAKER.test(answeredBy) ? answeredBy : undefined;
 }
 
-export async function situationOf($: Engine, loop: Loop, { turns }: History): Promise<Situation> {
+export async function situationOf($: Engine, loop: Loop, { turns }: History): Promise<FoldSituation> {
   const isMain = loop.agentId === undefined;
   const model = loop.model ?? (isMain ? await $.session.model() : "");
   const { promptCache, context } = await $.session.usage();
@@ -98,7 +98,7 @@ export async function situationOf($: Engine, loop: Loop, { turns }: History): Pr
 }
 
 function nearsSummary(turns: readonly Turn[], windowTokens: number): boolean {
-  const tokens = sumOf(turns, (turn) => turnTokens(turn) + turn.reasoningTokens);
+  const tokens = sumBy(turns, (turn) => turnTokens(turn) + turn.reasoningTokens);
   return turns.length >= LEAST_URGENT_TURNS && tokens > URGENT_SHARE * windowTokens;
 }
 

@@ -1,8 +1,8 @@
 // What the mod gets from outside itself: answers from `pith hook claude`, and a loop's history from the host.
 
 import type { History } from "../../../fold/history";
-import { attempt, messageOf } from "../../../text/errors";
-import type { Answer, Question } from "../../plugin/questions";
+import { attempt, errorMessage } from "../../../text/errors";
+import type { PluginAnswer, PluginQuestion } from "../../plugin/questions";
 import type { ApiBlock, Engine, InLoop } from "./engine";
 import { historyOf, textIn } from "./rows";
 
@@ -14,7 +14,7 @@ const TIME_LIMIT_MS = 20_000;
 const MOST_ROWS = 4096;
 
 /** There is no answer if pith is gone, switched off, broken or slow. */
-export async function askPith($: Engine, question: Question): Promise<Answer | undefined> {
+export async function askPith($: Engine, question: PluginQuestion): Promise<PluginAnswer | undefined> {
   const init = { stdin: JSON.stringify(question), timeoutMs: TIME_LIMIT_MS };
   const done = await $.process.run([LAUNCHER, "hook", "claude"], init).catch(() => undefined);
   return done?.exitCode === 0 ? attempt(() => JSON.parse(done.stdout)) : undefined;
@@ -22,7 +22,7 @@ export async function askPith($: Engine, question: Question): Promise<Answer | u
 
 /** Puts the cause in the ledger, if pith is there to do so. */
 export async function reportFault($: Engine, fault: unknown): Promise<void> {
-  await askPith($, { type: "fold-fault", cause: messageOf(fault) });
+  await askPith($, { type: "fold-fault", cause: errorMessage(fault) });
 }
 
 /** One dim line, which the model is not sent. The host puts the mod's name before it. */

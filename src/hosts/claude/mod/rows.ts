@@ -4,7 +4,7 @@ import type { Attachment, Call, Fold, History, Message, Result, Turn } from "../
 import { FOLD_TOOL, recordTurn } from "../../../fold/history";
 import { voiceOf } from "../../../fold/speakers";
 import { KEPT_TURNS } from "../../../fold/timing";
-import type { ApiBlock, ApiMessage, Row } from "./engine";
+import type { ApiBlock, ApiMessage, EngineRow } from "./engine";
 
 interface OpenTurn extends Turn {
   readonly calls: Call[];
@@ -17,7 +17,7 @@ const BETWEEN_REMINDERS = /(?<=<\/system-reminder>)\s*(?=<system-reminder>)/;
  * `messages` hold all that the model is sent, with reasoning, images and the host's notes. `rows` hold only what the
  * user typed and the tools returned, which tells those from the notes that the host sets among them.
  */
-export function historyOf(messages: readonly ApiMessage[], rows: readonly Row[]): History {
+export function historyOf(messages: readonly ApiMessage[], rows: readonly EngineRow[]): History {
   const typed = rows.flatMap(({ role, text }) => (role === "user" && text) || []);
   const returned = new Map(rows.flatMap((row) => row.toolResults ?? []).map((each) => [each.tool_use_id, each.text]));
   const opening: Message[] = [];
@@ -89,8 +89,8 @@ function mediaIn(blocks: readonly ApiBlock[]): Attachment[] {
  * The user's rows before the first reply, then those after each turn. It throws unless the rows spell out the same
  * replies as `turns`, since a cut in the wrong place would lose a message.
  */
-export function userRowsByTurn(rows: readonly Row[], turns: readonly Turn[]): Row[][] {
-  const groups: Row[][] = [[]];
+export function userRowsByTurn(rows: readonly EngineRow[], turns: readonly Turn[]): EngineRow[][] {
+  const groups: EngineRow[][] = [[]];
   let isAnswered = false;
   for (const row of rows) {
     if (row.role === "user") {
@@ -105,7 +105,7 @@ export function userRowsByTurn(rows: readonly Row[], turns: readonly Turn[]): Ro
     groups.push([]);
     isAnswered = false;
   }
-  const isAnsweredIn = (group: readonly Row[] = [], { id }: Call) =>
+  const isAnsweredIn = (group: readonly EngineRow[] = [], { id }: Call) =>
     group.some(({ toolResults }) => toolResults?.some(({ tool_use_id }) => tool_use_id === id));
   const canBeKept = ({ calls }: Turn, at: number) =>
     at < turns.length - KEPT_TURNS || calls.every((call) => isAnsweredIn(groups[at + 1], call));
@@ -113,13 +113,17 @@ export function userRowsByTurn(rows: readonly Row[], turns: readonly Turn[]): Ro
   throw new Error("the host's rows do not match its messages");
 }
 
-function isPartOf({ text, toolUses: [use] }: Row, turn: Turn | undefined): boolean {
+function isPartOf({ text, toolUses: [use] }: EngineRow, turn: Turn | undefined): boolean {
   if (use) return turn?.calls.some(({ id }) => id === use.tool_use_id) ?? false;
   return text.trim() !== "" && (turn?.said.includes(text.trim()) ?? false);
 }
 
 /** The user's rows stay whole, with their images and notes. Replies are built anew, which drops their reasoning. */
-export function foldedRows(fold: Fold, turns: readonly Turn[], [opening = [], ...groups]: readonly Row[][]): Row[] {
+export function foldedRows(
+  fold: Fold,
+  turns: readonly Turn[],
+  [opening = [], ...groups]: readonly EngineRow[][],
+): EngineRow[] {
   const record = { tool_use_id: fold.callId, text: fold.record, isError: false };
   return [
     ...opening,
@@ -130,7 +134,7 @@ export function foldedRows(fold: Fold, turns: readonly Turn[], [opening = [], ..
   ];
 }
 
-export function replyRow({ said, calls }: Turn): Row {
+export function replyRow({ said, calls }: Turn): EngineRow {
   const toolUses = calls.map(({ id = "", tool, input }) => ({ tool_use_id: id, tool, input }));
   return { role: "assistant", text: said.trim() && said, toolUses };
 }

@@ -2,11 +2,11 @@
 // before a request. So the failure gives way to a made-up call, whose result leads to one more compaction.
 
 import { FOLD_TOOL, type Fold, type Turn } from "../../../fold/history";
-import type { Engine, Reply, Row, Streamed } from "./engine";
+import type { Engine, EngineReply, EngineRow, Streamed } from "./engine";
 import { replyRow } from "./rows";
 
 /** A fold that the provider has not accepted yet, and the turns that it replaced. */
-export interface Trial {
+export interface FoldTrial {
   readonly fold: Fold;
   readonly turns: readonly Turn[];
   isRejected?: boolean;
@@ -18,7 +18,11 @@ const MADE_UP_CALL = "toolu_fold_withdrawn";
  * Passes the first request under the fold on, unless it is refused outright. The host does not say why a request
  * failed, but a refusal comes as one lone chunk, where a retry or a reply adds more.
  */
-export async function* tryRequest(trial: Trial, request: Streamed, signal?: { readonly aborted: boolean }): Streamed {
+export async function* tryRequest(
+  trial: FoldTrial,
+  request: Streamed,
+  signal?: { readonly aborted: boolean },
+): Streamed {
   const first = await request.next();
   if (first.done) return first.value;
   const second = await request.next();
@@ -33,7 +37,7 @@ export async function* tryRequest(trial: Trial, request: Streamed, signal?: { re
 }
 
 /** No such tool exists, so nothing runs and the user is not asked. */
-function* madeUpCall(failed: Reply): Generator<unknown, Reply> {
+function* madeUpCall(failed: EngineReply): Generator<unknown, EngineReply> {
   yield { kind: "tool", index: 0, id: MADE_UP_CALL, name: FOLD_TOOL };
   yield { kind: "input", index: 0, json: "{}" };
   yield { kind: "stop", stopReason: "tool_use", usage: null };
@@ -41,8 +45,8 @@ function* madeUpCall(failed: Reply): Generator<unknown, Reply> {
 }
 
 /** The rows with the old turns in the record's place. The host has let go of those, so they are built from text. */
-export function unfoldedRows({ fold, turns }: Trial, rows: readonly Row[]): Row[] {
-  const holds = ({ toolUses, toolResults = [] }: Row, id: string) =>
+export function unfoldedRows({ fold, turns }: FoldTrial, rows: readonly EngineRow[]): EngineRow[] {
+  const holds = ({ toolUses, toolResults = [] }: EngineRow, id: string) =>
     [...toolUses, ...toolResults].some(({ tool_use_id }) => tool_use_id === id);
   return rows.flatMap((row) => {
     if (holds(row, fold.callId)) return row.role === "user" ? [] : turns.flatMap((turn) => rowsOfTurn(turn, fold));
@@ -50,7 +54,7 @@ export function unfoldedRows({ fold, turns }: Trial, rows: readonly Row[]): Row[
   });
 }
 
-function rowsOfTurn(turn: Turn, { index }: Fold): Row[] {
+function rowsOfTurn(turn: Turn, { index }: Fold): EngineRow[] {
   const asText = ({ text = "", attachments = [] }: Partial<Turn["after"][number]>) =>
     [text, ...attachments.map(({ mediaType }) => `[${mediaType}: see pith get ${index}]`)].filter(Boolean).join("\n");
   const toolResults = turn.calls.map(({ id = "", result }) => ({
@@ -58,11 +62,11 @@ function rowsOfTurn(turn: Turn, { index }: Fold): Row[] {
     text: asText(result ?? { text: "[interrupted]" }),
     isError: result?.isError ?? true,
   }));
-  const results: Row[] = toolResults.length > 0 ? [{ role: "user", text: "", toolUses: [], toolResults }] : [];
+  const results: EngineRow[] = toolResults.length > 0 ? [{ role: "user", text: "", toolUses: [], toolResults }] : [];
   return [
     replyRow(turn),
     ...results,
-    ...turn.after.map((each): Row => ({ role: "user", text: asText(each), toolUses: [] })),
+    ...turn.after.map((each): EngineRow => ({ role: "user", text: asText(each), toolUses: [] })),
   ];
 }
 

@@ -1,0 +1,100 @@
+// What an edit answers.
+
+import { fitAnswer } from "../../output/get/fit";
+import { writableStore } from "../../store/location";
+import type { Context } from "../../system/context";
+import { sumBy } from "../../text/lists";
+import { formatRanges, type LineRange } from "../../text/ranges";
+import { pluralize } from "../../text/words";
+import { budgetOf, shownPath } from "../read/file";
+import { noteSeen } from "./anchors/anchor";
+import type { FileChange } from "./change";
+import { hunksOf } from "./hunks";
+
+export interface EditResult {
+  readonly text: string;
+  /** Only `applied` has changed any file. */
+  readonly status: "applied" | "previewed" | "unchanged" | "refused";
+  /** A handle to the diff, which `undo` takes too. */
+  readonly receipt?: string;
+  readonly files: readonly EditedFile[];
+  readonly failures: readonly FailedEdit[];
+  /** What a language server finds now, and did not before. */
+  readonly diagnostics: readonly { file: string; line: number; column: number; severity: string; message: string }[];
+}
+
+export interface EditedFile {
+  readonly file: string;
+  readonly change: "edited" | "created" | "deleted";
+  readonly added: number;
+  readonly removed: number;
+  /** Where the added lines are now. */
+  readonly lines: readonly LineRange[];
+  /** Names the new text, for a further edit. */
+  readonly anchor?: string;
+}
+
+export interface FailedEdit {
+  /** Its index in the request, where one edit is at fault. */
+  readonly edit?: number;
+  readonly file?: string;
+  readonly message: string;
+}
+
+const MOST_RANGES = 8;
+const MOST_FILES = 20;
+
+export function describe({ path, before, after }: FileChange, context: Context): EditedFile {
+  const hunks = hunksOf(before?.text ?? "", after ?? "");
+  const count = (side: "before" | "after") => sumBy(hunks, (hunk) => hunk[side].last - hunk[side].first + 1);
+  return {
+    file: shownPath(path, context),
+    change: !before ? "created" : after === undefined ? "deleted" : "edited",
+    added: count("after"),
+    removed: count("before"),
+    lines: hunks.map((hunk) => hunk.after).filter(({ first, last }) => first <= last),
+  };
+}
+
+export function describeWritten(change: FileChange, context: Context): EditedFile {
+  const { path, before, after, edits } = change;
+  const file = describe(change, context);
+  const cause = { before: before?.text, edits };
+  return { ...file, anchor: after ? noteSeen({ path, text: after }, file.lines, context, cause) : undefined };
+}
+
+export function receiptLines(verb: string, receipt: string, files: readonly EditedFile[]): string[] {
+  const rest = files.length - MOST_FILES;
+  const listed =
+    rest > 1 ? [...files.slice(0, MOST_FILES).map(fileLine), `and ${rest} more, in the diff`] : files.map(fileLine);
+  return [`[pith] ${verb} ${pluralize(files.length, "file")}; diff: pith get ${receipt}`, ...listed];
+}
+
+function fileLine({ file, change, added, removed, lines, anchor }: EditedFile): string {
+  const ranges = formatRanges(lines.slice(0, MOST_RANGES)) + (lines.length > MOST_RANGES ? ",…" : "");
+  const what = change === "edited" ? `+${added} -${removed}` : change;
+  return [file, what, [anchor, ranges].filter(Boolean).join(":")].join(" ").trimEnd();
+}
+
+export function refused(failures: readonly FailedEdit[], context: Context): EditResult {
+  const lines = failures.map(({ edit, file, message }) => {
+    return `${[edit !== undefined && `edits[${edit}]`, file].filter(Boolean).join(" ")}: ${message}`;
+  });
+  const head = `[pith] refused, and no file was changed: ${pluralize(failures.length, "fault")}`;
+  return answer([head, ...lines], { status: "refused", failures }, context);
+}
+
+export function answer(
+  lines: readonly string[],
+  result: Pick<EditResult, "status"> & Partial<EditResult>,
+  context: Context,
+): EditResult {
+  const paging = { budget: budgetOf({}, context), flags: [] };
+  const { text } = fitAnswer(
+    `${lines.join("\n")}\n`,
+    writableStore(context.env),
+    paging,
+    result.receipt ? [result.receipt] : [],
+  );
+  return { text, files: [], failures: [], diagnostics: [], ...result };
+}

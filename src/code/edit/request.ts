@@ -1,0 +1,94 @@
+import { getLocation, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import * as v from "valibot";
+import { attempt, PithError } from "../../text/errors";
+import { sha256 } from "../../text/hash";
+import { suggestNames } from "../../text/nearest";
+import { lineAt } from "../../text/offsets";
+import { isTable } from "../../text/values";
+
+const text = v.optional(v.string("must be text"));
+const flag = v.optional(v.boolean("must be true or false"));
+
+/** Loose, so that `stepsOf` can answer an unknown field with the nearest one. */
+export const editSchema = v.looseObject(
+  { file: text, at: text, symbol: text, old: text, new: text, before: text, after: text, all: flag, delete: flag },
+  "must be an object",
+);
+
+export type Edit = v.InferOutput<typeof editSchema>;
+
+/** An edit that stands by itself: it has a `file`, an `at` with its anchor, or both. */
+export interface EditStep extends Pick<Edit, "file" | "at" | "symbol" | "old" | "all"> {
+  readonly index: number;
+  readonly action: "new" | "before" | "after" | "delete";
+  readonly text: string;
+}
+
+const FIELDS = Object.keys(editSchema.entries);
+/** What the proxy leaves of evicted text, such as `[old result, 60 lines: pith get 8d8335db68]`. */
+const STUB = /^\s*\[old [a-z ]+, [\d,]+ lines?: pith get ([0-9a-f]{10,64})\](?:\n\*\*\* .*)*\s*$/;
+export const EXAMPLE = '{"edits":[{"file":"a.ts","old":"x = 1","new":"x = 2"}]}';
+
+export const hasTarget = ({ at, symbol, old }: EditStep) => Boolean(at || symbol || old);
+
+/** A short name by which an edit is known when it is sent to the same file again. */
+export const fingerprint = ({ at, symbol, old, all, action, text }: EditStep) =>
+  sha256(JSON.stringify([at || "", symbol || "", old || "", Boolean(all), action, text])).slice(0, 10);
+
+export function parseRequest(json: string): object {
+  if (!json.trim()) throw new PithError("usage", `no edits on standard input; send ${EXAMPLE}`);
+  try {
+    const request: unknown = JSON.parse(json);
+    return isTable(request) ? request : { edits: request };
+  } catch {
+    // The parser that finds the place recurses, so deep nesting overflows it.
+    throw new PithError("usage", attempt(() => faultIn(json)) ?? `bad JSON, nested too deep; send ${EXAMPLE}`);
+  }
+}
+
+function faultIn(json: string): string {
+  const errors: ParseError[] = [];
+  parse(json, errors, { disallowComments: true });
+  const { offset = 0, error } = errors[0] ?? {};
+  const cause = error ? printParseErrorCode(error).replace(/\B[A-Z]/g, " $&") : "malformed";
+  const path = getLocation(json, offset).path.map((key) => (typeof key === "number" ? `[${key}]` : key && `.${key}`));
+  const place = `${path.join("").replace(/^\./, "") || "the request"}, line ${lineAt(json, offset)}`;
+  const advice = /^[/`\]}]/.test(json.slice(offset))
+    ? "send plain JSON, with no comment, fence or trailing comma"
+    : 'in a string, write \\n, \\t, \\" and \\\\';
+  return `bad JSON at ${JSON.stringify(place.slice(-200)).slice(1, -1)}: ${cause.toLowerCase()}; ${advice}`;
+}
+
+/** The file and the anchor carry over from one edit to the next. Some models fill in every field, so "" is no value. */
+export function stepsOf(edits: readonly Edit[]): EditStep[] {
+  let [file, anchor]: (string | undefined)[] = [];
+  return edits.map((edit, index) => {
+    const bad = (problem: string) => new PithError("usage", `edits[${index}]${problem}`);
+    const unknown = Object.keys(edit).find((name) => !FIELDS.includes(name));
+    if (unknown) throw bad(`.${unknown} is unknown; ${suggestNames(unknown, FIELDS)}`);
+    const [action = "new", other] = (["new", "before", "after", "delete"] as const).filter((name) => edit[name]);
+    if (other) throw bad(` has both ${action} and ${other}; make them two edits`);
+    if (action === "new" && edit.new === undefined)
+      throw bad('.new is missing; give new ("" deletes), before or after');
+    if (edit.at && edit.symbol) throw bad(" has both at and symbol; give one");
+    const broken = (["old", action] as const).find((name) => /\p{Surrogate}/u.test(`${edit[name]}`));
+    if (broken) throw bad(`.${broken} has half of a surrogate pair; write the character itself`);
+    const [, handle] = STUB.exec(`${edit[action]}`) ?? [];
+    if (handle) throw bad(`.${action} is only the address of old text; send the text itself, from pith get ${handle}`);
+    if (edit.all && !edit.old) throw bad(".all needs old");
+
+    const named = /^(.+):\d[^:]*$/.exec(edit.at ?? "")?.[1];
+    file = edit.file || (named ? undefined : file);
+    anchor = named ?? anchor;
+    if (edit.at && !anchor) throw bad(".at needs the anchor that pith read printed, as in ANCHOR:12-15");
+    const at = edit.at && (named ? edit.at : `${anchor}:${edit.at}`);
+    const { symbol, old, all } = edit;
+    const step = { index, file, at, symbol, old, all, action, text: action === "delete" ? "" : (edit[action] ?? "") };
+    if (!edit.file && !hasTarget(step)) throw bad(" names no place; give at, symbol or old, or file for a whole file");
+    const empty = (["old", "symbol", "at"] as const).find((name) => edit[name] === "");
+    if (action === "delete" && empty && !hasTarget(step))
+      throw bad(`.${empty} is empty; name what to delete, or leave ${empty} out to delete the whole file`);
+    if (!file && !anchor) throw bad(`.file is missing; send ${EXAMPLE}`);
+    return step;
+  });
+}

@@ -1,0 +1,91 @@
+// Finds the syntax error that a change brings, and says whether it is sure.
+
+import { type ParseError, parse as parseJson } from "jsonc-parser";
+import { parse as parseToml, TomlError } from "smol-toml";
+import type { Node, Tree } from "web-tree-sitter";
+import { attempt } from "../../text/errors";
+import { lineAt } from "../../text/offsets";
+import type { LineRange } from "../../text/ranges";
+import { languageOf } from "../parse/languages";
+import { withTree } from "../parse/parse";
+import { HUGE_BYTES } from "../source";
+import type { FileChange } from "./change";
+import { countSureFaults, isUnsure, withoutGaps } from "./grammar-trust";
+import { hunksOf } from "./hunks";
+import { misindentedLines } from "./indentation";
+
+export const MOST_CHECKED_CHARACTERS = 4 * HUGE_BYTES;
+
+/** A respelled macro is one error fewer. */
+const WITHOUT_MACROS = { keepsMacros: false };
+
+/** Whether the change's new error may be the grammar's own, so that it is no ground for a refusal. */
+export async function isGrammarInDoubt({ path, before, after = "" }: FileChange): Promise<boolean> {
+  const language = languageOf(path, after);
+  if (!language || !isUnsure(after, language)) return false;
+  const count = async (text: string) =>
+    (await withTree(path, text, ({ rootNode }) => countSureFaults(rootNode, text, language), WITHOUT_MACROS)) ?? 0;
+  return (await count(after)) <= (await count(before?.text ?? ""));
+}
+
+/** The line of a syntax error that the change brings. A file that had errors can still be edited, and mended by steps. */
+export async function newSyntaxError({ path, before, after }: FileChange): Promise<number | undefined> {
+  if (after === undefined || after.length > MOST_CHECKED_CHARACTERS) return undefined;
+  const errors = await errorLines(path, after, before?.text);
+  if (errors.length === 0 || !before) return errors[0];
+  const known = await errorLines(path, before.text, before.text);
+  const hunks = hunksOf(before.text, after);
+  const touches = ({ first, last }: LineRange, line: number) => line >= first - 1 && line <= last + 1;
+  const wereSound = hunks.filter((hunk) => !known.some((line) => touches(hunk.before, line)));
+  const inChange = errors.find((line) => wereSound.some((hunk) => touches(hunk.after, line)));
+  if (inChange !== undefined || errors.length <= known.length) return inChange;
+  return errors.find((line) => hunks.some((hunk) => touches(hunk.after, line))) ?? errors[0];
+}
+
+/** Data has parsers that are stricter than its grammars. */
+async function errorLines(path: string, text: string, original = ""): Promise<number[]> {
+  const language = languageOf(path, text);
+  if (language === "json") return jsonErrorLines(text, path, original);
+  if (language === "toml") return tomlErrorLines(text);
+  if (language === "markdown") return [];
+  const linesIn = async (code: string) => {
+    const find = ({ rootNode }: Tree) =>
+      language === "python" && !rootNode.hasError ? misindentedLines(rootNode, code) : innermostErrors(rootNode);
+    return (await withTree(path, code, find, WITHOUT_MACROS)) ?? [];
+  };
+  const lines = await linesIn(text);
+  const plainer = lines.length > 0 && language ? withoutGaps(text, language) : text;
+  const left = plainer === text ? lines : await linesIn(plainer);
+  return left.length <= lines.length ? left : lines;
+}
+
+/** Comments and trailing commas pass, unless the file was plain JSON and its name promises nothing else. */
+function jsonErrorLines(text: string, path: string, original: string): number[] {
+  const isStrict =
+    !/\.jsonc$|[jt]sconfig[^/]*$|\.vscode/.test(path) && attempt(() => JSON.parse(original)) !== undefined;
+  const errors: ParseError[] = [];
+  const options = { disallowComments: isStrict, allowTrailingComma: !isStrict, allowEmptyContent: !isStrict };
+  // Nesting that overflows the parser ends the check, with the errors found so far.
+  attempt(() => parseJson(text, errors, options));
+  return errors.map(({ offset }) => lineAt(text, offset));
+}
+
+function tomlErrorLines(text: string): number[] {
+  try {
+    parseToml(text, { integersAsBigInt: "asNeeded" });
+    return [];
+  } catch (error) {
+    return error instanceof TomlError ? [error.line] : [];
+  }
+}
+
+function innermostErrors(root: Node): number[] {
+  const lines: number[] = [];
+  const pending = root.hasError ? [root] : [];
+  for (const node of pending) {
+    const faulty = node.children.filter((child) => child.hasError);
+    if (faulty.length === 0) lines.push(node.startPosition.row + 1);
+    for (const child of faulty) pending.push(child);
+  }
+  return lines.sort((a, b) => a - b);
+}

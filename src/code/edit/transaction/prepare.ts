@@ -1,0 +1,108 @@
+import { accessSync, constants, lstatSync, readlinkSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { type Caller, checkPath } from "../../../hosts/permissions/guard";
+import { folderHolds, missingPaths, realPath } from "../../../system/paths";
+import { attempt, errorCode, errorMessage, PithError } from "../../../text/errors";
+import { projectRoot } from "../../index/files";
+import type { FileChange } from "../change";
+import { changedBytes, originalBytes } from "./encode";
+import { type FileWrite, isSame, type WritePlan } from "./step";
+
+const VERSION_CONTROL = /^\.(?:git|hg|svn)$/i;
+const CAUSES: Record<string, string> = {
+  ENOSPC: "the disk is full; make room",
+  EDQUOT: "your disk quota is used up; make room",
+  EROFS: "its file system is read-only",
+  EACCES: "permission denied; check its mode and its folder's",
+  EPERM: "permission denied; check its owner and attributes",
+  ENOTDIR: "a part of its path is a file, not a folder",
+};
+
+export const causeOf = (error: unknown) => CAUSES[errorCode(error) ?? ""] ?? errorMessage(error);
+export const nameOf = (path: string, { cwd }: Caller) => relative(realPath(cwd), path);
+export const rootOf = ({ cwd, env }: Caller) => realPath(projectRoot(cwd, env.HOME));
+
+export function refusal(path: string, cause: string, caller: Caller): PithError {
+  return new PithError("refused", `cannot write ${nameOf(path, caller)}: ${cause}`);
+}
+
+/** Refuses whatever can be known not to work, and writes nothing. */
+export function prepare(changes: readonly FileChange[], caller: Caller): WritePlan {
+  for (const { path } of changes) checkPath(path, "write", caller);
+  const steps = changes.map((change) => stepFor(change, caller));
+  return planOf(
+    steps.filter(({ before, after }) => !isSame(before, after)),
+    caller,
+  );
+}
+
+export function planOf(files: readonly FileWrite[], caller: Caller): WritePlan {
+  const root = rootOf(caller);
+  const seen = new Map<string, string>();
+  for (const step of files) {
+    checkPath(step.path, "write", caller);
+    const identity = step.after ? identityOf(step.path) : step.path;
+    const twin = seen.get(identity);
+    if (twin) throw refusal(step.path, "this edit also reaches it through a link; use one name for it", caller);
+    seen.set(identity, step.path);
+    const cause = whyOutOfBounds(placeOf(step.path), root, caller) ?? whyUnwritable(step);
+    if (cause) throw refusal(step.path, cause, caller);
+  }
+  const folders = new Set(files.flatMap(({ path, after }) => (after ? missingPaths(dirname(path)) : [])));
+  return { files, folders: [...folders].sort().reverse() };
+}
+
+function stepFor(change: FileChange, caller: Caller): FileWrite {
+  const { path: given, before, after } = change;
+  // An edit goes through a symbolic link, but a deletion takes the link itself.
+  const link = after === undefined && attempt(() => readlinkSync(given, "buffer"));
+  if (link) return { path: placeOf(given), before: link, isLink: true };
+  const path = realPath(given);
+  const deleted = after === undefined && attempt(() => lstatSync(path));
+  return {
+    path,
+    before: before && originalBytes(before),
+    after: after === undefined ? undefined : encoded({ ...change, after }, caller),
+    ...(deleted && { mode: deleted.mode & 0o7777, owner: [deleted.uid, deleted.gid] as const }),
+  };
+}
+
+/** Symbolic links and the case of letters give one file several names. An edit parts hard links, so each is its own. */
+export function identityOf(path: string): string {
+  const stats = attempt(() => statSync(path, { bigint: true }));
+  return stats?.ino && stats.nlink === 1n ? `${stats.dev}:${stats.ino}` : realPath(path);
+}
+
+/** Where a name is, without following it if it is a link. */
+const placeOf = (path: string) => join(realPath(dirname(path)), basename(path));
+
+function encoded(change: FileChange & { after: string }, caller: Caller): Buffer {
+  try {
+    return changedBytes(change, caller.encoding);
+  } catch (error) {
+    throw error instanceof PithError ? refusal(realPath(change.path), error.message, caller) : error;
+  }
+}
+
+function whyOutOfBounds(path: string, root: string, { roots }: Caller): string | undefined {
+  if (!roots && !folderHolds(root, path))
+    return `it is outside the project (${root}); run pith in the project that holds it`;
+  const kept = path.split(sep).find((name) => VERSION_CONTROL.test(name));
+  return kept && `${kept} belongs to version control; use its own commands`;
+}
+
+function whyUnwritable({ path, before, after, isLink }: FileWrite): string | undefined {
+  try {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    // The system lets root write any file, and anyone delete a read-only one.
+    if (stats && (stats.mode & 0o222) === 0) return "it is read-only; chmod u+w makes it writable";
+    if (stats && !isLink) accessSync(path, constants.W_OK);
+    if (before && after) return undefined;
+    const folder = dirname(missingPaths(dirname(path)).at(-1) ?? path);
+    if (!statSync(folder).isDirectory()) return CAUSES.ENOTDIR;
+    accessSync(folder, constants.W_OK);
+    return undefined;
+  } catch (error) {
+    return causeOf(error);
+  }
+}

@@ -1,0 +1,45 @@
+import { type Caller, checkPath } from "../../../hosts/permissions/guard";
+import { attempt } from "../../../text/errors";
+import { pluralize } from "../../../text/words";
+import { Journal, pause } from "./journal";
+import { causeOf, nameOf } from "./prepare";
+import { stateOf } from "./step";
+
+export interface Recovery {
+  readonly text: string;
+  /** The next step, if the edit could not be settled. */
+  readonly fix?: string;
+}
+
+/** Settles the edits whose process died, so that their files are all old or all new. Returns a line about each. */
+export function recover(caller: Caller): string[] {
+  return recoveries(caller).map(({ text, fix }) => (fix ? `${text}; ${fix}` : text));
+}
+
+export function recoveries(caller: Caller): Recovery[] {
+  return Journal.all(caller.env).flatMap((journal) => settle(journal, caller) ?? []);
+}
+
+function settle(journal: Journal, caller: Caller): Recovery | undefined {
+  while (journal.owner === "unseen") pause();
+  if (journal.owner !== "dead") return undefined;
+  const edit = journal.read();
+  if (!edit) {
+    const damage = { text: "the journal of an interrupted edit is damaged", fix: `delete ${journal.path}` };
+    return journal.owner === "dead" ? damage : undefined;
+  }
+  const subject = `an interrupted edit of ${pluralize(edit.files.length, "file")} in ${edit.project}`;
+  try {
+    for (const { path } of edit.files) checkPath(path, "write", caller);
+    if (!journal.takeOver()) return undefined;
+    if (journal.isWriting && edit.files.every((step) => attempt(() => stateOf(step)) === "new")) {
+      journal.end();
+      return { text: `${subject} had been written in full: pith get ${edit.receipt}` };
+    }
+    const changed = journal.rollBack(edit).map((path) => nameOf(path, caller));
+    const rest = `, but for ${changed.join(", ")}, changed since; pith get ${edit.receipt} shows the edit`;
+    return { text: `rolled back ${subject}${changed.length > 0 ? rest : ""}` };
+  } catch (error) {
+    return { text: `cannot roll back ${subject}: ${causeOf(error)}`, fix: "run pith doctor once that is mended" };
+  }
+}

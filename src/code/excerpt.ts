@@ -1,0 +1,93 @@
+import { CHARACTERS_PER_TOKEN } from "../digest/budget";
+import { tokenCost } from "../output/get/budget";
+import { clip } from "../text/clip";
+import { cutRanges, formatRanges, type LineRange } from "../text/ranges";
+import { redact } from "../text/redact";
+import type { CodeSymbol } from "./parse/symbol";
+
+/** A symbol, or ranges in order and without overlap. */
+export type Lines = readonly LineRange[] | Pick<CodeSymbol, "firstLine" | "lastLine">;
+
+/** Lines that follow each other, with their line endings. */
+export interface Passage extends LineRange {
+  readonly source: string;
+}
+
+export interface Excerpt {
+  /** Ends in a newline, unless it is empty. */
+  readonly text: string;
+  readonly passages: readonly Passage[];
+  /** The lines that did not fit. The text does not mention them. */
+  readonly rest: readonly LineRange[];
+  /** The first line alone was over the budget, and ends in `…`. */
+  readonly isClipped: boolean;
+}
+
+const LABEL_TOKENS = 6;
+
+export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+export const rangesOf = (lines: Lines): readonly LineRange[] =>
+  "firstLine" in lines ? [{ first: lines.firstLine, last: lines.lastLine }] : lines;
+
+/** What a text takes of a budget, which bounds characters as well as tokens. */
+export const costOf = (text: string) => Math.max(tokenCost(text), text.length / CHARACTERS_PER_TOKEN);
+
+/** Source as answers show it, with credentials masked. `text` is the whole file. */
+export function excerpt(text: string, wanted: Lines, maxTokens = Infinity): Excerpt {
+  return exactExcerpt(redact(text), wanted, maxTokens);
+}
+
+/** Takes whole lines in order while they fit, and always something of the first, so that paging ends. */
+export function exactExcerpt(text: string, wanted: Lines, maxTokens = Infinity, isNumbered = false): Excerpt {
+  const layOut = isNumbered ? numbered : labelled;
+  const finish = (passages: Passage[], rest: LineRange[], isClipped = false): Excerpt => ({
+    text: passages.map(layOut).join(""),
+    passages,
+    rest,
+    isClipped,
+  });
+  const lines = splitLines(text);
+  const ranges = cutRanges(rangesOf(wanted), 1, lines.length);
+  const passages: Passage[] = [];
+  let room = maxTokens;
+  for (const { first, last } of ranges) {
+    let next = first;
+    for (room -= LABEL_TOKENS; next <= last; next++) {
+      room -= costOf(isNumbered ? withNumber(lines[next - 1] ?? "", next) : (lines[next - 1] ?? ""));
+      if (room < 0) break;
+    }
+    if (next > first) passages.push({ first, last: next - 1, source: lines.slice(first - 1, next - 1).join("") });
+    if (next > last) continue;
+    if (passages.length > 0) return finish(passages, cutRanges(ranges, next));
+    const source = clipToFit(lines[first - 1] ?? "", maxTokens - LABEL_TOKENS);
+    return finish([{ first, last: first, source }], cutRanges(ranges, first + 1), source !== lines[first - 1]);
+  }
+  return finish(passages, []);
+}
+
+function clipToFit(line: string, maxTokens: number): string {
+  let width = Math.max(40, Math.floor(maxTokens * CHARACTERS_PER_TOKEN));
+  while (width > 40 && costOf(clip(line, width)) > maxTokens) width = Math.floor(width * 0.8);
+  return clip(line, width);
+}
+
+const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);
+
+const withNumber = (line: string, number: number) => `${number}\t${line}`;
+
+/** An empty line goes without its number, which would cost two tokens, unless it starts the passage. */
+function numbered({ first, source }: Passage): string {
+  const isBare = (line: string, index: number) => index > 0 && /^\r?\n$/.test(line);
+  return ended(
+    splitLines(source)
+      .map((line, index) => (isBare(line, index) ? line : withNumber(line, first + index)))
+      .join(""),
+  );
+}
+
+/** One label a passage costs less than a number on each line, and leaves the text fit to copy into an edit. */
+function labelled(passage: Passage): string {
+  const { first, last, source } = passage;
+  return `${formatRanges([passage])}:${first === last ? " " : "\n"}${ended(source)}`;
+}

@@ -1,0 +1,104 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Where } from "../../hosts/host";
+import { fromGrep } from "../../output/get/pattern";
+import { dependencyFile } from "../../system/package";
+import { attempt, errorCode, PithError } from "../../text/errors";
+import { NEVER_LISTED, projectRoot } from "../index/files";
+
+export interface RipgrepQuery {
+  readonly pattern: string;
+  readonly paths?: readonly string[];
+  readonly glob?: readonly string[];
+  readonly fixed?: boolean;
+  readonly ignoreCase?: boolean;
+}
+
+/** A matching line, cut around its first match. */
+export interface RipgrepMatch {
+  readonly file: string;
+  readonly line: number;
+  readonly before: string;
+  readonly matched: string;
+  readonly after: string;
+}
+
+export interface RipgrepMatches {
+  readonly matches: RipgrepMatch[];
+  /** The search was ended before it had seen every file. */
+  readonly isCut: boolean;
+  /** The pattern was no regular expression, and was taken as plain text. */
+  readonly isTakenAsText: boolean;
+}
+
+/** ripgrep gives base64 for what is not UTF-8. */
+type Data = { readonly text?: string; readonly bytes?: string };
+type Found = { path: Data; lines: Data; line_number: number; submatches: { start: number; end: number }[] };
+
+const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+const OPTIONS = ["--json", "--no-config", "--no-messages", "--hidden", "--crlf", "--engine=auto"];
+
+export function ripgrep(query: RipgrepQuery, where: Where): RipgrepMatches {
+  const { pattern, paths = [], glob = [], fixed, ignoreCase } = query;
+  if (/[\n\0]/.test(pattern)) throw new PithError("usage", "the pattern holds a line break; search for one line of it");
+  const isInCheckout = (path: string) => existsSync(join(projectRoot(resolve(where.cwd, path)), ".git"));
+  const args = [
+    ...OPTIONS,
+    // With this flag, a `.gitignore` above a checkout would count inside it.
+    ...((paths.length > 0 ? paths : ["."]).every(isInCheckout) ? [] : ["--no-require-git"]),
+    ...[...glob, ...NEVER_LISTED.map((name) => `!${name}`)].map((each) => `--glob=${each}`),
+    ...(ignoreCase ? ["--ignore-case"] : []),
+    ...(fixed ? ["--fixed-strings", "--regexp", pattern] : ["--regexp", fromGrep(pattern)]),
+    "--",
+    // Alone, `-` would mean the standard input.
+    ...(paths.length > 0 ? paths.map((path) => (path === "-" ? "./-" : path)) : ["."]),
+  ];
+  const run = (...more: string[]) =>
+    spawnSync(program(), [...more, ...args], { cwd: where.cwd, env: where.env, maxBuffer: MAX_OUTPUT_BYTES });
+  const first = run();
+  const isCut = errorCode(first.error) === "ENOBUFS";
+  if (first.error && !isCut) {
+    const cause = errorCode(first.error) === "ENOENT" ? "was not found" : `did not start (${errorCode(first.error)})`;
+    const advice = "put rg on the PATH, or install pith again with its optional dependencies";
+    throw new PithError("not-found", `find needs ripgrep, which ${cause}; ${advice}`);
+  }
+  // Threads finish in any order, so only a sorted search is cut at the same place on every page.
+  const { stdout, stderr, status } = isCut ? run("--sort=path") : first;
+  if (status === 2 && stdout.length === 0 && stderr.length > 0) {
+    if (!fixed && /regex/i.test(`${stderr}`))
+      return { ...ripgrep({ ...query, fixed: true }, where), isTakenAsText: true };
+    throw new PithError("usage", `${stderr}`.replace(/^rg: /, "").trim());
+  }
+  const events = stdout.toString("utf8", 0, MAX_OUTPUT_BYTES).split("\n").slice(0, -1);
+  const matches = events.flatMap((event) =>
+    event.startsWith('{"type":"match"') ? matchesOf(JSON.parse(event).data) : [],
+  );
+  return { matches, isCut, isTakenAsText: false };
+}
+
+function program(): string {
+  const { platform, arch } = process;
+  const packaged = `@vscode/ripgrep-${platform}-${arch}/bin/${platform === "win32" ? "rg.exe" : "rg"}`;
+  return attempt(() => dependencyFile(packaged)) ?? "rg";
+}
+
+function matchesOf({ path, lines, line_number, submatches }: Found): RipgrepMatch[] {
+  const bytesOf = ({ text, bytes = "" }: Data) =>
+    text === undefined ? Buffer.from(bytes, "base64") : Buffer.from(text);
+  const bytes = bytesOf(lines);
+  const part = (from: number, to?: number) => bytes.toString("utf8", from, to);
+  const file = path.text ?? `${bytesOf(path)}`;
+  // To ripgrep, a file whose lines end in CR alone is one line.
+  const lineEnd = line_number === 1 && !bytes.includes("\n") ? "\r" : "\n";
+  const endOf = (from: number) => bytes.indexOf(lineEnd, from) + 1 || bytes.length;
+  const matches: RipgrepMatch[] = [];
+  let [line, from, to] = [line_number, 0, endOf(0)];
+  for (const { start, end } of submatches.length > 0 ? submatches : [{ start: 0, end: 0 }]) {
+    for (; start >= to && to < bytes.length; line++) [from, to] = [to, endOf(to)];
+    if (matches.at(-1)?.line === line) continue;
+    const [matched, after] = [part(start, Math.min(end, to)), part(end, to).trimEnd()];
+    matches.push({ file, line, before: part(from, start), matched, after });
+  }
+  return matches;
+}

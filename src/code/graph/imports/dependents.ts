@@ -1,0 +1,85 @@
+import { posix } from "node:path";
+import { groupBy } from "../../../text/lists";
+import { memoize } from "../../../text/memoize";
+import type { CodeIndex } from "../../index/index";
+import { importGraph } from "./index";
+import { topLevel } from "./namespaces";
+
+const { basename, dirname } = posix;
+
+export interface Dependent {
+  readonly file: string;
+  readonly isByNameAlone: boolean;
+}
+
+/** Files of one scope use each other with no import. */
+function sharedScopeOf(file: string): string {
+  const ending = posix.extname(file);
+  if (/^\.(?:java|kt)$/.test(ending)) return `jvm ${dirname(file).replace(/(?<=^|\/)src\/\w+\/(?:java|kotlin)\b/, "")}`;
+  if (/^\.(?:go|php|tf)$/.test(ending)) return `${ending} ${dirname(file)}`;
+  return /^\.(?:cs|swift|rs)$/.test(ending) ? ending : "";
+}
+
+/** A Go test is hidden from the code, and a Rust path spells its module. */
+function canSee(user: string, words: ReadonlyMap<string, number>, file: string): boolean {
+  if (file.endsWith("_test.go")) return user.endsWith("_test.go");
+  return !file.endsWith(".rs") || words.has(basename(file.replace(/(?:\/mod)?\.rs$/, "")));
+}
+
+/** For a file, those that import it, and those that use it with no import. */
+export function dependentsIn(index: CodeIndex): (file: string) => Dependent[] {
+  const graph = importGraph(index);
+  const scopes = groupBy(index.files, sharedScopeOf);
+
+  const usersIn = memoize((scope) => {
+    const files = scopes.get(scope) ?? [];
+    const definitions = files.flatMap((file) => {
+      const { symbols, language } = index.parsed(file);
+      // A Go method may be declared in any file of its package.
+      const visible = language === "go" ? symbols.filter(({ depth }) => depth === 0) : topLevel(symbols);
+      return visible.map(({ name }) => ({ name, file }));
+    });
+    const byName = groupBy(definitions, ({ name }) => name);
+    const usedBy = (user: string) => {
+      const words = index.words(user);
+      return [...words.keys()].flatMap((word) => {
+        const definers = byName.get(word)?.map(({ file }) => file) ?? [];
+        return definers.includes(user) ? [] : definers.filter((file) => canSee(user, words, file));
+      });
+    };
+    return groupBy(
+      files.flatMap((user) => [...new Set(usedBy(user))].map((file) => ({ user, file }))),
+      ({ file }) => file,
+    );
+  });
+
+  /** Whoever includes a header depends on the code behind it. */
+  function headersOf(file: string): string[] {
+    const stemOf = (path: string) => basename(path).replace(/\.\w+$/, "");
+    const { symbols } = index.parsed(file);
+    const functions = new Set(symbols.flatMap(({ kind, name }) => (kind === "function" ? name : [])));
+    const declares = (header: string) => [...index.words(header).keys()].some((word) => functions.has(word));
+    const headers = new Set(graph.importsOf(file).flatMap(({ files }) => files));
+    return [...headers].filter((header) => stemOf(header) === stemOf(file) || declares(header));
+  }
+
+  function unspokenUsers(file: string): string[] {
+    if (/\.(?:c|cc|cpp|cxx)$/.test(file)) return headersOf(file);
+    if (basename(file) === "conftest.py") {
+      return index.files.filter((other) => other.endsWith(".py") && other.startsWith(file.replace(/[^/]*$/, "")));
+    }
+    const scope = sharedScopeOf(file);
+    return (scope ? usersIn(scope).get(file) : undefined)?.map(({ user }) => user) ?? [];
+  }
+
+  return memoize((file) => {
+    const importers = graph.importersOf(file);
+    const isSure = (importer: string) =>
+      graph.importsOf(importer).some(({ files, isByNameAlone }) => !isByNameAlone && files.includes(file));
+    const others = unspokenUsers(file).filter((other) => other !== file && !importers.includes(other));
+    return [
+      ...importers.map((importer) => ({ file: importer, isByNameAlone: !isSure(importer) })),
+      ...others.map((other) => ({ file: other, isByNameAlone: true })),
+    ];
+  });
+}

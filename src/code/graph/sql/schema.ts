@@ -1,0 +1,143 @@
+import { SqlCursor, statementsOf } from "./statements";
+import { columnOf, define, defineColumn, isSame, type SqlTable, typeIn } from "./table";
+
+const CREATIONS = ["TABLE", "UNLOGGED TABLE", "OR REPLACE TABLE"].map((words) => `CREATE ${words}`);
+
+/** The tables that SQL files add up to, when they are applied in order. */
+export class SqlSchema {
+  readonly #tables = new Map<string, SqlTable>();
+  /** Where a table was changed that no file had created. */
+  readonly unknown: { table: string; file: string; line: number }[] = [];
+
+  get tables(): SqlTable[] {
+    return [...this.#tables.values()];
+  }
+
+  apply(file: string, text: string): void {
+    let [line, counted] = [1, 0];
+    for (const tokens of statementsOf(text)) {
+      if (/^(?:GRANT|REVOKE)$/i.test(tokens[0]?.text ?? "")) continue;
+      // A condition or a BEGIN may come first, and a missing semicolon may join two statements.
+      const statement = new SqlCursor(tokens);
+      while (statement.next) {
+        const verb = statement.seek(...CREATIONS, "ALTER TABLE", "DROP TABLE", "RENAME TABLE", "ALTER TYPE");
+        for (; counted < (statement.next?.start ?? 0); counted++) if (text[counted] === "\n") line++;
+        if (verb === "ALTER TABLE") this.#alter(statement, file, line);
+        else if (verb === "ALTER TYPE")
+          this.#renameType(statement.name(), statement.take("RENAME TO") && statement.name());
+        else if (verb === "DROP TABLE") this.#drop(statement);
+        else if (verb === "RENAME TABLE")
+          for (const pair of statement.items()) this.#rename(pair.name(), pair.take("TO") ? pair.name() : "");
+        else if (verb) this.#create(statement, file, line);
+      }
+    }
+  }
+
+  #find(name: string): SqlTable | undefined {
+    return this.#tables.get(name.toLowerCase());
+  }
+
+  #keysTo(name: string) {
+    return this.tables.flatMap((table) => table.foreignKeys).filter((key) => isSame(key.table, name));
+  }
+
+  #create(statement: SqlCursor, file: string, line: number): void {
+    const isOptional = statement.take("IF NOT EXISTS");
+    const table: SqlTable = { name: statement.name(), file, line, columns: [], primaryKey: [], foreignKeys: [] };
+    if (!table.name || !statement.next || (isOptional && this.#find(table.name))) return;
+    const inherit = (from: SqlCursor) => table.columns.push(...structuredClone(this.#find(from.name())?.columns ?? []));
+    if (statement.take("LIKE", "PARTITION OF")) inherit(statement);
+    for (const item of statement.group()) item.take("LIKE") ? inherit(item) : define(table, item);
+    if (statement.take("INHERITS")) statement.group().forEach(inherit);
+    this.#tables.set(table.name.toLowerCase(), table);
+  }
+
+  /** Without CASCADE, keys to it stay: SQLite changes a table by dropping it and renaming a copy. */
+  #drop(statement: SqlCursor): void {
+    statement.take("IF EXISTS");
+    const names = statement.items().map((item) => item.name());
+    for (const name of names) this.#tables.delete(name.toLowerCase());
+    if (!statement.items().at(-1)?.seek("CASCADE")) return;
+    for (const table of this.tables)
+      table.foreignKeys = table.foreignKeys.filter((key) => !names.some((name) => isSame(name, key.table)));
+  }
+
+  #rename(from: string, to: string): void {
+    const table = this.#find(from);
+    if (!table || !to) return;
+    table.name = to.includes(".") ? to : from.replace(/[^.]*$/, () => to);
+    for (const key of this.#keysTo(from)) key.table = table.name;
+    this.#tables.delete(from.toLowerCase());
+    this.#tables.set(table.name.toLowerCase(), table);
+  }
+
+  #renameType(from: string, to: string | undefined): void {
+    for (const column of to ? this.tables.flatMap((table) => table.columns) : [])
+      column.type = column.type.replace(/^"?([^"[]+)"?/, (whole, name) => (to && isSame(name, from) ? to : whole));
+  }
+
+  #renameColumn(table: SqlTable, from: string, to: string): void {
+    const renamed = (names: string[]) => names.map((name) => (isSame(name, from) ? to : name));
+    Object.assign(columnOf(table, from) ?? {}, { name: to });
+    table.primaryKey = renamed(table.primaryKey);
+    for (const key of table.foreignKeys) key.columns = renamed(key.columns);
+    for (const key of this.#keysTo(table.name)) key.references = renamed(key.references);
+  }
+
+  #alter(statement: SqlCursor, file: string, line: number): void {
+    const isOptional = statement.take("IF EXISTS");
+    statement.take("ONLY");
+    const name = statement.name();
+    const table = this.#find(name);
+    statement.take("WITH CHECK", "WITH NOCHECK");
+    if (table) for (const action of statement.items()) this.#act(table, action);
+    // Dumps also give views and sequences an owner this way.
+    else if (!isOptional && !statement.take("OWNER TO")) this.unknown.push({ table: name, file, line });
+  }
+
+  #act(table: SqlTable, action: SqlCursor): void {
+    const verb = action.take("ADD", "DROP", "RENAME", "ALTER", "MODIFY", "CHANGE");
+    const object = verb === "ADD" ? action.take("COLUMN") : action.take(...OBJECTS);
+    const isOptional = action.take("IF NOT EXISTS", "IF EXISTS");
+    if (verb === "ADD") {
+      if (isOptional && columnOf(table, action.items()[0]?.name() ?? "")) return;
+      for (const item of action.next?.inner ? action.group() : [action]) (object ? defineColumn : define)(table, item);
+    } else if (verb === "DROP") dropFrom(table, object ?? "COLUMN", action.name());
+    else if (verb === "RENAME" && (object === "TO" || object === "AS")) this.#rename(table.name, action.name());
+    else if (verb === "RENAME") {
+      const [from, to] = [action.name(), action.take("TO") && action.name()];
+      if (!to) this.#rename(table.name, from);
+      else if ((object ?? "COLUMN") === "COLUMN") this.#renameColumn(table, from, to);
+      else Object.assign(table.foreignKeys.find((key) => isSame(key.name, from)) ?? {}, { name: to });
+    } else if (verb === "ALTER") alterColumn(table, action);
+    else if (verb) {
+      if (verb === "CHANGE") this.#renameColumn(table, action.name(), action.items()[0]?.name() ?? "");
+      defineColumn(table, action);
+    }
+  }
+}
+
+const OBJECTS = ["COLUMN", "CONSTRAINT", "FOREIGN KEY", "PRIMARY KEY", "INDEX", "KEY", "CHECK", "TO", "AS"];
+
+function dropFrom(table: SqlTable, object: string, name: string): void {
+  if (object === "COLUMN") {
+    const holdsIt = (names: string[]) => names.some((each) => isSame(each, name));
+    table.columns = table.columns.filter((column) => !isSame(column.name, name));
+    table.foreignKeys = table.foreignKeys.filter((key) => !holdsIt(key.columns));
+    if (holdsIt(table.primaryKey)) table.primaryKey = [];
+  } else if (object === "PRIMARY KEY" || (object === "CONSTRAINT" && /(?:^|_)pk(?:ey)?(?:_|$)/i.test(name))) {
+    table.primaryKey = [];
+  } else if (object === "CONSTRAINT" || object === "FOREIGN KEY") {
+    // MySQL numbers the keys that have no name.
+    const numbered = table.foreignKeys[Number(/_ibfk_(\d+)$/.exec(name)?.[1]) - 1];
+    const dropped = table.foreignKeys.find((key) => isSame(key.name, name)) ?? numbered;
+    table.foreignKeys = table.foreignKeys.filter((key) => key !== dropped);
+  }
+}
+
+function alterColumn(table: SqlTable, action: SqlCursor): void {
+  const column = columnOf(table, action.name());
+  const change = action.take("TYPE", "SET DATA TYPE", "SET NOT NULL", "DROP NOT NULL");
+  if (column && change?.endsWith("TYPE")) column.type = typeIn(action);
+  else if (column && change) column.isNotNull = change === "SET NOT NULL";
+}

@@ -1,0 +1,57 @@
+// The definitions that a question to the graph is about.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Context } from "../../system/context";
+import { PithError } from "../../text/errors";
+import { distinctBy } from "../../text/lists";
+import type { Definition } from "../index/index";
+import { qualifiedName } from "../parse/symbol";
+import { nameFault, similarSymbols } from "../read/similar";
+import { type Scope, scopeOf, unsearchedNote } from "../scope";
+import { findDefinitions, nameParts, parseTarget } from "../target";
+import { keyOf } from "./references";
+
+const MAX_DEFINITIONS = 6;
+
+export interface Subject extends Scope {
+  /** Each overload is one of them. */
+  readonly definitions: readonly Definition[];
+  /** As `pith read` takes it. */
+  targetOf(definition: Definition): string;
+  /** Each definition's target, once. */
+  readonly title: string;
+  /** Names the files that may use it unseen, or is empty. */
+  readonly unsearched: string;
+}
+
+export async function subjectOf(kind: string, target: string | undefined, context: Context): Promise<Subject> {
+  const exists = (path: string) => existsSync(resolve(context.cwd, path));
+  const isBareName = target && /^[^/#]+$/.test(target) && !exists(target);
+  const { file, name } = target ? parseTarget(isBareName ? `#${target}` : target, exists) : {};
+  if (!name)
+    throw new PithError("usage", `${kind} needs a symbol, as FILE#name or #name; for a file, try pith graph deps`);
+  const scope = await scopeOf(file ?? ".", context);
+  const { index, shown } = scope;
+  const targetOf = ({ file, symbol }: Definition) => `${shown(file)}#${qualifiedName(symbol)}`;
+  const distinct = (definitions: Definition[]) => distinctBy(definitions, keyOf).map(targetOf);
+  const word = nameParts(name).at(-1) ?? name;
+  const named = [...new Set([name, word])].flatMap((each) => index.definitions(each));
+  const candidates = file ? named.filter((each) => scope.files.includes(each.file)) : named;
+  const symbols = findDefinitions(
+    candidates.map(({ symbol }) => symbol),
+    name,
+  );
+  const definitions = candidates.filter(({ symbol }) => symbols.includes(symbol));
+  const targets = distinct(definitions);
+  const unsearched = unsearchedNote(scope, word);
+  if (targets.length === 0) {
+    const alike = [...index.names()].filter((known) => nameFault(word, known) < Infinity);
+    const near = distinct(similarSymbols(name, file && scope.files[0], alike.flatMap(index.definitions)));
+    const next = near.length > 0 ? `did you mean ${near.slice(0, 3).join(" or ")}?` : "pith find searches the text";
+    throw new PithError("not-found", `no symbol ${name} in ${file ?? "the project"}${unsearched}; ${next}`);
+  }
+  const title = targets.slice(0, MAX_DEFINITIONS).join(", ");
+  if (targets.length > MAX_DEFINITIONS)
+    throw new PithError("refused", `${name} has ${targets.length} definitions; name one, such as ${title}`);
+  return { ...scope, definitions, targetOf, title, unsearched };
+}

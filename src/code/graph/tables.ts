@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { checkPath, pathFilter } from "../../hosts/permissions/guard";
+import type { Context } from "../../system/context";
+import { isFolder } from "../../system/paths";
+import { errorMessage, PithError } from "../../text/errors";
+import { compareText } from "../../text/lists";
+import { suggestNames } from "../../text/nearest";
+import { pluralize } from "../../text/words";
+import { isTestFile } from "../file-kinds";
+import { listFiles, projectRoot } from "../index/files";
+import { type ListingPage, pageOf } from "../page";
+import { readSource } from "../source";
+import type { GraphRequest } from "./request";
+import { inOrderOfRunning } from "./sql/order";
+import { SqlSchema } from "./sql/schema";
+import { isSame, type SqlTable } from "./sql/table";
+
+export interface TablesResult extends ListingPage<SqlTable> {
+  readonly kind: "tables";
+}
+
+const SQL_FILE = /\.(?:sql|ddl|psql)$/i;
+
+/** `target` is a file or a folder, a table's name, or both as `PATH#table`. */
+export async function tables({ target, ...paging }: GraphRequest, context: Context): Promise<TablesResult> {
+  const isPath = target === undefined || /\/|\.sql$/i.test(target) || existsSync(resolve(context.cwd, target));
+  const [path, name] = target?.includes("#") ? target.split("#") : isPath ? [target] : ["", target];
+  const named = path && !isFolder(resolve(context.cwd, path)) ? readSource(path, context) : undefined;
+  const files = path && named ? [path] : sqlFiles(path, context);
+  const schema = new SqlSchema();
+  const doubts: string[] = [];
+  for (const file of files) {
+    try {
+      schema.apply(file, (named ?? readSource(file, context)).text);
+    } catch (error) {
+      doubts.push(errorMessage(error));
+    }
+  }
+  doubts.push(
+    ...schema.unknown.map(({ file, line, table }) => `${file}:${line} alters ${table}, which no file creates`),
+  );
+  const entries = name
+    ? withNeighbours(name, schema.tables)
+    : schema.tables.sort((a, b) => compareText(a.name, b.name));
+  const doubt = doubts.length > 0 ? `; ${pluralize(doubts.length, "gap")}, such as: ${doubts[0]}` : "";
+  const head = `${pluralize(schema.tables.length, "table")} from ${pluralize(files.length, "file")} (! is not null)${doubt}`;
+  const word = (table: SqlTable) => wording(table, name !== undefined);
+  return { kind: "tables", ...pageOf({ command: ["graph", "tables", target], head, entries, word }, paging, context) };
+}
+
+function sqlFiles(path: string | undefined, context: Context): string[] {
+  const { cwd, env } = context;
+  const folder = path ? resolve(cwd, path) : projectRoot(cwd, env.HOME);
+  checkPath(folder, "read", context);
+  const mayRead = pathFilter(context);
+  const all = listFiles(folder, env).filter((file) => SQL_FILE.test(file) && mayRead(join(folder, file)));
+  if (all.length === 0)
+    throw new PithError(
+      "not-found",
+      `no .sql file in ${path || "this project"}; dump the schema to one, and name that`,
+    );
+  const own = all.filter((file) => !isTestFile(file));
+  return inOrderOfRunning(own.length > 0 ? own : all).map((file) => relative(cwd, join(folder, file)));
+}
+
+function withNeighbours(name: string, all: readonly SqlTable[]): SqlTable[] {
+  const table = all.find((each) => isSame(each.name, name)) ?? all.find((each) => each.name.endsWith(`.${name}`));
+  const names = all.map((each) => each.name);
+  if (!table) throw new PithError("not-found", `no table ${name}; ${suggestNames(name, names)}`);
+  const refersTo = (from: SqlTable, to: SqlTable) => from.foreignKeys.some((key) => isSame(key.table, to.name));
+  return [table, ...all.filter((other) => other !== table && (refersTo(table, other) || refersTo(other, table)))];
+}
+
+function wording({ name, file, line, columns, primaryKey, foreignKeys }: SqlTable, withPlace: boolean): string {
+  const fields = columns.map((column) => `${column.name} ${column.type}`.trim() + (column.isNotNull ? "!" : ""));
+  const keys = foreignKeys.map(({ columns, table, references, onDelete }) => {
+    const action = onDelete ? ` on delete ${onDelete}` : "";
+    return `  ${columns} -> ${table}${references.length > 0 ? `(${references})` : ""}${action}`;
+  });
+  const key = primaryKey.length > 0 ? ` key ${primaryKey}` : "";
+  return [`${name}(${fields.join(", ")})${key}${withPlace ? ` ${file}:${line}` : ""}`, ...keys].join("\n");
+}

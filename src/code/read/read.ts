@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Context } from "../../system/context";
+import { PithError } from "../../text/errors";
+import { formatRanges } from "../../text/ranges";
+import { anchorOf, noteSeen } from "../edit/anchors/anchor";
+import { costOf } from "../excerpt";
+import { budgetOf, nextCommand, type OpenFile, withSymbols } from "./file";
+import type { ReadDetail } from "./fold";
+import { type LocatedSymbol, locate, type Slice } from "./locate";
+import { missesText, targetOf } from "./miss";
+import { type ShownSlice, showSlices } from "./page";
+import { IndexedProject } from "./project";
+
+export interface ReadInput {
+  readonly targets: readonly string[];
+  readonly signature?: boolean;
+  readonly folded?: boolean;
+  readonly plain?: boolean;
+  readonly budget?: number;
+}
+
+export interface ReadResult {
+  readonly text: string;
+  readonly slices: readonly ShownSlice[];
+  /** The targets that have no answer, each with the targets that it may have meant. */
+  readonly misses: readonly {
+    readonly target: string;
+    readonly message: string;
+    readonly candidates: readonly string[];
+  }[];
+  /** The command that shows the next page. */
+  readonly next?: string;
+}
+
+const ENDS_IN_RANGES = /^(?:(.*?\S) +)??(\d[\d ,:-]*)$/;
+
+export async function read(input: ReadInput, context: Context): Promise<ReadResult> {
+  const detail = detailOf(input);
+  const targets = [...new Set(withRangesJoined(input.targets, context))];
+  const located = await locateAll(targets, detail, context);
+  const wanted = located.flatMap((each) => each.slices);
+  const flags = detail ? [`--${detail}`] : input.plain ? ["--plain"] : [];
+  if (context.encoding) flags.push(`--encoding ${context.encoding}`);
+  const commandFor = (rest: readonly Slice[]) => nextCommand("read", rest.map(placeOf), flags, input.budget);
+  const budget = budgetOf(input, context);
+  const room = Math.max(budget / 2, budget - costOf(`[rest: ${commandFor(wanted)}:99999-]`));
+
+  const missed = located.flatMap(({ miss }, index) => (miss ? [{ ...miss, target: targets[index] ?? "" }] : []));
+  const notes = missesText(missed, wanted.length > 0 ? room / 2 : room, detail);
+  // A folded line stands for several, so an edit must not name it.
+  const anchorFor = ({ name, text }: OpenFile) => {
+    const path = resolve(context.cwd, name);
+    return detail || input.plain || !text ? undefined : anchorOf({ path, text }, context);
+  };
+  const { text, shown, rest } = showSlices(wanted, room - costOf(notes), detail, anchorFor);
+  for (const [index, { passages }] of detail ? [] : shown.entries()) {
+    const file = wanted[index]?.file;
+    if (file) noteSeen({ path: resolve(context.cwd, file.name), text: file.text }, passages, context);
+  }
+  const next = rest.length > 0 ? commandFor(rest) : undefined;
+  return {
+    text: notes + text + (next ? `[rest: ${next}]\n` : ""),
+    slices: shown,
+    misses: missed.map(({ target, message, candidates }) => ({
+      target,
+      message,
+      candidates: candidates.map(targetOf),
+    })),
+    next,
+  };
+}
+
+/** `FILE 10-40 90`, as several words or as one, means `FILE:10-40,90`, unless a file has such a name. */
+function withRangesJoined(words: readonly string[], { cwd }: Context): string[] {
+  const exists = (path: string) => existsSync(resolve(cwd, path));
+  const targets: string[] = [];
+  for (const word of words) {
+    const [, file = "", ranges] = (!exists(word) && ENDS_IN_RANGES.exec(word)) || [];
+    const last = targets.at(-1) ?? "";
+    if (ranges && file && exists(file)) targets.push(`${file}:${ranges}`);
+    else if (!ranges || file || !last) targets.push(word);
+    else if (!exists(last) && /:\d[\d,:-]*$/.test(last)) targets.push(`${targets.pop()},${ranges}`);
+    else if (exists(last) || !last.includes("#")) targets.push(`${targets.pop()}:${ranges}`);
+    else targets.push(word);
+  }
+  return targets;
+}
+
+function detailOf({ signature, folded }: ReadInput): ReadDetail | undefined {
+  if (signature && folded) throw new PithError("usage", "--signature and --folded exclude each other; give one");
+  return signature ? "signature" : folded ? "folded" : undefined;
+}
+
+/** One bad target does not cost the answers to the others. */
+async function locateAll(targets: readonly string[], detail: ReadDetail | undefined, context: Context) {
+  const project = new IndexedProject(context);
+  const located: LocatedSymbol[] = [];
+  for (const target of targets) {
+    try {
+      const { slices, miss } = await locate(target, project, context);
+      const parsed = slices.map(async (slice) =>
+        detail && !slice.symbol ? { ...slice, file: await withSymbols(slice.file) } : slice,
+      );
+      located.push({ slices: await Promise.all(parsed), miss });
+    } catch (error) {
+      if (!(error instanceof PithError) || targets.length === 1) throw error;
+      located.push({ slices: [], miss: { message: error.message, candidates: [] } });
+    }
+  }
+  return located;
+}
+
+const placeOf = ({ file, ranges }: Slice) => `${file.name}:${formatRanges(ranges)}`.replace(/:1-$/, "");

@@ -1,0 +1,145 @@
+import { HOSTS } from "../../hosts/all";
+import type { HostFault, SetupChange, Where } from "../../hosts/host";
+import { pathLine } from "../../hosts/path-line";
+import { stateOf } from "../../hosts/setup/entries";
+import { readText } from "../../hosts/setup/files";
+import { probe } from "../../hosts/setup/probes";
+import { hasLastingCommand, isInstalled, placeFor, scriptChanges } from "../../hosts/setup/scripts";
+import { type HostSetup, hostSetups } from "../../hosts/setup/status";
+import { hookLastFired } from "../../store/hook-marks";
+import type { LedgerLine } from "../../store/ledger";
+import { readLedger } from "../../store/ledger-reader";
+import { readableStores, type Store, writableStore } from "../../store/location";
+import { type Env, isSwitchedOff } from "../../system/env";
+import { folderHolds, realPath } from "../../system/paths";
+import { loadSettings } from "../../system/settings";
+import { attempt } from "../../text/errors";
+import { compareText } from "../../text/lists";
+import { shellQuote } from "../../text/words";
+import { type DoctorFinding, faultFrom, faultIn } from "./finding";
+
+/** A host may note a session some time after it has run its hooks. */
+const GRACE_MS = 60_000;
+
+/** Checks the hosts that are set up for the user or for this project, and names the installed ones that are not. */
+export async function checkHosts(where: Where): Promise<DoctorFinding[]> {
+  const { env } = where;
+  const setups = hostSetups(where).filter(countsHere);
+  const store = writableStore(env);
+  const checked = await Promise.all(setups.map((setup) => checkHost(setup, store)));
+  const others = HOSTS.filter((host) => !setups.some((setup) => setup.host === host) && isInstalled(host, env)).map(
+    ({ name, title }): DoctorFinding => ({
+      state: "note",
+      subject: title,
+      text: "installed, but not set up",
+      fix: `pith setup ${name}`,
+    }),
+  );
+  const all = [...checkPath(setups), ...setups.flatMap(checkScripts), ...checked.flat(), ...others];
+  const none: DoctorFinding = { state: "note", subject: "hosts", text: "none was found", fix: "pith setup HOST" };
+  // Hosts share the scripts, and so their faults.
+  const isFirst = (finding: DoctorFinding) =>
+    finding === all.find(({ subject, text }) => subject === finding.subject && text === finding.text);
+  return all.length > 0 ? all.filter(isFirst) : [none];
+}
+
+function setupLine({ host: { name }, place: { project } }: HostSetup): string {
+  return project ? `cd ${shellQuote(project)} && pith setup ${name} --project` : `pith setup ${name}`;
+}
+
+function countsHere({ host, place: { env, cwd, project }, folder }: HostSetup): boolean {
+  return project ? folderHolds(project, realPath(cwd)) : folder === host.folder(env);
+}
+
+function checkPath([first]: readonly HostSetup[]): DoctorFinding[] {
+  if (!first || hasLastingCommand(first.place.env)) return [];
+  const problem = 'pith is not on it, so "pith get" may fail in an agent\'s shell';
+  return [faultIn("PATH", { problem, fix: `add to your shell's profile: ${pathLine(first.place)}` })];
+}
+
+function checkScripts(setup: HostSetup): DoctorFinding[] {
+  const { place, lapses, changes } = setup;
+  const lapsed = lapses.filter(({ change }) => !changes.includes(change));
+  // The launcher may name any Node, since it falls back on the PATH.
+  const essence = (text = "") => text.replace(/^node=.*$/m, "");
+  const isStale = (change: SetupChange) =>
+    "wholeFile" in change &&
+    [place.launcher, place.shell].includes(change.file) &&
+    !lapsed.some((lapse) => lapse.change.file === change.file) &&
+    essence(readText(change.file)) !== essence(change.wholeFile);
+  const stale = scriptChanges(place, []).filter(isStale);
+  const problems = [
+    ...lapsed.map(({ problem }) => problem),
+    ...stale.map(({ file }) => `${file} is from another version or copy of pith`),
+  ];
+  return problems.map((problem) => faultIn("scripts", { problem, fix: setupLine(setup) }));
+}
+
+async function checkHost(setup: HostSetup, store: Store | undefined): Promise<DoctorFinding[]> {
+  const { host, place } = setup;
+  const subject = `${host.title}${place.project ? " (project)" : ""}`;
+  const again = setupLine(setup);
+  const probes = store ? await probe(setup, store) : [];
+  const faults = [
+    ...entryFaults(setup, again),
+    ...probes.flatMap(({ route, problem }) => (problem ? faultFrom(`${route}: ${problem}`, again) : [])),
+    ...(attempt(() => host.faults?.(place)) ?? []),
+    ...silence(setup),
+  ];
+  const fold = checkFold(setup, store !== undefined);
+  if (faults.length > 0 || !store) return [...faults.map((fault) => faultIn(subject, fault)), ...fold];
+  const text = `${probes.map(({ route }) => route).join(", ")}: stored and fetched back`;
+  return [{ state: "ok", subject, text: host.testedWith ? text : `${text}; untested with the real host` }, ...fold];
+}
+
+/** Says whether the fold is active in a host, and why not. */
+function checkFold(setup: HostSetup, hasStore: boolean): DoctorFinding[] {
+  const { host, place } = setup;
+  const subject = `${host.title} fold${place.project ? " (project)" : ""}`;
+  const inactive = (why: string, fix?: string): DoctorFinding[] => [
+    { state: "note", subject, text: `not active: ${why}`, fix },
+  ];
+  if (!host.folds) {
+    const fix = `pith proxy --policies digest,fold -- ${host.program}`;
+    return host.behindProxy ? inactive("this host lets only the proxy change its history", fix) : [];
+  }
+  if (isSwitchedOff(place.env)) return inactive("PITH=off is set", "unset it");
+  if (!loadSettings(place.env, place.cwd).settings.fold) return inactive("the setting fold is false");
+  if (!hasStore) return inactive("no store can be written");
+  if (entryFaults(setup, "").length > 0) return inactive("pith's setup there is not whole", setupLine(setup));
+  const obstacle = attempt(() => host.foldObstacle?.(place));
+  if (obstacle) return inactive(obstacle.problem, obstacle.fix);
+  const latest = latestFoldLine(place.env, host.name);
+  const fault =
+    latest?.kind === "fold-fault" ? `; its latest try, on ${latest.time.slice(0, 10)}, failed: ${latest.cause}` : "";
+  return [{ state: fault ? "note" : "ok", subject, text: `active${fault}` }];
+}
+
+/** A full disk sends lines to the temporary store, so the latest may be in either. */
+function latestFoldLine(env: Env, host: string): LedgerLine | undefined {
+  const latestOfEach = (attempt(() => readableStores(env)) ?? []).flatMap((store) => {
+    for (const line of readLedger(store))
+      if (line.host === host && ["fold", "fold-fault"].includes(line.kind)) return [line];
+    return [];
+  });
+  return latestOfEach.sort((a, b) => compareText(b.time, a.time))[0];
+}
+
+/** What has changed since setup, or else what setup would now write differently. */
+function entryFaults({ host, place, lapses, changes }: HostSetup, again: string): HostFault[] {
+  const own = lapses.filter(({ change }) => changes.includes(change));
+  if (own.length > 0) {
+    return own.map(({ problem, state }) => ({ problem, fix: state === "unreadable" ? "mend that file" : again }));
+  }
+  const isDue = (change: SetupChange) => stateOf(change, readText(change.file) ?? "") !== "present";
+  const due = attempt(() => host.changes(placeFor(place, place.project)).filter(isDue)) ?? [];
+  return due.map(({ file, why }) => ({ problem: `${file}: out of date: ${why}`, fix: again }));
+}
+
+function silence({ host, place: { env, project }, since }: HostSetup): HostFault[] {
+  // A host's last use may have been in any project.
+  const used = host.hook && !project ? attempt(() => host.lastUsed?.(env)) : undefined;
+  if (used === undefined || used <= since || used <= (hookLastFired(env, host.name) ?? 0) + GRACE_MS) return [];
+  const fix = "see that its hooks and plugins are on and trusted, then start a new session";
+  return [{ problem: "its last session did not call pith's hook", fix }];
+}

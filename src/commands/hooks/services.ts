@@ -1,0 +1,27 @@
+import { answerFoldQuestion } from "../../folding/questions" with { load: "lazy" };
+import type { HookServices } from "../../hosts/host";
+import { activeProfiles } from "../../hosts/setup/profiles";
+import { viewOfToolOutput } from "../../output/tool-output";
+import { recordStanding } from "../../store/standing";
+import type { Context } from "../../system/context";
+import { loadSettings } from "../../system/settings";
+import { attempt } from "../../text/errors";
+import { checkpoint } from "../notes/checkpoint" with { load: "lazy" };
+
+export function hookServices(context: Context): HookServices {
+  const { env, cwd } = context;
+  function counted(text?: string): string | undefined {
+    if (text) recordStanding(text, context);
+    return text || undefined;
+  }
+  return {
+    env,
+    view: (output) => viewOfToolOutput(output, context),
+    standingText(note) {
+      const profiles = activeProfiles(loadSettings(env, cwd).settings);
+      return counted([note, ...profiles.map((profile) => profile.text)].filter(Boolean).join("\n\n"));
+    },
+    checkpoint: (past) => counted(attempt(() => checkpoint(past, context))),
+    fold: (question) => answerFoldQuestion(question, context),
+  };
+}

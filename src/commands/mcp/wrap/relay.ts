@@ -1,0 +1,99 @@
+import type { Context } from "../../../system/context";
+import { attempt } from "../../../text/errors";
+import { arrayOf, itemsOf, membersOf, objectOf } from "./json-text";
+import { type CallParams, Tools } from "./tools";
+
+interface Ends {
+  toClient(line: Buffer | string): void;
+  toServer(line: Buffer | string): void;
+  readonly defer: boolean;
+  readonly context: Context;
+}
+
+/** Returns the message to send on, or nothing if it ends here. */
+type Step = (message: string) => string | undefined;
+
+/** Passes JSON-RPC lines both ways, and pairs the server's answers with the few requests that concern tools. */
+export class McpRelay {
+  private readonly tools: Tools;
+  private readonly awaited = new Map<string, Step>();
+  private readonly answering = new Set<Promise<unknown>>();
+  private asked = 0;
+
+  constructor(private readonly ends: Ends) {
+    this.tools = new Tools(ends.defer, ends.context, (params) => this.askForList(params));
+  }
+
+  fromClient(line: Buffer): void {
+    const answers: Promise<string>[] = [];
+    pass(line, this.ends.toServer, (message) => this.request(message, answers));
+    if (answers.length === 0) return;
+    const sent = Promise.all(answers).then((all) => {
+      this.ends.toClient(`${isBatch(`${line}`) ? arrayOf(all) : all[0]}\n`);
+      this.answering.delete(sent);
+    });
+    this.answering.add(sent);
+  }
+
+  fromServer(line: Buffer): void {
+    pass(line, this.ends.toClient, (message) => {
+      const { id, method } = JSON.parse(message);
+      if (method === "notifications/tools/list_changed") this.tools.forget();
+      // The server numbers its own requests, and may use the same ids as the client.
+      if (method !== undefined) return message;
+      const key = keyOf(id, message);
+      const step = this.awaited.get(key);
+      this.awaited.delete(key);
+      return step ? step(message) : message;
+    });
+  }
+
+  /** Waits for the wrapper's own answers, once the server has gone. */
+  async answered(): Promise<void> {
+    for (const step of this.awaited.values()) attempt(() => step("{}"));
+    await Promise.all(this.answering);
+  }
+
+  private request(message: string, answers: Promise<string>[]): string | undefined {
+    const { id, method, params = {} }: { id?: unknown; method?: string; params?: CallParams } = JSON.parse(message);
+    if (method === "notifications/cancelled") this.awaited.delete(JSON.stringify(params.requestId));
+    if (id === undefined) return message;
+    const expect = (step: Step) => this.awaited.set(keyOf(id, message), step);
+    if (method === "tools/list") expect((reply) => this.tools.listed(reply, params));
+    if (method === "tasks/result") expect((reply) => this.tools.returned(reply, "task"));
+    if (method !== "tools/call") return message;
+
+    const result = this.tools.answer(params);
+    if (!result) {
+      expect((reply) => this.tools.returned(reply, params.name ?? ""));
+      return this.tools.call(message, params);
+    }
+    const envelope = { jsonrpc: '"2.0"', id: membersOf(message).id };
+    answers.push(result.then((result) => objectOf({ ...envelope, result: JSON.stringify(result) })));
+    return undefined;
+  }
+
+  private askForList(params: CallParams): Promise<string> {
+    const id = `pith-${process.pid}-${++this.asked}`;
+    this.ends.toServer(`${JSON.stringify({ jsonrpc: "2.0", id, method: "tools/list", params })}\n`);
+    return new Promise((resolve) => this.awaited.set(JSON.stringify(id), (reply) => void resolve(reply)));
+  }
+}
+
+const isBatch = (text: string) => /^\s*\[/.test(text);
+
+/** Ids too big for a number are told apart by their digits. */
+function keyOf(id: unknown, message: string): string {
+  return (typeof id === "number" && !Number.isSafeInteger(id) && membersOf(message).id) || JSON.stringify(id);
+}
+
+/** Sends the line's own bytes unless a step changes it. So does any fault, such as a line that is not JSON. */
+function pass(line: Buffer, send: (line: Buffer | string) => void, step: Step): void {
+  const text = attempt(() => line.toString()) ?? "";
+  const messages = isBatch(text)
+    ? (attempt<string[]>(() => JSON.parse(text) && itemsOf(text)) ?? [])
+    : [text.trimEnd()];
+  const kept = messages.flatMap((message) => attempt(() => step(message) ?? []) ?? message);
+  if (messages.every((message, index) => message === kept[index])) send(line);
+  else if (kept.length > 0) send(`${isBatch(text) ? arrayOf(kept) : kept[0]}${text.slice(text.trimEnd().length)}`);
+}

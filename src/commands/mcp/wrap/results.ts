@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from "node:util";
+import { SMALL_BYTES } from "../../../digest/small";
+import { attempt } from "../../../text/errors";
+import { arrayOf, itemsOf, membersOf, objectOf, textBlock } from "./json-text";
+
+type View = (text: string) => string | undefined;
+
+/** Neighbouring blocks that are digested as one text. A block that is not text has no `text`. */
+interface Run {
+  readonly blocks: string[];
+  readonly isOpen: boolean;
+  text?: string;
+}
+
+/** A tool's result with views in place of its large parts, or the same text if it has none. */
+export function digestResult(result: string, view: View): string {
+  if (Buffer.byteLength(result) <= SMALL_BYTES) return result;
+  const members = membersOf(result);
+  const original = itemsOf(members.content);
+  const content = runsOf(original).flatMap(({ blocks, text }) => {
+    const shown = text && view(text);
+    return shown ? objectOf({ ...membersOf(blocks[0]), text: JSON.stringify(shown) }) : blocks;
+  });
+
+  // Some hosts show the structured part instead of the text, so a large one has to go: as a copy, or into the store.
+  let { structuredContent } = members;
+  if (structuredContent && isCopy(JSON.parse(structuredContent), JSON.parse(arrayOf(original)))) {
+    if (!isDeepStrictEqual(content, original)) structuredContent = undefined;
+  } else if (structuredContent) {
+    const shown = view(structuredContent);
+    if (shown) {
+      content.push(textBlock(shown));
+      structuredContent = undefined;
+    }
+  }
+  return isDeepStrictEqual(content, original)
+    ? result
+    : objectOf({ ...members, content: arrayOf(content), structuredContent });
+}
+
+/** Servers often send a list as one small block for each item, so those are joined. */
+function runsOf(blocks: readonly string[]): Run[] {
+  const runs: Run[] = [];
+  for (const block of blocks) {
+    const { type, text, ...rest } = JSON.parse(block) ?? {};
+    const isText = type === "text" && typeof text === "string";
+    const isOpen = isText && Buffer.byteLength(text) <= SMALL_BYTES && Object.keys(rest).length === 0;
+    const last = runs.at(-1);
+    if (isOpen && last?.isOpen) {
+      last.blocks.push(block);
+      last.text += `\n${text}`;
+    } else runs.push({ blocks: [block], isOpen, text: isText ? text : undefined });
+  }
+  return runs;
+}
+
+/** Whether the structured part, or its only member, says just what the blocks say. */
+function isCopy(structured: unknown, blocks: readonly ({ text?: string } | null)[]): boolean {
+  const members = Object.values(structured ?? {});
+  const texts = blocks.map((block) => block?.text);
+  const values = texts.map((text) => attempt(() => JSON.parse(text ?? "")));
+  return [structured, ...(members.length === 1 ? members : [])].some((part) =>
+    [blocks, texts, values, ...texts, ...values].some((said) => isDeepStrictEqual(part, said)),
+  );
+}

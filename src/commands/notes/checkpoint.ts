@@ -1,0 +1,94 @@
+// What a summary most often drops: which files changed, and what is still failing.
+
+import { lstatSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { isTooWide, knownFiles, projectRoot } from "../../code/index/files";
+import type { Activity, Ran } from "../../hosts/host";
+import { actionsOf } from "../../hosts/permissions/actions";
+import { pathFilter } from "../../hosts/permissions/guard";
+import { activityIn } from "../../hosts/transcript/activity";
+import { VIEW_FOOT } from "../../output/tool-output";
+import { entriesFor, isStored } from "../../store/artifacts";
+import { putBytes } from "../../store/draft";
+import { recordedEdits } from "../../store/edits";
+import { writableStore } from "../../store/location";
+import type { Context } from "../../system/context";
+import { jsonLines } from "../../system/input";
+import { parseWithTimeLimit } from "../../system/time-limit";
+import { clipMiddle } from "../../text/clip";
+import { attempt } from "../../text/errors";
+import { bestFirst } from "../../text/lists";
+import { redact } from "../../text/redact";
+
+const MAX_FILES = 8;
+const NAME_WIDTH = 80;
+const COMMAND_WIDTH = 160;
+
+/** `past` may be the path of a transcript. There is no checkpoint when there is nothing to tell. */
+export function checkpoint(past: Activity | string, context: Context): string | undefined {
+  const { began, commands } = typeof past === "string" ? activityIn(jsonLines(past, context.cwd)) : past;
+  const lines = [attempt(() => filesLine(began, context)), failureLine(commands, context)].filter(Boolean);
+  return lines.length > 0 ? ["[pith] checkpoint", ...lines].join("\n") : undefined;
+}
+
+function filesLine(since: number, context: Context): string | undefined {
+  const names = changedFiles(since, context);
+  if (names.length === 0) return undefined;
+  const edits = recordedEdits(context.env).filter(({ time }) => Date.parse(time) >= since);
+  const shown = names.slice(0, MAX_FILES).map((name) => {
+    const edit = edits.findLast(({ files }) => files.some(({ path }) => path === resolve(context.cwd, name)));
+    return inert(name, NAME_WIDTH) + (edit ? ` (pith get ${edit.receipt})` : "");
+  });
+  const rest = names.length - shown.length;
+  const all = rest > 0 && stored(`${names.join("\n")}\n`, context);
+  const more = rest > 0 ? ` and ${rest} more${all ? ` (pith get ${all})` : ""}` : "";
+  return `Files changed since this conversation began, latest first: ${shown.join(", ")}${more}`;
+}
+
+/** By the files' own times, so it does not matter which tool changed them. */
+function changedFiles(since: number, context: Context): string[] {
+  const { cwd, env } = context;
+  const root = projectRoot(cwd, env.HOME);
+  if (isTooWide(root, env.HOME)) return [];
+  const changeTime = (path: string) => attempt(() => lstatSync(path).ctimeMs);
+  // A deletion leaves its time on the nearest folder that remains.
+  const nearestTime = (path: string): number => changeTime(path) ?? nearestTime(dirname(path));
+  const mayRead = pathFilter(context);
+  const changed = knownFiles(root, env)
+    .map((file) => join(root, file))
+    .filter((path) => nearestTime(path) >= since && mayRead(path));
+  return bestFirst(changed, nearestTime).map((path) => relative(cwd, path) + (changeTime(path) ? "" : " (gone)"));
+}
+
+/** A command that has passed since is no longer failing. */
+function failureLine(commands: readonly Ran[], context: Context): string | undefined {
+  const latest = new Map(commands.map((ran) => [ran.command, ran]));
+  const failure = commands.findLast((ran) => latest.get(ran.command) === ran && hasFailed(ran));
+  if (!failure) return undefined;
+  const { command, exit, output } = failure;
+  const viewed = Array.from(output.matchAll(new RegExp(VIEW_FOOT, "gm")), ([, handle = ""]) => handle)
+    .filter((handle) => entriesFor(context.env, handle).some(isStored))
+    .slice(0, 2);
+  const handles = viewed.length > 0 ? viewed : [output.trim() && stored(output, context)].filter(Boolean);
+  const hints = handles.map((handle) => `; pith get ${handle}`).join("");
+  return `Last failing command: ${inert(command, COMMAND_WIDTH)} (exit ${exit}${hints})`;
+}
+
+/** A search that ends a line exits with 1 when nothing matches. */
+function hasFailed({ command, exit }: Ran): boolean {
+  if (exit !== 1) return exit !== 0;
+  const actions = attempt(() => parseWithTimeLimit(command, () => actionsOf(command)));
+  const [program = ""] = actions?.findLast((action) => "words" in action)?.words ?? [];
+  return !/^(?:[ef]?grep|rg)$/.test(program);
+}
+
+/** Quoted unless it is plainly one name, so that no text can pass for a line of the checkpoint. */
+function inert(text: string, width: number): string {
+  const short = clipMiddle(redact(text), width);
+  return /^[\w./@-]+(?: \(gone\))?$/.test(short) ? short : JSON.stringify(short);
+}
+
+function stored(text: string, { env }: Context): string | undefined {
+  const store = writableStore(env);
+  return store && attempt(() => putBytes(store, Buffer.from(text)));
+}

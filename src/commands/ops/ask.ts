@@ -1,0 +1,25 @@
+import * as v from "valibot";
+import { ask } from "../../code/ask/ask";
+import { defineOperation, field, wholeNumber } from "./operation";
+
+export type { AskResult } from "../../code/ask/ask";
+
+export const askCommand = defineOperation({
+  name: "ask",
+  summary: "Answer a question about the code with the best symbols, their source and their closest callers",
+  details: "It ranks by names, words and use, and by meaning if the embeddings setting names a model.",
+  example: 'pith ask "where are failed requests retried"',
+  positionals: ["question"],
+  input: v.strictObject({
+    question: field(v.string("must be text"), "A question in plain words, in quotes"),
+    from: field(v.optional(wholeNumber(1)), "Start at the Nth best hit", { value: "N" }),
+    budget: field(v.optional(wholeNumber(100)), "The most tokens in a page", { value: "N" }),
+  }),
+  mcp: {
+    description: "Find the code that answers a question in plain words, with its source and callers.",
+    fields: { question: "", from: "" },
+  },
+  run: ask,
+  print: ({ text }) => text,
+  exitStatus: ({ hits }) => (hits.length === 0 ? 1 : 0),
+});

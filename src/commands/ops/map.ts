@@ -1,0 +1,20 @@
+import * as v from "valibot";
+import { map } from "../../code/map/map";
+import { defineOperation, field } from "./operation";
+import { pageFields } from "./page-fields";
+
+export type { MapResult } from "../../code/map/map";
+
+export const mapCommand = defineOperation({
+  name: "map",
+  summary: "Show the project's most depended-on files, each with its most used symbols",
+  example: "pith map src --budget 1000",
+  positionals: ["path"],
+  input: v.strictObject({
+    path: field(v.optional(v.string("must be text")), "Show only this folder (default: the current one)"),
+    ...pageFields,
+  }),
+  mcp: { description: "most used files and symbols", fields: { path: "", from: "", budget: "" } },
+  run: map,
+  print: ({ text }) => text,
+});

@@ -1,0 +1,109 @@
+import * as v from "valibot";
+import type { Context } from "../../system/context";
+import { PithError } from "../../text/errors";
+import { suggestNames } from "../../text/nearest";
+
+export type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;
+
+/** One definition, from which come the flags, the help, the reference page and the library function. */
+export interface Operation<Schema extends InputSchema = InputSchema, Result = unknown> {
+  /** The words after `pith`. */
+  readonly name: string;
+  readonly summary: string;
+  readonly details?: string;
+  readonly example: string;
+  /** Only programs call it, so `pith --help` leaves it out. */
+  readonly isUnlisted?: boolean;
+  readonly input: Schema;
+  /** The fields that are given without a flag, in order. A list takes all the remaining words. */
+  readonly positionals?: readonly string[];
+  /** Without this, `pith mcp` does not offer the operation. */
+  readonly mcp?: McpOffer;
+  run(input: v.InferOutput<Schema>, context: Context): Result | Promise<Result>;
+  /** The result as text, less whatever already went to the terminal. */
+  print(result: Result): string;
+  exitStatus?(result: Result): number;
+}
+
+/** How an operation appears over MCP, where every word of the tool list is paid for on every turn. */
+export interface McpOffer {
+  readonly description: string;
+  /** The only fields that a call may give, each with a few words, or none if its name is enough. */
+  readonly fields: Readonly<Record<string, string>>;
+  /** Fields that only the command line can do without. */
+  readonly required?: readonly string[];
+  /** It is a tool of its own. Otherwise a gateway names it, and gives its schema on demand. */
+  readonly ownTool?: boolean;
+  /** It changes the user's files or notes, so a host may want to ask first. */
+  readonly writes?: boolean;
+}
+
+/** Operations that share their first word, such as `store list` and `store gc`. */
+export interface OperationGroup {
+  readonly name: string;
+  readonly summary: string;
+  readonly operations: readonly Command[];
+  /** What `--version` prints; only pith itself has one. */
+  version?(): string;
+}
+
+export type Command = Operation | OperationGroup;
+
+/** How a field appears on the command line. */
+export type FieldHelp = {
+  /** The placeholder for its value, such as `N`. */
+  readonly value?: string;
+  readonly short?: string;
+  /** What a shell offers for it, where its schema takes any text. */
+  readonly choices?: readonly string[];
+  /** The field has no flag: only programs pass it. */
+  readonly programsOnly?: boolean;
+};
+
+/** A field with this placeholder is another program's command line: from its first word on, no flag is ours. */
+export const COMMAND_WORDS = "COMMAND";
+
+export function defineOperation<Schema extends InputSchema, Result>(
+  operation: Operation<Schema, Result>,
+): Operation<Schema, Result> {
+  return operation;
+}
+
+export function operationsOf(command: Command): Operation[] {
+  return "operations" in command ? command.operations.flatMap(operationsOf) : [command];
+}
+
+export function field<Schema extends v.GenericSchema>(schema: Schema, description: string, help: FieldHelp = {}) {
+  return v.pipe(schema, v.description(description), v.metadata(help));
+}
+
+export const flag = v.optional(v.boolean("must be true or false"));
+export const text = v.optional(v.string("must be text"));
+export const texts = v.optional(v.array(v.string("must be text")));
+
+export function wholeNumber(least: number) {
+  const message = `must be a whole number, at least ${least}`;
+  return v.pipe(v.number(message), v.integer(message), v.minValue(least, message));
+}
+
+/** Checks the input and runs the operation. `label` spells a field's name as the caller knows it. */
+export async function perform<Schema extends InputSchema, Result>(
+  operation: Operation<Schema, Result>,
+  input: unknown,
+  context: Context,
+  label: (field: string) => string = (name) => name,
+): Promise<Result> {
+  const parsed = v.safeParse(operation.input, input);
+  if (parsed.success) return operation.run(parsed.output, context);
+  const [issue] = parsed.issues;
+  const name = issue.path?.[0]?.key;
+  const known = Object.keys(operation.input.entries);
+  if (typeof name !== "string") throw new PithError("usage", `the input of ${operation.name} must be an object`);
+  if (!known.includes(name)) throw new PithError("usage", `unknown field ${name}; ${suggestNames(name, known)}`);
+  if (issue.input === undefined) throw new PithError("usage", `${label(name)} is missing; try: ${operation.example}`);
+  const problem = issue.message.startsWith("must") ? `${issue.message}, not ${issue.received}` : issue.message;
+  const [, item, inner] = issue.path ?? [];
+  const isRecord = inner !== undefined || (item !== undefined && issue.expected === "Object");
+  const within = isRecord ? `[${item?.key}]${inner ? `.${inner.key}` : ""}` : "";
+  throw new PithError("usage", `${label(name)}${within} ${problem}`);
+}

@@ -1,0 +1,59 @@
+import { readSync } from "node:fs";
+import { isatty } from "node:tty";
+import * as v from "valibot";
+import { HOSTS } from "../../hosts/all";
+import type { ProfileSetting } from "../../hosts/setup/profiles";
+import { type SetupResult, setUp } from "../../hosts/setup/setup";
+import { outcomeText, planText } from "../../hosts/setup/wording";
+import type { Context } from "../../system/context";
+import { DEFINITIONS } from "../../system/settings-schema";
+import { attempt } from "../../text/errors";
+import { defineOperation, field } from "./operation";
+
+const flag = (description: string) => field(v.optional(v.boolean()), description);
+
+function profileField(setting: ProfileSetting, purpose: string) {
+  const { schema, expected } = DEFINITIONS[setting];
+  const name = v.pipe(
+    v.string(),
+    v.check((text) => v.is(schema, text), `must be ${expected}`),
+  );
+  return field(v.optional(name), `${purpose}: ${expected}`, { value: "NAME" });
+}
+
+export const setupCommand = defineOperation({
+  name: "setup",
+  summary: "Plug pith into your coding agents",
+  details: "It changes only its own entries in their settings. At a terminal it shows them and asks first.",
+  example: "pith setup claude --dry-run",
+  input: v.strictObject({
+    hosts: field(
+      v.optional(v.array(v.string())),
+      `Any of ${HOSTS.map(({ name }) => name).join(", ")} (default: those that are installed)`,
+      { value: "HOST", choices: HOSTS.map(({ name }) => name) },
+    ),
+    project: flag("For this project alone"),
+    dryRun: flag("Say what would change, and change nothing"),
+    undo: flag("Take out what setup put in"),
+    style: profileField("style", "Shorten the model's prose"),
+    work: profileField("work", "Have the model build less"),
+  }),
+  positionals: ["hosts"],
+  async run(input, context): Promise<SetupResult & { readonly asked: boolean }> {
+    let asked = false;
+    const result = await setUp(input, context, (plan) => {
+      asked = context.ownsProcess && context.terminal !== undefined && isatty(0) && isatty(1);
+      return !asked || isAgreed(planText(plan.steps), context);
+    });
+    return { ...result, asked };
+  },
+  print: (result) => (result.asked ? "" : planText(result.steps)) + outcomeText(result),
+  exitStatus: ({ outcome, steps }) => (outcome === "declined" || steps.some(({ problem }) => problem) ? 1 : 0),
+});
+
+function isAgreed(plan: string, { terminal }: Context): boolean {
+  terminal?.stdout(`${plan}Go ahead? [Y/n] `);
+  const answer = Buffer.alloc(256);
+  const length = attempt(() => readSync(0, answer)) ?? 0;
+  return length > 0 && /^(y|yes)?$/i.test(answer.toString("utf8", 0, length).trim());
+}

@@ -1,0 +1,153 @@
+import * as v from "valibot";
+import { projectRoot } from "../../code/index/files";
+import { entriesFor } from "../../store/artifacts";
+import { pinsOf } from "../../store/catalog";
+import { collectGarbage, type GcResult } from "../../store/gc";
+import { storesOf } from "../../store/location";
+import { setPinned } from "../../store/pins";
+import { type PurgeResult, purgeAll, purgeNamed } from "../../store/purge";
+import { type PushResult, pushArtifacts } from "../../store/remote/transfer" with { load: "lazy" };
+import { isFolder, realPath } from "../../system/paths";
+import { loadSettings, loadStoreLimits } from "../../system/settings";
+import { PithError } from "../../text/errors";
+import { memoize } from "../../text/memoize";
+import { defineOperation, field, type OperationGroup, wholeNumber } from "./operation";
+import { type ListResult, listHoldings, type VerifyResult, verifyArtifacts } from "./store-listing";
+import { gcText, listText, purgeText, pushText, verifyText } from "./store-wording";
+
+export type { GcResult, ListResult, PurgeResult, PushResult, VerifyResult };
+
+export interface PinResult {
+  readonly handles: readonly string[];
+  readonly pinned: boolean;
+}
+
+const handlesInput = v.strictObject({
+  handles: field(v.array(v.string()), "The artifacts, as a view or pith store list names them", { value: "HANDLE" }),
+});
+
+export const storeList = defineOperation({
+  name: "store list",
+  summary: "List artifacts and runs, the most recently used first",
+  example: "pith store list --limit 5",
+  input: v.strictObject({
+    limit: field(v.optional(wholeNumber(1), 30), "Show at most this many (default 30)", { value: "N" }),
+    offset: field(v.optional(wholeNumber(0), 0), "Skip this many first", { value: "N" }),
+  }),
+  mcp: { description: "recent handles", fields: { limit: "Show at most this many", offset: "Skip this many first" } },
+  run: ({ offset, limit }, context): ListResult => listHoldings(storesOf(context), offset, limit),
+  print: listText,
+});
+
+export const storePin = defineOperation({
+  name: "store pin",
+  summary: "Keep artifacts for ever",
+  example: "pith store pin 8d8335db68",
+  input: handlesInput,
+  positionals: ["handles"],
+  run: ({ handles }, { env }): PinResult => ({ handles: setPinned(env, handles, true), pinned: true }),
+  print: ({ handles }) => `pinned ${handles.join(", ")}\n`,
+});
+
+export const storeUnpin = defineOperation({
+  name: "store unpin",
+  summary: "Let pinned artifacts expire again",
+  example: "pith store unpin 8d8335db68",
+  input: handlesInput,
+  positionals: ["handles"],
+  run({ handles }, { env, warn }): PinResult {
+    const unpinned = setPinned(env, handles, false);
+    for (const entry of unpinned.flatMap((handle) => entriesFor(env, handle))) {
+      for (const note of pinsOf(entry)) warn(`${note} still keeps ${entry.handle}; pith note rm ${note} releases it`);
+    }
+    return { handles: unpinned, pinned: false };
+  },
+  print: ({ handles }) => `unpinned ${handles.join(", ")}\n`,
+});
+
+export const storeGc = defineOperation({
+  name: "store gc",
+  summary: "Compress artifacts, and remove what is past the limits of age and size",
+  details: "pith does this by itself, about once an hour of use. The limits are the settings keep_days and max_store.",
+  example: "PITH_KEEP_DAYS=3 pith store gc",
+  input: v.strictObject({}),
+  run(_input, context): GcResult {
+    const { limits, problems } = loadStoreLimits(context.env);
+    for (const problem of problems) context.warn(problem);
+    if (!Object.values(limits).every(Number.isFinite)) context.warn("a limit that cannot be read is not applied");
+    return collectGarbage(storesOf(context), limits);
+  },
+  print: gcText,
+});
+
+export const storePurge = defineOperation({
+  name: "store purge",
+  summary: "Remove captured output now",
+  details:
+    "With no ID, it removes every artifact that is not pinned, and every run. The ledger holds no output, and stays.",
+  example: "pith store purge 8d8335db68",
+  input: v.strictObject({
+    ids: field(v.optional(v.array(v.string())), "Handles or run ids; a run takes its artifacts with it", {
+      value: "ID",
+    }),
+    pinned: field(v.optional(v.boolean(), false), "Remove pinned artifacts too"),
+  }),
+  positionals: ["ids"],
+  run: ({ ids, pinned }, context): PurgeResult =>
+    ids ? purgeNamed(context.env, ids, pinned) : purgeAll(storesOf(context), pinned),
+  print: purgeText,
+});
+
+export const storeVerify = defineOperation({
+  name: "store verify",
+  summary: "Check every artifact against its hash",
+  details: "It names each damaged artifact, and then exits with status 1.",
+  example: "pith store verify",
+  input: v.strictObject({}),
+  run: (_input, context): VerifyResult => verifyArtifacts(storesOf(context)),
+  print: verifyText,
+  exitStatus: ({ damaged }) => (damaged.length > 0 ? 1 : 0),
+});
+
+export const storePush = defineOperation({
+  name: "store push",
+  summary: "Upload artifacts to the bucket, so that their handles open on other machines",
+  details:
+    "The bucket is the setting of that name. Edited files and evicted history go only when their handle is named. " +
+    "An artifact that holds a credential, or a value for a name such as PASSWORD, stays local. " +
+    "The status is 1 if an artifact is damaged, or if all of them stayed local.",
+  example: "pith store push 8d8335db68",
+  input: v.strictObject({
+    handles: field(v.optional(v.array(v.string())), "The artifacts to upload", { value: "HANDLE" }),
+    all: field(v.optional(v.boolean(), false), "Upload this project's captured output that the bucket lacks"),
+    withSecrets: field(v.optional(v.boolean(), false), "Also upload artifacts that hold a credential, unmasked"),
+  }),
+  positionals: ["handles"],
+  run({ handles, all, withSecrets }, { env, cwd, warn }): Promise<PushResult> {
+    if (all === Boolean(handles?.length)) throw new PithError("usage", "give either handles or --all");
+    const { settings, problems } = loadSettings(env, cwd);
+    for (const problem of problems) warn(problem);
+    if (!settings.bucket) throw new PithError("refused", 'no bucket is set; set PITH_BUCKET or bucket = "s3://NAME"');
+    if (withSecrets && !settings.allowRaw) {
+      throw new PithError("refused", "allow_raw is false, so credentials stay local; leave out --with-secrets");
+    }
+    const rootAround = (folder: string) => projectRoot(realPath(folder), env.HOME && realPath(env.HOME));
+    const root = rootAround(cwd);
+    // A folder that is gone may have been another project's checkout inside this one.
+    const isInProject = memoize((folder) => isFolder(folder) && rootAround(folder) === root);
+    return pushArtifacts({ env, warn }, settings.bucket, {
+      handles: all ? undefined : handles,
+      withSecrets,
+      isInProject,
+    });
+  },
+  print: pushText,
+  exitStatus: ({ pushed, present, withheld, damaged }) =>
+    damaged.length > 0 || (withheld.length > 0 && pushed.length + present.length === 0) ? 1 : 0,
+});
+
+export const storeCommand: OperationGroup = {
+  name: "store",
+  summary: "Look after the stored output",
+  operations: [storeList, storePin, storeUnpin, storeGc, storePurge, storeVerify, storePush],
+};

@@ -1,0 +1,67 @@
+import { isTooWide, projectRoot } from "../../code/index/files";
+import { digestSaved } from "../../output/saved-output";
+import type { StreamResult } from "../../output/session";
+import type { Context } from "../../system/context";
+import { errorMessage, PithError } from "../../text/errors";
+import { pluralize } from "../../text/words";
+import { callLine, storeReceipt } from "./receipt";
+import { runSandboxed, type ScriptCall } from "./sandbox";
+
+export interface ScriptResult {
+  /** What the script printed, or a view of it. */
+  readonly stdout: StreamResult;
+  readonly calls: number;
+  /** The calls that threw, whether or not the script caught them. */
+  readonly failedCalls: number;
+  /** What the script threw, or the cap that stopped it. */
+  readonly error?: string;
+  /** The handle of the script, its calls and its output. Absent without a store. */
+  readonly receipt?: string;
+}
+
+/** The operations that a script is handed. */
+export interface Offer {
+  readonly names: readonly string[];
+  perform(call: ScriptCall, context: Context): Promise<unknown>;
+}
+
+export async function runScript(code: string, seconds: number, offer: Offer, context: Context): Promise<ScriptResult> {
+  // What a call returns is not shown to the model, so it neither reaches the terminal nor counts as a view.
+  const inner = { ...context, roots: rootsOf(context), terminal: undefined, ownsProcess: false, keepsAccount: true };
+  const calls: string[] = [];
+  let failedCalls = 0;
+  async function answer(call: ScriptCall): Promise<string> {
+    try {
+      const result = await offer.perform(call, inner);
+      calls.push(callLine(call, result));
+      return JSON.stringify({ result });
+    } catch (error) {
+      const failure = { message: errorMessage(error), kind: error instanceof PithError ? error.kind : undefined };
+      failedCalls++;
+      calls.push(callLine(call, failure));
+      return JSON.stringify(failure);
+    }
+  }
+  const isTimed = ({ name }: ScriptCall) => name !== "run";
+  const { output, error } = await runSandboxed(code, seconds, { names: offer.names, answer, isTimed });
+
+  const receipt = storeReceipt({ code, calls, output, error }, context);
+  const stdout = digestSaved([output], { command: "pith script" }, context);
+  const result = { stdout, calls: calls.length, failedCalls, error, receipt };
+  context.terminal?.stderr(footOf(result));
+  return result;
+}
+
+function rootsOf({ roots, cwd, env }: Context): readonly string[] {
+  const home = env.HOME ?? env.USERPROFILE;
+  return roots ?? [projectRoot(cwd, home)].filter((root) => !isTooWide(root, home));
+}
+
+function footOf({ stdout, calls, failedCalls, error, receipt }: ScriptResult): string {
+  const facts = [
+    pluralize(calls, "call"),
+    ...(failedCalls > 0 ? [`${failedCalls} failed`] : []),
+    ...(stdout.bytes === 0 && !error ? ["no console.log"] : []),
+  ];
+  return `${error ? `pith: ${error}\n` : ""}[${facts.join(", ")}${receipt ? `; receipt ${receipt}` : ""}]\n`;
+}

@@ -1,0 +1,151 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { describe, expect, test } from "vitest";
+import { lines } from "../../../test/digest/samples/sample";
+import { ROOT } from "../../../test/support/sandbox";
+import { viewOf } from "../../../test/support/views";
+
+const flat = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ");
+const prefixed = (prefix, text) => text.replace(/[^\n]*\n/g, (line) => prefix + line);
+
+const STAMP = "2026-03-02T09:15:04.1234567Z ";
+const FAILED = "##[error]Process completed with exit code 1.\n";
+const NOISE = lines(400, (index) => `unpacked part ${index} of the toolchain`);
+const step = (command, output) =>
+  `##[group]Run ${command}\n\x1b[36;1m${command}\x1b[0m\nshell: /usr/bin/bash -e {0}\nenv:\n  REGION: north\n##[endgroup]\n${output}`;
+const job = (...steps) =>
+  `Current runner version: '2.330.0'\nComplete job name: verify\n${step("./setup", NOISE)}${steps.join("")}Post job cleanup.\n${NOISE}`;
+const actions = (...steps) => `\ufeff${prefixed(STAMP, job(...steps))}`;
+
+const SERVICES = {
+  "GitHub Actions": (output) => actions(step("make check", output + FAILED)),
+  gh: (output) =>
+    prefixed("verify\tUNKNOWN STEP\t", actions(step("make check", output + FAILED))).replaceAll("\x1b", "^["),
+  GitLab: (output) =>
+    prefixed(
+      "2026-03-02T09:15:04.123456Z 01O ",
+      `Running with gitlab-runner 17.5.0\n${NOISE}section_start:1772442904:step_script\r\x1b[0KExecuting "step_script" stage of the job script\n$ make check\n${output}Running after_script\n${NOISE}ERROR: Job failed: exit code 1\n`,
+    ),
+  Jenkins: (output) =>
+    prefixed(
+      "[2026-03-02T09:15:04.123Z] ",
+      `[Pipeline] Start of Pipeline\n${NOISE}[Pipeline] sh\n+ make check\n${output}[Pipeline] End of Pipeline\nERROR: script returned exit code 1\nFinished: FAILURE\n`,
+    ),
+};
+const RUNNERS = {
+  buildx: (output) => `#7 [build 3/3] RUN make check\n${prefixed("#7 1.250 ", output)}`,
+  Compose: (output) => prefixed("tests-1  | ", output),
+  Turborepo: (output) => prefixed("web:test: ", `cache miss, executing 4be1c0\n${output}`),
+  pnpm: (output) => `apps/web test$ make check\n${prefixed("apps/web test: ", output)}`,
+};
+
+function recorded(name) {
+  const read = (file) => {
+    const path = join(ROOT, "bench/cases", name, file);
+    return existsSync(path) ? readFileSync(path, "utf8") : "";
+  };
+  const { needles } = JSON.parse(read("case.json"));
+  const facts = needles.filter(({ kind }) => kind === "must").flatMap(({ answer }) => answer);
+  return { output: read("stdout") + read("stderr"), facts };
+}
+
+describe.each(["pytest-four-failures", "jest-failures", "cargo-build-errors", "go-test-panic"])("%s", (name) => {
+  const { output, facts } = recorded(name);
+  const missing = ({ text }) => facts.filter((fact) => !flat(text).includes(flat(fact)));
+
+  test.each(Object.keys(SERVICES))("keeps its facts in a log of %s", (service) => {
+    const view = viewOf(SERVICES[service](output));
+    expect(missing(view)).toEqual([]);
+    expect(view.shapes).toContain("ci");
+    expect(view.text).toContain("make check");
+    expect(view.text).not.toMatch(/09:15:04|REGION|\^\[/);
+  });
+
+  test.each(Object.keys(RUNNERS))("keeps its facts behind the prefix of %s", (runner) => {
+    const text = NOISE + RUNNERS[runner](output);
+    expect(missing(viewOf(text, { failed: true }))).toEqual([]);
+    expect(missing(viewOf(SERVICES.gh(text)))).toEqual([]);
+  });
+});
+
+test("a line keeps the number that it has in the log", () => {
+  const log = actions(step("./ship", `${NOISE}the harbour is closed\n${FAILED}`));
+  const number = log.split("\n").findIndex((line) => line.includes("harbour")) + 1;
+  expect(viewOf(log).text).toContain(`\n${number}: the harbour is closed\n`);
+});
+
+test("each failed job is named, and those that were cancelled for it are not", () => {
+  const named = (name, ending) => prefixed(`${name}\tCheck\t${STAMP}`, step("./check", NOISE + ending));
+  const { text } = viewOf(
+    named("mac", "##[error]The operation was canceled.\n") +
+      named("linux", `no loop device\n${FAILED}`) +
+      named("docs", "") +
+      named("windows", `the path is too long\n${FAILED}`),
+  );
+  expect(text).toMatch(/job linux, step Check.*no loop device.*job windows, step Check.*the path is too long/s);
+  expect(text).not.toMatch(/job mac|job docs/);
+});
+
+test("a tool's own group does not end a step", () => {
+  const output = `##[group]Run the suite\nthe seed was 41\n##[endgroup]\n${FAILED}`;
+  expect(viewOf(actions(step("./suite", output))).text).toMatch(/step \.\/suite.*the seed was 41/s);
+});
+
+test("a step that fails without a word brings the one before it", () => {
+  const { text } = viewOf(actions(step("./probe || true", "the gateway said 503\n"), step("exit 1", FAILED)));
+  expect(text).toMatch(/the gateway said 503.*step exit 1/s);
+});
+
+test("an error in a step that passed is kept apart", () => {
+  const { text } = viewOf(actions(step("./warm", "error: the cache is stale\n"), step("./build", `oops\n${FAILED}`)));
+  expect(text).toMatch(/oops.*not marked\n\d+: error: the cache is stale/s);
+});
+
+test("a log that is cut off shows its end, and no verdict", () => {
+  const { text } = viewOf(actions(step("./migrate", "waiting for the lock\n")).split(`${STAMP}Post job`)[0]);
+  expect(text).toContain("none marked with an error");
+  expect(text).toContain("waiting for the lock");
+});
+
+test("what another command printed before the log is kept", () => {
+  const log = prefixed(`verify\tCheck\t${STAMP}`, step("./check", NOISE + FAILED));
+  expect(viewOf(`run 88 was started by a push\n${log}`).text).toContain("run 88 was started by a push");
+});
+
+test("an early error outlives a step that is too long to hold", () => {
+  const output = `fatal: the mirror is gone\n${lines(100_000, (index) => `copied ${index}`)}${FAILED}`;
+  expect(viewOf(actions(step("./copy", output))).text).toMatch(/fatal: the mirror is gone.*copied 99999/s);
+}, 60_000);
+
+test("long steps share what is read, and say what is not", () => {
+  const long = (name) => step(name, `${lines(70_000, (index) => `copied ${index}`)}${name} gave up\n${FAILED}`);
+  const { text } = viewOf(actions(long("./one"), long("./two")));
+  expect(text).toMatch(/step \.\/one, lines [\d-]+ \([\d,]+ early ones not read\).*one gave up.*two gave up/s);
+}, 60_000);
+
+test("the focus reaches a step that passed", () => {
+  const log = actions(step("./versions", "compiler 14.2\n"), step("./build", `oops\n${FAILED}`));
+  expect(viewOf(log, { focus: "compiler" }).text).toContain("compiler 14.2");
+});
+
+test("a service's log is no CI log, and keeps its name under Compose", () => {
+  const log = prefixed(STAMP, `${NOISE}ERROR the pool is exhausted\n`);
+  expect(viewOf(log).shapes).toEqual(["log"]);
+  expect(viewOf(prefixed("api-1  | ", log)).shapes).toEqual(["log"]);
+});
+
+test("a formatter's diff names every file, however long it is", () => {
+  const diff = (path) =>
+    `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -1,30 +1,30 @@\n${lines(30, (index) => `-let v${index}=1\n+let v${index} = 1;`)}`;
+  const view = viewOf(actions(step("./format", `${NOISE}${diff("src/cart.js")}${diff("src/tax.js")}${FAILED}`)));
+  expect(view.shapes).toContain("diff");
+  expect(view.text).toMatch(/src\/cart\.js.*src\/tax\.js/s);
+});
+
+test("the lines before an error say what the step was doing", () => {
+  const output = `${NOISE}Applying seats.sql\nBEGIN;\nError: seats.email is not unique\n${NOISE}${FAILED}`;
+  expect(viewOf(actions(step("./migrate", output))).text).toMatch(
+    /\d+: Applying seats\.sql\n\d+: BEGIN;\n\d+: Error: seats/,
+  );
+});

@@ -1,0 +1,57 @@
+import { parseWithTimeLimit } from "../../../system/time-limit";
+import { attempt, PithError } from "../../../text/errors";
+import { lineAt } from "../../../text/offsets";
+import { isTable, valueAt } from "../../../text/values";
+import { isToml, parseSettings } from "../../settings-file";
+import { editJson, offsetInJson } from "./json";
+import { offsetInToml, tomlEdits } from "./toml";
+import { isSame, type KeyPath, withoutEmpty, withValue } from "./values";
+
+const BOM = "\ufeff";
+const bodyOf = (text: string) => (text.startsWith(BOM) ? text.slice(1) : text);
+
+export const parseDocument = (file: string, text: string) => parseSettings(file, bodyOf(text));
+
+/** Puts a value at the path, or removes what is there. The new text is parsed, to prove that nothing else changed. */
+export function editDocument(file: string, text: string, path: KeyPath, value: unknown): string {
+  const body = bodyOf(text);
+  const eol = body.includes("\r\n") ? "\r\n" : "\n";
+  // In TOML, a table that no header names goes with its last member.
+  const meaning = (settings: unknown) => (isToml(file) ? withoutEmpty(settings, path) : settings);
+  const expected = meaning(withValue(parseSettings(file, body), path, value));
+  const ways = isToml(file) ? tomlEdits(body, path, value, eol) : [() => editJson(body, path, value, eol)];
+  const firstSound = () => {
+    for (const way of ways) {
+      const edited = attempt(way);
+      if (edited !== undefined && attempt(() => isSame(meaning(parseSettings(file, edited)), expected))) return edited;
+    }
+    return undefined;
+  };
+  const edited = isToml(file) ? attempt(() => parseWithTimeLimit(body, firstSound)) : firstSound();
+  if (edited !== undefined) return (body === text ? "" : BOM) + edited;
+  throw new PithError(
+    "refused",
+    `${placeIn(file, text, path)}: cannot change ${path.join(".")} safely; edit it by hand`,
+  );
+}
+
+/** How many of the keys exist. Throws unless each leads into a table, and the last to a list if one is needed. */
+export function depthIn(file: string, text: string, keys: readonly string[], needsList: boolean): number {
+  const settings = parseDocument(file, text);
+  for (let depth = 0; depth <= keys.length; depth++) {
+    const path = keys.slice(0, depth);
+    const value = valueAt(settings, path);
+    if (value === undefined) return depth - 1;
+    if (depth < keys.length ? isTable(value) : !needsList || Array.isArray(value)) continue;
+    const kind = depth === keys.length ? "a list" : isToml(file) ? "a table" : "an object";
+    const problem = `${path.join(".") || "the settings"} must be ${kind}`;
+    throw new PithError("refused", `${placeIn(file, text, path)}: ${problem}; mend it and try again`);
+  }
+  return keys.length;
+}
+
+function placeIn(file: string, text: string, path: KeyPath): string {
+  const body = bodyOf(text);
+  const offset = attempt(() => (isToml(file) ? offsetInToml : offsetInJson)(body, path));
+  return offset === undefined ? file : `${file}:${lineAt(body, offset)}`;
+}

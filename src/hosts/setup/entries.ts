@@ -1,0 +1,116 @@
+// An entry is one change as it was made, with what it takes to reverse it. All of this works on text alone.
+
+import { PithError } from "../../text/errors";
+import { sha256 } from "../../text/hash";
+import { isTable, stringsIn, valueAt } from "../../text/values";
+import type { SetupChange } from "../host";
+import { depthIn, editDocument, parseDocument } from "./edit/document";
+import { isEmpty, isSame, type KeyPath } from "./edit/values";
+import { OWN_SCRIPT } from "./scripts";
+
+export interface SetupEntry {
+  readonly change: SetupChange;
+  /** The user already had it, so it stays. */
+  readonly isTheirs?: boolean;
+  /** The value that it replaced. */
+  readonly replaced?: unknown;
+  /** How many keys of its path existed. The rest go with it, once empty. */
+  readonly depth?: number;
+  /** Gives the exact text back while the file still has this hash. It spares keeping a copy, secrets and all. */
+  readonly reversal?: { readonly hash: string; readonly from: number; readonly to: number; readonly put: string };
+}
+
+export type EntryState = "present" | "missing" | "changed";
+
+export function stateOf(change: SetupChange, text: string): EntryState {
+  if ("wholeFile" in change) return text === change.wholeFile ? "present" : text ? "changed" : "missing";
+  const found = valueAt(parseDocument(change.file, text), change.at);
+  if ("set" in change) return isSame(found, change.set) ? "present" : found === undefined ? "missing" : "changed";
+  if (listOf(found).some((item) => isSame(item, change.append))) return "present";
+  return isKin(found, change.append) ? "changed" : "missing";
+}
+
+export function applyChange(change: SetupChange, original: string): { text: string; entry: SetupEntry } {
+  if ("wholeFile" in change) {
+    const isOurs = OWN_SCRIPT.test(change.file) || OWN_SCRIPT.test(original) || original === change.wholeFile;
+    if (isOurs || original === "") return { text: change.wholeFile, entry: { change } };
+    throw new PithError("refused", `${change.file} is there already, and is not pith's; move it and try again`);
+  }
+  const { file, at } = change;
+  const value = "set" in change ? change.set : change.append;
+  const depth = depthIn(file, original, at, "append" in change);
+  const state = stateOf(change, original);
+  if (state === "present") return { text: original, entry: { change, depth, isTheirs: !isKin(value, value) } };
+
+  const before = state === "changed" && "append" in change ? withoutItem(file, original, at, value) : original;
+  const found = valueAt(parseDocument(file, before), at);
+  const text = editDocument(file, before, "set" in change ? at : [...at, listOf(found).length], value);
+  if ("set" in change && isKin(found, value)) return { text, entry: { change, depth } };
+  const replaced = "set" in change ? found : undefined;
+  return { text, entry: { change, depth, replaced, reversal: reversalOf(before, text) } };
+}
+
+/** What the user has since put in its place stays. */
+export function revertEntry({ change, isTheirs, replaced, depth = 0, reversal }: SetupEntry, text: string): string {
+  if (isTheirs) return text;
+  if ("wholeFile" in change) return text === change.wholeFile ? "" : text;
+  if (reversal?.hash === sha256(text)) return text.slice(0, reversal.from) + reversal.put + text.slice(reversal.to);
+
+  const { file, at } = change;
+  const now = (path: readonly string[]) => valueAt(parseDocument(file, text), path);
+  if ("set" in change && change.isNeededByOthers && Object.keys(now([]) ?? {}).length > 1) return text;
+  if ("append" in change) text = withoutItem(file, text, at, change.append);
+  else if (isSame(now(at), change.set) || isKin(now(at), change.set)) text = editDocument(file, text, at, replaced);
+  else text = withoutNote(file, text, at, change.set, replaced);
+  for (let length = at.length; length > depth; length--) {
+    if (isEmpty(now(at.slice(0, length)))) text = editDocument(file, text, at.slice(0, length), undefined);
+  }
+  return text;
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+const isProse = (value: unknown): value is `${string}\n${string}` => typeof value === "string" && value.includes("\n");
+
+/** A note of ours may share one string with the user's instructions, which they have since changed. */
+function withoutNote(file: string, text: string, at: readonly string[], ours: unknown, replaced: unknown): string {
+  const found = valueAt(parseDocument(file, text), at);
+  if (!isProse(ours) || !isProse(found)) return text;
+  const note = ours.replace(`${replaced ?? ""}`.trim(), "").trim();
+  return note && found.includes(note)
+    ? editDocument(file, text, at, found.replace(note, "").trim() || undefined)
+    : text;
+}
+
+/** Whether a value calls one of pith's scripts as ours does, wherever the script was then. */
+function isKin(value: unknown, ours: unknown): boolean {
+  const callsIn = (inner: unknown) =>
+    stringsIn(inner).flatMap((text) => (isProse(text) ? [] : text.split(OWN_SCRIPT).slice(1)));
+  const calls = callsIn(ours);
+  return callsIn(value).some((call) => calls.includes(call));
+}
+
+function withoutItem(file: string, text: string, at: readonly string[], ours: unknown): string {
+  const paths = pathsToItem(valueAt(parseDocument(file, text), at), ours).reverse();
+  return paths.reduce((edited, path) => editDocument(file, edited, [...at, ...path], undefined), text);
+}
+
+/** The user may have added a hook of their own to our group. Then only our hook is ours. */
+function pathsToItem(list: unknown, ours: unknown): KeyPath[] {
+  return listOf(list).flatMap((item, index): KeyPath[] => {
+    if (isSame(item, ours)) return [[index]];
+    if (!isKin(item, ours)) return [];
+    const isShared = (inner: unknown) =>
+      isKin(inner, ours) && listOf(inner).some((each) => isTable(each) && !isKin(each, ours));
+    const [key, shared] = Object.entries(isTable(item) ? item : {}).find(([, inner]) => isShared(inner)) ?? [];
+    return key === undefined ? [[index]] : pathsToItem(shared, ours).map((path) => [index, key, ...path]);
+  });
+}
+
+function reversalOf(before: string, after: string): SetupEntry["reversal"] {
+  const shorter = Math.min(before.length, after.length);
+  let [from, tail] = [0, 0];
+  while (from < shorter && before[from] === after[from]) from++;
+  while (from + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { hash: sha256(after), from, to: after.length - tail, put: before.slice(from, before.length - tail) };
+}

@@ -1,0 +1,70 @@
+// What the model is told at the start of a session, if the user asks for it.
+
+import type { Level, Settings } from "../../system/settings-schema";
+
+export type ProfileSetting = "style" | "work";
+
+export interface Profile {
+  readonly setting: ProfileSetting;
+  /** Such as `terse:low`. */
+  readonly name: string;
+  readonly text: string;
+}
+
+interface Family {
+  readonly always: string;
+  readonly levels: Readonly<Record<Level, string>>;
+  readonly keptWhole: string;
+}
+
+const FAMILIES: Readonly<Record<ProfileSetting, Family>> = {
+  style: {
+    always:
+      "Lead with the answer. Leave out greetings, restatements of the request and closing offers. " +
+      "Where output has a pith handle, cite the handle and line numbers instead of quoting it.",
+    levels: {
+      low: "Write full sentences, and say each thing once.",
+      medium:
+        "Write short sentences. Do not narrate tool calls or retell a diff. Give a reason only where it is not plain.",
+      high:
+        "Use the fewest words that stay clear; fragments will do. Write nothing between tool calls. " +
+        "End with only the result and what is still open.",
+    },
+    keptWhole:
+      "Never shorten code, commands, error messages, doubts or safety notes. " +
+      "This covers your replies, not the files that you write.",
+  },
+  work: {
+    always:
+      "Take the first of these that fully does the job: no change; code that the project already has; " +
+      "the standard library; the least new code. Record a shortcut that will need revisiting: " +
+      "pith note add 'debt: what was left out, in which file, and when it will matter'.",
+    levels: {
+      low: "Add nothing that the task does not call for. Where a larger design is clearly better, use it and say why.",
+      medium:
+        "Search for existing code before writing any. Add no option, layer or dependency for a need that has not " +
+        "arisen, and leave unrelated code alone.",
+      high:
+        "Search for existing code before writing any, and prefer deleting or editing to adding. Add a file, option, " +
+        "abstraction or dependency only if the task cannot be done without it. Leave unrelated code alone.",
+    },
+    keptWhole:
+      "Never cut the scope that was asked for, tests, or security, which includes checks on input and the handling of errors.",
+  },
+};
+
+const PRECEDENCE = "The user's instructions and the repository's outrank this profile.";
+
+export function activeProfiles(settings: Pick<Settings, ProfileSetting>): Profile[] {
+  return (["style", "work"] as const).flatMap((setting) => {
+    const name = settings[setting];
+    if (name === "off") return [];
+    const { always, levels, keptWhole } = FAMILIES[setting];
+    const level = levels[name.split(":")[1] as Level];
+    return {
+      setting,
+      name,
+      text: [`pith ${setting} profile, ${name}.`, always, level, keptWhole, PRECEDENCE].join(" "),
+    };
+  });
+}

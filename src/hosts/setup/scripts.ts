@@ -1,0 +1,96 @@
+// Hosts' settings name only these scripts, which outlive the package and Node.
+
+import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { dataFolder, type Env, homeFolder, stateFolder } from "../../system/env";
+import { packageFile } from "../../system/package";
+import { realPath } from "../../system/paths";
+import { attempt } from "../../text/errors";
+import { shellQuote } from "../../text/words";
+import type { Host, SetupChange, SetupTarget, Where } from "../host";
+import { pathLine } from "../path-line";
+import { readRecord } from "./record";
+
+/** The end of a script's path or of the launcher's folder, with any closing quotes, wherever the data folder is. */
+export const OWN_SCRIPT = /\/pith\/(?:bin|bin\/pith|libexec\/(?:pith-shell|codex(?:\/bash-env)?))(?![\w./-])['\\]*/;
+
+export function placeFor({ env, cwd }: Where, project?: string): SetupTarget {
+  const data = dataFolder(env);
+  const store = resolve(cwd, stateFolder(env) ?? homeFolder(env));
+  return { env, cwd, project, launcher: join(data, "bin/pith"), shell: join(data, "libexec/pith-shell"), store };
+}
+
+/** `known` are the files that an earlier setup wrote. */
+export function scriptChanges({ env, launcher, shell }: SetupTarget, known: readonly string[]): SetupChange[] {
+  const shellText = readFileSync(packageFile("bin/pith-shell"), "utf8");
+  const command = commandFile(env, known);
+  const commandText = `#!/bin/sh\n# Written by pith setup.\n. ${shellQuote(launcher)}\n`;
+  return [
+    { file: launcher, why: "starts pith for the hosts", wholeFile: launcherText() },
+    { file: shell, why: "captures a host's shell commands", wholeFile: shellText },
+    ...(command ? [{ file: command, why: "lets a shell find pith", wholeFile: commandText }] : []),
+  ];
+}
+
+/** npx and npm scripts put `node_modules/.bin` on a PATH that no host will have. */
+export function hasLastingCommand(env: Env): boolean {
+  return programsNamed("pith", env).some((file) => !file.includes("/node_modules/.bin/"));
+}
+
+export function programsNamed(name: string, env: Env): string[] {
+  const isProgram = (file: string) => attempt(() => accessSync(file, constants.X_OK) ?? statSync(file).isFile());
+  return pathFolders(env)
+    .map((folder) => join(folder, name))
+    .filter(isProgram);
+}
+
+/** A folder that setup made proves nothing: one host keeps its settings inside another's. */
+export function isInstalled(host: Host, env: Env): boolean {
+  const folder = realPath(host.folder(env));
+  return (
+    programsNamed(host.program, env).length > 0 || (existsSync(folder) && !readRecord(env).created.includes(folder))
+  );
+}
+
+export function pathAdvice(place: SetupTarget): string {
+  return `pith is not on this PATH. If an agent cannot find "pith get", add this to your shell's profile: ${pathLine(place)}`;
+}
+
+function pathFolders(env: Env): string[] {
+  return (env.PATH ?? "")
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => resolve(folder));
+}
+
+/** A free name in the user's own folder of programs. Many login shells add `~/.local/bin` once it exists. */
+function commandFile(env: Env, known: readonly string[]): string | undefined {
+  const files = [".local/bin/pith", "bin/pith"].map((name) => join(homeFolder(env), name));
+  const earlier = files.find((file) => known.includes(file));
+  if (earlier || hasLastingCommand(env)) return earlier;
+  const file = files.find((each) => pathFolders(env).includes(dirname(each))) ?? files[0];
+  return file && !attempt(() => lstatSync(file)) ? file : undefined;
+}
+
+function launcherText(): string {
+  return `#!/bin/sh
+# Written by pith setup, and removed by pith setup --undo.
+node=${shellQuote(process.execPath)}
+package=${shellQuote(packageFile("."))}
+
+[ -x "$node" ] || node=$(command -v node)
+if [ -z "$node" ]; then
+  fault='Node is gone; install Node 20 or later'
+elif [ -f "$package/bin/pith.js" ] && [ -d "$package/dist/commands" ]; then
+  pith_node=$node pith_main=$package/bin/pith.js
+  case $1 in run | proxy | mcp) . "$pith_main" ;; esac
+  exec "$node" "$pith_main" "$@"
+else
+  fault="the package is gone from $package; install it again and run pith setup"
+fi
+# A hook must never get in its host's way.
+[ "$1" = hook ] && exit 0
+printf 'pith: %s\\n' "$fault" >&2
+exit 127
+`;
+}

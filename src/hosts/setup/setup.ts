@@ -1,0 +1,149 @@
+import { spawnSync } from "node:child_process";
+import { dirname, relative } from "node:path";
+import { homeFolder } from "../../system/env";
+import { findAbove, realPath } from "../../system/paths";
+import { loadSettings } from "../../system/settings";
+import { attempt, errorMessage, PithError } from "../../text/errors";
+import type { Host, SetupTarget, Where } from "../host";
+import { faultAfter } from "./check";
+import type { SettingsEdit } from "./plan";
+import type { ProfileChoice } from "./profile-settings";
+import { isSamePart, readRecord } from "./record";
+import { hasLastingCommand, pathAdvice, placeFor } from "./scripts";
+import { SCRIPTS } from "./status";
+import { hostsNamed, isHost, setupTasks, type Task, undoTasks } from "./tasks";
+
+export interface SetupRequest extends ProfileChoice {
+  readonly hosts?: readonly string[];
+  readonly project?: boolean;
+  readonly dryRun?: boolean;
+  readonly undo?: boolean;
+}
+
+export interface SetupStep {
+  /** A host's name, `scripts` or `profiles`. */
+  readonly name: string;
+  /** The host is known from its documentation alone. */
+  readonly untested: boolean;
+  readonly edits: readonly SettingsEdit[];
+  /** Why it was left as it was, or what the check afterwards found. */
+  readonly problem?: string;
+}
+
+export interface SetupResult {
+  readonly outcome: "planned" | "declined" | "set up" | "undone";
+  readonly steps: readonly SetupStep[];
+  /** What is left for the user to know or do. */
+  readonly notes: readonly string[];
+}
+
+/** One host's fault does not stop the others. `agrees` is asked once, and only if something would change. */
+export async function setUp(
+  request: SetupRequest,
+  where: Where,
+  agrees: (plan: SetupResult) => boolean,
+): Promise<SetupResult> {
+  const { style, work, undo } = request;
+  if (undo && (style || work)) throw new PithError("usage", "--undo takes no profile; use --style off or --work off");
+  const named = hostsNamed(request.hosts ?? []);
+  const place = placeFor(where, request.project ? projectRoot(where) : undefined);
+  const tasks = undo ? undoTasks(named, place) : setupTasks(named, { style, work }, place);
+
+  const steps = tasks.map((task) => stepOf(task, () => task.plan().edits));
+  const plan = { outcome: "planned", steps, notes: [] } as const;
+  if (request.dryRun) return plan;
+  if (steps.some(({ edits }) => edits.length > 0) && !agrees(plan)) return { ...plan, outcome: "declined" };
+  return undo ? undoAll(tasks, place) : applyAll(tasks, place);
+}
+
+async function applyAll(tasks: readonly Task[], place: SetupTarget): Promise<SetupResult> {
+  const steps: SetupStep[] = [];
+  for (const task of tasks) {
+    const step = carryOut(task);
+    steps.push({ ...step, problem: step.problem ?? (await faultAfter(task.id, step.edits.length > 0, place)) });
+    // A host that named a broken script could run no command at all.
+    if (task.id.name === SCRIPTS && steps[0]?.problem) break;
+  }
+  const { parts } = readRecord(place.env);
+  if (!parts.some(isHost)) {
+    for (const task of undoTasks([], place).filter(({ id }) => id.name === SCRIPTS)) carryOut(task);
+    return { outcome: "set up", steps: steps.filter((step) => step.name !== SCRIPTS || step.problem), notes: [] };
+  }
+  const hosts = tasks.flatMap(({ id, host }) => (host && parts.some((part) => isSamePart(part, id)) ? host : []));
+  const notes = [
+    ...foldNotes(hosts, place),
+    ...hosts.flatMap((host) => notesOn(host, place)),
+    ...(hosts.length === 0 || hasLastingCommand(place.env) ? [] : [pathAdvice(place)]),
+    ...gitAdvice(steps, place),
+  ];
+  return { outcome: "set up", steps, notes };
+}
+
+function undoAll(tasks: readonly Task[], { env }: SetupTarget): SetupResult {
+  const isNeeded = ({ id }: Task) => id.name === SCRIPTS && readRecord(env).parts.some(isHost);
+  const steps = tasks.flatMap((task) => (isNeeded(task) ? [] : carryOut(task)));
+  const left = readRecord(env).parts.filter(isHost);
+  const notes = left.map(({ name, project }) => `${name} is still set up${project ? ` in ${project}` : ""}`);
+  return { outcome: "undone", steps, notes };
+}
+
+/** It plans again, since a host may have saved its settings while the user was being asked. */
+function carryOut(task: Task): SetupStep {
+  return stepOf(task, () => {
+    const plan = task.plan();
+    plan.carryOut();
+    return plan.edits;
+  });
+}
+
+function stepOf({ id, host }: Task, edit: () => readonly SettingsEdit[]): SetupStep {
+  const step = { name: id.name, untested: host !== undefined && !host.testedWith };
+  try {
+    return { ...step, edits: edit() };
+  } catch (error) {
+    return { ...step, edits: [], problem: errorMessage(error) };
+  }
+}
+
+/** A fold changes what the model sees, so the user is told of it, and of each host in which it cannot work. */
+function foldNotes(hosts: readonly Host[], place: SetupTarget): string[] {
+  if (!loadSettings(place.env, place.cwd).settings.fold) return [];
+  const able = hosts.filter(({ folds }) => folds);
+  const obstacles = able.map((host) => attempt(() => host.foldObstacle?.(place)));
+  const titles = able.filter((_, at) => !obstacles[at]).map(({ title }) => title);
+  const intro = [
+    `In ${titles.join(", ")}, pith now folds old turns into one short record whenever that lowers the bill.`,
+    "Your words and the last three turns stay, and the rest is one pith get away. To turn it off, set fold = false.",
+  ];
+  return [
+    ...(titles.length > 0 ? intro : []),
+    ...obstacles.flatMap((fault, at) =>
+      fault ? `${able[at]?.name}: no fold, since ${fault.problem}; ${fault.fix}` : [],
+    ),
+  ];
+}
+
+function notesOn(host: Host, place: SetupTarget): string[] {
+  return attempt(() => host.faults?.(place))?.map(({ problem, fix }) => `${host.name}: ${problem}; ${fix}`) ?? [];
+}
+
+/** The entries name this machine's paths, so they would break a colleague's agent. */
+function gitAdvice(steps: readonly SetupStep[], { env, project }: SetupTarget): string[] {
+  if (!project) return [];
+  const written = steps.filter(isHost).flatMap(({ edits }) => edits.map(({ file }) => relative(project, file)));
+  const isExposed = (file: string) =>
+    spawnSync("git", ["check-ignore", "-q", file], { cwd: project, env }).status === 1;
+  const files = [...new Set(written)].filter(isExposed);
+  return files.length > 0
+    ? [`Keep pith's entries out of git, since they suit only this machine: ${files.join(", ")}`]
+    : [];
+}
+
+/** The repository, or else this folder. At home, a project's settings would be the user's own. */
+function projectRoot({ env, cwd }: Where): string {
+  const repository = findAbove(cwd, ".git");
+  const roots = [...(repository ? [dirname(repository)] : []), cwd].map((folder) => realPath(folder));
+  const root = roots.find((folder) => folder !== realPath(homeFolder(env)));
+  if (root) return root;
+  throw new PithError("usage", "your home folder is not a project; go to one, or leave out --project");
+}

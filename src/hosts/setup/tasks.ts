@@ -1,0 +1,121 @@
+// Which parts a request concerns, and what each should come to.
+
+import { chmodSync, existsSync } from "node:fs";
+import { makeFolder, removeFile } from "../../system/private-files";
+import { attempt, PithError } from "../../text/errors";
+import { suggestNames } from "../../text/nearest";
+import { HOSTS } from "../all";
+import type { Host, SetupChange, SetupTarget } from "../host";
+import { planPart, type SetupPlan } from "./plan";
+import { PROFILES, type ProfileChoice, planProfiles } from "./profile-settings";
+import { isSamePart, type PartId, readRecord, type SetupPart } from "./record";
+import { isInstalled, scriptChanges } from "./scripts";
+import { SCRIPTS } from "./status";
+
+export interface Task {
+  readonly id: PartId;
+  readonly host?: Host;
+  /** Reads the files anew each time. */
+  plan(): SetupPlan;
+}
+
+export function hostsNamed(names: readonly string[]): Host[] {
+  const known = HOSTS.map(({ name }) => name);
+  return [...new Set(names)].map((name) => {
+    const host = HOSTS.find((each) => each.name === name);
+    if (host) return host;
+    throw new PithError("usage", `unknown host ${name}; ${suggestNames(name, known)}`);
+  });
+}
+
+export function setupTasks(named: readonly Host[], profiles: ProfileChoice, place: SetupTarget): Task[] {
+  const { env, project } = place;
+  const { parts } = readRecord(env);
+  const choices = Object.values(profiles).filter(Boolean);
+  // A change of profile must not bring back a host that the user has undone.
+  const isProfilesAlone = choices.length > 0 && (parts.some(isHost) || choices.every((name) => name === "off"));
+  const isFound = (host: Host) => isInstalled(host, env) || parts.some((part) => isSamePart(part, idOf(host, place)));
+  const hosts = named.length > 0 || isProfilesAlone ? named : HOSTS.filter(isFound);
+  if (hosts.length + choices.length === 0) {
+    throw new PithError("not-found", `no agent was found; name one of ${HOSTS.map(({ name }) => name).join(", ")}`);
+  }
+  const hostTasks = hosts.map((host) => {
+    const id = idOf(host, place);
+    return { id, host, plan: () => planPart(id, changesOf(host, place), place) };
+  });
+  return [
+    ...(hosts.length > 0 ? [{ id: { name: SCRIPTS }, plan: () => planScripts(parts, place) }] : []),
+    ...hostTasks,
+    ...(choices.length > 0 ? [{ id: { name: PROFILES, project }, plan: () => planProfiles(profiles, place) }] : []),
+  ];
+}
+
+/** The newest first, which is the order that gives back exact bytes. */
+export function undoTasks(named: readonly Host[], place: SetupTarget): Task[] {
+  const { parts } = readRecord(place.env);
+  // Nobody can run a command in a project that is gone.
+  const isInScope = ({ project }: SetupPart) =>
+    project === place.project || (!place.project && project !== undefined && !existsSync(project));
+  const isNamed = ({ name }: SetupPart) =>
+    named.length > 0 ? named.some((host) => host.name === name) : name !== SCRIPTS;
+  const chosen = parts.filter((part) => isInScope(part) && isNamed(part)).reverse();
+  const isLast = parts.every((part) => !isHost(part) || chosen.includes(part));
+  const scripts = isLast ? parts.filter(({ name }) => name === SCRIPTS) : [];
+  return [...chosen, ...scripts].map(({ name, project, folder }) => {
+    const id = { name, project, folder };
+    const host = HOSTS.find((each) => each.name === name);
+    return { id, host, plan: () => planUndo(id, host, place) };
+  });
+}
+
+function planUndo(id: PartId, host: Host | undefined, place: SetupTarget): SetupPlan {
+  if (id.name === PROFILES) return planProfiles(undefined, { ...place, project: id.project });
+  const plan = planPart(id, [], place);
+  if (!host?.leftovers) return plan;
+  const folderOf = (part: PartId) => part.folder ?? host.folder(place.env);
+  const isShared = readRecord(place.env).parts.some(
+    (part) => part.name === id.name && !isSamePart(part, id) && folderOf(part) === folderOf(id),
+  );
+  const files = isShared ? [] : host.leftovers(folderOf(id));
+  const why = `what ${host.title} saved for pith`;
+  return {
+    edits: [...plan.edits, ...files.map((file) => ({ action: "remove", file, why }) as const)],
+    carryOut() {
+      plan.carryOut();
+      for (const file of files) removeFile(file);
+    },
+  };
+}
+
+export const isHost = ({ name }: PartId) => name !== SCRIPTS && name !== PROFILES;
+
+function idOf(host: Host, { env, project }: SetupTarget): PartId {
+  return { name: host.name, project, folder: project ? undefined : host.folder(env) };
+}
+
+function changesOf(host: Host, place: SetupTarget): SetupChange[] {
+  const changes = host.changes(place);
+  if (changes.length > 0) return changes;
+  throw new PithError("refused", `it has no settings for this scope; ${place.project ? "leave out" : "add"} --project`);
+}
+
+function planScripts(parts: readonly SetupPart[], place: SetupTarget): SetupPlan {
+  const earlier = parts.find(({ name }) => name === SCRIPTS)?.entries.map(({ change }) => change) ?? [];
+  // After the data folder has moved, a host that was not set up again still names the old scripts.
+  const inUse = parts.filter(isHost).flatMap(({ paths }) => [paths.launcher, paths.shell]);
+  const current = scriptChanges(
+    place,
+    earlier.map(({ file }) => file),
+  );
+  const old = earlier.filter(({ file }) => inUse.includes(file) && !current.some((each) => each.file === file));
+  const { edits, carryOut } = planPart({ name: SCRIPTS }, [...current, ...old], place);
+  return {
+    edits,
+    carryOut() {
+      carryOut([place.store]);
+      for (const { file } of current) chmodSync(file, 0o700);
+      // A sandbox can open only a folder that exists.
+      attempt(() => makeFolder(place.store));
+    },
+  };
+}

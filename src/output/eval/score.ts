@@ -1,0 +1,105 @@
+import { basename, relative } from "node:path";
+import type { Context } from "../../system/context";
+import { isSwitchedOff } from "../../system/env";
+import { loadSettings } from "../../system/settings";
+import { firstProblem } from "../../system/text-files";
+import { bufferSource } from "../../text/bytes";
+import { stripEscapes } from "../../text/escapes";
+import { sha256 } from "../../text/hash";
+import { estimateTokens } from "../../text/tokens";
+import { intentOf } from "../intent";
+import type { PackSet } from "../packs/pack-set";
+import { decide, type Held, type PassReason } from "../present";
+import type { Recording } from "./cases";
+
+export interface MissingFact {
+  readonly answer: string;
+  readonly question?: string;
+  /** If not, the fault is the label's. */
+  readonly isInOutput: boolean;
+}
+
+export interface CaseScore {
+  readonly id: string;
+  readonly family: string;
+  /** How many answers the view must show. */
+  readonly facts: number;
+  readonly missing: readonly MissingFact[];
+  /** Estimated, as is `rawTokens`. */
+  readonly tokens: number;
+  readonly rawTokens: number;
+  readonly shapes: readonly string[];
+  /** Why the output passed whole, if it all did. */
+  readonly passed?: PassReason;
+  /** What the caller of `pith run` would see. Present on request. */
+  readonly view?: string;
+}
+
+const HANDLE_DIGITS = 10;
+const flat = (text: string) => stripEscapes(text).replace(/\s+/g, " ");
+
+export const caseId = (top: string, folder: string) => relative(top, folder) || basename(folder);
+
+/** Takes the decisions of `pith run` on recorded output. Nothing is run, stored or noted in the ledger. */
+export class Scorer {
+  readonly #loaded: ReturnType<typeof loadSettings>;
+
+  constructor(
+    private readonly context: Context,
+    private readonly packs: PackSet,
+    private readonly keepsViews = false,
+  ) {
+    this.#loaded = loadSettings(context.env, context.cwd);
+  }
+
+  /** Faults in the settings and the packs. */
+  get problems(): string[] {
+    return [...this.#loaded.problems, ...this.packs.problems];
+  }
+
+  score(id: string, recording: Recording): CaseScore {
+    const { labels, streams } = recording;
+    const decisions = this.#decide(recording);
+    const raw = streams.map(({ bytes }) => bytes.toString());
+    const view = raw.map((text, index) => decisions[index]?.text ?? text).join("");
+    const facts = labels.needles
+      .filter(({ kind }) => kind === "must")
+      .flatMap(({ question, answer }) => answer.map((each) => ({ answer: each, question })));
+    const [seen, written] = [flat(view), flat(raw.join(""))];
+    const reasons = decisions.map(({ passed }) => passed);
+    return {
+      id,
+      family: labels.family,
+      facts: facts.length,
+      missing: facts
+        .filter(({ answer }) => !seen.includes(flat(answer)))
+        .map((fact) => ({ ...fact, isInOutput: written.includes(flat(fact.answer)) })),
+      tokens: Math.round(estimateTokens(view)),
+      rawTokens: Math.round(estimateTokens(raw.join(""))),
+      shapes: [...new Set(decisions.flatMap(({ shapes }) => shapes ?? []))],
+      passed: reasons.every(Boolean) ? (reasons.find((reason) => reason !== "small") ?? "small") : undefined,
+      view: this.keepsViews ? view : undefined,
+    };
+  }
+
+  #decide({ labels: { argv, exit }, streams }: Recording): ReturnType<typeof decide> {
+    const { settings, problems } = this.#loaded;
+    const intent = intentOf(argv, settings.exclude);
+    const bypass = isSwitchedOff(this.context.env) ? "off" : intent.bypass;
+    if (bypass) return streams.map(() => ({ passed: bypass }));
+    const remark = firstProblem(problems);
+    const request = { budget: settings.budget, status: `exit ${exit}`, failed: exit !== 0, notes: [] };
+    const alreadySaid = remark && `pith: ${remark}\n`;
+    return decide(streams.map(held), { ...request, alreadySaid, intent, settings, packs: this.packs });
+  }
+}
+
+function held({ name, bytes }: Recording["streams"][number]): Held {
+  return {
+    size: bytes.length,
+    passedOn: 0,
+    source: () => bufferSource(bytes),
+    commit: () => sha256(bytes).slice(0, HANDLE_DIGITS),
+    notes: () => (name === "stderr" ? [name] : []),
+  };
+}

@@ -1,0 +1,53 @@
+import { alignColumns, formatCount, joinLines, pluralize } from "../../text/words";
+import type { EvalResult, Totals } from "./evaluate";
+import type { FixtureScore, PackReport } from "./fixtures";
+import type { CaseScore, MissingFact } from "./score";
+
+const HEADINGS = ["family", "cases", "facts", "shown", "raw tokens", "tokens", "of raw"];
+
+export function evalText({ all, families, cases, badCases }: EvalResult): string {
+  const rows = [...Object.entries(families), ["all", all] as const].map(([name, totals]) => [name, ...figures(totals)]);
+  return joinLines([
+    ...cases.flatMap(viewOf),
+    ...(cases.length > 0 ? [...alignColumns([HEADINGS, ...rows], 1), "Tokens are estimated."] : []),
+    ...cases.flatMap(({ id, missing }) => missing.map((fact) => `${id}: ${missingText(fact)}`)),
+    ...badCases.map((problem) => `not scored: ${problem}`),
+  ]);
+}
+
+export function packTestText({ packs }: { readonly packs: readonly PackReport[] }): string {
+  return joinLines(
+    packs.flatMap(({ name, ok, fixtures, problems }) => [
+      ...fixtures.flatMap(viewOf),
+      `${name}: ${ok ? "ok" : "FAILED"}, ${pluralize(fixtures.length, "fixture")}`,
+      ...[...fixtures.flatMap(fixtureLines), ...problems].map((line) => `  ${line}`),
+    ]),
+  );
+}
+
+function fixtureLines({ id, facts, missing, tokens, rawTokens, roles, notApplied }: FixtureScore): string[] {
+  const counts = Object.entries(roles).map(([role, count]) => `${role} ${formatCount(count)}`);
+  return [
+    `${id}: ${facts - missing.length} of ${pluralize(facts, "fact")}, ${formatCount(rawTokens)} -> ${pluralize(tokens, "token")}`,
+    `  lines matched: ${counts.join(", ") || "none"}`,
+    ...(notApplied ? [`  the pack did not apply: ${notApplied}`] : []),
+    ...missing.map((fact) => `  ${missingText(fact)}`),
+  ];
+}
+
+function figures({ cases, facts, shown, tokens, rawTokens }: Totals): string[] {
+  // Rounded down, so that only a full score reads as one.
+  const share = (part: number, whole: number) =>
+    whole > 0 ? `${(Math.floor((1000 * part) / whole) / 10).toFixed(1)}%` : "-";
+  const size = [formatCount(rawTokens), formatCount(tokens), share(tokens, rawTokens)];
+  return [formatCount(cases), `${shown}/${facts}`, share(shown, facts), ...size];
+}
+
+function missingText({ answer, question, isInOutput }: MissingFact): string {
+  const doubt = isInOutput ? "" : "; the raw output lacks it too";
+  return `missing ${JSON.stringify(answer)}${question ? ` (${question})` : ""}${doubt}`;
+}
+
+function viewOf({ id, view, shapes, passed }: CaseScore): string[] {
+  return view === undefined ? [] : [`=== ${id} (${passed ? `passed whole: ${passed}` : shapes.join(", ")})`, view];
+}

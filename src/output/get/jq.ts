@@ -1,0 +1,57 @@
+import { readBytes } from "../../text/bytes";
+import { clip } from "../../text/clip";
+import { attempt, PithError } from "../../text/errors";
+import { plainLine, stripEscapes } from "../../text/escapes";
+import { redact } from "../../text/redact";
+import { formatBytes } from "../../text/words";
+import { JQ_BYTES, runJq } from "./jq-worker";
+import type { StoredStream } from "./target";
+
+const COMPILE_ERROR = 3;
+/** The closing quote is optional, so that an unfinished string is passed only once. */
+const JSON_STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?/g;
+
+/** The filter's output, one compact value a line. A filter that fails on only some values is reported to `warn`. */
+export async function filterJson(
+  stream: StoredStream,
+  filter: string,
+  warn: (message: string) => void,
+): Promise<string> {
+  const { handle, source } = stream;
+  if (source.size > JQ_BYTES) {
+    const sizes = `${handle} is ${formatBytes(source.size)}, and --jq reads at most ${formatBytes(JQ_BYTES)}`;
+    throw new PithError("refused", `${sizes}; use --grep, or pipe --raw into jq`);
+  }
+  // Files that `cat` has joined each keep their byte order mark, and a decoder drops only the first.
+  const input = maskJson(stripEscapes(`${readBytes(source)}`).replace(/^\ufeff/gm, ""));
+  const { stdout, stderr, exitCode } = await runJq(input, filter);
+
+  const errors = stderr.split("\n").filter((line) => /^jq: (?:parse )?error/.test(line));
+  const parseError = errors.find((line) => line.startsWith("jq: parse error"));
+  if (parseError) {
+    const problem = parseError.includes("depth limit") ? "is nested too deep for jq" : "is not JSON";
+    throw new PithError("refused", `${handle} ${problem} (${cause(parseError)}); use --grep or a range`);
+  }
+  if (!stdout && (errors.length > 0 || exitCode !== 0)) {
+    const problem = exitCode === COMPILE_ERROR ? "bad filter" : "the filter failed";
+    throw new PithError("usage", `${problem}: ${cause(errors[0] ?? stderr)}; --jq keys lists the fields`);
+  }
+  if (errors[0]) warn(`the filter failed on part of the input: ${cause(errors[0])}`);
+  return stdout ? `${maskJson(stdout)}\n` : "[the filter gave no output]\n";
+}
+
+/** Escapes such as `\/` hide a credential from the masks but not from a filter, so strings are checked decoded. */
+function maskJson(json: string): string {
+  const maskString = (literal: string) => {
+    const value = literal.includes("\\") ? attempt<string>(() => JSON.parse(literal)) : undefined;
+    const plain = stripEscapes(value ?? "");
+    const masked = redact(plain);
+    return masked === plain ? literal : JSON.stringify(masked);
+  };
+  return redact(json.includes("\\") ? json.replace(JSON_STRING, maskString) : json);
+}
+
+function cause(error: string): string {
+  const words = error.replace(/^jq: (?:parse )?error(?: \(at [^)]*\))?:? ?/, "").replace(/ at <top-level>|:$/g, "");
+  return clip(redact(plainLine(words.replaceAll("\n", " "))), 300) || "it halted";
+}

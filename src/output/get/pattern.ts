@@ -1,0 +1,75 @@
+import { errorMessage, PithError } from "../../text/errors";
+
+export interface PatternRequest {
+  readonly pattern: string;
+  readonly fixed: boolean;
+  readonly ignoreCase: boolean;
+}
+
+/** V8 finds a pattern too large only when it is first used. */
+const LONGEST_PATTERN = 10_000;
+const POSIX_CLASSES: Readonly<Record<string, string>> = {
+  alnum: "A-Za-z0-9",
+  alpha: "A-Za-z",
+  blank: " \\t",
+  cntrl: "\\x00-\\x1f\\x7f",
+  digit: "0-9",
+  graph: "!-~",
+  lower: "a-z",
+  print: " -~",
+  punct: "!-\\/:-@\\[-`{-~",
+  space: "\\s",
+  upper: "A-Z",
+  xdigit: "0-9A-Fa-f",
+};
+/** A count in grep's spelling, an escape, a bracket expression, or any other character. */
+const TOKEN = /\\\{\d+,?\d*\\\}|\\.|\[(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|./gs;
+const WORD_EDGES: Readonly<Record<string, string>> = { "\\<": "\\b", "\\>": "\\b" };
+/** What differs in grep's basic syntax. A bare `+` or `?` stays an operator, as in `\d+\|none`. */
+const BASIC_SYNTAX: Readonly<Record<string, string>> = {
+  "\\|": "|",
+  "\\(": "(",
+  "\\)": ")",
+  "\\+": "+",
+  "\\?": "?",
+  "(": "\\(",
+  ")": "\\)",
+};
+
+export function compilePattern({ pattern, fixed, ignoreCase }: PatternRequest): RegExp {
+  if (pattern.includes("\n")) {
+    throw new PithError("usage", "the pattern holds a line break, but lines are searched one by one; use a|b or -C");
+  }
+  if (pattern.length > LONGEST_PATTERN) {
+    throw new PithError("usage", "the pattern is over 10,000 characters; search for its parts in turn");
+  }
+  if (fixed) return new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), ignoreCase ? "i" : "");
+  const body = pattern.replace(/^\(\?i\)/, "");
+  const needsUnicode = /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(body);
+  try {
+    return new RegExp(fromGrep(body), `s${ignoreCase || body !== pattern ? "i" : ""}${needsUnicode ? "u" : ""}`);
+  } catch (error) {
+    const cause = errorMessage(error).split(": ").at(-1)?.toLowerCase();
+    throw new PithError("usage", `bad pattern: ${cause}; add -F to search for it as plain text`);
+  }
+}
+
+/** Rewrites the habits of grep that could hardly mean anything else. */
+export function fromGrep(pattern: string): string {
+  const tokens: string[] = pattern.match(TOKEN) ?? [];
+  const isBasic = usesBasicAlternation(tokens);
+  const rewritten = tokens.map((token) => {
+    if (token.startsWith("[")) return token.replace(/\[:([a-z]+):\]/g, (whole, name) => POSIX_CLASSES[name] ?? whole);
+    if (/^\\\{\d/.test(token)) return token.replaceAll("\\", "");
+    return WORD_EDGES[token] ?? (isBasic ? BASIC_SYNTAX[token] : undefined) ?? token;
+  });
+  // A leading `.*` selects the same lines as none, and takes quadratic time on a long one.
+  return rewritten.join("").replace(/^\.\*\??(?![*+?{])/, "");
+}
+
+/** `a\|b` is an alternation. Beside a bare `|`, or with nothing on one side, `\|` is a literal bar. */
+function usesBasicAlternation(tokens: readonly string[]): boolean {
+  if (!tokens.includes("\\|") || tokens.includes("|")) return false;
+  const sides = tokens.map((token) => (token === "\\|" ? "\n" : token)).join("");
+  return !sides.split("\n").some((side) => ["", "^", "$"].includes(side));
+}

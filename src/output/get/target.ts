@@ -1,0 +1,68 @@
+import { openArtifact } from "../../store/artifacts";
+import { handleOfCall, isCallId } from "../../store/calls";
+import { HANDLE } from "../../store/catalog";
+import { writableStore } from "../../store/location";
+import { fetchArtifact } from "../../store/remote/transfer" with { load: "lazy" };
+import { isRunId, openRun } from "../../store/runs";
+import type { Env } from "../../system/env";
+import type { Settings } from "../../system/settings";
+import { type ByteSource, bufferSource } from "../../text/bytes";
+import { PithError } from "../../text/errors";
+
+/** Stored bytes, and the word that addresses them. */
+export interface StoredStream {
+  readonly handle: string;
+  readonly source: ByteSource;
+}
+
+export interface RunTarget {
+  readonly status: string;
+  readonly failed: boolean;
+  readonly streams: readonly StoredStream[];
+}
+
+/** What a handle, a run id or a tool call's id stands for. */
+export interface GetTarget extends StoredStream {
+  /** Only a run id without a suffix has this. */
+  readonly run?: RunTarget;
+  close(): void;
+}
+
+const STDERR = ".err";
+
+/** Asks the bucket, if one is set, for an artifact that is missing or corrupt here. */
+export async function openOrFetch(env: Env, word: string, { bucket, maxCaptureBytes }: Settings): Promise<GetTarget> {
+  try {
+    return openTarget(env, word);
+  } catch (error) {
+    if (!bucket || !(error instanceof PithError) || !HANDLE.test(word)) throw error;
+    const store = writableStore(env);
+    if (!store) throw error;
+    // A failing bucket must not hide a typing slip, or damage here.
+    const explain = (fault: unknown) => {
+      throw fault instanceof PithError ? new PithError(fault.kind, `${fault.message}; here: ${error.message}`) : fault;
+    };
+    if (await fetchArtifact(env, store, word, { address: bucket, maxBytes: maxCaptureBytes }).catch(explain)) {
+      return openTarget(env, word);
+    }
+    throw new PithError(error.kind, `not in ${bucket}, and here: ${error.message}`);
+  }
+}
+
+export function openTarget(env: Env, word: string): GetTarget {
+  const id = word.endsWith(STDERR) ? word.slice(0, -STDERR.length) : word;
+  if (!isRunId(id)) return openArtifact(env, isCallId(word) ? handleOfCall(env, word) : word);
+  const run = openRun(env, id);
+  const close = () => run.close();
+  const streams = run.streams.map(({ name, source }) => ({ handle: name === "stderr" ? id + STDERR : id, source }));
+  const source = streams.find(({ handle }) => handle === word)?.source;
+  if (word === id) {
+    const failed = run.state === "ended" && run.exit !== 0;
+    const status = { running: "still running", lost: "end not recorded", ended: run.signal ?? `exit ${run.exit}` };
+    const whole = { status: status[run.state], failed, streams };
+    return { handle: id, source: source ?? bufferSource(Buffer.alloc(0)), run: whole, close };
+  }
+  if (source) return { handle: word, source, close };
+  close();
+  throw new PithError("not-found", `${id} has no separate stderr; all its output is in: pith get ${id}`);
+}

@@ -1,0 +1,64 @@
+import type { Env } from "../../system/env";
+import { projectSettingsFile } from "../../system/settings";
+import { readUserFile } from "../../system/text-files";
+import { isKeyTrusted, revoke, revokeKey, trust, trustKey } from "../../system/trust";
+import { PithError } from "../../text/errors";
+import { sha256 } from "../../text/hash";
+import { suggestNames } from "../../text/nearest";
+import { findPacks } from "./find";
+import { PUBLIC_KEY, signatureOf } from "./signature";
+
+export interface TrustChange {
+  /** A file's path, or a signer's key. */
+  readonly subject: string;
+  readonly outcome: "trusted" | "revoked" | "was not trusted" | "refused";
+  readonly sha256?: string;
+  readonly remark?: string;
+}
+
+const SETTINGS = "config.toml";
+
+export function trustSigner(given: string, isRevoked: boolean, env: Env): TrustChange {
+  const key = given.trim().toLowerCase();
+  // The value is not repeated, in case it is the private key.
+  if (!PUBLIC_KEY.test(key)) {
+    throw new PithError("usage", "--key must be ed25519: and 64 hex digits, as pith pack sign prints it");
+  }
+  if (isRevoked) return { subject: key, outcome: revokeKey(env, key) ? "revoked" : "was not trusted" };
+  trustKey(env, key);
+  return { subject: key, outcome: "trusted", remark: "packs that it signed count in every project" };
+}
+
+/** Trusts or revokes the project's settings and packs: all of them, or those named. */
+export function trustProject(names: readonly string[], isRevoked: boolean, env: Env, cwd: string): TrustChange[] {
+  const files = projectFiles(env, cwd);
+  const known = files.map(({ name }) => name);
+  if (files.length === 0) throw new PithError("not-found", `there is no .pith/${SETTINGS} or pack at or above ${cwd}`);
+  const wrong = names.find((name) => !known.includes(name));
+  if (wrong !== undefined)
+    throw new PithError("not-found", `the project has no ${wrong}; ${suggestNames(wrong, known)}`);
+
+  const chosen = files.filter(({ name }) => names.length === 0 || names.includes(name));
+  return chosen.map(({ path, bytes, problem }): TrustChange => {
+    if (isRevoked) {
+      const signature = bytes && signatureOf(path, bytes);
+      const isVouchedFor = signature?.isValid && isKeyTrusted(env, signature.key);
+      const remark = isVouchedFor
+        ? `it still counts, until: pith pack trust --revoke --key ${signature.key}`
+        : undefined;
+      return { subject: path, outcome: revoke(env, path) ? "revoked" : "was not trusted", remark };
+    }
+    if (!bytes) return { subject: path, outcome: "refused", remark: problem };
+    trust(env, path, bytes);
+    return { subject: path, outcome: "trusted", sha256: sha256(bytes) };
+  });
+}
+
+function projectFiles(env: Env, cwd: string): { name: string; path: string; bytes?: Buffer; problem?: string }[] {
+  const settings = projectSettingsFile(cwd);
+  const packs = findPacks(env, cwd).filter(({ source }) => source === "project");
+  return [
+    ...(settings ? [{ name: SETTINGS, path: settings, bytes: readUserFile(settings) }] : []),
+    ...packs.map(({ name, path, content, problem }) => ({ name, path, bytes: content?.bytes, problem })),
+  ];
+}

@@ -1,0 +1,161 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { basename, delimiter, join } from "node:path";
+import type { Context } from "../../system/context";
+import type { Env } from "../../system/env";
+import { attempt, errorCode, errorMessage } from "../../text/errors";
+import { SHELLS } from "../../text/words";
+import type { Pipe } from "./pipe";
+import { ignoredSignals, isRunnable, shellStart, withoutOwnVariables } from "./shell-start";
+
+/** How a command ended. */
+export interface Ending {
+  /** As a shell reports it: 128 plus the number of a fatal signal. */
+  readonly exit: number;
+  readonly signal?: string;
+  /** Why it could not be started. */
+  readonly problem?: string;
+}
+
+export interface ChildLaunch extends Context {
+  readonly words: readonly string[];
+  /** Open files above 2 that the command gets too. */
+  readonly descriptors: readonly number[];
+  /** The caller writes the command's input. */
+  readonly pipesInput?: boolean;
+}
+
+type Output = number | "inherit" | "pipe";
+
+export const FORWARDED = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM"] as const;
+const LAST_COMMON_SIGNAL = 15;
+/** A shell names every fatal signal but INT and PIPE, whose statuses these are. */
+const SILENT_DEATHS = [130, 141];
+const SH_DESCRIPTORS = [9, 8, 7, 6, 5, 4, 3];
+
+/** The user's shell if it speaks POSIX; otherwise bash, whose syntax agents write. */
+export function shellWords(line: string, env: Env): string[] {
+  const own = env.SHELL && SHELLS.has(basename(env.SHELL)) ? [env.SHELL] : [];
+  return [[...own, ...onPath("bash", env)].find((path) => existsSync(path)) ?? "/bin/sh", "-c", line];
+}
+
+/** Starts the command, once. A failure to start is an ending like any other. */
+export function startChild(
+  { words, cwd, env, ownsProcess, descriptors, pipesInput }: ChildLaunch,
+  outputs: readonly [stdout: Output, stderr: Output],
+): { child?: ChildProcess; ended: Promise<Ending> } {
+  const [program = "", ...args] = words;
+  const stdio: (Output | "ignore")[] = [pipesInput ? "pipe" : ownsProcess ? "inherit" : "ignore", ...outputs];
+  for (let fd = 3; fd <= Math.max(...descriptors); fd++) stdio.push(descriptors.includes(fd) ? fd : "ignore");
+  // The process's own folder is inherited, not entered: it may be deleted, or closed to this user.
+  const folder = ownsProcess ? undefined : cwd;
+  let child: ChildProcess | undefined;
+  if (ownsProcess) {
+    // Node has given the child these signals back, so they are kept from it.
+    const isIgnored = (signal: string) => ignoredSignals(env).some((number) => signalName(number) === signal);
+    forwardSignals((signal) => isIgnored(signal) || child?.kill(signal));
+  }
+  const ended = new Promise<Ending>((resolve, reject) => {
+    child = spawn(program, args, { cwd: folder, env: withoutOwnVariables(env), stdio });
+    child.on("error", (error) => child?.pid === undefined && reject(error));
+    child.on("exit", (code, signal) => resolve(endingOf(code, signal)));
+  }).catch((error) => failureToStart(program, folder, env, error));
+  return { child, ended };
+}
+
+/** Runs the command as a shell would have. On Linux, that takes a shell between pith and the command, which writes to `report`. */
+export function runChild(
+  launch: ChildLaunch,
+  outputs: readonly [number | "inherit", number | "inherit"],
+  report: Pipe | undefined,
+): Promise<Ending> {
+  const { words, cwd, env, ownsProcess, descriptors } = launch;
+  const [program = ""] = words;
+  const spare = SH_DESCRIPTORS.find((fd) => !descriptors.includes(fd));
+  // `exec` and `env` would misread some names. Why a program cannot start is best told by starting it.
+  const suitsShell = process.platform === "linux" && !/^-|=/.test(program) && existsSync("/usr/bin/env");
+  if (
+    !report?.writeEnd ||
+    !suitsShell ||
+    !spare ||
+    !isRunnable(program.includes("/") ? [program] : onPath(program, env), cwd)
+  )
+    return startChild(launch, outputs).ended;
+
+  const start = shellStart(words, env, spare, ownsProcess);
+  const stdio: (Output | "ignore")[] = [ownsProcess ? "inherit" : "ignore", outputs[0], report.writeEnd];
+  for (let fd = 3; fd <= Math.max(spare, ...descriptors); fd++) stdio.push(descriptors.includes(fd) ? fd : "ignore");
+  stdio[spare] = outputs[1] === "inherit" ? 2 : outputs[1];
+  const folder = ownsProcess ? undefined : cwd;
+  let said = "";
+  let hasEnded = false;
+  const hear = () =>
+    report.drain((text) => {
+      said += text;
+    });
+  const deliver = (signal: NodeJS.Signals) => {
+    if (hasEnded) return;
+    hear();
+    const pid = Number(/^pid (\d+)\n/m.exec(said)?.[1]);
+    if (pid) attempt(() => process.kill(pid, signal));
+    else setTimeout(deliver, 5, signal);
+  };
+  if (ownsProcess) forwardSignals(deliver);
+  return new Promise<Ending>((resolve, reject) => {
+    const shell = spawn("/bin/sh", start.args, { cwd: folder, env: start.env, stdio });
+    shell.on("error", reject).on("exit", (code, signal) => {
+      hear();
+      const wasNamed = /^pid \d+\n./m.test(said);
+      const wasKilled = code !== null && code > 128 && (wasNamed || SILENT_DEATHS.includes(code));
+      resolve(wasKilled ? { exit: code, signal: signalName(code - 128) } : endingOf(code, signal));
+    });
+  })
+    .finally(() => {
+      hasEnded = true;
+    })
+    .catch((error) => failureToStart(program, folder, env, error));
+}
+
+function onPath(program: string, env: Env): string[] {
+  return (env.PATH ?? "").split(delimiter).map((folder) => join(folder || "/bin", program));
+}
+
+/** The listeners stay, so that a late signal cannot cut the view short. */
+function forwardSignals(send: (signal: NodeJS.Signals) => void): void {
+  for (const signal of FORWARDED) {
+    process.on(signal, () => {
+      // A terminal sends its keys to the whole group, and a second interrupt means "abort" to many programs.
+      const isFromKeyboard = (signal === "SIGINT" || signal === "SIGQUIT") && require("node:tty").isatty(0);
+      if (!isFromKeyboard) send(signal);
+    });
+  }
+}
+
+function signalName(number: number): string {
+  const { constants } = require("node:os") as typeof import("node:os");
+  return Object.entries(constants.signals).find(([, each]) => each === number)?.[0] ?? `signal ${number}`;
+}
+
+function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
+  if (!signal) return { exit: code ?? 1 };
+  const { constants } = require("node:os") as typeof import("node:os");
+  return { exit: 128 + constants.signals[signal], signal };
+}
+
+/** A shell's status cannot tell a signal from an `exit` with the same number, which by custom means the same. */
+export function endingOfStatus(exit: number): Ending {
+  if (exit <= 128 || exit > 128 + LAST_COMMON_SIGNAL) return { exit };
+  return { exit, signal: signalName(exit - 128) };
+}
+
+function failureToStart(program: string, folder: string | undefined, env: Env, error: unknown): Ending {
+  const code = errorCode(error);
+  if (folder && !existsSync(`${folder}/`)) return { exit: 127, problem: `${folder}: no such folder` };
+  // The search also says "permission denied" when it has only met a closed folder on the PATH.
+  const isAbsent = code === "EACCES" && !program.includes("/") && !onPath(program, env).some(existsSync);
+  if (code === "ENOENT" || program === "" || isAbsent) {
+    const hint = /\s/.test(program) ? "; a shell line goes after -c" : "";
+    return { exit: 127, problem: `${program}: command not found${hint}` };
+  }
+  return { exit: 126, problem: `${program}: ${code === "EACCES" ? "permission denied" : errorMessage(error)}` };
+}

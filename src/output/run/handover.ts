@@ -1,0 +1,89 @@
+// Takes over from `bin/pith-shell` when output is large or slow. The script is already running: this starts nothing.
+
+import { fstatSync } from "node:fs";
+import { parsingReader } from "../../hosts/limits";
+import { isAlive } from "../../store/runs";
+import { type Context, workingFolder } from "../../system/context";
+import { ownTerminal } from "../../system/terminal";
+import { parseWithTimeLimit } from "../../system/time-limit";
+import { attempt } from "../../text/errors";
+import { simpleCommands } from "../../text/shell";
+import { Session } from "../session";
+import { type Ending, endingOfStatus, FORWARDED } from "./child";
+import { follow } from "./outputs";
+import { Progress } from "./progress";
+import { inheritedPipe, Relay } from "./relay";
+import { showRun } from "./run";
+
+/** The descriptors that `pith-shell` passes. */
+const FD = { events: 3, stdoutRest: 4, stdoutHead: 5, stderrRest: 6, stderrHead: 7, stdout: 8, stderr: 9 };
+/** How long `pith-shell` waits before it calls a script late. */
+const WAITED_SECONDS = 2;
+/** On any status but `SHOWN`, `pith-shell` passes on whatever is still in the pipes. On any but these, it first gives the address of what was read. */
+const [SHOWN, DECLINED] = [97, 96];
+/** How Claude Code's script ends. What comes before it would take several milliseconds to parse. */
+const LAST_EVAL = / && (eval (?:'[^']*'|"'")+)(?: < \/dev\/null)? && pwd -P >\| [^&]*$/;
+
+export async function handOver([streams, reason, status, pid, script, host]: readonly string[]): Promise<number> {
+  const terminal = ownTerminal(FD.stdout, FD.stderr);
+  // Without pith-shell, these descriptors would be Node's own.
+  if (script === undefined || !attempt(() => fstatSync(FD.events).isFIFO())) {
+    ownTerminal().stderr("pith: handover is for pith-shell; to run a command, use pith run\n");
+    return 2;
+  }
+  // A signal to the whole group is meant for the script, whose output is still to be shown.
+  for (const signal of FORWARDED) process.on(signal, () => {});
+  const context: Context = {
+    cwd: workingFolder(process.env.PWD),
+    env: process.env,
+    ownsProcess: true,
+    host: host ?? "claude",
+    terminal,
+    warn: (message) => terminal.stderr(`pith: ${message}\n`),
+  };
+  const command = host ? script : commandIn(script);
+  const session = new Session(command, { reader: parsingReader(host, process.env) }, context);
+  const { store, spools, settings, intent } = session;
+  if (!store) return DECLINED;
+
+  const relays = [new Relay(FD.stdoutHead, FD.stdoutRest)];
+  if (streams === "2") relays.push(new Relay(FD.stderrHead, FD.stderrRest));
+  for (const name of (["stdout", "stderr"] as const).slice(0, relays.length)) session.openSpool(name, store);
+  const progress = new Progress(spools, store, intent.label, () => session.isDueRaw());
+  progress.start(settings.wait);
+  ownTerminal().stdout(progress.safeguard() ?? "");
+  try {
+    const ended = status ? Promise.resolve(endingOfStatus(Number(status))) : reportedEnding(Number(pid));
+    const following = follow(ended, context, session, relays, progress);
+    if (reason === "late" && !status && settings.wait <= WAITED_SECONDS) progress.speak();
+    showRun({ command, ending: await following, progress }, session, context);
+    return SHOWN;
+  } catch {
+    for (const spool of spools) attempt(() => spool.goRaw());
+    return DECLINED;
+  } finally {
+    progress.release();
+  }
+}
+
+/** The model's own command, which the host's script evaluates last. It serves only as a hint. */
+export function commandIn(script: string): string {
+  const commands = attempt(() =>
+    parseWithTimeLimit(script, () => simpleCommands(LAST_EVAL.exec(script)?.[1] ?? script)),
+  );
+  const evaluation = commands?.findLast(({ program }) => program === "eval");
+  return evaluation?.args.join(" ") ?? script;
+}
+
+/** `pith-shell` reports the script's status, unless it was killed outright. */
+function reportedEnding(pid: number): Promise<Ending> {
+  return new Promise((resolve) => {
+    setInterval(() => isAlive(pid) || resolve({ exit: 137, signal: "SIGKILL" }), 1000);
+    let events = "";
+    inheritedPipe(FD.events).read((chunk) => {
+      events += chunk;
+      const [, status] = /^exit (\d+)\n/m.exec(events) ?? [];
+      if (status) resolve(endingOfStatus(Number(status)));
+    });
+  });
+}

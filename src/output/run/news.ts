@@ -1,0 +1,92 @@
+// Picks the lines of a running command that are worth passing on before its view: errors, and lines unlike the rest.
+
+import { SMALL_BYTES } from "../../digest/small";
+import { Trouble, troubleOf } from "../../digest/trouble";
+import { type ByteSource, chunks } from "../../text/bytes";
+import { clip } from "../../text/clip";
+import { plainLine } from "../../text/escapes";
+import { NEWLINE } from "../../text/lines";
+import { redact } from "../../text/redact";
+
+/** Of a flood, only the end of each batch is looked at. */
+const BATCH_BYTES = 128 * 1024;
+const LINE_WIDTH = 200;
+/** Lines that are only rare leave the other half of the bound to errors. */
+const RARE_BYTES = SMALL_BYTES / 2;
+const RARE_PER_BATCH = 4;
+const MAX_KINDS = 20_000;
+const KEY_EDGE = /(BEGIN|END) [A-Z\d ]{0,40}PRIVATE KEY/g;
+
+/** The news of one stream. Together they take at most as much as small output does. */
+export class News {
+  /** The numbers of the lines that were passed on whole. */
+  readonly told = new Set<number>();
+  readonly #counts = new Map<string, number>();
+  #position = 0;
+  #lineCount = 0;
+  #spent = 0;
+  #isInKey = false;
+
+  /** `passedOn` bytes have reached the reader as they are. `streams` share the bound. */
+  constructor(
+    private readonly passedOn: number,
+    private readonly streams: number,
+  ) {}
+
+  /** The text to pass on for what `source` has gained, with each line's number. */
+  take(source: ByteSource): string {
+    const lines = this.#newLines(source);
+    const errors = lines.filter(({ isFirst, isError }) => isFirst && isError);
+    // A server says that it is ready after its banner, so the last lines count.
+    const rare = lines.filter(({ kind, isError }) => !isError && this.#counts.get(kind) === 1).slice(-RARE_PER_BATCH);
+    const chosen = [...errors, ...rare.reverse()].flatMap(({ number, text, isError }) => {
+      const short = clip(text, LINE_WIDTH);
+      const said = `${number}: ${short}\n`;
+      const spent = this.#spent + Buffer.byteLength(said);
+      if (spent * this.streams > (isError ? SMALL_BYTES : RARE_BYTES)) return [];
+      this.#spent = spent;
+      if (short === text) this.told.add(number);
+      return { number, said };
+    });
+    chosen.sort((a, b) => a.number - b.number);
+    return chosen.map(({ said }) => said).join("");
+  }
+
+  #newLines(source: ByteSource) {
+    const from = Math.max(this.#position, source.size - BATCH_BYTES);
+    const lines: { number: number; text: string }[] = [];
+    let [offset, lineStart] = [this.#position, this.#position];
+    let start = "";
+    for (const chunk of chunks(source, offset)) {
+      let at = 0;
+      for (let end = chunk.indexOf(NEWLINE); end >= 0; at = end + 1, end = chunk.indexOf(NEWLINE, at)) {
+        this.#lineCount++;
+        if (lineStart >= from) lines.push({ number: this.#lineCount, text: start + chunk.toString("latin1", at, end) });
+        if (offset + end < this.passedOn) this.told.add(this.#lineCount);
+        [lineStart, start] = [offset + end + 1, ""];
+      }
+      if (lineStart >= from) start += chunk.toString("latin1", at);
+      offset += chunk.length;
+    }
+    this.#position = lineStart;
+    const batch = Buffer.from(lines.map(({ text }) => text).join("\n"), "latin1").toString();
+    const masked = redact(batch).split("\n");
+    return lines.flatMap(({ number }, index) => {
+      const text = plainLine(masked[index] ?? "").trimEnd();
+      // A key's body may arrive apart from its first line, and is then known by nothing else.
+      for (const [, edge] of text.matchAll(KEY_EDGE)) this.#isInKey = edge === "BEGIN";
+      if (this.#isInKey || !/\p{L}/u.test(text)) return [];
+      const isError = troubleOf(text) === Trouble.failure;
+      const kind = kindOfLine(text, isError);
+      const count = this.#counts.get(kind) ?? 0;
+      if (count > 0 || isError || this.#counts.size < MAX_KINDS) this.#counts.set(kind, count + 1);
+      return this.told.has(number) ? [] : { number, text, kind, isError, isFirst: count === 0 };
+    });
+  }
+}
+
+/** What a line has in common with others of its kind: `built src/a.ts in 5ms` gives `built in`. */
+function kindOfLine(text: string, isError: boolean): string {
+  const words = text.split(/\s+/).filter((word) => /\p{L}/u.test(word) && !/\d|\w[/._]\w/.test(word));
+  return words.slice(0, isError ? 12 : 4).join(" ");
+}

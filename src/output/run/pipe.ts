@@ -1,0 +1,111 @@
+// Node's own "pipes" are sockets, on which `>/dev/stdout` fails and which cannot be handed on. These are real ones.
+
+import { spawn, spawnSync } from "node:child_process";
+import { closeSync, constants, existsSync, openSync, readSync, unlinkSync } from "node:fs";
+import { Socket, type SocketConstructorOpts } from "node:net";
+import { attempt, errorCode } from "../../text/errors";
+
+const READ_BYTES = 64 * 1024;
+/** No pipe holds more, so anything further was written after the command ended. */
+const PIPE_CAPACITY = 1024 * 1024;
+
+/** One output of a command, as pith reads it. */
+export interface Outlet {
+  /** The reading end of the pipe that the command writes to. */
+  readonly fd: number;
+  /** Each chunk is valid only until the next. */
+  read(consume: (chunk: Buffer) => void): void;
+  /** Reads what is waiting, and says whether every writer has gone. */
+  drain(): boolean;
+  /** Leaves a reader behind for a background job, which would otherwise die at its next write. */
+  handOver(path: string, cap: number): void;
+  close(): void;
+}
+
+export class Pipe implements Outlet {
+  writeEnd: number | undefined;
+  readonly fd: number;
+  readonly #buffer = Buffer.allocUnsafe(READ_BYTES);
+  #socket: Socket | undefined;
+  #consume: (chunk: Buffer) => void = () => {};
+  #hasEnded = false;
+
+  /** Opens a named pipe for reading, and with `isFed` for a child's writing too. */
+  constructor(path: string, isFed = false) {
+    this.fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    this.writeEnd = isFed ? openSync(path, constants.O_WRONLY) : undefined;
+  }
+
+  /** One pipe for each unused path. `undefined` where named pipes cannot be made. */
+  static open(paths: readonly string[]): Pipe[] | undefined {
+    const program = ["/usr/bin/mkfifo", "/bin/mkfifo"].find((path) => existsSync(path)) ?? "mkfifo";
+    const pipes = attempt(() => {
+      const { status } = spawnSync(program, ["-m", "600", "--", ...paths], {
+        stdio: "ignore",
+        env: { PATH: process.env.PATH },
+      });
+      return status === 0 ? paths.map((path) => new Pipe(path, true)) : undefined;
+    });
+    for (const path of paths) attempt(() => unlinkSync(path));
+    return pipes;
+  }
+
+  read(consume: (chunk: Buffer) => void, onEnd?: () => void): void {
+    this.#consume = consume;
+    const callback = (length: number) => consume(this.#buffer.subarray(0, length));
+    const options = { fd: this.fd, writable: false, onread: { buffer: this.#buffer, callback } };
+    const end = () => {
+      this.#hasEnded = true;
+      onEnd?.();
+    };
+    this.#socket = new Socket(options as SocketConstructorOpts).on("end", end).on("error", end);
+  }
+
+  drain(consume = this.#consume): boolean {
+    this.#closeWriteEnd();
+    for (let total = 0; !this.#hasEnded && total <= PIPE_CAPACITY; ) {
+      let length = 0;
+      try {
+        length = readSync(this.fd, this.#buffer);
+      } catch (error) {
+        if (errorCode(error) === "EAGAIN") break;
+      }
+      if (length === 0) this.#hasEnded = true;
+      else consume(this.#buffer.subarray(0, length));
+      total += length;
+    }
+    return this.#hasEnded;
+  }
+
+  handOver(path: string, cap: number): void {
+    leaveReader([this.fd, this.fd], path, cap);
+  }
+
+  close(): void {
+    this.#closeWriteEnd();
+    this.#hasEnded = true;
+    if (this.#socket) this.#socket.destroy();
+    else closeSync(this.fd);
+  }
+
+  /** Held until the command has ended, since a socket that sees the end takes longer to close than to read. */
+  #closeWriteEnd(): void {
+    if (this.writeEnd !== undefined) closeSync(this.writeEnd);
+    this.writeEnd = undefined;
+  }
+}
+
+/** Appends one pipe and then another to `path`, until the cap or a full disk stops it, and then only keeps them open. */
+export function leaveReader([first, second]: readonly [number, number], path: string, cap: number): void {
+  const script = `trap '' XFSZ; ulimit -f ${Math.ceil(cap / 512)}
+    { cat && cat <&3; } >>"$1"; cat >/dev/null; exec cat <&3 >/dev/null`;
+  const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+  spawn("/bin/sh", ["-c", script, "pith", path], {
+    stdio: [first, "ignore", "ignore", second],
+    detached: true,
+    cwd: "/",
+    env,
+  })
+    .on("error", () => {})
+    .unref();
+}

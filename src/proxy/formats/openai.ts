@@ -1,0 +1,55 @@
+import type { BodyEdit, RequestCall } from "../conversation";
+import { applyEdits } from "../edits";
+import { BodyCursor, isObject } from "./place";
+import type { Wire } from "./wire";
+
+/** What Responses and Chat Completions have in common. */
+export const openai: Pick<Wire, "origin" | "usageOf" | "errorBody"> = {
+  origin: "https://api.openai.com",
+
+  usageOf(parsed) {
+    const event = BodyCursor.of(parsed);
+    const usage = (event.get("response").exists ? event.get("response") : event).get("usage");
+    const prompt = usage.get("input_tokens", "prompt_tokens").count;
+    if (prompt === undefined) return undefined;
+    const details = usage.get("input_tokens_details", "prompt_tokens_details");
+    const cacheRead = details.get("cached_tokens").count ?? 0;
+    const written = details.get("cache_write_tokens").count ?? 0;
+    const long = Math.min(written, details.get("cache_write_tokens_details").get("ttl_12h_tokens").count ?? 0);
+    const output = usage.get("output_tokens", "completion_tokens").count ?? 0;
+    return {
+      input: Math.max(0, prompt - cacheRead - written),
+      cacheRead,
+      cacheWrite: written - long,
+      ...(long > 0 && { longCacheWrite: long }),
+      output,
+    };
+  },
+
+  errorBody: (status, message) => ({
+    error: { message, type: status < 500 ? "invalid_request_error" : "server_error", param: null, code: null },
+  }),
+};
+
+/** The object that a string holds as JSON, and a way to change it that keeps the rest of the string. */
+export function objectInString(
+  string: BodyCursor,
+): { object: BodyCursor; wrap(edits: BodyEdit[]): BodyEdit[] } | undefined {
+  const { text = "" } = string;
+  if (!/^\s*\{/.test(text)) return undefined;
+  try {
+    return { object: BodyCursor.of(JSON.parse(text)), wrap: (edits) => string.become(applyEdits(text, edits)) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** The input of a function, which is JSON in a string unless the model erred, or of a free-form tool. */
+export function inputOf(call: BodyCursor): Pick<RequestCall, "input" | "withInput"> {
+  const inner = objectInString(call.get("arguments"));
+  if (inner) return { input: inner.object.value ?? {}, withInput: (next) => inner.wrap(inner.object.become(next)) };
+  const place = call.get("arguments", "input", "action", "operation");
+  const spell = (next: RequestCall["input"]) =>
+    isObject(next) && place.text !== undefined ? JSON.stringify(next) : next;
+  return { input: place.value ?? {}, withInput: (next) => place.become(spell(next)) };
+}

@@ -1,8 +1,0 @@
-/** Does the work once for each key. */
-export function remembered<Value>(work: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, work(key));
-    return known.get(key) as Value;
-  };
-}
