@@ -3,8 +3,8 @@
 
 import type { Attachment, Turn } from "../fold/history";
 import { isShort } from "../fold/turn-index";
+import { putBytes } from "../store/artifact-writer";
 import { openArtifact } from "../store/artifacts";
-import { putBytes } from "../store/draft";
 import type { Store } from "../store/location";
 import type { Env } from "../system/env";
 import { readBytes } from "../text/bytes";

@@ -8,7 +8,7 @@ import { writeFold } from "../fold/record";
 import { textTokens, turnTokens } from "../fold/size";
 import { decideFold, LEAST_SAVING, reboughtOpening, rethoughtTokens } from "../fold/timing";
 import type { FoldAnswer, FoldRequest } from "../hosts/plugin/questions";
-import { recordFoldFault } from "../store/fold-faults";
+import { recordFoldFault } from "../store/faults";
 import {
   type FoldFile,
   foldFiles,
@@ -18,7 +18,7 @@ import {
   withdrawSavedFold,
   writeSavedFold,
 } from "../store/folds";
-import { type FoldEntry, type FoldUseEntry, record } from "../store/ledger";
+import { addToLedger, type FoldEntry, type FoldUseEntry } from "../store/ledger";
 import { readableStores, type Store, whyUnwritable, writableStore } from "../store/location";
 import { scheduleUpkeep } from "../store/upkeep";
 import type { Context } from "../system/context";
@@ -226,5 +226,5 @@ type Unplaced<Entry> = Entry extends unknown ? Omit<Entry, "project" | "host"> :
 
 function book(entry: Unplaced<FoldEntry | FoldUseEntry>, { env, cwd, host }: FoldCaller): void {
   const store = writableStore(env);
-  if (store) record(store, { ...entry, project: cwd, host });
+  if (store) addToLedger(store, { ...entry, project: cwd, host });
 }

@@ -3,7 +3,7 @@ import type { Surroundings } from "../digest/next-turn";
 import { SOME_ADDRESS } from "../digest/small";
 import type { ParsingReader } from "../hosts/limits";
 import { markedHost } from "../hosts/marks";
-import { record, type ViewEntry } from "../store/ledger";
+import { addToLedger, type ViewEntry } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import type { StreamName } from "../store/runs";
 import { scheduleUpkeep } from "../store/upkeep";
@@ -156,7 +156,7 @@ export class Session {
       shapes,
       passed: shapes.length > 0 ? undefined : shown.toSorted((a, b) => b.bytes - a.bytes)[0]?.passed,
     };
-    if (!context.keepsAccount) record(store, entry);
+    if (!context.keepsAccount) addToLedger(store, entry);
     if (stored.length > 0) scheduleUpkeep(store, context.env, bytesOf(stored), LAUNCHER);
   }
 }

@@ -1,8 +1,8 @@
 // The provider's own clearing of old results. pith starts none, since it does not lower the bill. Where a latch holds
 // one, it is still asked for, or the results would come back and break the cache.
 
-import { isCallId, isLinked, linkCall } from "../store/calls";
-import { putBytes } from "../store/draft";
+import { putBytes } from "../store/artifact-writer";
+import { isCallId, isLinked, linkCall } from "../store/call-links";
 import { scheduleUpkeep } from "../store/upkeep";
 import { LAUNCHER } from "../system/package";
 import type { BodyEdit, RequestCall } from "./conversation";

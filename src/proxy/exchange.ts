@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { record } from "../store/ledger";
+import { addToLedger } from "../store/ledger";
 import { writableStore } from "../store/location";
 import type { Context } from "../system/context";
 import { errorCode, errorMessage } from "../text/errors";
@@ -107,5 +107,5 @@ function noteRequest({ wire, sent, status, reply }: Ending, { env, cwd, host }: 
       : outcome,
   );
   const usage = reply && usageIn(reply.bytes, reply.encoding, wire);
-  record(store, { kind: "request", project: cwd, host, wire: wire.name, model, status, usage, policies });
+  addToLedger(store, { kind: "request", project: cwd, host, wire: wire.name, model, status, usage, policies });
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { checkPath } from "../hosts/permissions/guard";
 import { modelFacts } from "../proxy/models";
 import { loadOwnPrices } from "../proxy/prices";
-import { storesOf } from "../store/location";
+import { listStores } from "../store/location";
 import type { Context } from "../system/context";
 import { attempt, errorCode, errorMessage, PithError } from "../text/errors";
 import { buildReport } from "./build";
@@ -13,7 +13,7 @@ import type { Pricing } from "./requests";
 
 export function reportOnLedger(context: Context): Report {
   const known = new Map<string, ReturnType<Pricing>>();
-  return buildReport(ledgerLines(storesOf(context)), (model) => {
+  return buildReport(ledgerLines(listStores(context)), (model) => {
     const facts = known.get(model) ?? modelFacts(model, context.env);
     known.set(model, facts);
     return facts;

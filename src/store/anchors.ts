@@ -33,7 +33,7 @@ const KEPT_READINGS = 500;
 const DIGITS = 9;
 
 /** Returns the anchor. There is none without a store, or if another text has the same digits. */
-export function saveSnapshot(env: Env, { path, text }: AnchorSnapshot): string | undefined {
+export function saveAnchorSnapshot(env: Env, { path, text }: AnchorSnapshot): string | undefined {
   const content = `${path}\0${text}`;
   const anchor = digitsOf(content);
   const known = contentOf(env, anchor);
@@ -70,7 +70,7 @@ export function loadReadings(env: Env, path: string): FileReading[] {
   });
 }
 
-export function loadSnapshot(env: Env, anchor: string): AnchorSnapshot | undefined {
+export function loadAnchorSnapshot(env: Env, anchor: string): AnchorSnapshot | undefined {
   const content = contentOf(env, anchor);
   if (content === undefined) return undefined;
   const end = content.indexOf("\0");

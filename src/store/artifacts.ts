@@ -1,13 +1,13 @@
 import type { Env } from "../system/env";
+import { type OpenSource, openFileSource } from "../system/file-source";
 import { unlessMissing } from "../system/private-files";
 import type { ByteSource } from "../text/bytes";
 import { clip } from "../text/clip";
 import { attempt, PithError } from "../text/errors";
 import { hashSource } from "../text/hash";
 import { nearestNames } from "../text/nearest";
-import { allEntries, type CatalogEntry, COMPRESSED, type Fate, findEntry, HANDLE, noteUse } from "./catalog";
-import { type OpenSource, openFileSource } from "./file-source";
-import { framedSource } from "./frames";
+import { allEntries, type CatalogEntry, COMPRESSED, findEntry, HANDLE, noteUse, type RemovalReason } from "./catalog";
+import { framedSource } from "./compressed-format";
 import { newerStoreError, readableStores } from "./location";
 
 export interface Artifact {
@@ -63,7 +63,7 @@ export function absenceError(env: Env, handle: string): PithError {
   return newerStoreError(env) ?? new PithError("not-found", `unknown handle ${handle}; ${next}`);
 }
 
-export function goneError(name: string, fate: Fate): PithError {
+export function goneError(name: string, fate: RemovalReason): PithError {
   return new PithError(
     "not-found",
     `${name} ${fate === "purged" ? "was purged" : "has expired"}; run the command again`,

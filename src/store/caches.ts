@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { namesIn, removeFile } from "../system/private-files";
-import { type SeenFile, see } from "./holdings";
+import { type FileStats, statFiles } from "./items";
 import type { Store } from "./location";
 
 const CACHES = [
@@ -12,13 +12,13 @@ const CACHES = [
 
 export const indexPath = ({ root }: Store, name: string) => join(root, "index", name);
 
-export const indexFiles = (store: Store) => filesOf(store, CACHES[0]);
+export const indexFiles = (store: Store) => listCacheFiles(store, CACHES[0]);
 
 /** Removes those not used since `time`, and those beyond their share of the store, save the last used. */
 export function pruneCaches(store: Store, time: number, maxStoreBytes: number): void {
   for (const cache of CACHES) {
     let bytes = 0;
-    for (const [rank, { path, stats }] of filesOf(store, cache).entries()) {
+    for (const [rank, { path, stats }] of listCacheFiles(store, cache).entries()) {
       bytes += stats.size;
       if (stats.mtimeMs < time || (rank > 0 && bytes > maxStoreBytes * cache.shareOfLimit)) removeFile(path);
     }
@@ -26,11 +26,11 @@ export function pruneCaches(store: Store, time: number, maxStoreBytes: number): 
 }
 
 export function purgeCaches(store: Store): void {
-  for (const { path } of CACHES.flatMap((cache) => filesOf(store, cache))) removeFile(path);
+  for (const { path } of CACHES.flatMap((cache) => listCacheFiles(store, cache))) removeFile(path);
 }
 
 /** The last used comes first. */
-function filesOf({ root }: Store, { folder, names }: (typeof CACHES)[number]): SeenFile[] {
+function listCacheFiles({ root }: Store, { folder, names }: (typeof CACHES)[number]): FileStats[] {
   const own = namesIn(join(root, folder)).filter((name) => names.test(name));
-  return see(own.map((name) => join(root, folder, name))).sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+  return statFiles(own.map((name) => join(root, folder, name))).sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
 }

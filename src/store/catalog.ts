@@ -7,13 +7,13 @@ import { attempt } from "../text/errors";
 import type { Store } from "./location";
 
 /** Why something that was stored is gone. */
-export type Fate = "expired" | "purged";
+export type RemovalReason = "expired" | "purged";
 
 /**
  * An empty file beside an artifact. A number is the length of its handle, after a collision. A note's id is its pin.
  * `from-` names an artifact or a run whose text it repeats.
  */
-export type ArtifactMark = "pinned" | `note-${string}` | `from-${string}` | Fate | `${number}`;
+export type ArtifactMark = "pinned" | `note-${string}` | `from-${string}` | RemovalReason | `${number}`;
 
 export interface CatalogEntry {
   readonly store: Store;
@@ -33,7 +33,7 @@ const FILE_NAME = /^[0-9a-f]{64}(?:$|\.)/;
 const MARK = /^(?:pinned|note-[0-9a-f]{8}|from-[\w-]+|expired|purged|\d\d)$/;
 
 export function artifactPath(store: Store, hash: string): string {
-  return join(shardOf(store, hash), hash);
+  return join(shardFolder(store, hash), hash);
 }
 
 export function markPath(store: Store, hash: string, mark: ArtifactMark): string {
@@ -46,7 +46,7 @@ export function addMark(store: Store, hash: string, mark: ArtifactMark): void {
 
 /** The entries whose hash starts with `prefix`, of two digits or more. */
 export function entriesUnder(store: Store, prefix: string): CatalogEntry[] {
-  const shard = shardOf(store, prefix);
+  const shard = shardFolder(store, prefix);
   const entries = new Map<string, { copies: string[]; marks: ArtifactMark[] }>();
   const names = namesIn(shard).filter((name) => name.startsWith(prefix) && FILE_NAME.test(name));
   for (const name of names.sort()) {
@@ -73,12 +73,12 @@ export function findEntry(store: Store, handle: string): CatalogEntry | undefine
 }
 
 /** Each holder has a mark of its own, so none can release another's. */
-export function pinsOf(entry: CatalogEntry): ArtifactMark[] {
+export function listPins(entry: CatalogEntry): ArtifactMark[] {
   return entry.marks.filter((mark) => mark === "pinned" || mark.startsWith("note-"));
 }
 
 export function isPinned(entry: CatalogEntry): boolean {
-  return pinsOf(entry).length > 0;
+  return listPins(entry).length > 0;
 }
 
 /** A file's time of modification is its time of last use. A read-only store cannot note it. */
@@ -87,6 +87,6 @@ export function noteUse(path: string): void {
   attempt(() => utimesSync(path, now, now));
 }
 
-function shardOf(store: Store, prefix: string): string {
+function shardFolder(store: Store, prefix: string): string {
   return join(store.root, "artifacts", prefix.slice(0, 2));
 }

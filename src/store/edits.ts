@@ -4,8 +4,8 @@ import { join } from "node:path";
 import type { Env } from "../system/env";
 import { fileJson } from "../system/paths";
 import { namesIn, removeFile } from "../system/private-files";
+import { putBytes } from "./artifact-writer";
 import { findEntry } from "./catalog";
-import { putBytes } from "./draft";
 import { readableStores, replaceFile, type Store } from "./location";
 
 export interface StoredFile<Content> {
@@ -41,7 +41,7 @@ export function convertFiles<From, To>(edit: StoredEdit<From>, convert: (content
 
 export function recordEdit(store: Store, edit: StoredEdit<Buffer>): void {
   const record = convertFiles(edit, (bytes) => putBytes(store, bytes));
-  replaceFile(store, join(folderOf(store), edit.receipt), JSON.stringify(record));
+  replaceFile(store, join(editsFolder(store), edit.receipt), JSON.stringify(record));
 }
 
 export function findEdit(env: Env, receipt: string): StoredEdit | undefined {
@@ -56,28 +56,28 @@ export function recordedEdits(env: Env): StoredEdit[] {
 }
 
 export function editsIn(store: Store): StoredEdit[] {
-  return namesIn(folderOf(store)).flatMap((receipt) => readEdit(store, receipt) ?? []);
+  return namesIn(editsFolder(store)).flatMap((receipt) => readEdit(store, receipt) ?? []);
 }
 
 /** The artifacts that it takes to undo an edit. */
-export function handlesOfEdit({ receipt, files }: StoredEdit): string[] {
+export function editHandles({ receipt, files }: StoredEdit): string[] {
   return [receipt, ...files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())];
 }
 
 export function forgetEdit(store: Store, receipt: string): void {
-  removeFile(join(folderOf(store), receipt));
+  removeFile(join(editsFolder(store), receipt));
 }
 
 /** A record lasts as long as its receipt. */
 export function pruneEdits(store: Store): void {
-  for (const receipt of namesIn(folderOf(store))) {
+  for (const receipt of namesIn(editsFolder(store))) {
     if (!findEntry(store, receipt)?.copies.length) forgetEdit(store, receipt);
   }
 }
 
 function readEdit(store: Store, receipt: string): StoredEdit | undefined {
-  const edit: StoredEdit | undefined = fileJson(join(folderOf(store), receipt));
+  const edit: StoredEdit | undefined = fileJson(join(editsFolder(store), receipt));
   return Array.isArray(edit?.files) ? edit : undefined;
 }
 
-const folderOf = ({ root }: Store) => join(root, "edits");
+const editsFolder = ({ root }: Store) => join(root, "edits");

@@ -1,20 +1,32 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { openFileSource } from "../system/file-source";
 import { namesIn, removeFile } from "../system/private-files";
 import type { StoreLimits } from "../system/settings";
 import { attempt } from "../text/errors";
+import { hashSource } from "../text/hash";
 import { sumBy } from "../text/lists";
+import { ArtifactWriter } from "./artifact-writer";
 import { isStored } from "./artifacts";
 import { pruneCaches } from "./caches";
-import { forgetCalls } from "./calls";
-import { allEntries, findEntry, isPinned, markPath } from "./catalog";
-import { compress, isWorthCompressing } from "./compress";
-import { editsIn, handlesOfEdit, pruneEdits } from "./edits";
+import { forgetCalls } from "./call-links";
+import { allEntries, artifactPath, type CatalogEntry, COMPRESSED, findEntry, isPinned, markPath } from "./catalog";
+import { compressFrames } from "./compressed-format";
+import { editHandles, editsIn, pruneEdits } from "./edits";
 import { pruneFolds } from "./folds";
-import { forgetRuns } from "./history";
-import { expire, type Holding, holdingsOf, type SeenFile, see, totalDiskBytes } from "./holdings";
+import {
+  expire,
+  type FileStats,
+  listStoredItems,
+  removeIfUnchanged,
+  type StoredItem,
+  statFiles,
+  totalDiskBytes,
+} from "./items";
 import { pruneLatches } from "./latches";
 import { pruneLedger } from "./ledger";
 import type { Store } from "./location";
+import { forgetRuns } from "./run-history";
 import { isAlive } from "./runs";
 import { noteUpkeep } from "./upkeep";
 
@@ -47,11 +59,11 @@ export function collectGarbage(stores: readonly Store[], limits: StoreLimits): G
 }
 
 /** The files in a store's `tmp` folder, each with the process that made it. */
-export function scratchFiles(store: Store): (SeenFile & { readonly pid: number })[] {
+export function scratchFiles(store: Store): (FileStats & { readonly pid: number })[] {
   const folder = join(store.root, "tmp");
   return namesIn(folder).flatMap((name) => {
     const pid = Number(/^(\d+)-[0-9a-f]{8}/.exec(name)?.[1]);
-    return pid ? see([join(folder, name)]).map((file) => ({ ...file, pid })) : [];
+    return pid ? statFiles([join(folder, name)]).map((file) => ({ ...file, pid })) : [];
   });
 }
 
@@ -63,12 +75,12 @@ function collect(store: Store, { keepDays, maxStoreBytes }: StoreLimits): GcResu
   const unusedSince = Math.min(daysAgo(keepDays), Date.now() - GRACE_MS);
   const latched = new Set([...pruneLatches(store, unusedSince), ...pruneFolds(store, unusedSince)]);
   // Expiry comes first, since compression needs room on the disk.
-  const before = holdingsOf(store);
+  const before = listStoredItems(store);
   const tooOld = removable(before, latched).filter((holding) => holding.lastUse < daysAgo(keepDays));
   const expired = tooOld.filter(expire);
-  const compressed = before.filter(compressHolding).length;
+  const compressed = before.filter(compressItem).length;
 
-  const held = holdingsOf(store);
+  const held = listStoredItems(store);
   const excess = beyondLimit(store, held, latched, maxStoreBytes);
   expired.push(...excess.filter(expire));
   // Counted as gone either way: another gc may have taken some, and the two must not remove twice as much.
@@ -89,11 +101,16 @@ function collect(store: Store, { keepDays, maxStoreBytes }: StoreLimits): GcResu
  * What must go for the store to fit. A command can be run again, but an edit's copy of a file may be the only one. So
  * those go only where they pass the limit by themselves, and never those of an edit that deleted a file.
  */
-function beyondLimit(store: Store, held: readonly Holding[], latched: ReadonlySet<string>, limit: number): Holding[] {
+function beyondLimit(
+  store: Store,
+  held: readonly StoredItem[],
+  latched: ReadonlySet<string>,
+  limit: number,
+): StoredItem[] {
   const edits = editsIn(store);
-  const ofEdits = new Set(edits.flatMap(handlesOfEdit));
-  const ofDeletions = new Set(edits.filter(({ files }) => files.some(({ after }) => !after)).flatMap(handlesOfEdit));
-  const oldestOver = (some: readonly Holding[], bytes: number) => {
+  const ofEdits = new Set(edits.flatMap(editHandles));
+  const ofDeletions = new Set(edits.filter(({ files }) => files.some(({ after }) => !after)).flatMap(editHandles));
+  const oldestOver = (some: readonly StoredItem[], bytes: number) => {
     let left = bytes;
     return removable(some, latched).filter(({ diskBytes }) => {
       const isOver = left > limit;
@@ -108,14 +125,14 @@ function beyondLimit(store: Store, held: readonly Holding[], latched: ReadonlySe
 }
 
 /** Oldest first. What a live conversation points at stays, like a pin. */
-function removable(holdings: readonly Holding[], latched: ReadonlySet<string>): Holding[] {
+function removable(holdings: readonly StoredItem[], latched: ReadonlySet<string>): StoredItem[] {
   return holdings
     .filter(({ id, pinned, lastUse }) => !pinned && !latched.has(id) && lastUse < Date.now() - GRACE_MS)
     .sort((a, b) => a.lastUse - b.lastUse);
 }
 
 /** A file that has gone meanwhile, or a full disk, only means that nothing is saved this time. */
-function compressHolding({ entry, files }: Holding): boolean {
+function compressItem({ entry, files }: StoredItem): boolean {
   const done = files.filter((file) => entry && isWorthCompressing(file) && attempt(() => compress(entry, file)));
   return done.length > 0;
 }
@@ -124,7 +141,7 @@ function compressHolding({ entry, files }: Holding): boolean {
  * A pid may have been reused, or belong to another sandbox. A draft survives the loss of its name, so a wrong
  * guess is harmless; a pipe must keep its name until it is opened.
  */
-function isLeftOver({ pid, stats }: SeenFile & { readonly pid: number }): boolean {
+function isLeftOver({ pid, stats }: FileStats & { readonly pid: number }): boolean {
   const idleMs = Date.now() - stats.mtimeMs;
   return idleMs > DAY_MS || (!isAlive(pid) && (stats.isFile() || idleMs > GRACE_MS));
 }
@@ -138,10 +155,45 @@ function forgetGone(store: Store): void {
     ...gone.map(({ hash, marks }) => marks.map((mark) => markPath(store, hash, mark))),
     ...runMarks.map((name) => [join(runs, name)]),
   ]) {
-    if (see(paths).every(({ stats }) => stats.mtimeMs < daysAgo(MARK_DAYS))) paths.forEach(removeFile);
+    if (statFiles(paths).every(({ stats }) => stats.mtimeMs < daysAgo(MARK_DAYS))) paths.forEach(removeFile);
   }
 }
 
 function daysAgo(days: number): number {
   return Date.now() - days * DAY_MS;
+}
+
+/** A file takes a whole block however small it is. */
+const BLOCK_BYTES = 4096;
+
+function isWorthCompressing({ path, stats }: FileStats): boolean {
+  return !path.endsWith(COMPRESSED) && stats.size > BLOCK_BYTES;
+}
+
+/** Replaces a sound copy with a compressed one of the same age. A damaged one is left for `verify` to find. */
+export function compress(entry: CatalogEntry, file: FileStats): boolean {
+  const { store, hash } = entry;
+  const target = artifactPath(store, hash) + COMPRESSED;
+  const source = openFileSource(file.path);
+  let draft: ArtifactWriter | undefined;
+  try {
+    if (hashSource(source) !== hash) return false;
+    draft = new ArtifactWriter(store);
+    for (const bytes of compressFrames(source)) draft.write(bytes);
+    draft.flush();
+    const lastUse = Math.max(...[file, ...statFiles([target])].map(({ stats }) => stats.mtimeMs));
+    draft.moveTo(target);
+    if (existsSync(markPath(store, hash, "purged"))) {
+      // A purge overtook this work, which must not bring the bytes back.
+      removeFile(target);
+      return false;
+    }
+    // The copy may have replaced a newer one, so it takes the old age only if nobody stored the bytes meanwhile.
+    if (!removeIfUnchanged(entry, file)) return false;
+    draft.setLastUse(new Date(lastUse));
+    return true;
+  } finally {
+    draft?.discard();
+    source.close();
+  }
 }

@@ -3,7 +3,7 @@ import { fileText } from "../system/paths";
 import { attempt } from "../text/errors";
 import { compareText } from "../text/lists";
 import { HANDLE } from "./catalog";
-import { markedFaults } from "./fold-faults";
+import { markedFaults } from "./faults";
 import { type LedgerLine, ledgerPath, monthFiles } from "./ledger";
 import type { Store } from "./location";
 

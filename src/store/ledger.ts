@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import type { Env } from "../system/env";
 import { namesIn, removeFile, writePrivate } from "../system/private-files";
 import { attempt } from "../text/errors";
-import type { Store } from "./location";
+import { type Store, writableStore } from "./location";
 
 interface Shown {
   /** The folder in which the command ran. */
@@ -26,14 +27,14 @@ export interface ViewEntry extends Shown {
   readonly passed?: string;
 }
 
-export interface GetEntry extends Shown {
+interface GetEntry extends Shown {
   readonly kind: "get";
   readonly handle: string;
   readonly mode: string;
 }
 
 /** Text of pith's own that stays in a conversation: a note, profiles, or the list of its tools. */
-export interface StandingEntry extends Shown {
+interface StandingEntry extends Shown {
   readonly kind: "standing";
 }
 
@@ -64,7 +65,7 @@ export interface PolicyOutcome {
   readonly declined?: string;
 }
 
-export interface RequestEntry {
+interface RequestEntry {
   readonly kind: "request";
   /** The folder in which the proxy was started. */
   readonly project: string;
@@ -123,7 +124,7 @@ export type LedgerLine = LedgerEntry & { readonly time: string };
 const MONTH_FILE = /^\d{4}-\d\d\.jsonl$/;
 
 /** It never throws. */
-export function record(store: Store, entry: LedgerEntry): void {
+export function addToLedger(store: Store, entry: LedgerEntry): void {
   attempt(() => appendLine(store, entry));
 }
 
@@ -152,4 +153,10 @@ export function monthFiles(store: Store): string[] {
 
 export function ledgerPath(store: Store, name: string): string {
   return join(store.root, "ledger", name);
+}
+
+/** Notes text that pith adds to a conversation, which the report counts as a cost. */
+export function recordStandingText(text: string, { cwd, env, host }: { cwd: string; env: Env; host?: string }): void {
+  const store = writableStore(env);
+  if (store) addToLedger(store, { kind: "standing", project: cwd, host, shownBytes: Buffer.byteLength(text) });
 }

@@ -67,7 +67,7 @@ export function readableStores(env: Env): Store[] {
 }
 
 /** For a command that lists or changes all there is, and so must say when it passes a store over. */
-export function storesOf({ env, warn }: { readonly env: Env; warn(message: string): void }): Store[] {
+export function listStores({ env, warn }: { readonly env: Env; warn(message: string): void }): Store[] {
   const stores = readableStores(env);
   const passedOver = newerStoreError(env);
   if (passedOver) warn(passedOver.message);
@@ -100,7 +100,7 @@ export function replaceFile(store: Store, path: string, text: string | Buffer): 
 }
 
 function prepare(store: Store): Store | undefined {
-  const format = formatOf(store);
+  const format = readFormat(store);
   if (!format) create(store);
   else if (format !== FORMAT) return undefined;
   // Only a real write tells: `access` sees neither a full disk nor a Landlock sandbox.
@@ -135,12 +135,12 @@ function existingStores(env: Env): Store[] {
   return [...roots].map((root) => ({ root }));
 }
 
-function formatOf({ root }: Store): string | undefined {
+function readFormat({ root }: Store): string | undefined {
   return unlessMissing(() => readFileSync(join(root, "format"), "latin1"))?.trim();
 }
 
 function newerFormat(store: Store): string | undefined {
-  const format = formatOf(store);
+  const format = readFormat(store);
   return format && format !== FORMAT ? format.slice(0, 20) : undefined;
 }
 

@@ -5,7 +5,7 @@ import { type ArtifactMark, addMark, type CatalogEntry, isPinned, markPath, note
 
 /** Changes all of the artifacts or, if a handle is wrong, none. Returns their handles. */
 export function setPinned(env: Env, handles: readonly string[], pinned: boolean): string[] {
-  const entries = handles.flatMap((handle) => heldEntries(env, handle));
+  const entries = handles.flatMap((handle) => findKeptEntries(env, handle));
   for (const entry of entries) setPin(entry, "pinned", pinned);
   return [...new Set(entries.map((entry) => entry.handle))];
 }
@@ -18,12 +18,12 @@ export function setPin({ store, hash, copies }: CatalogEntry, holder: ArtifactMa
 }
 
 /** A pin counts even when its bytes have been lost, so that it can still be removed. */
-export function isHeld(entry: CatalogEntry): boolean {
+export function isStoredOrPinned(entry: CatalogEntry): boolean {
   return isStored(entry) || isPinned(entry);
 }
 
-export function heldEntries(env: Env, handle: string): CatalogEntry[] {
-  const entries = entriesFor(env, handle).filter(isHeld);
+export function findKeptEntries(env: Env, handle: string): CatalogEntry[] {
+  const entries = entriesFor(env, handle).filter(isStoredOrPinned);
   if (entries.length === 0) throw absenceError(env, handle);
   return entries;
 }

@@ -5,15 +5,15 @@ import { attempt, PithError } from "../text/errors";
 import { purgeSnapshots } from "./anchors";
 import { entriesFor, openArtifact } from "./artifacts";
 import { indexFiles, purgeCaches } from "./caches";
-import { addMark, allEntries, type CatalogEntry, findEntry, markPath, pinsOf } from "./catalog";
-import { findEdit, handlesOfEdit, pruneEdits, recordedEdits, type StoredEdit } from "./edits";
+import { addMark, allEntries, type CatalogEntry, findEntry, listPins, markPath } from "./catalog";
+import { editHandles, findEdit, pruneEdits, recordedEdits, type StoredEdit } from "./edits";
 import { handlesOfFold, purgeFolds } from "./folds";
 import { scratchFiles } from "./gc";
-import { forgetRuns } from "./history";
-import { artifactHolding, type Holding, removeRun, runHolding, totalDiskBytes } from "./holdings";
+import { artifactItem, removeRun, runItem, type StoredItem, totalDiskBytes } from "./items";
 import { purgeLatches } from "./latches";
 import { readableStores, type Store } from "./location";
-import { heldEntries, isHeld } from "./pins";
+import { findKeptEntries, isStoredOrPinned } from "./pins";
+import { forgetRuns } from "./run-history";
 import { readRun, runFolder, runIds, storeOfRun } from "./runs";
 
 export interface PurgeResult {
@@ -29,12 +29,12 @@ export function purgeNamed(env: Env, ids: readonly string[], withPinned: boolean
   const named = ids.flatMap((id) =>
     id.startsWith("run-")
       ? runWithArtifacts(env, id)
-      : [...heldEntries(env, id), ...foldedEntries(env, id)].map(artifactHolding),
+      : [...findKeptEntries(env, id), ...foldedEntries(env, id)].map(artifactItem),
   );
   const edits = named.flatMap(({ id, entry }) => (entry && findEdit(env, id)) ?? []);
   const copies = edits.flatMap((edit) => copiesOfEdit(env, edit)).flatMap((handle) => entriesFor(env, handle));
-  const own = [...named, ...copies.filter(isHeld).map(artifactHolding)];
-  const holdings = [...own, ...answersFrom(env, own).map(artifactHolding)];
+  const own = [...named, ...copies.filter(isStoredOrPinned).map(artifactItem)];
+  const holdings = [...own, ...answersFrom(env, own).map(artifactItem)];
   const pinned = !withPinned && holdings.find((holding) => holding.pinned);
   if (pinned) throw new PithError("refused", `${pinned.id} is pinned, so nothing was purged; add --pinned to purge it`);
   const distinct = new Map(holdings.map((holding) => [`${holding.store.root}/${holding.id}`, holding]));
@@ -59,14 +59,14 @@ export function purgeAll(stores: readonly Store[], withPinned: boolean): PurgeRe
     purgeCaches(store);
   }
   const holdings = stores.flatMap((store) => [
-    ...allEntries(store).filter(isHeld).map(artifactHolding),
-    ...runIds(store).map((id) => runHolding(store, id)),
+    ...allEntries(store).filter(isStoredOrPinned).map(artifactItem),
+    ...runIds(store).map((id) => runItem(store, id)),
   ]);
   return purge(holdings, withPinned);
 }
 
 /** The long answers that were stored from these, from a run that printed them, or from another such answer. */
-function answersFrom(env: Env, holdings: readonly Holding[]): CatalogEntry[] {
+function answersFrom(env: Env, holdings: readonly StoredItem[]): CatalogEntry[] {
   const stores = readableStores(env);
   const ids = new Set(holdings.map(({ id }) => id));
   for (const store of stores) {
@@ -78,12 +78,12 @@ function answersFrom(env: Env, holdings: readonly Holding[]): CatalogEntry[] {
   const madeFrom = (id: string) => answers.filter(({ marks }) => marks.includes(`from-${id}`));
   // A set is walked to its end as it grows.
   for (const id of ids) for (const { handle } of madeFrom(id)) ids.add(handle);
-  return [...ids].flatMap(madeFrom).filter(isHeld);
+  return [...ids].flatMap(madeFrom).filter(isStoredOrPinned);
 }
 
 /** An edit's own artifacts, and those of other edits of its files that hold a line which it added or removed. */
 function copiesOfEdit(env: Env, edit: StoredEdit): string[] {
-  const linesIn = (handle?: string) => new Set(handle ? textOf(env, handle).split(/[\r\n]+/) : []);
+  const linesIn = (handle?: string) => new Set(handle ? readArtifactText(env, handle).split(/[\r\n]+/) : []);
   const changed = edit.files.flatMap(({ before, after }) => {
     const [old, fresh] = [linesIn(before), linesIn(after)];
     return [...old, ...fresh].filter((line) => old.has(line) !== fresh.has(line) && /\w/.test(line));
@@ -95,13 +95,13 @@ function copiesOfEdit(env: Env, edit: StoredEdit): string[] {
   const paths = new Set(edit.files.map(({ path }) => path));
   const others = recordedEdits(env).flatMap((other) => {
     const files = other.files.filter(({ path }) => paths.has(path));
-    return files.length > 0 ? handlesOfEdit({ ...other, files }) : [];
+    return files.length > 0 ? editHandles({ ...other, files }) : [];
   });
-  return [...handlesOfEdit(edit), ...[...new Set(others)].filter(holdsOne)];
+  return [...editHandles(edit), ...[...new Set(others)].filter(holdsOne)];
 }
 
 /** Empty if the artifact is gone. */
-function textOf(env: Env, handle: string): string {
+function readArtifactText(env: Env, handle: string): string {
   const artifact = attempt(() => openArtifact(env, handle));
   try {
     return artifact ? readBytes(artifact.source).toString() : "";
@@ -113,24 +113,24 @@ function textOf(env: Env, handle: string): string {
 function foldedEntries(env: Env, index: string): CatalogEntry[] {
   return handlesOfFold(readableStores(env), index)
     .flatMap((handle) => entriesFor(env, handle))
-    .filter(isHeld);
+    .filter(isStoredOrPinned);
 }
 
-function runWithArtifacts(env: Env, id: string): Holding[] {
+function runWithArtifacts(env: Env, id: string): StoredItem[] {
   const store = storeOfRun(env, id);
   const handles = Object.values(readRun(runFolder(store, id)).handles ?? {});
-  const entries = handles.flatMap((handle) => entriesFor(env, handle)).filter(isHeld);
-  return [runHolding(store, id), ...entries.map(artifactHolding)];
+  const entries = handles.flatMap((handle) => entriesFor(env, handle)).filter(isStoredOrPinned);
+  return [runItem(store, id), ...entries.map(artifactItem)];
 }
 
-function purge(holdings: readonly Holding[], withPinned: boolean): PurgeResult {
+function purge(holdings: readonly StoredItem[], withPinned: boolean): PurgeResult {
   const doomed = holdings.filter((holding) => withPinned || !holding.pinned);
   const spared = withPinned ? [] : holdings.filter((holding) => holding.pinned);
   for (const { store, id, entry } of doomed) {
     if (entry) purgeArtifact(entry);
     else removeRun(store, id, "purged");
   }
-  const idsOf = (some: readonly Holding[]) => [...new Set(some.map(({ id }) => id))];
+  const idsOf = (some: readonly StoredItem[]) => [...new Set(some.map(({ id }) => id))];
   for (const store of new Set(doomed.map((holding) => holding.store))) {
     // The history holds the names of failures, and does not know which output they came from.
     forgetRuns(store);
@@ -145,7 +145,7 @@ function purgeArtifact(entry: CatalogEntry): void {
   const { store, hash } = entry;
   // The mark comes first: a gc that is compressing these bytes looks for it when it is done.
   attempt(() => addMark(store, hash, "purged"));
-  for (const pin of pinsOf(entry)) removeFile(markPath(store, hash, pin));
+  for (const pin of listPins(entry)) removeFile(markPath(store, hash, pin));
   const copies = () => findEntry(store, hash)?.copies ?? [];
   for (let left = copies(); left.length > 0; left = copies()) left.forEach(removeFile);
 }

@@ -3,15 +3,15 @@
 import { existsSync, linkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../system/env";
+import { type OpenSource, openFileSource } from "../system/file-source";
 import { fileJson } from "../system/paths";
 import { makeFolder, namesIn, randomName, removeFile, unlessMissing, writePrivate } from "../system/private-files";
 import { type ByteSource, joinSources } from "../text/bytes";
 import { clip } from "../text/clip";
 import { attempt, errorCode, PithError } from "../text/errors";
+import type { ArtifactWriter } from "./artifact-writer";
 import { goneError, openArtifact } from "./artifacts";
 import { noteUse } from "./catalog";
-import type { ArtifactWriter } from "./draft";
-import { type OpenSource, openFileSource } from "./file-source";
 import { newerStoreError, readableStores, replaceFile, type Store } from "./location";
 
 export type StreamName = "stdout" | "stderr";

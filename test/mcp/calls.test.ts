@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { putBytes } from "../../src/store/draft";
+import { putBytes } from "../../src/store/artifact-writer";
 import { writableStore } from "../../src/store/location";
 import { handlesIn, sandbox } from "../support/sandbox";
 import { answer, connect, refusal } from "./client";

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LostBlock, packLayer, readLayer } from "../../src/code/index/layer";
-import { compressFrames, framedSource } from "../../src/store/frames";
+import { compressFrames, framedSource } from "../../src/store/compressed-format";
 import { bufferSource, readBytes } from "../../src/text/bytes";
 import { sha256 } from "../../src/text/hash";
 import { jsonl } from "../report/what-if/transcripts";

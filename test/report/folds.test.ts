@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { buildReport } from "../../src/report/build";
 import { reportPage } from "../../src/report/html/page";
 import { reportText } from "../../src/report/text";
-import { record } from "../../src/store/ledger";
+import { addToLedger } from "../../src/store/ledger";
 import { writableStore } from "../../src/store/location";
 import { sandbox } from "../support/sandbox";
 
@@ -110,7 +110,7 @@ test("a clearing counts only as far as the provider confirmed it", () => {
 test("the command reads folds from the ledger, for the terminal and the page", () => {
   const box = sandbox();
   for (const line of [fold({ hasLongCache: true }), use(20)])
-    record(writableStore(box.env), { ...line, project: box.cwd });
+    addToLedger(writableStore(box.env), { ...line, project: box.cwd });
   const { stdout } = box.pith(["report"]);
   expect(stdout).toContain("Net saving by folds and the proxy: about $0.15");
   expect(stdout).toMatch(/\naaaaaaaaaa in pi +40 +20 +0 +100,000 +63,500 +36,500 +\$0\.15\n/);

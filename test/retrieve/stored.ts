@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { putBytes } from "../../src/store/draft";
+import { putBytes } from "../../src/store/artifact-writer";
 import { writableStore } from "../../src/store/location";
 import { sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { ArtifactWriter } from "../../src/store/artifact-writer";
 import { openArtifact } from "../../src/store/artifacts";
-import { ArtifactWriter } from "../../src/store/draft";
-import { compressFrames, framedSource } from "../../src/store/frames";
+import { compressFrames, framedSource } from "../../src/store/compressed-format";
 import { bufferSource, readBytes } from "../../src/text/bytes";
 import { DAY, fetched, log, program, sha256, storeBox } from "./support";
 

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { record } from "../../src/store/ledger";
+import { addToLedger } from "../../src/store/ledger";
 import { readLedger } from "../../src/store/ledger-reader";
 import { openRun, RunRecord } from "../../src/store/runs";
 import { handlesIn, sandbox } from "../support/sandbox";
@@ -40,8 +40,8 @@ test("list is newest first, paged, and names commands and late output", () => {
   const box = storeBox();
   const run = finishedRun(box, "up\n", "late\n");
   const tests = box.put(log("test"));
-  record(box.store, ran("make", [tests]));
-  record(box.store, ran("npm test", [tests]));
+  addToLedger(box.store, ran("make", [tests]));
+  addToLedger(box.store, ran("npm test", [tests]));
   box.pith(["store", "pin", tests]);
   box.pith(["store", "gc"]);
   for (const [minutes, id] of [tests, run.id, run.handle].entries()) box.age(id, minutes);
@@ -118,10 +118,10 @@ test("verify names what is damaged, which gc does not hide", () => {
 
 test("the ledger survives a line that was cut short, and a folder that cannot be written", () => {
   const box = storeBox();
-  record(box.store, ran("first", []));
+  addToLedger(box.store, ran("first", []));
   appendFileSync(filesUnder(join(box.store.root, "ledger"))[0], '{"time":"20');
-  record(box.store, ran("second", []));
+  addToLedger(box.store, ran("second", []));
   const time = expect.stringMatching(/^\d{4}-.*Z$/);
   expect([...readLedger(box.store)]).toEqual(["second", "first"].map((name) => ({ time, ...ran(name, []) })));
-  expect(() => record({ root: box.write("file", "") }, ran("third", []))).not.toThrow();
+  expect(() => addToLedger({ root: box.write("file", "") }, ran("third", []))).not.toThrow();
 });

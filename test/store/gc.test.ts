@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test, vi } from "vitest";
-import { ArtifactWriter } from "../../src/store/draft";
-import { expire, holdingsOf } from "../../src/store/holdings";
+import { ArtifactWriter } from "../../src/store/artifact-writer";
+import { expire, listStoredItems } from "../../src/store/items";
 import { setPinned } from "../../src/store/pins";
 import { gcEnv, scheduleUpkeep } from "../../src/store/upkeep";
 import { PITH } from "../support/sandbox";
@@ -65,7 +65,7 @@ test.each([
 ])("an artifact that is %s after gc has chosen it survives", (_, use) => {
   const box = storeBox();
   const handle = box.age(box.put("contested"), 15 * DAY);
-  const [chosen] = holdingsOf(box.store);
+  const [chosen] = listStoredItems(box.store);
   use(box, handle);
   expect([expire(chosen), box.text(handle)]).toEqual([false, "contested"]);
 });

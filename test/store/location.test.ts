@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { putBytes } from "../../src/store/draft";
+import { putBytes } from "../../src/store/artifact-writer";
 import { readableStores, scratchPath, writableStore } from "../../src/store/location";
 import { sandbox } from "../support/sandbox";
 import { fetched, filesUnder, pathsUnder, program, storeBox } from "./support";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { putBytes } from "../../src/store/draft";
-import { record } from "../../src/store/ledger";
+import { putBytes } from "../../src/store/artifact-writer";
+import { addToLedger } from "../../src/store/ledger";
 import { writableStore } from "../../src/store/location";
 import { loadAccount } from "../../src/store/remote/account";
-import { locate } from "../../src/store/remote/bucket";
+import { locateBucket } from "../../src/store/remote/bucket";
 import { KEYS, mockBucket } from "../support/bucket";
 import { handlesIn, sandbox } from "../support/sandbox";
 
@@ -77,7 +77,9 @@ test.each([
 
 test("an endpoint without a scheme, missing services and a missing CA bundle are named", () => {
   expect(() => loadAccount({ ...homeWith(), ...KEYS, AWS_PROFILE: "slip" })).toThrow("has no [services Local]");
-  expect(() => locate("s3://team", { region: "auto", endpoint: "localhost:9000" })).toThrow("must start with https://");
+  expect(() => locateBucket("s3://team", { region: "auto", endpoint: "localhost:9000" })).toThrow(
+    "must start with https://",
+  );
   expect(() => loadAccount({ ...homeWith(), ...KEYS, AWS_CA_BUNDLE: "~/no.pem" })).toThrow(
     "no PEM certificate at ~/no",
   );
@@ -93,7 +95,7 @@ test.each([
   ["s3://team/x", "http://127.0.0.1:9/", "http://127.0.0.1:9/team", "x/"],
   ["http://127.0.0.1:8/team/x", "http://127.0.0.1:9", "http://127.0.0.1:8/team", "x/"],
 ])("%s is located", (address, endpoint, root, folder) => {
-  expect(locate(address, { region: "eu-west-1", endpoint })).toEqual({ root, folder });
+  expect(locateBucket(address, { region: "eu-west-1", endpoint })).toEqual({ root, folder });
 });
 
 test.each([
@@ -118,10 +120,10 @@ test("--all pushes captured output only, and the rest goes by its handle", async
   const policies = ["digest", "evict", "images"].map((policy) => {
     return { policy, savedTokens: 1, handles: [putBytes(store, Buffer.from(policy))] };
   });
-  record(store, { kind: "request", project: box.cwd, host: "pi", wire: "anthropic", model: "scripted", policies });
+  addToLedger(store, { kind: "request", project: box.cwd, host: "pi", wire: "anthropic", model: "scripted", policies });
   // A proxy that started no host may have served any project.
   const anyones = [{ policy: "digest", savedTokens: 1, handles: [putBytes(store, Buffer.from("anyone's"))] }];
-  record(store, { kind: "request", project: box.cwd, wire: "anthropic", model: "scripted", policies: anyones });
+  addToLedger(store, { kind: "request", project: box.cwd, wire: "anthropic", model: "scripted", policies: anyones });
 
   expect(await push("--all")).toEqual([ran, saved, ...policies[0].handles].sort());
   expect(objects.size).toBe(3);

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ArtifactWriter } from "../../src/store/draft";
+import { ArtifactWriter } from "../../src/store/artifact-writer";
 import { isRunId, openRun, RunRecord } from "../../src/store/runs";
 import { readBytes } from "../../src/text/bytes";
 import { DAY, program, storeBox } from "./support";

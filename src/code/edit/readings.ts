@@ -1,6 +1,6 @@
 // What the author of a request has seen of a file, and whether replacing a symbol would undo a change that it has not.
 
-import { loadReadings, loadSnapshot } from "../../store/anchors";
+import { loadAnchorSnapshot, loadReadings } from "../../store/anchors";
 import type { Context } from "../../system/context";
 import { memoize } from "../../text/memoize";
 import type { LineRange } from "../../text/ranges";
@@ -59,7 +59,7 @@ export function wasApplied(step: EditStep, source: Source, context: Context): bo
 }
 
 function sightsOf(path: string, context: Context): Sight[] {
-  const textOf = memoize((anchor) => loadSnapshot(context.env, anchor)?.text ?? "");
+  const textOf = memoize((anchor) => loadAnchorSnapshot(context.env, anchor)?.text ?? "");
   const caller = readerOf(context);
   return loadReadings(context.env, path).map(({ anchor, reader, lines, editOf, edits = [] }) => ({
     lines,

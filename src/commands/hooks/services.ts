@@ -2,7 +2,7 @@ import { answerFoldQuestion } from "../../folding/questions" with { load: "lazy"
 import type { HookServices } from "../../hosts/host";
 import { activeProfiles } from "../../hosts/setup/profiles";
 import { viewOfToolOutput } from "../../output/tool-output";
-import { recordStanding } from "../../store/standing";
+import { recordStandingText } from "../../store/ledger";
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";
 import { attempt } from "../../text/errors";
@@ -11,7 +11,7 @@ import { checkpoint } from "../notes/checkpoint" with { load: "lazy" };
 export function hookServices(context: Context): HookServices {
   const { env, cwd } = context;
   function counted(text?: string): string | undefined {
-    if (text) recordStanding(text, context);
+    if (text) recordStandingText(text, context);
     return text || undefined;
   }
   return {

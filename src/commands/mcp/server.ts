@@ -7,7 +7,7 @@ import {
   Server,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { recordStanding } from "../../store/standing";
+import { recordStandingText } from "../../store/ledger";
 import type { Context } from "../../system/context";
 import { pithVersion } from "../../system/package";
 import { attempt } from "../../text/errors";
@@ -40,7 +40,7 @@ function createServer(era: ProtocolEra, { cwd, env, host }: Context): Server {
   const server = new Server({ name: "pith", version }, { capabilities: { tools: {} } });
   server.setRequestHandler("tools/list", () => {
     const tools = listTools(offeredOperations());
-    recordStanding(JSON.stringify(tools), { cwd, env, host });
+    recordStandingText(JSON.stringify(tools), { cwd, env, host });
     return { tools };
   });
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {

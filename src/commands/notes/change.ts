@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { checkPath } from "../../hosts/permissions/guard";
 import { allEntries, type CatalogEntry, findEntry, isPinned } from "../../store/catalog";
-import { replaceFile, storesOf, whyUnwritable, writableStore } from "../../store/location";
+import { listStores, replaceFile, whyUnwritable, writableStore } from "../../store/location";
 import { setPin } from "../../store/pins";
 import type { Context } from "../../system/context";
 import { stateFolder } from "../../system/env";
@@ -63,7 +63,7 @@ export function addNote(given: string, context: Context): NoteAddResult {
 export function removeNote(given: string, context: Context): NoteRmResult {
   checkPath(".", "read", context);
   const project = projectOf(context.cwd, context.env);
-  const stores = storesOf(context);
+  const stores = listStores(context);
   const ids = stores.flatMap((store) => noteIds(store, project));
   const id = ids.find((each) => each === given || each === `note-${given}`);
   if (!id) {

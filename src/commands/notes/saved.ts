@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { type Store, storesOf } from "../../store/location";
+import { listStores, type Store } from "../../store/location";
 import type { Context } from "../../system/context";
 import { namesIn } from "../../system/private-files";
 import { attempt } from "../../text/errors";
@@ -34,7 +34,7 @@ export function noteIds(store: Store, project: NotesProject): NoteId[] {
 
 /** Newest first. */
 export function readNotes(project: NotesProject, { env, warn }: Context): SavedNote[] {
-  const notes = storesOf({ env, warn }).flatMap((store) =>
+  const notes = listStores({ env, warn }).flatMap((store) =>
     noteIds(store, project).flatMap((id) => {
       const path = notePath(store, project, id);
       const note = attempt(() => v.parse(SavedNote, JSON.parse(readFileSync(path, "utf8"))));

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { foldFiles, readSavedFold } from "../../store/folds";
 import { readLedger } from "../../store/ledger-reader";
-import { storesOf } from "../../store/location";
+import { listStores } from "../../store/location";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { compareText, distinctBy } from "../../text/lists";
@@ -31,7 +31,7 @@ export interface FoldShowResult {
 
 /** The folds that are still stored. */
 function storedFolds(context: Context): FoldListResult["folds"] {
-  const stores = storesOf(context);
+  const stores = listStores(context);
   const stored = new Set(foldFiles(stores).map(({ index }) => index));
   const lines = stores.flatMap((store) => [...readLedger(store)]).sort((a, b) => compareText(b.time, a.time));
   const folds = lines.flatMap((line) => (line.kind === "fold" && stored.has(line.index) ? line : []));
@@ -77,7 +77,7 @@ export const foldShow = defineOperation({
   input: v.strictObject({ handle: field(text, "The fold's handle (default: the newest fold)") }),
   run({ handle }, context): FoldShowResult {
     const index = handle?.toLowerCase() ?? storedFolds(context)[0]?.index;
-    const file = foldFiles(storesOf(context)).find((each) => each.index === index);
+    const file = foldFiles(listStores(context)).find((each) => each.index === index);
     if (!file) throw new PithError("not-found", `no fold${handle ? ` ${handle}` : ""} is stored; see pith fold list`);
     const { record, requests } = readSavedFold(file).fold;
     return { index: file.index, record, requests };

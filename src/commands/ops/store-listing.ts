@@ -1,9 +1,9 @@
 import { isDamaged, isStored, openCopy } from "../../store/artifacts";
 import { allEntries } from "../../store/catalog";
-import { type Holding, holdingsOf, totalDiskBytes } from "../../store/holdings";
+import { listStoredItems, type StoredItem, totalDiskBytes } from "../../store/items";
 import { readLedger } from "../../store/ledger-reader";
 import type { Store } from "../../store/location";
-import { isHeld } from "../../store/pins";
+import { isStoredOrPinned } from "../../store/pins";
 import { type RunState, readRun, runFolder } from "../../store/runs";
 import { attempt } from "../../text/errors";
 import { sumBy } from "../../text/lists";
@@ -48,7 +48,7 @@ export interface VerifyResult {
 
 /** One page of artifacts and runs, the most recently used first. */
 export function listHoldings(stores: readonly Store[], offset: number, limit: number): ListResult {
-  const holdings = stores.flatMap(holdingsOf).sort((a, b) => b.lastUse - a.lastUse);
+  const holdings = stores.flatMap(listStoredItems).sort((a, b) => b.lastUse - a.lastUse);
   const page = holdings.slice(offset, offset + limit);
   const commands = commandsOf(stores, page);
   const items = page.map((holding) => (holding.entry ? listedArtifact(holding, commands) : listedRun(holding)));
@@ -57,14 +57,14 @@ export function listHoldings(stores: readonly Store[], offset: number, limit: nu
 }
 
 export function verifyArtifacts(stores: readonly Store[]): VerifyResult {
-  const entries = stores.flatMap(allEntries).filter(isHeld);
+  const entries = stores.flatMap(allEntries).filter(isStoredOrPinned);
   const damaged = entries
     .filter((entry) => !isStored(entry) || isDamaged(entry))
     .map((entry) => ({ handle: entry.handle, fault: isStored(entry) ? ("corrupt" as const) : ("missing" as const) }));
   return { checked: entries.length, damaged };
 }
 
-function listedArtifact(holding: Holding, commands: ReadonlyMap<string, string>): ListedArtifact {
+function listedArtifact(holding: StoredItem, commands: ReadonlyMap<string, string>): ListedArtifact {
   const [file] = holding.files;
   const copy = file && attempt(() => openCopy(file.path));
   copy?.close();
@@ -72,18 +72,18 @@ function listedArtifact(holding: Holding, commands: ReadonlyMap<string, string>)
   return { kind: "artifact", ...listed(holding), command, bytes: copy?.size, pinned: holding.pinned };
 }
 
-function listedRun(holding: Holding): ListedRun {
+function listedRun(holding: StoredItem): ListedRun {
   const { label, state, exit } = readRun(runFolder(holding.store, holding.id));
   const lateBytes = sumBy(holding.files, ({ path, stats }) => (path.endsWith(".late") ? stats.size : 0));
   return { kind: "run", ...listed(holding), command: label, state, exit, lateBytes };
 }
 
-function listed({ id, lastUse, diskBytes }: Holding): Listed {
+function listed({ id, lastUse, diskBytes }: StoredItem): Listed {
   return { id, lastUsed: new Date(lastUse).toISOString(), diskBytes };
 }
 
 /** The latest command to have printed each artifact. The ledger is read only as far back as that takes. */
-function commandsOf(stores: readonly Store[], holdings: readonly Holding[]): Map<string, string> {
+function commandsOf(stores: readonly Store[], holdings: readonly StoredItem[]): Map<string, string> {
   const commands = new Map<string, string>();
   for (const store of stores) {
     const wanted = new Set(holdings.filter((held) => held.entry && held.store === store).map(({ id }) => id));

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { projectRoot } from "../../code/index/files";
 import { entriesFor } from "../../store/artifacts";
-import { pinsOf } from "../../store/catalog";
+import { listPins } from "../../store/catalog";
 import { collectGarbage, type GcResult } from "../../store/gc";
-import { storesOf } from "../../store/location";
+import { listStores } from "../../store/location";
 import { setPinned } from "../../store/pins";
 import { type PurgeResult, purgeAll, purgeNamed } from "../../store/purge";
 import { type PushResult, pushArtifacts } from "../../store/remote/transfer" with { load: "lazy" };
@@ -35,7 +35,7 @@ export const storeList = defineOperation({
     offset: field(v.optional(wholeNumber(0), 0), "Skip this many first", { value: "N" }),
   }),
   mcp: { description: "recent handles", fields: { limit: "Show at most this many", offset: "Skip this many first" } },
-  run: ({ offset, limit }, context): ListResult => listHoldings(storesOf(context), offset, limit),
+  run: ({ offset, limit }, context): ListResult => listHoldings(listStores(context), offset, limit),
   print: listText,
 });
 
@@ -58,7 +58,7 @@ export const storeUnpin = defineOperation({
   run({ handles }, { env, warn }): PinResult {
     const unpinned = setPinned(env, handles, false);
     for (const entry of unpinned.flatMap((handle) => entriesFor(env, handle))) {
-      for (const note of pinsOf(entry)) warn(`${note} still keeps ${entry.handle}; pith note rm ${note} releases it`);
+      for (const note of listPins(entry)) warn(`${note} still keeps ${entry.handle}; pith note rm ${note} releases it`);
     }
     return { handles: unpinned, pinned: false };
   },
@@ -75,7 +75,7 @@ export const storeGc = defineOperation({
     const { limits, problems } = loadStoreLimits(context.env);
     for (const problem of problems) context.warn(problem);
     if (!Object.values(limits).every(Number.isFinite)) context.warn("a limit that cannot be read is not applied");
-    return collectGarbage(storesOf(context), limits);
+    return collectGarbage(listStores(context), limits);
   },
   print: gcText,
 });
@@ -94,7 +94,7 @@ export const storePurge = defineOperation({
   }),
   positionals: ["ids"],
   run: ({ ids, pinned }, context): PurgeResult =>
-    ids ? purgeNamed(context.env, ids, pinned) : purgeAll(storesOf(context), pinned),
+    ids ? purgeNamed(context.env, ids, pinned) : purgeAll(listStores(context), pinned),
   print: purgeText,
 });
 
@@ -104,7 +104,7 @@ export const storeVerify = defineOperation({
   details: "It names each damaged artifact, and then exits with status 1.",
   example: "pith store verify",
   input: v.strictObject({}),
-  run: (_input, context): VerifyResult => verifyArtifacts(storesOf(context)),
+  run: (_input, context): VerifyResult => verifyArtifacts(listStores(context)),
   print: verifyText,
   exitStatus: ({ damaged }) => (damaged.length > 0 ? 1 : 0),
 });

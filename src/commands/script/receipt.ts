@@ -1,4 +1,4 @@
-import { putBytes } from "../../store/draft";
+import { putBytes } from "../../store/artifact-writer";
 import { writableStore } from "../../store/location";
 import { scheduleUpkeep } from "../../store/upkeep";
 import type { Context } from "../../system/context";

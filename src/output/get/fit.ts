@@ -1,5 +1,5 @@
+import { putBytes } from "../../store/artifact-writer";
 import { addMark, findEntry } from "../../store/catalog";
-import { putBytes } from "../../store/draft";
 import type { Store } from "../../store/location";
 import { bufferSource } from "../../text/bytes";
 import { attempt } from "../../text/errors";

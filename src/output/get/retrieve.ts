@@ -1,5 +1,5 @@
 import { markedHost } from "../../hosts/marks";
-import { record } from "../../store/ledger";
+import { addToLedger } from "../../store/ledger";
 import { type Store, writableStore } from "../../store/location";
 import type { Env } from "../../system/env";
 import { loadSettings, type Settings } from "../../system/settings";
@@ -59,7 +59,7 @@ export async function retrieve(request: GetRequest, caller: GetCaller): Promise<
         : { shownBytes: Buffer.byteLength(result.text), shownTokens: Math.round(estimateTokens(result.text)) };
     const place = { project: caller.cwd, host: caller.host ?? markedHost(caller.env) };
     if (store && !caller.keepsAccount)
-      record(store, { kind: "get", ...place, handle: result.handle, mode: result.mode, ...shown });
+      addToLedger(store, { kind: "get", ...place, handle: result.handle, mode: result.mode, ...shown });
     return result;
   } finally {
     target.close();

@@ -1,5 +1,5 @@
 import { openArtifact } from "../../store/artifacts";
-import { handleOfCall, isCallId } from "../../store/calls";
+import { handleOfCall, isCallId } from "../../store/call-links";
 import { HANDLE } from "../../store/catalog";
 import { writableStore } from "../../store/location";
 import { fetchArtifact } from "../../store/remote/transfer" with { load: "lazy" };

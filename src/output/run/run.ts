@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { RunHistory } from "../../store/history";
 import { scratchPath } from "../../store/location";
+import { RunHistory } from "../../store/run-history";
 import type { StreamName } from "../../store/runs";
 import type { Context } from "../../system/context";
 import { randomName } from "../../system/private-files";

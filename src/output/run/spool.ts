@@ -1,4 +1,4 @@
-import { ArtifactWriter } from "../../store/draft";
+import { ArtifactWriter } from "../../store/artifact-writer";
 import type { Store } from "../../store/location";
 import type { StreamName } from "../../store/runs";
 import type { Sink } from "../../system/terminal";

@@ -1,6 +1,6 @@
 // The policies `evict` and `evict-inputs`: old text is stored, and its address is sent.
 
-import { putBytes } from "../../store/draft";
+import { putBytes } from "../../store/artifact-writer";
 import { scheduleUpkeep } from "../../store/upkeep";
 import { LAUNCHER } from "../../system/package";
 import { sumBy } from "../../text/lists";

@@ -1,5 +1,5 @@
 import { VIEW_HEAD } from "../../output/tool-output";
-import { putBytes } from "../../store/draft";
+import { putBytes } from "../../store/artifact-writer";
 import { sumBy } from "../../text/lists";
 import { estimateTokens } from "../../text/tokens";
 import type { RequestCall } from "../conversation";

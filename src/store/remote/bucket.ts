@@ -6,8 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Env } from "../../system/env";
 import { PithError } from "../../text/errors";
 import { type BucketAccount, loadAccount } from "./account";
-import { exchange, type Upload } from "./exchange";
-import { BucketFault, networkFault, refusalIn } from "./faults";
+import { BucketFault, networkFault, refusalIn, sendRequest, type Upload } from "./request";
 
 const RETRY_DELAYS_MS = [200, 1000];
 const LISTING_END = /<\/ListBucketResult>|<ListBucketResult[^>]*\/>/;
@@ -23,7 +22,7 @@ export class Bucket {
     env: Env,
   ) {
     this.#account = loadAccount(env);
-    this.#folder = locate(address, this.#account).folder;
+    this.#folder = locateBucket(address, this.#account).folder;
   }
 
   hashesUnder(digits: string): Promise<string[]> {
@@ -64,15 +63,15 @@ export class Bucket {
   }
 
   async #askOnce<T>(path: string, read: Reader<T>, upload?: Upload): Promise<T> {
-    const url = locate(this.address, this.#account).root + path;
-    const answer = await exchange(url, this.#account, upload).catch((error) => Promise.reject(networkFault(error)));
+    const url = locateBucket(this.address, this.#account).root + path;
+    const answer = await sendRequest(url, this.#account, upload).catch((error) => Promise.reject(networkFault(error)));
     if (answer.statusCode !== 200) throw await refusalIn(answer);
     return read(answer).catch((error) => Promise.reject(error === answer.errored ? networkFault(error) : error));
   }
 }
 
 /** The URL of the bucket itself, and the start of every key. */
-export function locate(address: string, { region, endpoint }: Pick<BucketAccount, "region" | "endpoint">) {
+export function locateBucket(address: string, { region, endpoint }: Pick<BucketAccount, "region" | "endpoint">) {
   const [scheme, host = "", ...words] = address.split("/").filter(Boolean);
   const folderOf = (parts: string[]) => parts.map((part) => `${part}/`).join("");
   if (scheme !== "s3:") return { root: `${scheme}//${host}/${words[0]}`, folder: folderOf(words.slice(1)) };

@@ -6,13 +6,13 @@ import { hashSource } from "../../text/hash";
 import { holdsSecret } from "../../text/redact";
 import { hasNulBytes } from "../../text/saved-text";
 import { formatBytes } from "../../text/words";
+import { ArtifactWriter } from "../artifact-writer";
 import { entriesFor, isStored, openSoundCopy } from "../artifacts";
 import { allEntries, type CatalogEntry, findEntry } from "../catalog";
-import { ArtifactWriter } from "../draft";
 import type { LedgerEntry } from "../ledger";
 import { readLedger } from "../ledger-reader";
-import { type Store, storesOf } from "../location";
-import { heldEntries } from "../pins";
+import { listStores, type Store } from "../location";
+import { findKeptEntries } from "../pins";
 import { Bucket } from "./bucket";
 
 export interface PushResult {
@@ -36,14 +36,14 @@ interface PushOptions {
 
 /** Without handles, the project's output that the bucket lacks. A named artifact is always sent, which repairs its copy there. */
 export async function pushArtifacts(
-  context: Parameters<typeof storesOf>[0],
+  context: Parameters<typeof listStores>[0],
   address: string,
   { handles, withSecrets, isInProject }: PushOptions,
 ): Promise<PushResult> {
   const { env } = context;
   const entries =
-    handles?.flatMap((handle) => heldEntries(env, handle)) ??
-    storesOf(context).flatMap((store) => capturedOutput(store, isInProject));
+    handles?.flatMap((handle) => findKeptEntries(env, handle)) ??
+    listStores(context).flatMap((store) => capturedOutput(store, isInProject));
   const bucket = new Bucket(address, env);
   const push = async (entry: CatalogEntry): Promise<Outcome> => {
     if (!handles && (await bucket.hashesUnder(entry.hash)).length > 0) return "present";

@@ -1,6 +1,6 @@
 // Gives a file's text its anchor, and notes who was shown which of its lines.
 
-import { type AnchorSnapshot, noteReading, saveSnapshot } from "../../../store/anchors";
+import { type AnchorSnapshot, noteReading, saveAnchorSnapshot } from "../../../store/anchors";
 import type { Context } from "../../../system/context";
 import { sha256 } from "../../../text/hash";
 import type { LineRange } from "../../../text/ranges";
@@ -14,7 +14,7 @@ const SESSION_VARIABLES = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESS
 
 /** Stores a file's text under a short name, by which an edit can point at its lines. `path` is absolute. */
 export function anchorOf(source: AnchorSnapshot, { env }: Reader): string | undefined {
-  return source.text.length > MOST_CHARACTERS ? undefined : saveSnapshot(env, source);
+  return source.text.length > MOST_CHARACTERS ? undefined : saveAnchorSnapshot(env, source);
 }
 
 /**

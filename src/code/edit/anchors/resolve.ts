@@ -1,4 +1,4 @@
-import { loadSnapshot } from "../../../store/anchors";
+import { loadAnchorSnapshot } from "../../../store/anchors";
 import type { Context } from "../../../system/context";
 import { clip } from "../../../text/clip";
 import { PithError } from "../../../text/errors";
@@ -35,7 +35,7 @@ export function resolveAnchor(at: string, context: Context): Anchored {
     const given = JSON.stringify(clip(at, 60));
     throw new PithError("usage", `bad anchor ${given}: write the digits that pith read printed, then :12 or :12-15`);
   }
-  const snapshot = loadSnapshot(context.env, anchor);
+  const snapshot = loadAnchorSnapshot(context.env, anchor);
   if (!snapshot)
     throw new PithError("not-found", `anchor ${anchor} is unknown or has expired; pith read gives a new one`);
   const name = shownPath(snapshot.path, context);

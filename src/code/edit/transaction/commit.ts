@@ -1,5 +1,5 @@
 import type { Caller } from "../../../hosts/permissions/guard";
-import { claimHandle, putBytes } from "../../../store/draft";
+import { claimHandle, putBytes } from "../../../store/artifact-writer";
 import { recordEdit, type StoredEdit } from "../../../store/edits";
 import { type Store, writableStore } from "../../../store/location";
 import { PithError } from "../../../text/errors";

@@ -2,7 +2,7 @@
 
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ArtifactWriter } from "../../../store/draft";
+import { ArtifactWriter } from "../../../store/artifact-writer";
 import { convertFiles, forgetEdit, type StoredEdit } from "../../../store/edits";
 import { readableStores, type Store } from "../../../store/location";
 import type { Env } from "../../../system/env";

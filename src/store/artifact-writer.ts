@@ -1,10 +1,10 @@
 import { closeSync, fsyncSync, ftruncateSync, futimesSync, renameSync, writeSync } from "node:fs";
+import { descriptorSource } from "../system/file-source";
 import { inFolder, openPrivate, removeFile } from "../system/private-files";
 import { type ByteSource, chunks } from "../text/bytes";
 import { attempt, errorCode } from "../text/errors";
 import { hashSource, sha256 } from "../text/hash";
 import { addMark, artifactPath, entriesUnder, HANDLE_LENGTH, markPath } from "./catalog";
-import { descriptorSource } from "./file-source";
 import { type Store, scratchPath } from "./location";
 
 /** Bytes on their way into the store. Always `discard` a draft, committed or not. */

@@ -4,57 +4,65 @@ import { namesIn, randomName, removeFile, unlessMissing, writePrivate } from "..
 import { attempt } from "../text/errors";
 import { sumBy } from "../text/lists";
 import { isStored } from "./artifacts";
-import { addMark, allEntries, artifactPath, type CatalogEntry, COMPRESSED, type Fate, isPinned } from "./catalog";
+import {
+  addMark,
+  allEntries,
+  artifactPath,
+  type CatalogEntry,
+  COMPRESSED,
+  isPinned,
+  type RemovalReason,
+} from "./catalog";
 import type { Store } from "./location";
 import { runFolder, runIds } from "./runs";
 
-export interface SeenFile {
+export interface FileStats {
   readonly path: string;
   readonly stats: Stats;
 }
 
 /** An artifact or a run, as it was when its files were looked at. */
-export interface Holding {
+export interface StoredItem {
   readonly store: Store;
   /** A handle or a run id. */
   readonly id: string;
   /** Absent for a run. */
   readonly entry?: CatalogEntry;
-  readonly files: readonly SeenFile[];
+  readonly files: readonly FileStats[];
   readonly diskBytes: number;
   readonly lastUse: number;
   readonly pinned: boolean;
 }
 
-export function holdingsOf(store: Store): Holding[] {
-  const artifacts = allEntries(store).filter(isStored).map(artifactHolding);
-  return [...artifacts, ...runIds(store).map((id) => runHolding(store, id))];
+export function listStoredItems(store: Store): StoredItem[] {
+  const artifacts = allEntries(store).filter(isStored).map(artifactItem);
+  return [...artifacts, ...runIds(store).map((id) => runItem(store, id))];
 }
 
-export function artifactHolding(entry: CatalogEntry): Holding {
+export function artifactItem(entry: CatalogEntry): StoredItem {
   return { store: entry.store, id: entry.handle, entry, pinned: isPinned(entry), ...measure(entry.copies) };
 }
 
-export function runHolding(store: Store, id: string): Holding {
+export function runItem(store: Store, id: string): StoredItem {
   const folder = runFolder(store, id);
   const paths = namesIn(folder).map((name) => join(folder, name));
   // A folder that is still empty is being set up, and has only its own age.
   return { store, id, pinned: false, ...measure(paths.length > 0 ? paths : [folder]) };
 }
 
-export function see(paths: readonly string[]): SeenFile[] {
+export function statFiles(paths: readonly string[]): FileStats[] {
   return paths.flatMap((path) => {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     return stats ? [{ path, stats }] : [];
   });
 }
 
-export function totalDiskBytes(holdings: readonly Holding[]): number {
+export function totalDiskBytes(holdings: readonly StoredItem[]): number {
   return sumBy(holdings, (holding) => holding.diskBytes);
 }
 
 /** Removes a holding, unless it was stored again or used since it was seen. */
-export function expire({ store, id, entry, files }: Holding): boolean {
+export function expire({ store, id, entry, files }: StoredItem): boolean {
   if (!entry) {
     removeRun(store, id, "expired");
     return true;
@@ -64,7 +72,7 @@ export function expire({ store, id, entry, files }: Holding): boolean {
   return files.filter((file) => removeIfUnchanged(entry, file)).length === files.length;
 }
 
-export function removeRun(store: Store, id: string, fate: Fate): void {
+export function removeRun(store: Store, id: string, fate: RemovalReason): void {
   attempt(() => writePrivate(`${runFolder(store, id)}.${fate}`, ""));
   rmSync(runFolder(store, id), { recursive: true, force: true, maxRetries: 2 });
 }
@@ -73,7 +81,7 @@ export function removeRun(store: Store, id: string, fate: Fate): void {
  * Checking and then unlinking could lose bytes that were stored in between. So the file first moves to a name that
  * no writer uses, and is checked there. That name is a copy like any other, so a kill at any point loses nothing.
  */
-export function removeIfUnchanged({ store, hash }: CatalogEntry, { path, stats }: SeenFile): boolean {
+export function removeIfUnchanged({ store, hash }: CatalogEntry, { path, stats }: FileStats): boolean {
   const aside = `${artifactPath(store, hash)}.${randomName()}${path.endsWith(COMPRESSED) ? COMPRESSED : ""}`;
   const isUnchanged = (at: string) => {
     const now = lstatSync(at);
@@ -89,8 +97,8 @@ export function removeIfUnchanged({ store, hash }: CatalogEntry, { path, stats }
   return removed === true;
 }
 
-function measure(paths: readonly string[]): Pick<Holding, "files" | "diskBytes" | "lastUse"> {
-  const files = see(paths);
+function measure(paths: readonly string[]): Pick<StoredItem, "files" | "diskBytes" | "lastUse"> {
+  const files = statFiles(paths);
   return {
     files,
     diskBytes: sumBy(files, (file) => file.stats.size),

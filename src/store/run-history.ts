@@ -6,7 +6,7 @@ import type { EarlierRuns } from "../digest/rerun";
 import { fileJson } from "../system/paths";
 import { inFolder, namesIn, removeFile } from "../system/private-files";
 import { attempt } from "../text/errors";
-import { see } from "./holdings";
+import { statFiles } from "./items";
 import { replaceFile, type Store } from "./location";
 
 /** Never throws: without its history, a view only lacks the comparison. */
@@ -19,7 +19,7 @@ export class RunHistory implements EarlierRuns {
     cwd: string,
     command: string | readonly string[],
   ) {
-    this.#path = join(folderOf(store), nameFor(JSON.stringify([cwd, command])));
+    this.#path = join(historyFolder(store), nameFor(JSON.stringify([cwd, command])));
   }
 
   get lastFailures(): readonly string[] | undefined {
@@ -42,11 +42,11 @@ export class RunHistory implements EarlierRuns {
 
 /** Forgets the runs from before `time`. */
 export function forgetRuns(store: Store, time = Number.POSITIVE_INFINITY): void {
-  const files = see(namesIn(folderOf(store)).map((name) => join(folderOf(store), name)));
+  const files = statFiles(namesIn(historyFolder(store)).map((name) => join(historyFolder(store), name)));
   for (const { path, stats } of files) if (stats.mtimeMs < time) removeFile(path);
 }
 
-function folderOf({ root }: Store): string {
+function historyFolder({ root }: Store): string {
   return join(root, "history");
 }
 
