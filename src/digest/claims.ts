@@ -1,14 +1,14 @@
 import type { ByteSource } from "../text/bytes";
 import { clipMiddle } from "../text/clip";
 import { LineReader } from "../text/lines";
-import { claimPrefixed } from "./ci/prefixes";
-import { readCiLog } from "./ci/read";
-import { serviceOf } from "./ci/services";
 import { type Fact, Rank } from "./fact";
 import { focusFacts } from "./focus";
 import type { Claim, ClaimedRange, Hints } from "./shape";
 import { SHAPES } from "./shapes";
 import { askShapes, shapesNamed } from "./shapes/ask";
+import { claimPrefixed } from "./shapes/ci/prefixes";
+import { readCiLog } from "./shapes/ci/read";
+import { serviceOf } from "./shapes/ci/services";
 import { claimAsLog } from "./shapes/log";
 import { Stream } from "./stream";
 import { claimVerdicts } from "./tests/verdicts";

@@ -1,3 +1,7 @@
+// Facts: what a shape says about its lines, each in wordings from brief to full, and the builders of the common ones.
+
+import type { Line } from "./stream";
+
 /** How much a reader needs something. The selector spends the budget on lower ranks first. */
 export const Rank = {
   /** Lines about the text that the caller named. */
@@ -27,6 +31,7 @@ export interface Wording {
   readonly continuation?: string;
 }
 
+/** One thing that a view could say. Shapes find facts; the selector decides which of them fit. */
 export interface Fact {
   /** From the briefest to the fullest, with ranks that never fall. A view holds at most one of them. */
   readonly wordings: readonly Wording[];
@@ -42,4 +47,24 @@ export interface Fact {
   readonly failures?: readonly string[];
   /** The place in the user's source that the fact points at, as the tool spelled it. */
   readonly pointsAt?: { readonly path: string; readonly line: number };
+}
+
+/** Describes some lines and shows none of them: `42 hits in 7 files`. */
+export function summaryFact(lines: Fact["lines"], text: string, rank: Rank = Rank.summary): Fact {
+  return { lines, wordings: [{ text, rank, shows: 0 }] };
+}
+
+/** Shows one line after its number: `118: connection refused`. */
+export function lineFact(line: Line, rank: Rank): Fact {
+  return { ...quoteFact(line, rank), label: "line" };
+}
+
+/** Shows one line without its number, for a line that says where it belongs: `M src/cart.ts`. */
+export function quoteFact({ number, text }: Line, rank: Rank): Fact {
+  return { lines: [number, number], wordings: [{ text, rank, shows: 1 }] };
+}
+
+/** Stands for `count` lines that are alike: `312x GET /health 200`. */
+export function groupFact(lines: Fact["lines"], count: number, text: string, rank: Rank): Fact {
+  return { ...summaryFact(lines, text, rank), label: { count } };
 }

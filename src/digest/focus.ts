@@ -4,7 +4,7 @@ import { blocks, type LineReader, type LineSpan, NEWLINE } from "../text/lines";
 import { sumBy } from "../text/lists";
 import { pluralize } from "../text/words";
 import { type Fact, Rank } from "./fact";
-import { troubleOf } from "./trouble";
+import { troubleOf } from "./recognise/severity";
 
 const MAX_KINDS = 500;
 const SHOWN_KINDS = 24;

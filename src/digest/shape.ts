@@ -29,11 +29,32 @@ export interface Claim {
   readonly retrieval?: string;
   /** The file, folder or commit that a line stands under, for when the line is shown by itself. */
   readonly ownerOf?: (line: number) => string | undefined;
+  /** The lines are a run of tests. What stands between them belongs to the run, and a green run is remembered. */
+  readonly isTestRun?: boolean;
+  /** The failures here may have been caught, as a logged exception was, so they do not explain a failed command. */
+  readonly mayBeCaught?: boolean;
 }
+
+/**
+ * What a shape reads. It decides whether the lines may be shortened for a reader that might parse them, and whether
+ * the shape is asked about the parts of another tool's output.
+ * - `data`: what a command was run to get, such as a table or a diff.
+ * - `failures`: a tool's report of what went wrong. Also sought in CI steps, and behind prefixes such as `web-1 | `.
+ * - `progress`: a tool's routine steps. Also sought in CI steps.
+ * - `nested`: other tools' output inside a wrapper, such as a CI log.
+ * - `anything`: whatever is left, so a claim says nothing of what the lines are.
+ */
+export type OutputKind = "data" | "failures" | "progress" | "nested" | "anything";
 
 /** Recognises one kind of output. A shape never prints, and declines by returning `undefined`. */
 export interface Shape {
   readonly name: string;
+  /** @default "data" */
+  readonly reads?: OutputKind;
+  /** Not asked when the command only prints files, since source and prose may quote this kind of output. */
+  readonly skipsPrintedFiles?: boolean;
+  /** Also asked when every line starts with a time, which otherwise marks the stream as a log. */
+  readonly acceptsTimedLines?: boolean;
   /** The kinds of line that a pack can teach this shape, each with a sentence for the pack's author. */
   readonly roles?: Readonly<Record<string, string>>;
   claim(stream: Stream, hints: Hints): Claim | undefined;

@@ -1,6 +1,6 @@
 import { clip } from "../../text/clip";
 import { type Fact, Rank } from "../fact";
-import { pointOf } from "../places";
+import { pointOf } from "../recognise/location";
 import { type Group, groupsOf, statementOf } from "./groups";
 import { ownPlace, type Problem } from "./problem";
 import { type DiagnosticDepth, wordGroup } from "./wordings";

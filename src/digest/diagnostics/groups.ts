@@ -1,5 +1,5 @@
 import { distinctBy, groupBy, type NonEmpty } from "../../text/lists";
-import { isInLibrary, pointOf } from "../places";
+import { isInLibrary, pointOf } from "../recognise/location";
 import type { Problem } from "./problem";
 
 /** Problems that a view words as one. Each variant holds those that say exactly the same. */

@@ -1,5 +1,5 @@
 import { type Groups, matchRole, type Pack } from "../packs/pack";
-import { isInLibrary } from "../places";
+import { isInLibrary } from "../recognise/location";
 import type { Line } from "../stream";
 import { type Problem, problemOf, type Remark, squeezed } from "./problem";
 

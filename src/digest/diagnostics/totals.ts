@@ -2,9 +2,9 @@ import { clip } from "../../text/clip";
 import { compareText, groupBy } from "../../text/lists";
 import { formatCount, pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
-import { pointOf } from "../places";
+import { pointOf } from "../recognise/location";
+import { Trouble, troubleOf } from "../recognise/severity";
 import type { Line } from "../stream";
-import { Trouble, troubleOf } from "../trouble";
 import { ownPlace, type Problem } from "./problem";
 
 const LEADING_SUMMARIES = 5;

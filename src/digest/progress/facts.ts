@@ -2,9 +2,9 @@ import { clip } from "../../text/clip";
 import { groupBy, type NonEmpty } from "../../text/lists";
 import { formatCount } from "../../text/words";
 import { type Fact, Rank } from "../fact";
+import { Trouble, troubleOf } from "../recognise/severity";
 import { listed } from "../records/spell";
 import type { Line } from "../stream";
-import { Trouble, troubleOf } from "../trouble";
 import type { ProgressStep, Role } from "./steps";
 
 const LINE_WIDTH = 400;

@@ -1,7 +1,7 @@
 import { groupBy } from "../../text/lists";
 import { type Groups, matchRole, type Pack } from "../packs/pack";
+import { Trouble, troubleOf } from "../recognise/severity";
 import type { Line } from "../stream";
-import { Trouble, troubleOf } from "../trouble";
 
 /** In the order in which they are tried. */
 export const ROLES = {

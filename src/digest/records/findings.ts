@@ -1,8 +1,8 @@
 import { groupBy } from "../../text/lists";
 import { Rank } from "../fact";
+import { Trouble } from "../recognise/severity";
 import { Spread } from "../stats/spread";
 import { Tally } from "../stats/tally";
-import { Trouble } from "../trouble";
 import type { Collection } from "./collection";
 import { cellAt, countValues, type RecordColumn } from "./column";
 import { isMessage, isReason, isStatus, keyTrouble, kindOf, troubleJudge } from "./roles";

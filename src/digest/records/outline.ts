@@ -1,6 +1,6 @@
 import { groupBy } from "../../text/lists";
 import { Rank, type Wording } from "../fact";
-import { Trouble } from "../trouble";
+import { Trouble } from "../recognise/severity";
 import { type Collection, pathOf } from "./collection";
 import type { RecordColumn } from "./column";
 import { focusedRows } from "./findings";

@@ -1,4 +1,4 @@
-import { Trouble, troubleOf } from "../trouble";
+import { Trouble, troubleOf } from "../recognise/severity";
 import type { Collection } from "./collection";
 import type { RecordColumn } from "./column";
 import { isNumber, isString, membersOf, minified, type Value, type ValuePath } from "./value";

@@ -1,7 +1,7 @@
 import { clipAround } from "../../text/clip";
 import { redact } from "../../text/redact";
 import { formatCount, pluralize } from "../../text/words";
-import { findTrouble } from "../trouble";
+import { findTrouble } from "../recognise/severity";
 import { prose } from "./roles";
 import { isFields, membersOf, minified, type Value } from "./value";
 

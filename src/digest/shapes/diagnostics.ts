@@ -10,6 +10,8 @@ import { unreadLines } from "../totals";
 /** Errors and warnings that name a place: the output of compilers, linkers, type checkers and linters. */
 export const diagnosticsShape: Shape = {
   name: "diagnostics",
+  reads: "failures",
+  skipsPrintedFiles: true,
   roles: {
     problem:
       "Starts an error or a warning. Groups, all optional: message, place (such as src/a.c:4:2), severity, rule.",
@@ -22,7 +24,6 @@ export const diagnosticsShape: Shape = {
     noise: "Routine output. Left out.",
   },
   claim(stream, hints) {
-    if (hints.printsFiles) return undefined;
     const packs = packsFor("diagnostics", stream.sample, hints.packs);
     if (packs.length === 0 && !LIKE_A_PROBLEM.test(stream.sample)) return undefined;
     const lines = stream.lines();

@@ -20,8 +20,8 @@ type Reader = (lines: readonly Line[], stream: Stream) => Claim | undefined;
 /** What git prints apart from patches. One command line often runs several of these. */
 export const gitShape: Shape = {
   name: "git",
-  claim(stream, { printsFiles }) {
-    if (printsFiles) return undefined;
+  skipsPrintedFiles: true,
+  claim(stream) {
     const readers: [RegExp, Reader][] = [
       [BLAME, claimBlame],
       [LOG, claimLog],

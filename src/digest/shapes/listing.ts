@@ -20,8 +20,8 @@ const PATHS = /\n(?:[\w.~@/-]+\n[\w.~@/-]+|[\w.~@-]*[./][\w.~@/-]+)\n/;
 /** Files and folders, as `find`, `ls`, `du`, `wc`, `tree` and archivers print them. */
 export const listingShape: Shape = {
   name: "listing",
-  claim(stream, { printsFiles }) {
-    if (printsFiles) return undefined;
+  skipsPrintedFiles: true,
+  claim(stream) {
     const { sample } = stream;
     const usage = USAGE.test(sample) ? claimUsage(stream) : undefined;
     if (usage) return usage;

@@ -5,9 +5,9 @@ import { findOddities, splitRareWords } from "../log/oddities";
 import { rankTemplates } from "../log/ranking";
 import { type Template, templatesOf } from "../log/templates";
 import { lineFact, type Surveyed, templateFact } from "../log/wordings";
+import { Trouble } from "../recognise/severity";
 import type { Claim, Hints, Stream } from "../shape";
 import { SLOT } from "../survey/form";
-import { Trouble } from "../trouble";
 
 /** No budget has room for more. */
 const MAX_TEMPLATES = 200;

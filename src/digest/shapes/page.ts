@@ -12,6 +12,7 @@ const STEPS = 24;
 /** Source and prose have no routine lines to drop, so they are paged from the top. */
 export const pageShape: Shape = {
   name: "page",
+  reads: "anything",
   claim(stream, { printsFiles, failed, budget }) {
     if (!stream.isUntouched || (failed && !printsFiles)) return undefined;
     const { written, variety } = measure(stream);

@@ -13,6 +13,7 @@ const MIN_GUESSED_SHARE = 0.4;
 /** Installs and downloads: the outcome, the changes and the warnings, with the routine steps counted. */
 export const progressShape: Shape = {
   name: "progress",
+  reads: "progress",
   roles: ROLES,
   claim(stream, hints) {
     const detected = packsFor("progress", stream.sample, hints.packs);

@@ -13,8 +13,9 @@ const MAX_STRAYS = 20;
 /** The hits of grep and its kin. */
 export const searchShape: Shape = {
   name: "search",
-  claim(stream, { askedFor, printsFiles }) {
-    if (printsFiles || !HIT.test(stream.sample)) return undefined;
+  skipsPrintedFiles: true,
+  claim(stream, { askedFor }) {
+    if (!HIT.test(stream.sample)) return undefined;
     const lines = stream.lines();
     const { hits, layout, context } = readSearch(lines);
     const [first, last] = [hits[0]?.line, hits.at(-1)?.line];

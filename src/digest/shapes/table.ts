@@ -18,6 +18,7 @@ const MAX_TABLES = 20;
 /** CSV, TSV, the tables of database shells, and aligned columns. */
 export const tableShape: Shape = {
   name: "table",
+  acceptsTimedLines: true,
   claim(stream, hints) {
     if (!mayHoldTable(stream)) return undefined;
     const lines = stream.lines();

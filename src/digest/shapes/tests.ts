@@ -11,15 +11,16 @@ const ENOUGH_TESTS = 3;
 
 export const testsShape: Shape = {
   name: "tests",
+  reads: "failures",
+  skipsPrintedFiles: true,
   roles: ROLES,
   claim(stream, hints) {
-    if (hints.printsFiles) return undefined;
     const packs = packsFor("tests", stream.sample, hints.packs);
     if (hasUnknownTotals(stream.sample, packs)) packs.push(ANY_RUNNER);
     if (packs.length === 0) return undefined;
     const lines = stream.lines();
     const run = checkGuesses(outline(lines, packs), hints.failed);
-    return isRun(run.sections) ? claimRun(lines, run, hints.failed) : undefined;
+    return isRun(run.sections) ? { ...claimRun(lines, run, hints.failed), isTestRun: true } : undefined;
   },
 };
 

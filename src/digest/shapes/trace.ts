@@ -6,9 +6,11 @@ import { findTraces } from "../trace/traces";
 /** Stack traces, alone or inside a log. */
 export const traceShape: Shape = {
   name: "trace",
-  claim(stream, { printsFiles }) {
-    if (printsFiles || !LIKE_A_FRAME.test(stream.sample)) return undefined;
+  reads: "failures",
+  skipsPrintedFiles: true,
+  claim(stream) {
+    if (!LIKE_A_FRAME.test(stream.sample)) return undefined;
     const { traces, claimed } = findTraces(stream.lines());
-    return traces.length > 0 ? { lines: rangesOf(claimed), facts: traceFacts(traces) } : undefined;
+    return traces.length > 0 ? { lines: rangesOf(claimed), facts: traceFacts(traces), mayBeCaught: true } : undefined;
   },
 };

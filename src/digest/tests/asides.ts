@@ -2,8 +2,8 @@ import { clip } from "../../text/clip";
 import { groupBy } from "../../text/lists";
 import { formatCount } from "../../text/words";
 import { type Fact, Rank } from "../fact";
+import { Trouble, troubleOf } from "../recognise/severity";
 import type { Line } from "../stream";
-import { Trouble, troubleOf } from "../trouble";
 import { isFrame } from "./places";
 
 const WIDTH = 260;

@@ -1,8 +1,8 @@
 import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
+import { Trouble, troubleOf } from "../recognise/severity";
 import { type Claim, rangesOf } from "../shape";
 import type { Line } from "../stream";
-import { Trouble, troubleOf } from "../trouble";
 import { lineFact, printedFacts, warningFacts } from "./asides";
 import { failureFacts } from "./failure-facts";
 import { gatherFailures } from "./failures";

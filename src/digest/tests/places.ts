@@ -1,4 +1,4 @@
-import { isInTest } from "../places";
+import { isInTest } from "../recognise/location";
 
 /** A position in source code, and how the tool spelled it. */
 export interface SourcePosition {

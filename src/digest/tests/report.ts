@@ -1,6 +1,6 @@
 import { matchRole, type Pack } from "../packs/pack";
+import { Trouble, troubleOf } from "../recognise/severity";
 import type { Line } from "../stream";
-import { Trouble, troubleOf } from "../trouble";
 import { isFrame, isLibrary, placeIn, type SourcePosition } from "./places";
 import { indentOf } from "./sections";
 

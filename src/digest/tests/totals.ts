@@ -1,8 +1,8 @@
 import { clip } from "../../text/clip";
 import { pluralize } from "../../text/words";
 import { type Fact, Rank } from "../fact";
+import { Trouble, troubleOf } from "../recognise/severity";
 import type { Line } from "../stream";
-import { Trouble, troubleOf } from "../trouble";
 
 /** Some runners print totals for each package. Past this many, those that pass are counted. */
 const PASSING = 6;

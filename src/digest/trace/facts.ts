@@ -2,7 +2,7 @@ import { clip, clipMiddle } from "../../text/clip";
 import { groupBy, type NonEmpty } from "../../text/lists";
 import { pluralize } from "../../text/words";
 import { type Fact, Rank, type Wording } from "../fact";
-import { pointOf } from "../places";
+import { pointOf } from "../recognise/location";
 import type { Stack, Trace } from "./traces";
 import { identityOf, ownFrames, saidIn, type TraceDepth, wordStack } from "./wordings";
 

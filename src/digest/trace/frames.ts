@@ -1,4 +1,4 @@
-import { isInLibrary } from "../places";
+import { isInLibrary } from "../recognise/location";
 import type { Line } from "../stream";
 
 export interface StackFrame {

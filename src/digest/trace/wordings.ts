@@ -1,7 +1,7 @@
 import { clip, clipMiddle } from "../../text/clip";
 import { distinctBy, groupBy } from "../../text/lists";
 import { pluralize } from "../../text/words";
-import { isInTest } from "../places";
+import { isInTest } from "../recognise/location";
 import type { StackFrame } from "./frames";
 import type { Stack } from "./traces";
 

@@ -1,7 +1,7 @@
 // A first draft of a pack, from one output. It has only to give its author something to correct.
 
 import type { Pack } from "../../digest/packs/pack";
-import { Trouble, troubleOf } from "../../digest/trouble";
+import { Trouble, troubleOf } from "../../digest/recognise/severity";
 import { groupBy } from "../../text/lists";
 import { afterTrouble, PLACE, patternOf, routinePatterns, troublePatterns } from "./patterns";
 

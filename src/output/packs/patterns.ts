@@ -1,6 +1,6 @@
 // Regular expressions from examples of lines.
 
-import { Trouble, troubleOf } from "../../digest/trouble";
+import { Trouble, troubleOf } from "../../digest/recognise/severity";
 import { groupBy } from "../../text/lists";
 
 export const PLACE = /[\w-]\.\w+(?::\d+|\(\d+[,)])/;

@@ -1,7 +1,7 @@
 // Picks the lines of a running command that are worth passing on before its view: errors, and lines unlike the rest.
 
+import { Trouble, troubleOf } from "../../digest/recognise/severity";
 import { SMALL_BYTES } from "../../digest/small";
-import { Trouble, troubleOf } from "../../digest/trouble";
 import { type ByteSource, chunks } from "../../text/bytes";
 import { clip } from "../../text/clip";
 import { plainLine } from "../../text/escapes";

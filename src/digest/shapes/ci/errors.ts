@@ -1,7 +1,7 @@
-import { clipMiddle } from "../../text/clip";
-import { groupBy, type NonEmpty } from "../../text/lists";
-import type { Fact, Rank } from "../fact";
-import type { Line } from "../stream";
+import { clipMiddle } from "../../../text/clip";
+import { groupBy, type NonEmpty } from "../../../text/lists";
+import type { Fact, Rank } from "../../fact";
+import type { Line } from "../../stream";
 
 // A build log is full of tests, files and flags that are named after errors. These are the ways to report one.
 const HINT =

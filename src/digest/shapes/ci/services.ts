@@ -1,5 +1,5 @@
-import { type ByteSource, readBytes } from "../../text/bytes";
-import { stripEscapes } from "../../text/escapes";
+import { type ByteSource, readBytes } from "../../../text/bytes";
+import { stripEscapes } from "../../../text/escapes";
 
 /** How one CI service marks up a job's log. All but `prefix` and `signs` see a line without its prefix and colours. */
 export interface Service {

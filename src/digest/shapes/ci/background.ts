@@ -1,6 +1,6 @@
 // Each shape ranks its facts for a view of its own. Beside a step's failure, some of them matter less.
-import type { Section } from "../claims";
-import { type Fact, Rank } from "../fact";
+import type { Section } from "../../claims";
+import { type Fact, Rank } from "../../fact";
 
 const LOG_FAILURES = 6;
 

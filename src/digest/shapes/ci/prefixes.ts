@@ -1,10 +1,10 @@
-import { clip } from "../../text/clip";
-import { groupBy } from "../../text/lists";
-import type { Section } from "../claims";
-import { type Fact, Rank } from "../fact";
-import { type Hints, rangesOf } from "../shape";
-import { askShapes, shapesNamed } from "../shapes/ask";
-import type { Line, Stream } from "../stream";
+import { clip } from "../../../text/clip";
+import { groupBy } from "../../../text/lists";
+import type { Section } from "../../claims";
+import { type Fact, Rank } from "../../fact";
+import { type Hints, rangesOf } from "../../shape";
+import type { Line, Stream } from "../../stream";
+import { askShapes, shapesNamed } from "../ask";
 import { isError } from "./errors";
 import { StepPart } from "./part";
 

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
-import { lines } from "../../../test/digest/samples/sample";
-import { ROOT } from "../../../test/support/sandbox";
-import { viewOf } from "../../../test/support/views";
+import { lines } from "../../../../test/digest/samples/sample";
+import { ROOT } from "../../../../test/support/sandbox";
+import { viewOf } from "../../../../test/support/views";
 
 const flat = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ");
 const prefixed = (prefix, text) => text.replace(/[^\n]*\n/g, (line) => prefix + line);

@@ -1,4 +1,4 @@
-import type { Fact } from "./fact";
+import type { Fact } from "../fact";
 
 const LIBRARY_FOLDER =
   /(?:^|[\\/ (])(?:node_modules|(?:site|dist)-packages|vendor|gems|\.cargo|\.rustup|rustc|pkg[\\/]mod|[Ll]ib(?:64)?[\\/](?:python[\d.]*|ruby|gcc)|go[\d.-]*[\\/]src[\\/](?![\w-]+\.\w+[\\/])\w+|include[\\/]c\+\+)[\\/]|\/usr\/(?:local\/)?(?:include|lib|share)\/|\.sdk\/|\bnode:|<frozen /;

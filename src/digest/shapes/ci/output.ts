@@ -1,10 +1,10 @@
-import { sumBy } from "../../text/lists";
-import type { Section } from "../claims";
-import { type Fact, Rank } from "../fact";
-import { type Hints, rangesOf } from "../shape";
-import { askShapes, shapesNamed } from "../shapes/ask";
-import { claimAsLog } from "../shapes/log";
-import type { Line, Stream } from "../stream";
+import { sumBy } from "../../../text/lists";
+import type { Section } from "../../claims";
+import { type Fact, Rank } from "../../fact";
+import { type Hints, rangesOf } from "../../shape";
+import type { Line, Stream } from "../../stream";
+import { askShapes, shapesNamed } from "../ask";
+import { claimAsLog } from "../log";
 import { asBackdrop, asBackground, briefly } from "./background";
 import { isError, isHarmless, kindFact, kindsOf } from "./errors";
 import { claimPrefixed } from "./prefixes";

@@ -1,6 +1,6 @@
-import type { ByteSource } from "../../text/bytes";
-import { plainLine, stripEscapes } from "../../text/escapes";
-import { blocks, type LineSpan, NEWLINE } from "../../text/lines";
+import type { ByteSource } from "../../../text/bytes";
+import { plainLine, stripEscapes } from "../../../text/escapes";
+import { blocks, type LineSpan, NEWLINE } from "../../../text/lines";
 import type { Service } from "./services";
 
 /** A line of a CI log as its tool printed it. It is not masked yet. */

@@ -1,9 +1,9 @@
-import { clip, clipMiddle } from "../../text/clip";
-import { formatCount } from "../../text/words";
-import type { Section } from "../claims";
-import { type Fact, Rank } from "../fact";
-import type { Hints } from "../shape";
-import type { Line } from "../stream";
+import { clip, clipMiddle } from "../../../text/clip";
+import { formatCount } from "../../../text/words";
+import type { Section } from "../../claims";
+import { type Fact, Rank } from "../../fact";
+import type { Hints } from "../../shape";
+import type { Line } from "../../stream";
 import { readOutput } from "./output";
 import { StepPart } from "./part";
 import type { CiStep } from "./step";

@@ -1,7 +1,7 @@
-import { bufferSource } from "../../text/bytes";
-import type { Section } from "../claims";
-import type { Fact } from "../fact";
-import { type Line, Stream } from "../stream";
+import { bufferSource } from "../../../text/bytes";
+import type { Section } from "../../claims";
+import type { Fact } from "../../fact";
+import { type Line, Stream } from "../../stream";
 
 /** Some lines of a stream, as a stream of their own, so that shapes see one tool's output and nothing else. */
 export class StepPart {

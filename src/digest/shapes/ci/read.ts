@@ -1,9 +1,9 @@
-import type { LineReader } from "../../text/lines";
-import { formatCount, pluralize } from "../../text/words";
-import type { Section } from "../claims";
-import { type Fact, Rank } from "../fact";
-import type { Hints } from "../shape";
-import type { Line } from "../stream";
+import type { LineReader } from "../../../text/lines";
+import { formatCount, pluralize } from "../../../text/words";
+import type { Section } from "../../claims";
+import { type Fact, Rank } from "../../fact";
+import type { Hints } from "../../shape";
+import type { Line } from "../../stream";
 import { isError, kindFact, kindsOf } from "./errors";
 import { explains } from "./output";
 import { readStep } from "./read-step";
