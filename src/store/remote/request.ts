@@ -1,4 +1,3 @@
-import type { IncomingMessage } from "node:http";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { Readable } from "node:stream";
