@@ -9,7 +9,7 @@ import { askShapes, shapesNamed } from "./shapes/ask";
 import { claimPrefixed } from "./shapes/ci/prefixes";
 import { readCiLog } from "./shapes/ci/read";
 import { serviceOf } from "./shapes/ci/services";
-import { claimAsLog } from "./shapes/log";
+import { claimAsLog } from "./shapes/log/index";
 import { Stream } from "./stream";
 import { claimVerdicts } from "./tests/verdicts";
 

@@ -4,7 +4,7 @@
 import type { ByteSource } from "../text/bytes";
 import { sumBy } from "../text/lists";
 import type { Section } from "./claims";
-import { templatesOf } from "./log/templates";
+import { templatesOf } from "./shapes/log/templates";
 import { type Line, Stream } from "./stream";
 
 /** What may be shortened, where not everything may. Output that no shape knows is neither noise nor data. */

@@ -5,7 +5,7 @@ import { gitShape } from "./git";
 import { htmlShape } from "./html";
 import { jsonShape } from "./json";
 import { listingShape } from "./listing";
-import { pageShape } from "./page";
+import { pageShape } from "./page/index";
 import { progressShape } from "./progress";
 import { searchShape } from "./search";
 import { tableShape } from "./table";

@@ -4,7 +4,7 @@ import { type Fact, Rank } from "../../fact";
 import { type Hints, rangesOf } from "../../shape";
 import type { Line, Stream } from "../../stream";
 import { askShapes, shapesNamed } from "../ask";
-import { claimAsLog } from "../log";
+import { claimAsLog } from "../log/index";
 import { asBackdrop, asBackground, briefly } from "./background";
 import { isError, isHarmless, kindFact, kindsOf } from "./errors";
 import { claimPrefixed } from "./prefixes";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { seeded, stamp } from "../../../scripts/haystack.mjs";
-import { exactTokens } from "../../../test/support/tokens";
-import { viewOf } from "../../../test/support/views";
+import { seeded, stamp } from "../../../../scripts/haystack.mjs";
+import { exactTokens } from "../../../../test/support/tokens";
+import { viewOf } from "../../../../test/support/views";
 
 const view = (lines, request) => viewOf(`${lines.join("\n")}\n`, request).text;
 const many = (count, line) => Array.from({ length: count }, (_, index) => line(index));

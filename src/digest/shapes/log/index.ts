@@ -1,13 +1,13 @@
-import { groupBy } from "../../text/lists";
-import { type Fact, Rank } from "../fact";
-import { binaryFact, binaryForms } from "../log/binary";
-import { findOddities, splitRareWords } from "../log/oddities";
-import { rankTemplates } from "../log/ranking";
-import { type Template, templatesOf } from "../log/templates";
-import { lineFact, type Surveyed, templateFact } from "../log/wordings";
-import { Trouble } from "../recognise/severity";
-import type { Claim, Hints, Stream } from "../shape";
-import { SLOT } from "../survey/form";
+import { groupBy } from "../../../text/lists";
+import { type Fact, Rank } from "../../fact";
+import { Trouble } from "../../recognise/severity";
+import type { Claim, Hints, Stream } from "../../shape";
+import { SLOT } from "../../survey/form";
+import { binaryFact, binaryForms } from "./binary";
+import { findOddities, splitRareWords } from "./oddities";
+import { rankTemplates } from "./ranking";
+import { type Template, templatesOf } from "./templates";
+import { lineFact, type Surveyed, templateFact } from "./wordings";
 
 /** No budget has room for more. */
 const MAX_TEMPLATES = 200;

@@ -1,8 +1,8 @@
-import { groupBy, sumBy } from "../../text/lists";
-import { Tally } from "../stats/tally";
-import type { Column } from "../survey/column";
-import { SLOT } from "../survey/form";
-import type { Survey } from "../survey/survey";
+import { groupBy, sumBy } from "../../../text/lists";
+import { Tally } from "../../stats/tally";
+import type { Column } from "../../survey/column";
+import { SLOT } from "../../survey/form";
+import type { Survey } from "../../survey/survey";
 import { columnsAt } from "./describe";
 import { HEADER, isShared, type Member, type Template, toTemplate } from "./templates";
 

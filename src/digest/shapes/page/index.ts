@@ -1,8 +1,8 @@
-import { clip } from "../../text/clip";
-import { places } from "../../text/lines";
-import { estimateTokens } from "../../text/tokens";
-import { Rank, type Wording } from "../fact";
-import type { Shape, Stream } from "../shape";
+import { clip } from "../../../text/clip";
+import { places } from "../../../text/lines";
+import { estimateTokens } from "../../../text/tokens";
+import { Rank, type Wording } from "../../fact";
+import type { Shape, Stream } from "../../shape";
 
 const CODE = /[{}()[\];,:>]$| = |^\s*(?:\/\/|\/?\*|#|--|(?:import|from|return|def|class|end|if|else|use|let)\b)/;
 const PROSE = /(?:\b(?:the|of|and|to|an?|is|in|that|for|with)\b.*){2}|[\u0370-\ud7ff]{6}/;

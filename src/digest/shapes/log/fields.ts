@@ -1,4 +1,4 @@
-import { type Form, SLOT } from "../survey/form";
+import { type Form, SLOT } from "../../survey/form";
 
 /** Stands for the name of a month or a day, which varies as the numbers of a date do. */
 export const DATE_NAME = "\x8d";

@@ -1,6 +1,6 @@
-import { groupBy, type NonEmpty } from "../../text/lists";
-import { Trouble, troubleOf } from "../recognise/severity";
-import type { Form } from "../survey/form";
+import { groupBy, type NonEmpty } from "../../../text/lists";
+import { Trouble, troubleOf } from "../../recognise/severity";
+import type { Form } from "../../survey/form";
 import { fieldsOf, isWordy } from "./fields";
 import { headerOf } from "./header";
 

@@ -1,8 +1,8 @@
-import { clip, clipAround, clipMiddle } from "../../text/clip";
-import type { LineSpan } from "../../text/lines";
-import { type Fact, Rank, type Wording } from "../fact";
-import { findTrouble, Trouble } from "../recognise/severity";
-import type { Stream } from "../shape";
+import { clip, clipAround, clipMiddle } from "../../../text/clip";
+import type { LineSpan } from "../../../text/lines";
+import { type Fact, Rank, type Wording } from "../../fact";
+import { findTrouble, Trouble } from "../../recognise/severity";
+import type { Stream } from "../../shape";
 import { describe } from "./describe";
 import { DATE_NAME, isWordy } from "./fields";
 import type { Standing } from "./ranking";

@@ -1,7 +1,7 @@
-import { clip } from "../../text/clip";
-import { sumBy } from "../../text/lists";
-import { type Fact, Rank } from "../fact";
-import type { Form } from "../survey/form";
+import { clip } from "../../../text/clip";
+import { sumBy } from "../../../text/lists";
+import { type Fact, Rank } from "../../fact";
+import type { Form } from "../../survey/form";
 
 const UNREADABLE = /\ufffd|\\x[01]/g;
 

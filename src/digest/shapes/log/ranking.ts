@@ -1,6 +1,6 @@
-import { groupBy } from "../../text/lists";
-import { Rank } from "../fact";
-import { Trouble } from "../recognise/severity";
+import { groupBy } from "../../../text/lists";
+import { Rank } from "../../fact";
+import { Trouble } from "../../recognise/severity";
 import { MESSAGE, type Template } from "./templates";
 
 export interface Standing {

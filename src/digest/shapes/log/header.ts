@@ -1,5 +1,5 @@
-import { Trouble } from "../recognise/severity";
-import { SLOT } from "../survey/form";
+import { Trouble } from "../../recognise/severity";
+import { SLOT } from "../../survey/form";
 import { isWordy } from "./fields";
 
 /** How a log line starts, as counts of fields. */

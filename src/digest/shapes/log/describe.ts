@@ -1,7 +1,7 @@
-import { groupBy, type NonEmpty } from "../../text/lists";
-import type { Column } from "../survey/column";
-import { SLOT } from "../survey/form";
-import type { Survey } from "../survey/survey";
+import { groupBy, type NonEmpty } from "../../../text/lists";
+import type { Column } from "../../survey/column";
+import { SLOT } from "../../survey/form";
+import type { Survey } from "../../survey/survey";
 import { DATE_NAME, slotCount } from "./fields";
 import { isShared, MESSAGE, type Member } from "./templates";
 
