@@ -58,7 +58,7 @@ export type { RewindResult } from "./commands/ops/rewind";
 export type { RewriteResult } from "./commands/ops/rewrite";
 export type { ScriptResult } from "./commands/ops/script";
 export type { GcResult, ListResult, PinResult, PurgeResult, PushResult, VerifyResult } from "./commands/ops/store";
-export { decodeLossless } from "./digest/json/lossless";
+export { decodeLossless } from "./digest/shapes/json/lossless";
 export type { SetupResult } from "./hosts/setup/setup";
 export type { EvalResult } from "./output/eval/evaluate";
 export type { PackNewResult } from "./output/packs/create";

@@ -10,8 +10,8 @@ import { claimPrefixed } from "./shapes/ci/prefixes";
 import { readCiLog } from "./shapes/ci/read";
 import { serviceOf } from "./shapes/ci/services";
 import { claimAsLog } from "./shapes/log/index";
+import { claimVerdicts } from "./shapes/tests/verdicts";
 import { Stream } from "./stream";
-import { claimVerdicts } from "./tests/verdicts";
 
 /** The facts of one claim. */
 export interface Section {

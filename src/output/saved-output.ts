@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { encodeLossless } from "../digest/json/lossless";
+import { encodeLossless } from "../digest/shapes/json/lossless";
 import { newerStoreError } from "../store/location";
 import type { Context } from "../system/context";
 import { type ByteSource, readBytes } from "../text/bytes";

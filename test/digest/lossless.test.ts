@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { layOut } from "../../src/digest/json/layout";
-import { decodeLossless, encodeLossless, parseAll } from "../../src/digest/json/lossless";
-import { tableLines } from "../../src/digest/json/table";
+import { layOut } from "../../src/digest/shapes/json/layout";
+import { decodeLossless, encodeLossless, parseAll } from "../../src/digest/shapes/json/lossless";
+import { tableLines } from "../../src/digest/shapes/json/table";
 import { PithError } from "../../src/text/errors";
 import { podList } from "../support/pods.mjs";
 import { exactTokens } from "../support/tokens";

@@ -7,8 +7,8 @@ import { checkVariables, keepingSemicolon, replacementsIn } from "../../src/code
 import { SqlSchema } from "../../src/code/graph/sql/schema";
 import { parseFile } from "../../src/code/parse/parse";
 import { parseTarget } from "../../src/code/target";
-import { layOut } from "../../src/digest/json/layout";
-import { decodeLossless, parseAll } from "../../src/digest/json/lossless";
+import { layOut } from "../../src/digest/shapes/json/layout";
+import { decodeLossless, parseAll } from "../../src/digest/shapes/json/lossless";
 import { checkCommand } from "../../src/hosts/permissions/guard";
 import { escapeGlob, matchesGlob } from "../../src/hosts/permissions/wildcard";
 import { editDocument, parseDocument } from "../../src/hosts/setup/edit/document";

@@ -3,9 +3,9 @@ import { redact } from "../../text/redact";
 import { estimateTokens } from "../../text/tokens";
 import { CHARACTERS_PER_TOKEN } from "../budget";
 import { type Fact, Rank } from "../fact";
-import type { Document } from "../json/documents";
-import { layOut } from "../json/layout";
 import { extendRanges, type Hints } from "../shape";
+import type { Document } from "../shapes/json/documents";
+import { layOut } from "../shapes/json/layout";
 import { recordFacts } from "./facts";
 import type { ValuePath } from "./value";
 

@@ -1,0 +1,68 @@
+import { sumBy } from "../../../text/lists";
+import type { ClaimedRange, Shape } from "../../shape";
+import type { Line } from "../../stream";
+import { totalsFact } from "../../totals";
+import { commitAt, readCommits, shortId } from "../git/commits";
+import { isShownExactly } from "./exact";
+import { describeTotals, diffFacts } from "./facts";
+import { type FileDiff, readFiles } from "./files";
+import { isGenerated } from "./kinds";
+
+const DIFF = /\n(?:diff -|@@+ -\d|Only in )/;
+/** The start of a hunk that was not read, in unified, normal or context format. */
+const STRAY_HUNK = /^(?:@@|[+-](?!-*\s*$)|diff {2}|\d+(?:,\d+)?[acd]\d|\*{3})/;
+const COMPARED_VALUE = /^(?:expected|actual|got|want|received|left|right)\b[^./]*$/i;
+
+/** Unified and combined diffs, and the commits that they belong to. */
+export const diffShape: Shape = {
+  name: "diff",
+  claim(stream, { askedFor, failed }) {
+    if (!DIFF.test(stream.sample)) return undefined;
+    const lines = stream.lines();
+    const files = readFiles(lines);
+    const commits = readCommits(outside(lines, files), new Set(files.map(({ first }) => first)));
+    const parts = [...commits, ...files].sort((a, b) => a.first - b.first);
+    const blanks = new Set(lines.flatMap(({ number, text }) => (text === "" ? number : [])));
+    const ranges = parts.map(({ first, last }): ClaimedRange => [first, blanks.has(last + 1) ? last + 1 : last]);
+    // A word diff has the same heads, but no signs.
+    const hunks = files.flatMap((file) => file.hunks);
+    if (files.length === 0 || hunks.filter(({ changes }) => changes.length === 0).length > hunks.length / 2)
+      return undefined;
+
+    const isAskedFor = askedFor.includes("diff");
+    if (isAskedFor) {
+      const isWhole = hunks.every((hunk) => hunk.isWhole);
+      const hasStrays = outside(lines, parts).some(({ text }) => STRAY_HUNK.test(text));
+      const written = outside(
+        lines,
+        files.filter(({ path }) => isGenerated(path)),
+      );
+      if (!isWhole || hasStrays || !isShownExactly(stream, written)) return undefined;
+    } else {
+      const share = sumBy(ranges, ([first, last]) => last - first + 1) / lines.length;
+      if (isQuoted(files, share, failed && parts[0]?.first !== 1)) return undefined;
+    }
+    const span = [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] as const;
+    const totals = totalsFact(stream, span, describeTotals(files, commits));
+    const ownerOf = (line: number) => {
+      const file = files.find(({ first, last }) => first <= line && line <= last);
+      const commit = (file || commitAt(commits, line)) && commits.findLast(({ first }) => first <= line);
+      return [commit && shortId(commit), file?.path].filter(Boolean).join(" ");
+    };
+    return { lines: ranges, facts: [totals, ...diffFacts(files, commits, isAskedFor)], ownerOf };
+  },
+};
+
+/** A diff inside a failure belongs to the shape that reads the failure. */
+function isQuoted(files: readonly FileDiff[], share: number, followsFailure: boolean): boolean {
+  if (files.some(({ path, isAnnounced }) => !isAnnounced && COMPARED_VALUE.test(path))) return true;
+  return share < 0.9 && (followsFailure || !files.some(({ isAnnounced }) => isAnnounced));
+}
+
+function outside(lines: readonly Line[], parts: readonly { first: number; last: number }[]): Line[] {
+  let next = 0;
+  return lines.filter(({ number }) => {
+    while ((parts[next]?.last ?? Infinity) < number) next++;
+    return number < (parts[next]?.first ?? Infinity);
+  });
+}

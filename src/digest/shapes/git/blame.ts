@@ -1,0 +1,75 @@
+import { clip } from "../../../text/clip";
+import { bestFirst, compareText, groupBy, type NonEmpty } from "../../../text/lists";
+import { pluralize } from "../../../text/words";
+import { type Fact, Rank } from "../../fact";
+import { type Claim, rangesOf, type Stream } from "../../shape";
+import type { Line } from "../../stream";
+import { totalsFact } from "../../totals";
+import { commonest, someOf } from "../listing/names";
+
+interface Blamed {
+  readonly line: number;
+  readonly id: string;
+  readonly author: string;
+  readonly date: string;
+  /** The line in the file. */
+  readonly place: number;
+  readonly text: string;
+}
+
+const BLAMED =
+  /^(\^?[\da-f]{6,64}) (?:[^(]{1,200} )?\((.{1,80}?) (\d{4}-\d\d-\d\d(?: [\d:]{8})?)(?: [+-]\d{4})? +(\d+)\) ?(.*)$/s;
+const RECENT = 5;
+const ODD = 6;
+const FEW_LINES = 3;
+const MAX_COMMITS = 200;
+
+/** By commit, the newest first. */
+export function claimBlame(lines: readonly Line[], stream: Stream): Claim | undefined {
+  const all = lines.flatMap(({ number, text: whole }): Blamed[] => {
+    const [, id, author = "", date = "", place, text = ""] = BLAMED.exec(whole) ?? [];
+    return id ? [{ line: number, id, author: author.trim(), date, place: Number(place), text }] : [];
+  });
+  if (all.length < 5) return undefined;
+  const commits = [...groupBy(all, ({ id }) => id).values()].sort(([a], [b]) => compareText(b.date, a.date));
+  const sizes = new Map(commits.map((own) => [own[0].id, own.length]));
+  // A small commit in the midst of another's lines is an edit to them. The larger the other, the odder.
+  const surroundings = new Map<string, number>();
+  all.forEach(({ id }, index) => {
+    const before = all[index - 1]?.id ?? id;
+    const isInside = before !== id && all.slice(index, index + FEW_LINES + 1).some((after) => after.id === before);
+    if (isInside && (sizes.get(id) ?? 0) <= FEW_LINES) surroundings.set(id, sizes.get(before) ?? 0);
+  });
+  const edits = bestFirst([...surroundings], ([, size]) => size).slice(0, ODD);
+  const largest = bestFirst([...sizes], ([, size]) => size).slice(0, 2);
+  const odd = new Set([...edits, ...largest].map(([id]) => id));
+  const facts = commits.flatMap((own, index) => {
+    const isLeading = index < RECENT || odd.has(own[0].id);
+    return isLeading || index < MAX_COMMITS ? [commitFact(own, isLeading)] : [];
+  });
+  const authors = commonest(
+    all.map(({ author }) => author),
+    6,
+  );
+  const text = `${pluralize(all.length, "line")} from ${pluralize(commits.length, "commit")}, newest first; lines by author: ${authors}`;
+  const totals = totalsFact(stream, [all[0]?.line ?? 1, all.at(-1)?.line ?? 1], text);
+  return { lines: rangesOf(all.map(({ line }) => line)), facts: [totals, ...facts] };
+}
+
+function commitFact(own: NonEmpty<Blamed>, isLeading: boolean): Fact {
+  const [{ id, author, date, line }] = own;
+  const places = rangesOf(own.map(({ place }) => place)).map(([from, to]) =>
+    from === to ? `${from}` : `${from}-${to}`,
+  );
+  const head = `${id} ${author} ${date.slice(0, 10)}`;
+  const written = own.filter(({ text }) => text.trim() !== "");
+  const word = (count: number, rank: Rank) => {
+    const shown = written.slice(0, count).map(({ place, text }) => `  ${place}) ${clip(text.trim(), 160)}`);
+    const title = shown.length === own.length ? head : `${head}: ${someOf(places, 12, ",")}`;
+    return { text: [title, ...shown].join("\n"), rank, shows: shown.length };
+  };
+  const wordings = isLeading
+    ? [word(FEW_LINES, Rank.notable), word(12, Rank.detail), word(60, Rank.routine)]
+    : [word(0, Rank.detail), word(1, Rank.routine), word(12, Rank.routine)];
+  return { lines: [line, own.at(-1)?.line ?? line], wordings };
+}

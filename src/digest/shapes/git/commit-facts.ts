@@ -1,0 +1,80 @@
+import { clip } from "../../../text/clip";
+import { bestFirst, groupBy, sumBy } from "../../../text/lists";
+import { pluralize } from "../../../text/words";
+import { type Fact, Rank, type Wording } from "../../fact";
+import { commonest, someOf } from "../listing/names";
+import { noveltyAmong } from "../search/alike";
+import { type Commit, shortId } from "./commits";
+
+const NEWEST = 10;
+const ODD = 10;
+const MAX_COMMITS = 300;
+const MARKED = /\brevert|breaking|security|\bCVE-|hotfix|\bwip\b|do not merge|fixup!|^\w+(?:\(.*\))?!:|\btag: /i;
+
+/** The subject, then who and when, then the message and the files. `ranks` are those of the first and of the rest. */
+export function commitWordings(commit: Commit, ranks: readonly [Rank, Rank], isWhole = false): Wording[] {
+  const { refs, author, date, message, files, totals } = commit;
+  const [subject = "", ...body] = isWhole ? message : message.map((line) => clip(line, 200));
+  const brief = `${shortId(commit)}${refs} ${subject}`;
+  const signed = author ? `${brief} (${author}, ${date})` : brief;
+  const touched = bestFirst(files, ({ size }) => size).map(({ path, note }) => path + note);
+  const full = (limit: number) =>
+    [
+      signed,
+      someOf(body, isWhole ? Infinity : limit, "\n  "),
+      someOf(touched, isWhole ? Infinity : limit),
+      files.length === 1 ? "" : totals,
+    ]
+      .filter(Boolean)
+      .join("\n  ");
+  return [...new Set([brief, signed, full(4), full(40)])].map((text, depth) => ({
+    text,
+    rank: depth === 0 ? ranks[0] : depth < 3 ? ranks[1] : Rank.routine,
+    shows: 1,
+  }));
+}
+
+export function describeLog(commits: readonly Commit[]): string {
+  const authors = commits.flatMap(({ author }) => author || []);
+  const paths = commits.flatMap(({ files }) => files.map(({ path }) => path));
+  const dates = commits[0]?.date ? `, ${commits[0].date} to ${commits.at(-1)?.date}` : "";
+  const by = authors.length > 0 ? `; authors: ${commonest(authors, 6)}` : "";
+  const often = new Set(paths).size < paths.length ? `\ncommits by file: ${commonest(paths, 5)}` : "";
+  return pluralize(commits.length, "commit") + dates + by + often;
+}
+
+/** The first commits, the last, and those that stand out; then the others in order. */
+export function logFacts(commits: readonly Commit[]): Fact[] {
+  const odd = new Set([...oddCommits(commits), commits.at(-1)]);
+  return commits.flatMap((commit, index): Fact[] => {
+    const isLeading = index < NEWEST || odd.has(commit);
+    if (!isLeading && index >= MAX_COMMITS) return [];
+    const wordings = commitWordings(
+      commit,
+      isLeading
+        ? [Rank.notable, commits.length > 40 ? Rank.detail : Rank.routine]
+        : [commits.length > 100 ? Rank.routine : Rank.notable, Rank.routine],
+    );
+    // The number shows that commits may be missing above it.
+    const label = odd.has(commit) && index > NEWEST && commits.length > 40 ? "line" : undefined;
+    return [
+      { lines: [commit.first, commit.last], label, priority: isLeading ? index - commits.length : index, wordings },
+    ];
+  });
+}
+
+function oddCommits(commits: readonly Commit[]): Commit[] {
+  const novelty = noveltyAmong(commits.map(({ message }) => message[0] ?? ""));
+  const byAuthor = groupBy(commits, ({ author }) => author);
+  const sizeOf = ({ files }: Commit) => sumBy(files, ({ size }) => size + 1);
+  const meanSize = sumBy(commits, sizeOf) / commits.length;
+  const scoreOf = (commit: Commit) =>
+    novelty(commit.message[0] ?? "") / 2 +
+    (MARKED.test(`${commit.message.join("\n").slice(0, 1000)}${commit.refs}`) ? 3 : 0) +
+    (byAuthor.get(commit.author)?.length === 1 ? 1 : 0) +
+    (sizeOf(commit) > meanSize * 8 ? 3 : 0);
+  return bestFirst(
+    commits.filter((commit) => scoreOf(commit) >= 1),
+    scoreOf,
+  ).slice(0, ODD);
+}

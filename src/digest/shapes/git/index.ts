@@ -1,0 +1,82 @@
+import type { Claim, ClaimedRange, Shape, Stream } from "../../shape";
+import type { Line } from "../../stream";
+import { totalsFact } from "../../totals";
+import { claimBlame } from "./blame";
+import { describeLog, logFacts } from "./commit-facts";
+import { type Commit, commitAt, readCommits, shortId } from "./commits";
+import { claimStat } from "./stat";
+import { claimStatus } from "./status";
+
+const BLAME = /\n\^?[\da-f]{6,64} [^(\n]*\(.* \d{4}-\d\d-\d\d .*\d\)/;
+const LOG = /\n(?:\*[| ]* )?(?:commit [\da-f]{7}|(?=\d*[a-f])[\da-f]{7,40} \S)/;
+const STATUS = /\n(?:On branch |HEAD detached | {2}\(.*git |(?:[MADRU][ MDU]| [MD]|\?\?) \S+\n|[MAD]\t)/;
+const STAT = /\n \d+ files? changed/;
+/** Git's own dates end in a zone. */
+const LOGGED = /^\W?(?:INFO|DEBUG|WARN|ERROR|GET|POST)\b|\d\d:\d\d:\d\d(?!(?: \d{4} | )?[+-]\d\d:?\d\d\b(?!\]))|\S {3}/;
+const MIN_ONE_LINERS = 8;
+
+type Reader = (lines: readonly Line[], stream: Stream) => Claim | undefined;
+
+/** What git prints apart from patches. One command line often runs several of these. */
+export const gitShape: Shape = {
+  name: "git",
+  skipsPrintedFiles: true,
+  claim(stream) {
+    const readers: [RegExp, Reader][] = [
+      [BLAME, claimBlame],
+      [LOG, claimLog],
+      [STATUS, claimStatus],
+      [STAT, claimStat],
+    ];
+    const claims: Claim[] = [];
+    for (const [sign, read] of readers) {
+      const claim = sign.test(stream.sample) ? read(stream.lines(), stream) : undefined;
+      if (!claim) continue;
+      claims.push(claim);
+      stream.take(claim.lines);
+    }
+    if (claims.length === 0) return undefined;
+    claims.sort((a, b) => (a.lines[0]?.[0] ?? 0) - (b.lines[0]?.[0] ?? 0));
+    return {
+      lines: claims.flatMap(({ lines }) => lines),
+      facts: claims.flatMap(({ facts }) => facts),
+      ownerOf: (line) => claims.map(({ ownerOf }) => ownerOf?.(line)).find(Boolean),
+    };
+  },
+};
+
+function claimLog(lines: readonly Line[], stream: Stream): Claim | undefined {
+  const runs: Commit[][] = [];
+  for (const commit of readCommits(lines)) {
+    const run = runs.at(-1);
+    if (run?.at(-1)?.last === commit.first - 1) run.push(commit);
+    else runs.push([commit]);
+  }
+  const commits = runs.filter(isHistory).flat();
+  const [first, last] = [commits[0]?.first, commits.at(-1)?.last];
+  if (first === undefined || last === undefined) return undefined;
+  return {
+    lines: commits.map(({ first, last }): ClaimedRange => [first, last]),
+    facts: [totalsFact(stream, [first, last], describeLog(commits)), ...logFacts(commits)],
+    ownerOf(line) {
+      const commit = commitAt(commits, line);
+      // A line of `--oneline` has its id already.
+      return commit && commit.first < line ? shortId(commit) : undefined;
+    },
+  };
+}
+
+/** Logs, dumps and tables start lines with hex digits too. But their ids repeat or count up, or their words repeat. */
+function isHistory(run: readonly Commit[]): boolean {
+  if (run.some(({ author }) => author !== "")) return true;
+  const distinct = (keyOf: (commit: Commit) => string | undefined) => new Set(run.map(keyOf)).size;
+  const logged = run.filter(({ message }) => LOGGED.test(message[0] ?? "")).length;
+  return (
+    run.length >= MIN_ONE_LINERS &&
+    logged < run.length / 4 &&
+    run.some(({ id }) => /[a-f]/.test(id)) &&
+    distinct(({ id }) => id) > run.length * 0.98 &&
+    distinct(({ id }) => id[0]) > 3 &&
+    distinct(({ message }) => message[0]?.replace(/\w*\d\w*/g, "")) > run.length / 5
+  );
+}

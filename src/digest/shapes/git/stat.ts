@@ -1,0 +1,53 @@
+import { bestFirst } from "../../../text/lists";
+import { type Fact, Rank } from "../../fact";
+import { type Claim, rangesOf, type Stream } from "../../shape";
+import type { Line } from "../../stream";
+import { caveatFacts } from "../../totals";
+import { folderFacts } from "../listing/folders";
+
+/** A file in the output of `--stat`, `--numstat` or `--name-status`. */
+export interface Touched {
+  readonly path: string;
+  readonly note: string;
+  /** Lines changed. */
+  readonly size: number;
+}
+
+export const STAT_TOTALS = /^ \d+ files? changed(?:,|$)/;
+const LARGEST = 8;
+
+export function readStatLine(text: string): Touched | undefined {
+  const bar = /^ (\S[^|]*)\| +(?:(\d+)(?: [+-]*)?|(Bin.*))$/.exec(text);
+  if (bar?.[1]) return { path: bar[1].trimEnd(), note: ` | ${bar[2] ?? bar[3]}`, size: Number(bar[2] ?? 0) };
+  const [, added, removed, status, path] = /^(?:(\d+|-)\t(\d+|-)|([ACDMRTU]\d*))\t(.+)/.exec(text) ?? [];
+  if (!path) return undefined;
+  const note = status ? ` (${status})` : ` +${added} -${removed}`;
+  return { path: path.replace("\t", " -> "), note, size: Number(added) + Number(removed) || 0 };
+}
+
+/** The table that `git diff --stat`, `git merge` and `git pull` print, known by its last line. */
+export function claimStat(lines: readonly Line[], stream: Stream): Claim | undefined {
+  const end = lines.findIndex(({ text }) => STAT_TOTALS.test(text));
+  const totals = lines[end];
+  if (!totals) return undefined;
+  const start = lines.findLastIndex(({ text }, index) => index < end && !readStatLine(text)) + 1;
+  const files = lines.slice(start, end).flatMap(({ number, text }) => {
+    const touched = readStatLine(text);
+    return touched ? { ...touched, line: number } : [];
+  });
+  if (files.length === 0) return undefined;
+  const lineFact = (line: number, text: string, rank: Rank): Fact => ({
+    lines: [line, line],
+    wordings: [{ text, rank, shows: 1 }],
+  });
+  const largest = bestFirst(files, ({ size }) => size).slice(0, LARGEST);
+  return {
+    lines: rangesOf([...files.map(({ line }) => line), totals.number]),
+    facts: [
+      lineFact(totals.number, totals.text.trim(), Rank.summary),
+      ...caveatFacts(stream),
+      ...largest.map(({ line, path, note }) => lineFact(line, path + note, Rank.notable)),
+      ...(files.length > LARGEST ? folderFacts(files, Rank.notable) : []),
+    ],
+  };
+}

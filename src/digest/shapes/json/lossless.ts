@@ -1,0 +1,41 @@
+import { estimateTokens } from "../../../text/tokens";
+import { minified, type Value } from "../../records/value";
+import { Decoder } from "./decode";
+import { layOut } from "./layout";
+import { Parser } from "./parser";
+
+/**
+ * JSON or NDJSON in fewer tokens, with nothing dropped. `undefined` when the text is neither, or nothing is saved.
+ *
+ * @example
+ * encodeLossless('[{"id":1,"region":"eu-west"},{"id":2,"region":"eu-west"},{"id":3,"region":"eu-west"}]');
+ * // 3 rows
+ * // defaults (fields 2): region=eu-west
+ * // id
+ * // 1
+ * // 2
+ * // 3
+ */
+export function encodeLossless(text: string): string | undefined {
+  const documents = parseAll(text);
+  const encoded = documents && layOut(documents);
+  return encoded !== undefined && estimateTokens(encoded) < estimateTokens(text) ? encoded : undefined;
+}
+
+/** The minified JSON that was encoded, one document to a line, with its key order and spellings. */
+export function decodeLossless(text: string): string {
+  return new Decoder(text).documents().map(minified).join("\n");
+}
+
+export function parseAll(text: string): Value[] | undefined {
+  const parser = new Parser(text);
+  const documents: Value[] = [];
+  do {
+    const value = parser.value();
+    // `2026-12-25` and `1 2 3` are not streams of numbers.
+    if (value === undefined || (typeof value === "string" && parser.match(/[ \t\r]*(?:\n|$)/y) === undefined))
+      return undefined;
+    documents.push(value);
+  } while (parser.peek() !== undefined);
+  return documents;
+}

@@ -1,0 +1,70 @@
+import { sumBy } from "../../../text/lists";
+import { formatBytes, pluralize } from "../../../text/words";
+import { type Fact, Rank } from "../../fact";
+import { type Claim, rangesOf, type Shape, type Stream } from "../../shape";
+import { totalsFact } from "../../totals";
+import { readDrawnTree } from "./drawn";
+import type { FileListing, ListingEntry } from "./entries";
+import { readLs } from "./ls";
+import { commonest, extensionOf, folderOf } from "./names";
+import { bytesOf, oddFacts } from "./odd";
+import { readPaths } from "./paths";
+import { buildTree, TOOL_FOLDER, treeFacts } from "./tree";
+import { claimUsage } from "./usage";
+
+const USAGE = /\n *\d[\d.,]*[BKMGTP]?\t[^\t\n]+\n|\n *\d+ total\n/;
+const LS = /[-dl][-r][-w][-xs][-r][-w][-xs][-r][-w][-xt]|\n[\w.~@-]*\/.*:\n/;
+const TREE = /\n(?:\u251c\u2500\u2500|\|--) /;
+const PATHS = /\n(?:[\w.~@/-]+\n[\w.~@/-]+|[\w.~@-]*[./][\w.~@/-]+)\n/;
+
+/** Files and folders, as `find`, `ls`, `du`, `wc`, `tree` and archivers print them. */
+export const listingShape: Shape = {
+  name: "listing",
+  skipsPrintedFiles: true,
+  claim(stream) {
+    const { sample } = stream;
+    const usage = USAGE.test(sample) ? claimUsage(stream) : undefined;
+    if (usage) return usage;
+    const listing =
+      (LS.test(sample) && readLs(stream.lines())) ||
+      (TREE.test(sample) && readDrawnTree(stream.lines())) ||
+      (PATHS.test(sample) && readPaths(stream.lines()));
+    return listing ? claimListing(stream, listing) : undefined;
+  },
+};
+
+function claimListing(stream: Stream, { entries, layout }: FileListing): Claim {
+  const { root, files, folderCount } = buildTree(entries);
+  const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
+  // Without modes, a name with nothing below it may still be a folder.
+  const leaves = entries[0]?.mode ? pluralize(files.length, "file") : pluralize(files.length, "entry", "entries");
+  const bytes = sumBy(files, ({ size }) => bytesOf(size));
+  const totals = [leaves, folderCount > 0 && pluralize(folderCount, "folder"), bytes > 0 && formatBytes(bytes)].filter(
+    Boolean,
+  );
+  const kinds = commonest(
+    files.flatMap(({ path }) => extensionOf(path) || []),
+    10,
+  );
+  const modes = commonest(
+    files.flatMap(({ mode, owner }) => (mode ? `${mode} ${owner}` : [])),
+    3,
+  );
+  const usual = [kinds, modes]
+    .filter(Boolean)
+    .map((text): Fact => ({ lines: span, priority: 0.25, wordings: [{ text, rank: Rank.notable, shows: 0 }] }));
+  const isOwn = ({ path }: ListingEntry) => !TOOL_FOLDER.test(path.slice(root.path.length));
+  return {
+    lines: rangesOf([...entries.map(({ line }) => line), ...layout].sort((a, b) => a - b)),
+    facts: [
+      totalsFact(stream, span, totals.join(", ") + (root.path ? ` in ${root.path}` : "")),
+      ...usual,
+      ...treeFacts(root),
+      ...oddFacts(
+        files.filter(isOwn),
+        entries.filter((entry) => entry.isFolder && isOwn(entry)),
+      ),
+    ],
+    ownerOf: (line) => folderOf(entries.find((entry) => entry.line === line)?.path ?? ""),
+  };
+}

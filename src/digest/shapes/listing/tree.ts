@@ -1,0 +1,120 @@
+import { clip } from "../../../text/clip";
+import { bestFirst, compareText, groupBy, sumBy } from "../../../text/lists";
+import { formatCount } from "../../../text/words";
+import { type Fact, Rank } from "../../fact";
+import type { ListingEntry } from "./entries";
+import { describeNames, extensionOf, folderOf, nameOf, someOf } from "./names";
+
+export interface Folder {
+  /** With a slash at its end, or empty. */
+  readonly path: string;
+  readonly folders: Folder[];
+  readonly files: ListingEntry[];
+  /** Files at any depth. */
+  count: number;
+  readonly line: number;
+}
+
+/** Folders that a tool fills. They are counted, and not opened. */
+export const TOOL_FOLDER =
+  /(?:^|\/)(?:node_modules|\.git|__pycache__|\.?venv|\.(?:mypy|pytest|ruff)_cache|\.tox|\.next|\.gradle)\//;
+const MAX_FOLDERS = 200;
+const LEADING = 12;
+const MAX_INNER = 40;
+const FEW_INNER = 10;
+/** With more files, sizes would crowd out names. */
+const MAX_SIZED = 200;
+const MAX_DEPTH = 64;
+
+/** The folder that holds everything, and every file below it. */
+export function buildTree(entries: readonly ListingEntry[]): {
+  root: Folder;
+  files: ListingEntry[];
+  folderCount: number;
+} {
+  const top: Folder = { path: "", folders: [], files: [], count: 0, line: entries[0]?.line ?? 1 };
+  const folders = new Map([["", top]]);
+  const parentOf = (path: string) => (path === "/" ? "" : folderOf(path));
+  const open = (path: string, line: number, depth = 0): Folder => {
+    let folder = folders.get(path);
+    if (!folder) {
+      folder = { path, folders: [], files: [], count: 0, line };
+      folders.set(path, folder);
+      (depth < MAX_DEPTH ? open(parentOf(path), line, depth + 1) : top).folders.push(folder);
+    }
+    return folder;
+  };
+  for (const { path, isFolder, line } of entries) open(isFolder ? `${path}/` : parentOf(path), line);
+  const files = entries.filter(({ path }) => !folders.has(`${path}/`));
+  for (const file of files) folders.get(parentOf(file.path))?.files.push(file);
+  for (const folder of [...folders.values()].sort((a, b) => b.path.length - a.path.length)) {
+    folder.count = folder.files.length + sumBy(folder.folders, ({ count }) => count);
+  }
+  const root = skipChain(top);
+  return { root, files, folderCount: [...folders.keys()].filter((path) => path.length > root.path.length).length };
+}
+
+function skipChain(start: Folder): Folder {
+  let folder = start;
+  while (folder.files.length === 0 && folder.folders.length === 1 && folder.folders[0]) folder = folder.folders[0];
+  return folder;
+}
+
+/** One line for each folder, the shallow ones first. Paths are relative to the root. */
+export function treeFacts(root: Folder): Fact[] {
+  const queue = [{ folder: root, isRepeat: false }];
+  for (const { folder, isRepeat } of queue) {
+    if (queue.length > MAX_FOLDERS * 5) break;
+    const inner = folder.folders
+      .map(skipChain)
+      .filter(({ path, count }) => count > 1 && !TOOL_FOLDER.test(path.slice(root.path.length)));
+    for (const alike of groupBy(inner, layoutOf).values()) {
+      const isTemplate = alike.length > 5;
+      for (const each of alike) queue.push({ folder: each, isRepeat: isRepeat || (isTemplate && each !== alike[0]) });
+    }
+  }
+  return queue
+    .sort((a, b) => Number(a.isRepeat) - Number(b.isRepeat))
+    .slice(0, MAX_FOLDERS)
+    .map(({ folder, isRepeat }, priority) => {
+      const rank = isRepeat ? Rank.extra : priority < LEADING ? Rank.notable : Rank.detail;
+      const limits = isRepeat ? [3] : priority < 3 ? [3, 20, 60, 120, 240, 480] : [3, 20, 100];
+      const texts = [...new Set(limits.map((limit) => describeFolder(folder, root, limit)))];
+      const leading = texts.splice(0, priority === 0 ? 2 : 1);
+      // Without the top folder's line, those below it would mislead, so it has a wording for the least room.
+      if (priority === 0) leading.unshift(describeFolder(folder, root, 1, FEW_INNER));
+      const wordings = [
+        ...leading.map((text) => ({ text, rank, shows: 0 })),
+        ...texts.map((text) => ({ text, rank: Rank.routine, shows: 0 })),
+      ];
+      return {
+        path: folder.path,
+        fact: { lines: [folder.line, folder.files.at(-1)?.line ?? folder.line] as const, priority, wordings },
+      };
+    })
+    .sort((a, b) => compareText(a.path, b.path))
+    .map(({ fact }) => fact);
+}
+
+/** Many siblings with one layout were made from one template, and the first stands for the others. */
+function layoutOf({ files, folders }: Folder): string {
+  const kinds = new Set([...files.map(({ path }) => extensionOf(path)), ...folders.map(({ path }) => nameOf(path))]);
+  const isNumbered = files.every(({ path }) => /\d\d/.test(nameOf(path)));
+  return `${isNumbered ? "" : files.length} ${[...kinds].sort()}`;
+}
+
+function describeFolder(folder: Folder, root: Folder, limit: number, room = Math.max(MAX_INNER, limit)): string {
+  const inner = folder.folders.map(skipChain);
+  const folders = (inner.length > room ? bestFirst(inner, ({ count }) => count) : inner).map(
+    ({ path, count, files: [only] }) =>
+      count === 1 && only
+        ? only.path.slice(folder.path.length)
+        : path.slice(folder.path.length) + (count > 0 ? ` ${formatCount(count)}` : ""),
+  );
+  const files = folder.files.map(({ path, size }) => {
+    const name = clip(nameOf(path), 120);
+    return { name, label: size && limit > 3 && root.count <= MAX_SIZED ? `${name} (${size})` : name };
+  });
+  const parts = [someOf(folders, room), describeNames(files, limit)];
+  return `${folder.path.slice(root.path.length) || root.path || "./"}: ${parts.filter(Boolean).join("; ")}`;
+}

@@ -1,0 +1,53 @@
+import { clip } from "../../../text/clip";
+import { bestFirst } from "../../../text/lists";
+import { pluralize } from "../../../text/words";
+import { type Fact, Rank } from "../../fact";
+import { type Claim, rangesOf, type Stream } from "../../shape";
+import { totalsFact } from "../../totals";
+import { MIN_ENTRIES } from "./entries";
+import { extensionOf, folderOf, sharedFolder } from "./names";
+import { bytesOf } from "./odd";
+
+const USAGE = /^ *(\d[\d.,]*[BKMGTP]?)(?:\t([^\t]+)| ([^\s:]+))$/;
+const LEADING = 15;
+const MAX_SHOWN = 80;
+
+/** `du` and `wc -l`: the largest entries, and those at the top. */
+export function claimUsage(stream: Stream): Claim | undefined {
+  // A number, a space and a name could be anything, but for the last line of `wc`.
+  const hasTotal = /\n *\d+ total\n/.test(stream.sample);
+  const entries = stream.lines().flatMap(({ number, text }) => {
+    const [, size, tabbed, spaced] = USAGE.exec(text) ?? [];
+    const path = tabbed ?? (hasTotal ? spaced : undefined);
+    return size && path ? { line: number, size, path: path.replace(/(?<=.)\/$/, ""), bytes: bytesOf(size) } : [];
+  });
+  // Any table of two columns has a number and a tab, and so has `cat -n`.
+  const likely = entries.filter(
+    ({ size, path }) => /[KMGT]$/.test(size) || /^[\w.~@-]*\/[^/*]/.test(path) || (hasTotal && extensionOf(path)),
+  );
+  const isCounting = entries.every(({ bytes }, index) => index === 0 || bytes === (entries[index - 1]?.bytes ?? 0) + 1);
+  if (entries.length < MIN_ENTRIES || likely.length < entries.length * 0.7 || isCounting) return undefined;
+
+  const named = entries.filter(({ path }) => path !== "total");
+  const root = sharedFolder(named.map(({ path }) => `${path}/.`));
+  const isTop = (path: string) => folderOf(path).length <= root.length;
+  const largestInside = new Map<string, number>();
+  for (const { path, bytes } of entries)
+    largestInside.set(folderOf(path), Math.max(bytes, largestInside.get(folderOf(path)) ?? 0));
+  // A folder that is nearly all one entry says nothing that the entry's path does not.
+  const telling = entries.filter(
+    ({ path, bytes }) => isTop(path) || (largestInside.get(`${path}/`) ?? 0) < bytes * 0.95,
+  );
+  const ranked = bestFirst(telling, ({ bytes, path }) => bytes + 1 / (path.length + 1));
+  const top = new Set(ranked.filter(({ path }) => isTop(path)).slice(0, LEADING * 2));
+  const facts = ranked.flatMap((entry, index): Fact[] => {
+    const rank = index < LEADING ? Rank.notable : top.has(entry) ? Rank.detail : Rank.extra;
+    const text = `${entry.size}\t${clip(entry.path, 300)}`;
+    return index < MAX_SHOWN || top.has(entry)
+      ? [{ lines: [entry.line, entry.line], wordings: [{ text, rank, shows: 1 }] }]
+      : [];
+  });
+  const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
+  const totals = totalsFact(stream, span, `${pluralize(named.length, "entry", "entries")}, largest first`);
+  return { lines: rangesOf(entries.map(({ line }) => line)), facts: [totals, ...facts] };
+}

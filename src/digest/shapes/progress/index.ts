@@ -1,0 +1,47 @@
+import { clip } from "../../../text/clip";
+import { type Fact, Rank } from "../../fact";
+import { packsFor } from "../../packs/pack";
+import { rangesOf, type Shape } from "../../shape";
+import { progressFacts } from "./facts";
+import { isPlain, type ProgressStep, ROLES, readSteps } from "./steps";
+
+/** The pack of rules that know no tool. Its word counts only where many lines bear it out. */
+const GENERAL = "installer";
+const MIN_GUESSES = 10;
+const MIN_GUESSED_SHARE = 0.4;
+
+/** Installs and downloads: the outcome, the changes and the warnings, with the routine steps counted. */
+export const progressShape: Shape = {
+  name: "progress",
+  reads: "progress",
+  roles: ROLES,
+  claim(stream, hints) {
+    const detected = packsFor("progress", stream.sample, hints.packs);
+    if (detected.length === 0) return undefined;
+    const lines = stream.lines();
+    const packs = detected.filter(({ name }) => name !== GENERAL);
+    const all = readSteps(
+      lines,
+      packs,
+      detected.filter(({ name }) => name === GENERAL),
+    );
+    const guesses = all.filter((step) => step.isGuess && isPlain(step)).length;
+    const isBorneOut = guesses >= Math.max(MIN_GUESSES, lines.length * MIN_GUESSED_SHARE);
+    const steps = all.filter(({ isGuess }) => isBorneOut || !isGuess);
+    const claimed = steps.flatMap((step) => step.lines.map(({ number }) => number));
+    // A file may quote an installer, as a README does.
+    if (claimed.length <= (hints.printsFiles ? lines.length / 2 : 0)) return undefined;
+    const last = steps.at(-1);
+    const stopsMidway = hints.failed && last && isPlain(last) && !steps.some(({ role }) => role === "failure");
+    return { lines: rangesOf(claimed), facts: [...progressFacts(steps), ...(stopsMidway ? [lastStep(last)] : [])] };
+  },
+};
+
+/** Where a failed run got to, when it names no error of its own. */
+function lastStep({ lines: [{ number, text }] }: ProgressStep): Fact {
+  return {
+    lines: [number, number],
+    label: "line",
+    wordings: [{ text: clip(text, 300), rank: Rank.notable, shows: 1 }],
+  };
+}

@@ -1,0 +1,43 @@
+import { pluralize } from "../../../text/words";
+import { type Fact, Rank } from "../../fact";
+import { rangesOf, type Shape } from "../../shape";
+import { totalsFact } from "../../totals";
+import { isShownExactly } from "../diff/exact";
+import { chosenHits, everyHit } from "./facts";
+import { readSearch } from "./hits";
+
+/** `path:12:text`, `path.ext:text`, or a path above `12:text`. */
+const HIT = /\n[^\s:]*[A-Za-z]\d?:\d+:(?:\d+:)?(?!\d+:| [^\s*])|\n[^\s:]+\.[a-z]+(?::(?![\d:]| \S)|\n\d+[:-])/;
+const MAX_STRAYS = 20;
+
+/** The hits of grep and its kin. */
+export const searchShape: Shape = {
+  name: "search",
+  skipsPrintedFiles: true,
+  claim(stream, { askedFor }) {
+    if (!HIT.test(stream.sample)) return undefined;
+    const lines = stream.lines();
+    const { hits, layout, context } = readSearch(lines);
+    const [first, last] = [hits[0]?.line, hits.at(-1)?.line];
+    if (first === undefined || last === undefined) return undefined;
+
+    const understood = new Set([...hits.map(({ line }) => line), ...layout, ...context]);
+    const files = new Set(hits.map(({ path }) => path)).size;
+    const around = context.length > 0 ? `, with ${pluralize(context.length, "line")} of context` : "";
+    const text = `${pluralize(hits.length, "hit")} in ${pluralize(files, "file")}${around}`;
+    const totals = totalsFact(stream, [first, last], text);
+    if (!askedFor.includes("search")) {
+      const ownerOf = (line: number) => hits.find((hit) => hit.line === line)?.path;
+      return { lines: rangesOf([...understood].sort((a, b) => a - b)), facts: [totals, ...chosenHits(hits)], ownerOf };
+    }
+
+    // Any other line may be a hit in a form that is not known here, so it is kept as it is.
+    const strays = lines.filter(({ number }) => !understood.has(number));
+    if (context.length > 0 || strays.length > MAX_STRAYS || !isShownExactly(stream, lines)) return undefined;
+    const kept = strays.map(
+      ({ number, text }): Fact => ({ lines: [number, number], wordings: [{ text, rank: Rank.notable, shows: 1 }] }),
+    );
+    const facts = [...everyHit(hits), ...kept].sort((a, b) => a.lines[0] - b.lines[0]);
+    return { lines: rangesOf(lines.map(({ number }) => number)), facts: [totals, ...facts] };
+  },
+};

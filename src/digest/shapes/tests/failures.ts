@@ -1,0 +1,127 @@
+import { distinctBy, groupBy } from "../../../text/lists";
+import { matchRole } from "../../packs/pack";
+import type { Line } from "../../stream";
+import { isFrame, placeIn } from "./places";
+import { readReport, type TestReport } from "./report";
+import { indentOf, type TestSection } from "./sections";
+
+/** One failed test, put together from all the places in which the runner spoke of it. */
+export interface TestFailure extends TestReport {
+  name: string;
+  /** The runner's word for the kind of failure, such as `SEGFAULT`. */
+  remark: string | undefined;
+  readonly span: readonly [first: number, last: number];
+}
+
+const NAME_PARTS = 10;
+const REMARK_WIDTH = 30;
+const SHARED_LINES = 100;
+
+/** `printedBy` holds what each failed test printed while it ran. */
+export function gatherFailures(
+  sections: readonly TestSection[],
+  printedBy: ReadonlyMap<TestSection, Line[]>,
+): TestFailure[] {
+  const reports: TestFailure[] = [];
+  const mentions: TestFailure[] = [];
+  let above: TestSection | undefined;
+  let heading: string | undefined;
+  for (const section of unstack(nameAfterFiles(sections))) {
+    const { role, groups } = section;
+    if (role === "heading") heading = groups.name ?? section.head.text.trim();
+    if (role === "totals") heading = undefined;
+    if (role !== "failure" && !(role === "failed" && groups.name)) continue;
+    const failure = readFailure(section, printedBy.get(section) ?? []);
+    if (heading) failure.name = `${heading} > ${failure.name}`;
+    const isSuite = closesSuite(section, above) && failure.lines.every(({ text }) => isFrame(text));
+    above = section;
+    if (isSuite) continue;
+    const isReport = failure.lines.length > 0 && (role === "failure" || printedBy.has(section));
+    (isReport ? reports : mentions).push(failure);
+  }
+  const reported = distinctBy(reports, ({ name, lines, place }) => `${name}\n${place?.text ?? lines[0]?.text}`);
+  const mentioned = [...groupBy(mentions, ({ name }) => name).values()].map(
+    (repeats) => repeats.findLast(({ remark }) => remark) ?? repeats[0],
+  );
+  // A file or a parent test fails because of a failure in it.
+  const containers = new Set([
+    ...reported.flatMap(({ lines }) => lines.map(({ text }) => placeIn(text)?.path)),
+    ...[...reports, ...mentions].flatMap(({ name }) =>
+      name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : [],
+    ),
+  ]);
+  const isContainer = ({ name }: TestFailure) => containers.has(name) || containers.has(name.replace(/^\.\//, ""));
+  const unreported = mergeMentions(mentioned, reported).filter((failure) => !isContainer(failure));
+  return [...reported, ...unreported];
+}
+
+function closesSuite({ pack, head }: TestSection, above: TestSection | undefined): boolean {
+  return !!above && indentOf(above.head.text) > indentOf(head.text) && !!matchRole(pack, "closing", head.text);
+}
+
+/** A file that could not be loaded has a report with no test to name. */
+function nameAfterFiles(sections: readonly TestSection[]): TestSection[] {
+  let file: TestSection | undefined;
+  return sections.map((section) => {
+    const { role, groups, pack } = section;
+    if (role === "failed") file = section;
+    if (role !== "failure" || groups.name || !groups.message || file?.pack !== pack) return section;
+    return { ...section, groups: { ...groups, name: file.groups.name } };
+  });
+}
+
+function unstack(sections: readonly TestSection[]): TestSection[] {
+  const isStacked = ({ pack, head }: TestSection) => matchRole(pack, "stacked", head.text) !== undefined;
+  const upwards: TestSection[] = [];
+  for (const section of sections.toReversed()) {
+    const below = upwards.at(-1);
+    const shares = below?.head.number === section.head.number + 1 && isStacked(section) && isStacked(below);
+    upwards.push(shares ? { ...section, body: below.body.slice(0, SHARED_LINES) } : section);
+  }
+  return upwards.reverse();
+}
+
+function readFailure({ head, body, groups, pack }: TestSection, printed: readonly Line[]): TestFailure {
+  const untitled = body.findIndex(({ text }) => !matchRole(pack, "title", text));
+  const title = body.slice(0, untitled < 0 ? body.length : untitled);
+  const parts = [groups.name ?? (title.length > 0 ? "" : head.text), ...title.map(({ text }) => text)];
+  const name = parts.map((part) => part.trim()).join(" ");
+  return {
+    ...readReport([...printed, ...body.slice(title.length)], pack),
+    name: name.trim().replace(/:$/, ""),
+    remark: groups.message,
+    span: [printed[0]?.number ?? head.number, (body.at(-1) ?? head).number],
+  };
+}
+
+/** A summary and a report seldom spell a name alike, but one spelling ends with the other. Returns the unmatched. */
+function mergeMentions(mentions: readonly TestFailure[], reports: readonly TestFailure[]): TestFailure[] {
+  const byName = groupBy(reports.toReversed(), ({ name }) => endingsOf(name)[0]);
+  const endings = new Map(reports.flatMap((report) => endingsOf(report.name).map((ending) => [ending, report])));
+  return mentions.filter((mention) => {
+    const spellings = endingsOf(mention.name);
+    // Tests of one name in different files are listed in the order of their reports.
+    const report = spellings
+      .map((ending) => byName.get(ending))
+      .find((same) => same?.length)
+      ?.pop();
+    const known = report ?? endings.get(spellings[0] ?? "");
+    if (report && mention.name.length > report.name.length) report.name = mention.name;
+    if (known && addsTo(known, mention.remark))
+      known.remark = [known.remark, mention.remark].filter(Boolean).join(", ");
+    return !known;
+  });
+}
+
+function addsTo({ lines, remark: said }: TestFailure, remark: string | undefined): boolean {
+  if (!remark || remark === said || remark.length > REMARK_WIDTH || remark.endsWith("...")) return false;
+  return !lines.some(({ text }) => text.includes(remark));
+}
+
+/** The whole name first. */
+function endingsOf(name: string): string[] {
+  const parts = name.split(/[\s:.#>›]+/);
+  return parts.flatMap((_, index) =>
+    index === 0 || index < NAME_PARTS / 2 || parts.length - index <= NAME_PARTS ? parts.slice(index).join(" ") : [],
+  );
+}

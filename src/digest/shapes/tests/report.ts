@@ -1,0 +1,93 @@
+import { matchRole, type Pack } from "../../packs/pack";
+import { Trouble, troubleOf } from "../../recognise/severity";
+import type { Line } from "../../stream";
+import { isFrame, isLibrary, placeIn, type SourcePosition } from "./places";
+import { indentOf } from "./sections";
+
+/** Which lines of a report go first when there is no room for all. */
+export const Weight = { cause: 0, values: 1, place: 2, trouble: 3, context: 4, rest: 5 } as const;
+
+export interface WeighedLine extends Line {
+  readonly weight: number;
+}
+
+/** What a runner said about one failure, without its decoration and the frames of libraries. */
+export interface TestReport {
+  readonly lines: readonly WeighedLine[];
+  /** The innermost place in the user's code. */
+  readonly place: SourcePosition | undefined;
+}
+
+const DECORATION =
+  /^[\s|^~.>\-=_─━┈⎯#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|at <\w+>|Traceback \(most recent call last\):|@@ .*@@)$/;
+const QUOTED_SOURCE = /^\s*\d+ ?[|│]/;
+const POINTER = /^[\s|│]*\^/;
+const EXCEPTION = /(?:Error|Exception|Failure)(?::| \[|$)|\berror(?:\[\w+\])?: |^panic: /;
+const VALUES =
+  /\b(?:expect(?:ed)?|actual|received|got|want(?:ed)?|but was|which is)\b|\b(?:left|right):|^[E#]?\s*[-+] |^[-+]\w| != /i;
+const LEADS_ON = /(?::|: \|-?|Failure)$/;
+const VARIABLE = /^\w+ += /;
+const MARKED_SOURCE = /^\s*> /;
+const STARTS_WITH_PLACE = /^\s*\S+:\d|panicked at/;
+const USER_FRAMES = 5;
+const VALUE_LINES = 12;
+
+/** Whether any of these lines says that something went wrong. */
+export const soundsWrong = (lines: readonly Line[]) =>
+  lines.some(({ text }) => VALUES.test(text) || EXCEPTION.test(text) || troubleOf(text) === Trouble.failure);
+
+export function readReport(body: readonly Line[], pack: Pack): TestReport {
+  const isCause = ({ text }: Line) => matchRole(pack, "cause", text) !== undefined;
+  const lastCause = body.findLast(isCause)?.number ?? 0;
+  const lines = withoutClutter(body, pack, lastCause);
+  const isInnermostLast = lastCause > 0 || lines.some(({ text }) => text.trimStart().startsWith('File "'));
+  const inward = <Item>(items: Item[]) => (isInnermostLast ? items.toReversed() : items);
+
+  const frames = inward(lines.filter(({ text }) => isFrame(text)));
+  const words = lines.filter(({ text }) => !isFrame(text));
+  const cause =
+    words.findLast((line, index) => isCause(line) && !isCause(words[index - 1] ?? { number: 0, text: "" })) ??
+    words.find(({ text }) => text.includes(" panicked at ")) ??
+    inward(words).find(({ text }) => EXCEPTION.test(text)) ??
+    words.find(({ text }) => VALUES.test(text) || troubleOf(text) === Trouble.failure) ??
+    words[0];
+
+  const nearFrames = new Set(frames.slice(0, USER_FRAMES));
+  let valueLines = 0;
+  const weightOf = (line: Line, above: WeighedLine | undefined): number => {
+    if (line === cause) return Weight.cause;
+    if (isFrame(line.text)) return nearFrames.has(line) ? Weight.place : Weight.rest;
+    if (VARIABLE.test(line.text)) return Weight.rest;
+    if (MARKED_SOURCE.test(line.text)) return Weight.trouble;
+    if (above && above.weight <= Weight.values && LEADS_ON.test(above.text)) return above.weight;
+    if ((isCause(line) || VALUES.test(line.text)) && valueLines++ < VALUE_LINES) return Weight.values;
+    if (above?.weight === Weight.cause) return Weight.place;
+    if (troubleOf(line.text) === Trouble.failure || placeIn(line.text)) return Weight.trouble;
+    return above && above.weight < Weight.context ? Weight.context : Weight.rest;
+  };
+  const weighed: WeighedLine[] = [];
+  for (const line of lines) weighed.push({ ...line, weight: weightOf(line, weighed.at(-1)) });
+
+  // A `location` is where the test is declared, which says less than any frame.
+  const likeliest = cause && STARTS_WITH_PLACE.test(cause.text) ? [cause] : [];
+  const calls = frames.filter(({ text }) => !text.includes("location: "));
+  const step = lines.filter(({ number }) => number + 1 === cause?.number);
+  const placed = [...likeliest, ...calls, ...step, ...lines].find(({ text }) => !isLibrary(text) && placeIn(text));
+  return { lines: weighed, place: placed && placeIn(placed.text) };
+}
+
+function withoutClutter(body: readonly Line[], pack: Pack, lastCause: number): Line[] {
+  const seen = new Set<string>();
+  return body.filter(({ text, number }, index) => {
+    const above = body[index - 1]?.text ?? "";
+    if (DECORATION.test(text) || matchRole(pack, "noise", text)) return false;
+    if (QUOTED_SOURCE.test(text) && !POINTER.test(body[index + 1]?.text ?? "")) return false;
+    if (isFrame(text)) {
+      if (isLibrary(text)) return false;
+    } else if (isFrame(above) && indentOf(text) > indentOf(above)) {
+      if (isLibrary(above)) return false;
+    } else if (number < lastCause && indentOf(text) > 0) return false;
+    // In a short report, a short line may well be a value that occurs twice.
+    return (text.length < 40 && body.length < 60) || seen.size < seen.add(text).size;
+  });
+}

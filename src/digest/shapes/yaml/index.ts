@@ -1,0 +1,75 @@
+import { sumBy } from "../../../text/lists";
+import { type Fact, Rank } from "../../fact";
+import { documentFacts, fitsWhole, wholeFact } from "../../records/documents";
+import { rangesOf, type Shape, type Stream } from "../../shape";
+import type { Line } from "../../stream";
+import type { Document } from "../json/documents";
+import { isBlank, isMarker, YamlReader } from "./reader";
+
+const MAX_BYTES = 5 * 1024 * 1024;
+const MAX_LINES = 200_000;
+/** Other lines, such as a warning, that may come before the first document. */
+const MAX_PREAMBLE = 5;
+const MIN_SHARE = 0.7;
+const MIN_CONTAINERS = 3;
+/** Values that are padded into a column, as from `kubectl describe`, are a report and not YAML. */
+const OPENER = /^(?:- +)?["']?[\w$][\w$./@-]*["']?:(?: \S|$)/;
+
+/** YAML documents, told as JSON is. */
+export const yamlShape: Shape = {
+  name: "yaml",
+  claim(stream, hints) {
+    const start = firstLine(stream);
+    if (start === undefined) return undefined;
+    const lines = stream.lines().filter(({ number }) => number >= start);
+    const reader = new YamlReader(lines, 0);
+    const documents = readDocuments(reader, lines);
+    if (reader.at < lines.length * MIN_SHARE || reader.nested + documents.length <= MIN_CONTAINERS) return undefined;
+
+    const read = lines.slice(0, reader.at);
+    const whole = hints.focus
+      ? undefined
+      : (sourceFact(read, hints.budget) ?? wholeFact(documents, hints, "# YAML documents"));
+    const facts = whole ? [whole] : documentFacts(documents, hints, "a YAML document").facts;
+    return { lines: rangesOf(read.map(({ number }) => number)), facts, retrieval: `${start}-` };
+  },
+};
+
+function firstLine(stream: Stream): number | undefined {
+  const { forms, lineCount } = stream.survey;
+  if (stream.reader.source.size > MAX_BYTES || lineCount > MAX_LINES) return undefined;
+  let preamble = 0;
+  let start: number | undefined;
+  for (const { text, first } of forms) {
+    if (stream.isClaimed(first.line)) continue;
+    start ??= first.line;
+    if (OPENER.test(text)) return start;
+    if (isBlank(text) || isMarker(text)) continue;
+    if (++preamble > MAX_PREAMBLE) break;
+    start = undefined;
+  }
+  return undefined;
+}
+
+function readDocuments(reader: YamlReader, lines: readonly Line[]): Document[] {
+  const documents: Document[] = [];
+  for (;;) {
+    const from = reader.at;
+    const value = reader.container(0);
+    const own = lines.slice(from, reader.at).filter(({ text }) => !isBlank(text));
+    const length = sumBy(own, ({ text }) => text.length);
+    if (value) documents.push({ value, length, lines: [own[0]?.number ?? 1, own.at(-1)?.number ?? 1], trailer: "" });
+    if (!isMarker(lines[reader.at]?.text ?? "")) return documents;
+    reader.at++;
+  }
+}
+
+/** The text itself, if it fits: it has the comments too. */
+function sourceFact(lines: readonly Line[], budget: number): Fact | undefined {
+  const text = lines.map(({ text }) => text).join("\n");
+  if (!fitsWhole(text, budget)) return undefined;
+  return {
+    lines: [lines[0]?.number ?? 1, lines.at(-1)?.number ?? 1],
+    wordings: [{ text, rank: Rank.summary, shows: lines.length }],
+  };
+}

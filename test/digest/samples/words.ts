@@ -1,0 +1,7 @@
+import { commitId } from "./git";
+
+/** A word without digits, so that lines are not of one form. */
+export const word = (n) =>
+  commitId(n)
+    .slice(0, 6)
+    .replace(/\d/g, (digit) => "ghiklmnopr"[digit]);
