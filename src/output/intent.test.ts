@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { actionsOf } from "../hosts/permissions/actions";
-import { intentOf } from "./intent";
+import { inferIntent } from "./intent";
 
 test.each([
   "env -u FOO cat f",
@@ -16,16 +16,16 @@ test.each([
   "taskset -c 0-3 cat f",
   "bash -c -- 'sudo --user bob cat f'",
 ])("views and rules both find the command in %s", (line) => {
-  expect(intentOf(line, [])).toMatchObject({ label: "cat", isAskedFor: true });
+  expect(inferIntent(line, [])).toMatchObject({ label: "cat", isAskedFor: true });
   expect(actionsOf(line)).toContainEqual({ words: ["cat", "f"] });
 });
 
 test("what a substitution runs counts for rules, but does not print to the caller", () => {
-  expect(intentOf("make $(cat f)", [])).toMatchObject({ label: "make", isAskedFor: false });
+  expect(inferIntent("make $(cat f)", [])).toMatchObject({ label: "make", isAskedFor: false });
   expect(actionsOf("make $(cat f)")).toContainEqual({ words: ["cat", "f"] });
 });
 
 test("find is asked for its text when it runs a reader", () => {
   const lines = ["find src -name '*.ts' -exec cat {} +", "find src -name cat -exec tsc {} +"];
-  expect(lines.map((line) => intentOf(line, []).isAskedFor)).toEqual([true, false]);
+  expect(lines.map((line) => inferIntent(line, []).isAskedFor)).toEqual([true, false]);
 });

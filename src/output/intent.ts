@@ -26,7 +26,7 @@ const HAS_SUBCOMMANDS = new Set(
 const NOT_WRITTEN_BY_HAND = /\.(?:log|out|err|output|txt|json|jsonl|ndjson|csv|tsv|lock|diff|patch|\d+)$/i;
 
 /** `command` is a shell line, or a program's words. */
-export function intentOf(command: string | readonly string[], exclude: readonly string[]): Intent {
+export function inferIntent(command: string | readonly string[], exclude: readonly string[]): Intent {
   const commands = attempt(() => parseWithTimeLimit(command, () => simpleCommands(command))) ?? [];
   const speaking = commands.filter(({ program, isVisible }) => isVisible && !SILENT.has(program));
   const isOff = commands.some(({ assignments }) => assignments.some((text) => /^PITH=["']?off["']?$/i.test(text)));

@@ -11,7 +11,7 @@ import { stripEscapes } from "../text/escapes";
 import { sumBy } from "../text/lists";
 import type { Intent } from "./intent";
 import type { PackSet } from "./packs/pack-set";
-import type { Spool } from "./run/spool";
+import type { Spool } from "./spool";
 
 /** Why output reached the caller unchanged. */
 export type PassReason = "small" | "asked-for" | "not-noise" | "no-saving" | "off" | "excluded" | "no-store" | "fault";

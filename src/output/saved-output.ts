@@ -8,8 +8,8 @@ import { attempt } from "../text/errors";
 import { maskedBytes, redactedChunks, sourceToMask } from "../text/redact";
 import { asText } from "../text/saved-text";
 import type { Shown } from "./present";
-import type { Spool } from "./run/spool";
 import { Session, type StreamResult, type ViewOptions } from "./session";
+import type { Spool } from "./spool";
 
 export interface DigestOptions extends ViewOptions {
   readonly command?: string;

@@ -13,11 +13,11 @@ import { LAUNCHER } from "../system/package";
 import { loadSettings, type Settings } from "../system/settings";
 import { attempt } from "../text/errors";
 import { sumBy } from "../text/lists";
-import { type Intent, intentOf } from "./intent";
+import { type Intent, inferIntent } from "./intent";
 import { openPacks } from "./packs/open" with { load: "lazy" };
 import type { PackSet } from "./packs/pack-set";
 import { decide, MAX_CHARACTER_BYTES, present, type Shown } from "./present";
-import { Spool } from "./run/spool";
+import { Spool } from "./spool";
 
 export interface ViewOptions {
   readonly focus?: string;
@@ -52,7 +52,7 @@ export class Session {
   ) {
     const { env, cwd } = context;
     ({ settings: this.settings, problems: this.problems } = loadSettings(env, cwd));
-    const intent = intentOf(command, this.settings.exclude);
+    const intent = inferIntent(command, this.settings.exclude);
     this.intent = isSwitchedOff(env) ? { ...intent, bypass: "off" } : intent;
     this.store = this.intent.bypass ? undefined : writableStore(env);
   }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { digest, run } from "../../src/index";
-import { Spool } from "../../src/output/run/spool";
+import { Spool } from "../../src/output/spool";
 import { writableStore } from "../../src/store/location";
 import { readBytes } from "../../src/text/bytes";
 import { sandbox } from "../support/sandbox";

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { hostScript } from "../../bench/host-script.mjs";
-import { commandIn } from "../../src/output/run/handover";
+import { findModelCommand } from "../../src/output/run/handover";
 
 test.each(["make test", "echo 'a' && eval 'b' && pwd -P >| c", "cat <<'E'\nit's\nE"])(
   "finds %j in the host's script",
   (command) => {
-    expect(commandIn(hostScript(command, { folder: "/tmp" }))).toBe(command);
-    expect(commandIn(hostScript(command, { folder: "/a&b", readsInput: true }))).toBe(command);
+    expect(findModelCommand(hostScript(command, { folder: "/tmp" }))).toBe(command);
+    expect(findModelCommand(hostScript(command, { folder: "/a&b", readsInput: true }))).toBe(command);
   },
 );

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Progress } from "../../src/output/run/progress";
-import { Spool } from "../../src/output/run/spool";
+import { Spool } from "../../src/output/spool";
 import { writableStore } from "../../src/store/location";
 import { sandbox } from "../support/sandbox";
 import { numbers, runJson, started, stored, WAIT } from "./support";

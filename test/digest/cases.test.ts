@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { parse } from "smol-toml";
 import { describe, expect, test, vi } from "vitest";
-import { type Labels, type Recording, readLabels, readStreams } from "../../src/output/eval/cases";
-import { intentOf } from "../../src/output/intent";
+import { type CaseLabels, type Recording, readLabels, readStreams } from "../../src/output/eval/cases";
+import { inferIntent } from "../../src/output/intent";
 import { PackSet } from "../../src/output/packs/pack-set";
 import { decide } from "../../src/output/present";
 import { DEFAULTS } from "../../src/system/settings-schema";
@@ -27,7 +27,7 @@ const flat = (text: string) => stripVTControlCharacters(text).replace(/\s+/g, " 
 const shapesIn = (decisions: Decisions) => [...new Set(decisions.flatMap(({ shapes = [] }) => shapes))];
 
 /** What `pith run` decides for each stream, with the default settings, the built-in packs and a fixed handle. */
-function decideOn({ argv, exit }: Labels, streams: Streams) {
+function decideOn({ argv, exit }: CaseLabels, streams: Streams) {
   const held = streams.map(({ name, bytes }) => ({
     size: bytes.length,
     passedOn: 0,
@@ -36,7 +36,7 @@ function decideOn({ argv, exit }: Labels, streams: Streams) {
     notes: () => (name === "stderr" ? [name] : []),
   }));
   return decide(held, {
-    intent: intentOf(argv, DEFAULTS.exclude),
+    intent: inferIntent(argv, DEFAULTS.exclude),
     settings: DEFAULTS,
     packs: new PackSet(() => []),
     budget: DEFAULTS.budget,

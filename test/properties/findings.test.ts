@@ -8,8 +8,8 @@ import { parseFile } from "../../src/code/parse/parse";
 import { checkCommand } from "../../src/hosts/permissions/guard";
 import { matchesGlob } from "../../src/hosts/permissions/wildcard";
 import { editDocument } from "../../src/hosts/setup/edit/document";
-import { compilePattern } from "../../src/output/get/pattern";
-import { intentOf } from "../../src/output/intent";
+import { compilePattern } from "../../src/output/get/grep-pattern";
+import { inferIntent } from "../../src/output/intent";
 import { formatRanges, parseRanges } from "../../src/text/ranges";
 import { linesOf, stored } from "../retrieve/stored";
 import { mockBucket } from "../support/bucket";
@@ -73,7 +73,7 @@ describe("input on which a library's parser is very slow", () => {
   const line = `cat ${"$(".repeat(400_000)}`;
 
   test("gives no hints as a shell line", () => {
-    expect(intentOf(line, [])).toEqual(intentOf("", []));
+    expect(inferIntent(line, [])).toEqual(inferIntent("", []));
   });
 
   test("is refused where a host's rules must be checked", () => {

@@ -12,8 +12,8 @@ import { decodeLossless, parseAll } from "../../src/digest/shapes/json/lossless"
 import { checkCommand } from "../../src/hosts/permissions/guard";
 import { escapeGlob, matchesGlob } from "../../src/hosts/permissions/wildcard";
 import { editDocument, parseDocument } from "../../src/hosts/setup/edit/document";
-import { compilePattern } from "../../src/output/get/pattern";
-import { intentOf } from "../../src/output/intent";
+import { compilePattern } from "../../src/output/get/grep-pattern";
+import { inferIntent } from "../../src/output/intent";
 import { parsePack } from "../../src/output/packs/schema";
 import { endOfValue, skipSpace } from "../../src/proxy/json-spans";
 import { tomlLayer } from "../../src/system/settings";
@@ -99,7 +99,7 @@ test("any shell line has an intent, and is refused if it starts with a denied co
   box.write(".claude/settings.json", JSON.stringify({ permissions: { deny: ["Bash(deploy)", "Read(.env)"] } }));
   const sound = `cd a && A=1 env sh -c 'git diff | head -n 5' 2>&1; for f in $(ls); do cat "$f"; done`;
   return holds(damaged([sound]), (line) => {
-    expect(intentOf(line, []).label).toBeTypeOf("string");
+    expect(inferIntent(line, []).label).toBeTypeOf("string");
     expect(() => checkCommand(`deploy\n${line}`, box)).toThrow("nothing was run");
   });
 });

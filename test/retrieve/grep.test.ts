@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compilePattern } from "../../src/output/get/pattern";
+import { compilePattern } from "../../src/output/get/grep-pattern";
 import { expectError, linesOf, MASK, stored, TOKEN } from "./stored";
 
 test("matches are numbered and counted, with context, within the ranges", () => {

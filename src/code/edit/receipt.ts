@@ -1,6 +1,6 @@
 // What an edit answers.
 
-import { fitAnswer } from "../../output/get/fit";
+import { fitAnswer } from "../../output/get/line-pages";
 import { writableStore } from "../../store/location";
 import type { Context } from "../../system/context";
 import { sumBy } from "../../text/lists";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Where } from "../../hosts/host";
-import { fromGrep } from "../../output/get/pattern";
+import { translateGrepPattern } from "../../output/get/grep-pattern";
 import { dependencyFile } from "../../system/package";
 import { attempt, errorCode, PithError } from "../../text/errors";
 import { NEVER_LISTED, projectRoot } from "../index/files";
@@ -49,7 +49,7 @@ export function ripgrep(query: RipgrepQuery, where: Where): RipgrepMatches {
     ...((paths.length > 0 ? paths : ["."]).every(isInCheckout) ? [] : ["--no-require-git"]),
     ...[...glob, ...NEVER_LISTED.map((name) => `!${name}`)].map((each) => `--glob=${each}`),
     ...(ignoreCase ? ["--ignore-case"] : []),
-    ...(fixed ? ["--fixed-strings", "--regexp", pattern] : ["--regexp", fromGrep(pattern)]),
+    ...(fixed ? ["--fixed-strings", "--regexp", pattern] : ["--regexp", translateGrepPattern(pattern)]),
     "--",
     // Alone, `-` would mean the standard input.
     ...(paths.length > 0 ? paths.map((path) => (path === "-" ? "./-" : path)) : ["."]),

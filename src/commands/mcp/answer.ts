@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import * as v from "valibot";
 import { allowance } from "../../digest/budget";
-import { fitAnswer } from "../../output/get/fit";
+import { fitAnswer } from "../../output/get/line-pages";
 import { writableStore } from "../../store/location";
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";

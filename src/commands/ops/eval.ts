@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { evaluate } from "../../output/eval/evaluate";
-import { evalText } from "../../output/eval/wording";
+import { formatEvaluation } from "../../output/eval/score-text";
 import { defineOperation, field } from "./operation";
 
 export const evalCommand = defineOperation({
@@ -17,6 +17,6 @@ export const evalCommand = defineOperation({
   }),
   positionals: ["dir"],
   run: evaluate,
-  print: evalText,
+  print: formatEvaluation,
   exitStatus: ({ all, badCases }) => (all.shown < all.facts || badCases.length > 0 ? 1 : 0),
 });

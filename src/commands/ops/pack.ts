@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { type PackReport, testPack } from "../../output/eval/fixtures";
-import { packTestText } from "../../output/eval/wording";
+import { type PackReport, testPack } from "../../output/eval/pack-test";
+import { formatPackTests } from "../../output/eval/score-text";
 import { openTarget } from "../../output/get/target";
 import { createPack } from "../../output/packs/create";
 import { choosePacks, type ListedPack, listPacks, signPacks } from "../../output/packs/manage";
 import { type TrustChange, trustProject, trustSigner } from "../../output/packs/trust";
-import { listText, newText, signText, trustText } from "../../output/packs/wording";
+import { formatNewPack, formatPackList, formatSigning, formatTrustChanges } from "../../output/packs/wording";
 import { joinSources } from "../../text/bytes";
 import { PithError } from "../../text/errors";
 import { asText } from "../../text/saved-text";
@@ -33,7 +33,7 @@ export const packList = defineOperation({
   example: "pith pack list",
   input: v.strictObject({}),
   run: (_input, { env, cwd }): PackListResult => ({ packs: listPacks(env, cwd) }),
-  print: listText,
+  print: formatPackList,
 });
 
 export const packNew = defineOperation({
@@ -58,7 +58,7 @@ export const packNew = defineOperation({
       target.close();
     }
   },
-  print: newText,
+  print: formatNewPack,
 });
 
 export const packTest = defineOperation({
@@ -74,7 +74,7 @@ export const packTest = defineOperation({
   run: ({ packs, show }, context): PackTestResult => ({
     packs: choosePacks(packs, context.env, context.cwd).map((found) => testPack(found, context, show)),
   }),
-  print: packTestText,
+  print: formatPackTests,
   exitStatus: ({ packs }) => (packs.every(({ ok }) => ok) ? 0 : 1),
 });
 
@@ -93,7 +93,7 @@ export const packTrust = defineOperation({
     if (key !== undefined && names.length > 0) throw new PithError("usage", "give names or --key, not both");
     return { changes: key === undefined ? trustProject(names, revoke, env, cwd) : [trustSigner(key, revoke, env)] };
   },
-  print: trustText,
+  print: formatTrustChanges,
   exitStatus: ({ changes }) => (changes.some(({ outcome }) => outcome === "refused") ? 1 : 0),
 });
 
@@ -107,7 +107,7 @@ export const packSign = defineOperation({
   }),
   positionals: ["packs"],
   run: ({ packs }, { env, cwd }) => signPacks(choosePacks(packs, env, cwd), env, cwd),
-  print: signText,
+  print: formatSigning,
 });
 
 export const packCommand: OperationGroup = {

@@ -36,10 +36,10 @@ const LABELS = v.object(
   "must be an object with argv, exit and needles",
 );
 
-export type Labels = v.InferOutput<typeof LABELS>;
+export type CaseLabels = v.InferOutput<typeof LABELS>;
 
 export interface Recording {
-  readonly labels: Labels;
+  readonly labels: CaseLabels;
   readonly streams: readonly { readonly name: StreamName; readonly bytes: Buffer }[];
 }
 
@@ -60,7 +60,7 @@ export function checkCase(folder: string, caller: Caller): void {
   for (const name of CASE_FILES) checkPath(join(folder, name), "read", caller);
 }
 
-export function readLabels(folder: string): Labels {
+export function readLabels(folder: string): CaseLabels {
   const path = join(folder, CASE_FILE);
   const bytes = readUserFile(path, MAX_CASE_BYTES);
   if (!bytes) throw new FileFault(folder, `${CASE_FILE} is missing`);

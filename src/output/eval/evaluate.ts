@@ -7,7 +7,7 @@ import { openPacks } from "../packs/open" with { load: "lazy" };
 import { caseFolders, checkCase, readLabels, readStreams } from "./cases";
 import { type CaseScore, caseId, Scorer } from "./score";
 
-export interface Totals {
+export interface ScoreTotals {
   readonly cases: number;
   readonly facts: number;
   readonly shown: number;
@@ -16,8 +16,8 @@ export interface Totals {
 }
 
 export interface EvalResult {
-  readonly all: Totals;
-  readonly families: Readonly<Record<string, Totals>>;
+  readonly all: ScoreTotals;
+  readonly families: Readonly<Record<string, ScoreTotals>>;
   readonly cases: readonly CaseScore[];
   /** Cases that could not be scored, each with its place and cause. */
   readonly badCases: readonly string[];
@@ -63,7 +63,7 @@ export function evaluate(request: { dir: string; only?: string; show?: boolean }
   return { all: totalsOf(cases), families, cases, badCases, problems: scorer.problems };
 }
 
-function totalsOf(scores: readonly CaseScore[]): Totals {
+function totalsOf(scores: readonly CaseScore[]): ScoreTotals {
   const sum = (pick: (score: CaseScore) => number) => sumBy(scores, (score) => pick(score));
   return {
     cases: scores.length,

@@ -7,7 +7,7 @@ import { bufferSource } from "../../text/bytes";
 import { stripEscapes } from "../../text/escapes";
 import { sha256 } from "../../text/hash";
 import { estimateTokens } from "../../text/tokens";
-import { intentOf } from "../intent";
+import { inferIntent } from "../intent";
 import type { PackSet } from "../packs/pack-set";
 import { decide, type Held, type PassReason } from "../present";
 import type { Recording } from "./cases";
@@ -84,7 +84,7 @@ export class Scorer {
 
   #decide({ labels: { argv, exit }, streams }: Recording): ReturnType<typeof decide> {
     const { settings, problems } = this.#loaded;
-    const intent = intentOf(argv, settings.exclude);
+    const intent = inferIntent(argv, settings.exclude);
     const bypass = isSwitchedOff(this.context.env) ? "off" : intent.bypass;
     if (bypass) return streams.map(() => ({ passed: bypass }));
     const remark = firstProblem(problems);

@@ -2,9 +2,8 @@ import { type ByteSource, chunks, readBytes } from "../../text/bytes";
 import { PithError } from "../../text/errors";
 import { asText } from "../../text/saved-text";
 import { formatBytes, pluralize } from "../../text/words";
-import { align, type Pair } from "./align";
-import { countLines } from "./select";
-import { shownLines } from "./shown";
+import { alignLines, type LinePair } from "./align";
+import { countLines, shownLines } from "./stored-lines";
 import type { StoredStream } from "./target";
 
 const MOST_BYTES = 16 * 1024 ** 2;
@@ -13,8 +12,8 @@ const CONTEXT = 3;
 
 /** Lines that differ, from the pair `start` up to the pair `end`. */
 interface Change {
-  readonly start: Pair;
-  readonly end: Pair;
+  readonly start: LinePair;
+  readonly end: LinePair;
 }
 
 /** A unified diff of the shown text of two streams. */
@@ -22,7 +21,7 @@ export function diffStreams(from: StoredStream, to: StoredStream): { text: strin
   const both = `${from.handle} and ${to.handle}`;
   if (haveSameBytes(from.source, to.source)) return { text: `[${both} are identical]\n`, identical: true };
   const [before, after] = [linesOf(from), linesOf(to)];
-  const { pairs, isMinimal } = align(before, after);
+  const { pairs, isMinimal } = alignLines(before, after);
   const hunks = groupChanges([...pairs, [before.length, after.length]]).map((changes) => hunk(changes, before, after));
   const note = isMinimal ? "" : "[too many lines moved to align them, so unchanged lines are also marked - and +]\n";
   const text =
@@ -50,9 +49,9 @@ function linesOf({ handle, source: bytes }: StoredStream): string[] {
 }
 
 /** Changes whose context would touch share a hunk. */
-function groupChanges(pairs: readonly Pair[]): Change[][] {
+function groupChanges(pairs: readonly LinePair[]): Change[][] {
   const groups: Change[][] = [];
-  let start: Pair = [0, 0];
+  let start: LinePair = [0, 0];
   for (const end of pairs) {
     if (end[0] > start[0] || end[1] > start[1]) {
       const group = groups.at(-1);

@@ -1,15 +1,22 @@
-import { PithError } from "../../text/errors";
+// `--grep` on the index of folded turns, which searches the index and every output that it lists.
+
+import { type Context, createContext, Script } from "node:vm";
+import { isIndex, outputsIn } from "../../fold/turn-index";
+import { openArtifact } from "../../store/artifacts";
+import type { Env } from "../../system/env";
+import { readBytes } from "../../text/bytes";
+import { attempt, errorCode, PithError } from "../../text/errors";
+import { distinctBy } from "../../text/lists";
 import { ALL_LINES, formatRanges, type LineRange } from "../../text/ranges";
+import { redact } from "../../text/redact";
 import { pluralize, shellQuote } from "../../text/words";
-import { deadline } from "./deadline";
-import { FAR, OutputPage, type PageCursor, type Retrieved, WIDEST_SPAN } from "./page";
-import { compilePattern, type PatternRequest } from "./pattern";
-import type { OutputPaging } from "./read";
-import { GrepSearch } from "./search";
-import { everyRedraw, shownBatches } from "./shown";
+import { compilePattern, type PatternRequest } from "./grep-pattern";
+import { GrepSearch } from "./grep-rows";
+import { FARTHEST, type OutputPaging, type PageCursor, type Retrieved, RowPage, WIDEST_SPAN } from "./line-pages";
+import { everyRedraw, shownBatches } from "./stored-lines";
 import type { StoredStream } from "./target";
 
-export interface GrepRequest extends PatternRequest, OutputPaging {
+interface GrepRequest extends PatternRequest, OutputPaging {
   readonly ranges: readonly LineRange[];
   readonly context: number;
   /** Where this page starts. Every page searches all the ranges, so totals and context agree between pages. */
@@ -25,10 +32,10 @@ export function grepPage({ handle, source }: StoredStream, request: GrepRequest)
   const total = (matches: number) => pluralize(matches, "matching line") + within;
   const footer = (matches: number, span: string, next: string) =>
     `[${total(matches)}; shown: ${span}; next: ${next}]\n`;
-  const page = new OutputPage(request.budget, footer(FAR.line, WIDEST_SPAN, command(handle, request, FAR)));
+  const page = new RowPage(request.budget, footer(FARTHEST.line, WIDEST_SPAN, command(handle, request, FARTHEST)));
 
   const search = new GrepSearch(pattern, request.context, request.cursor, page);
-  const run = deadline(new PithError("refused", OVERDUE));
+  const run = limitSearchTime(new PithError("refused", OVERDUE));
   for (const batch of shownBatches(source, request.ranges, everyRedraw)) run(() => search.take(batch));
 
   const { matches } = search;
@@ -53,4 +60,66 @@ function command(handle: string, request: GrepRequest, { line, column }: PageCur
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+const FIRST_MS = 3000;
+const MS_PER_STEP = 100;
+
+/** A context takes a millisecond to make, and a search of folded turns opens hundreds of outputs. */
+let shared: Context | undefined;
+
+/**
+ * Runs the steps of a search, and throws `overdue` once they take far longer than their number explains.
+ * Only `vm` can interrupt a regular expression in the middle of a match.
+ */
+function limitSearchTime(overdue: Error): (step: () => void) => void {
+  shared ??= createContext({ step: undefined });
+  const context = shared;
+  const script = new Script("step()");
+  let allowance = FIRST_MS;
+  return (step) => {
+    const started = performance.now();
+    context.step = step;
+    try {
+      script.runInContext(context, { timeout: Math.max(1, Math.ceil(allowance)) });
+    } catch (error) {
+      const ranOutOfStack = error instanceof RangeError;
+      throw ranOutOfStack || errorCode(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? overdue : error;
+    }
+    allowance = Math.min(FIRST_MS, allowance + MS_PER_STEP - (performance.now() - started));
+  };
+}
+
+/** One output's matches may take this share of a page, so that no single one hides the others. */
+const SHARE_OF_PAGE = 0.4;
+const TOTAL = /\[[\d,]+ matching lines?\]\n$/;
+
+/** The matches under the calls that they came from, newest first. `undefined` if the artifact is no index. */
+export function grepFoldedTurns(index: StoredStream, request: GrepRequest, env: Env) {
+  if (!isIndex(readBytes(index.source, 0, 40).toString())) return undefined;
+  const outputs = distinctBy(outputsIn(readBytes(index.source).toString()).reverse(), ({ handle }) => handle);
+  const sections: string[] = [];
+  const sources: string[] = [];
+  let [matches, missing] = [0, 0];
+  function search(stream: StoredStream, heading: string, budget: number): void {
+    const found = grepPage(stream, { ...request, budget: Math.max(200, Math.round(budget)) });
+    matches += found.matches;
+    if (found.matches === 0) return;
+    sources.push(stream.handle);
+    sections.push(`${redact(heading)}: pith get ${stream.handle}\n${found.text.replace(TOTAL, "")}`);
+  }
+  for (const { call, handle } of outputs) {
+    const output = attempt(() => openArtifact(env, handle));
+    try {
+      if (output) search(output, `turn ${call}`, request.budget * SHARE_OF_PAGE);
+      else missing++;
+    } finally {
+      output?.close();
+    }
+  }
+  search(index, "the index, with what was said and sent", request.budget * (matches > 0 ? SHARE_OF_PAGE : 0.9));
+  const gone = missing > 0 ? `; ${pluralize(missing, "output")} no longer stored` : "";
+  const total =
+    matches > 0 ? `${pluralize(matches, "matching line")} in the folded turns` : "no line of the folded turns matches";
+  return { text: `${sections.join("")}[${total}${gone}]\n`, matches, sources };
 }

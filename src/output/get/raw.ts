@@ -3,7 +3,7 @@ import { type ByteSource, chunks } from "../../text/bytes";
 import { ALL_LINES, type LineRange } from "../../text/ranges";
 import { maskedBytes, sourceToMask } from "../../text/redact";
 import { savedFormOf } from "../../text/saved-text";
-import { selectLines } from "./select";
+import { selectLines } from "./stored-lines";
 
 /** Takes bytes that are valid only during the call, and returns `false` once nobody is reading. */
 type Reader = (bytes: Buffer) => unknown;

@@ -15,11 +15,11 @@ export interface GetRequest {
   readonly budget?: number;
 }
 
-export type Mode = "lines" | "grep" | "jq" | "diff" | "raw";
+export type GetMode = "lines" | "grep" | "jq" | "diff" | "raw";
 
 const FLAG_MODES = ["grep", "jq", "diff", "raw"] as const;
 /** Each field that suits only some modes, with its spelling. */
-const MODIFIERS: readonly (readonly [keyof GetRequest, string, readonly Mode[]])[] = [
+const MODIFIERS: readonly (readonly [keyof GetRequest, string, readonly GetMode[]])[] = [
   ["fixed", "-F", ["grep"]],
   ["ignoreCase", "-i", ["grep"]],
   ["context", "-C", ["grep"]],
@@ -30,7 +30,7 @@ const MODIFIERS: readonly (readonly [keyof GetRequest, string, readonly Mode[]])
 ];
 
 /** What the request asks for. Flags that conflict are a usage error. */
-export function modeOf(request: GetRequest): Mode {
+export function chooseMode(request: GetRequest): GetMode {
   const isGiven = (name: keyof GetRequest) =>
     name === "ranges" ? Boolean(request.ranges?.length) : request[name] !== undefined && request[name] !== false;
   const conflict = (one: string, other: string) =>

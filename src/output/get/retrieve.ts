@@ -1,3 +1,4 @@
+import { CHARACTERS_PER_TOKEN } from "../../text/page";
 import { markedHost } from "../../hosts/marks";
 import { addToLedger } from "../../store/ledger";
 import { type Store, writableStore } from "../../store/location";
@@ -10,18 +11,17 @@ import { asText } from "../../text/saved-text";
 import { estimateTokens } from "../../text/tokens";
 import { pluralize } from "../../text/words";
 import { openPacks } from "../packs/open" with { load: "lazy" };
+import type { PackSet } from "../packs/pack-set";
+import { fitsBudget } from "../../text/page";
 import { diffStreams } from "./diff";
-import { fitAnswer } from "./fit";
-import { grepFoldedTurns } from "./folded";
-import { grepPage } from "./grep";
+import { grepFoldedTurns, grepPage } from "./grep";
 import { filterJson } from "./jq";
-import type { Retrieved } from "./page";
+import type { Retrieved } from "./line-pages";
+import { fitAnswer, type OutputPaging, pageLines } from "./line-pages";
 import { copyRaw, type RawAnswer, type RawReceiver } from "./raw";
-import { readPage } from "./read";
-import { type GetRequest, type Mode, modeOf } from "./request";
-import { runView } from "./run-view";
-import { countLines } from "./select";
-import { type GetTarget, openOrFetch } from "./target";
+import { chooseMode, type GetMode, type GetRequest } from "./request";
+import { countLines, shownLines } from "./stored-lines";
+import { type GetTarget, openOrFetch, type RunTarget, type StoredStream } from "./target";
 
 type Outcome =
   | ({ readonly mode: "lines"; readonly lines: number } & Retrieved)
@@ -32,7 +32,7 @@ type Outcome =
 
 export type GetResult = { readonly handle: string } & Outcome;
 
-export interface GetCaller extends RawReceiver {
+interface GetCaller extends RawReceiver {
   readonly cwd: string;
   readonly env: Env;
   readonly host?: string;
@@ -42,7 +42,7 @@ export interface GetCaller extends RawReceiver {
 
 /** Answers one request, and notes it in the ledger. */
 export async function retrieve(request: GetRequest, caller: GetCaller): Promise<GetResult> {
-  const mode = modeOf(request);
+  const mode = chooseMode(request);
   const ranges = request.ranges?.length ? parseRanges(request.ranges) : ALL_LINES;
   const { settings, problems } = loadSettings(caller.env, caller.cwd);
   for (const problem of problems) caller.warn(problem);
@@ -67,7 +67,7 @@ export async function retrieve(request: GetRequest, caller: GetCaller): Promise<
 }
 
 interface Job {
-  readonly mode: Mode;
+  readonly mode: GetMode;
   readonly request: GetRequest;
   readonly ranges: readonly LineRange[];
   readonly target: GetTarget;
@@ -119,7 +119,7 @@ async function answer({ mode, request, ranges, target, store, settings }: Job, c
         return { mode: "run", text };
       }
       const reading = { ...paging, ranges, column, lines: lines ?? countLines(readable.source) };
-      return { mode, lines: reading.lines, ...readPage(readable, reading) };
+      return { mode, lines: reading.lines, ...pageLines(readable, reading) };
     }
   }
 }
@@ -135,4 +135,27 @@ function checkRanges({ handle, source }: GetTarget, ranges: readonly LineRange[]
   }
   if (beyond.length > 0) warn(fact);
   return lines;
+}
+
+const STATUS_TOKENS = 20;
+
+/** The view of what a run has printed so far. */
+function runView({ status, failed, streams }: RunTarget, paging: OutputPaging, packs: PackSet): string {
+  const printed = streams.filter(({ source }) => source.size > 0);
+  if (printed.length === 0) return `[pith] ${status}, no output\n`;
+  const inputs = printed.map(({ handle, source }) => ({ source, address: () => handle }));
+  const outcomes = packs.digest(inputs, { budget: paging.budget, status, failed });
+  const views = outcomes.map((outcome) => ("text" in outcome ? outcome.text : undefined));
+
+  const heading = views.some((view) => view?.includes(status)) ? "" : `[pith] ${status}\n`;
+  const share = (paging.budget - STATUS_TOKENS) / printed.length;
+  return heading + printed.map((stream, index) => views[index] ?? whole(stream, { ...paging, budget: share })).join("");
+}
+
+/** A stream that no view would improve: all of it, or its first page. */
+function whole(stream: StoredStream, paging: OutputPaging): string {
+  const source = asText(stream.source);
+  const text = source.size <= paging.budget * CHARACTERS_PER_TOKEN && `${shownLines(source).join("\n")}\n`;
+  if (text && fitsBudget(text, paging.budget)) return text;
+  return pageLines({ ...stream, source }, { ...paging, ranges: ALL_LINES, column: 1, lines: countLines(source) }).text;
 }

@@ -10,7 +10,7 @@ import { PithError } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
 import { redactedChunks } from "../../text/redact";
 import { PACK_FILE, PROJECT_PACKS } from "./find";
-import { type Guess, guessPack } from "./guess";
+import { guessPack, type PackGuess } from "./guess";
 import { PACK_NAME, teachableShapes } from "./schema";
 
 export interface NewPack {
@@ -66,7 +66,7 @@ function projectPacks(cwd: string): string {
   return findAbove(cwd, PROJECT_PACKS) ?? join(marker ? dirname(marker) : cwd, PROJECT_PACKS);
 }
 
-function packText(name: string, { shape, detect, lines }: Guess): string {
+function packText(name: string, { shape, detect, lines }: PackGuess): string {
   const shapes = teachableShapes();
   const list = (texts: readonly string[] = []) => {
     const quoted = texts.map((text) => (text.includes("'") ? JSON.stringify(text) : `'${text}'`));
@@ -89,7 +89,7 @@ detect = ${list(detect)}
 ${roles.join("")}`;
 }
 
-function caseText({ name, exit }: NewPack, { shape, facts, failed }: Guess): string {
+function caseText({ name, exit }: NewPack, { shape, facts, failed }: PackGuess): string {
   const needles = facts.map(({ question, answer }) => ({ kind: "must", question, answer: [answer] }));
   const origin = "pith pack new, which guessed the facts";
   return `${JSON.stringify({ family: shape, argv: [name], exit: exit ?? Number(failed), origin, needles }, null, 2)}\n`;

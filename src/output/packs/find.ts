@@ -9,7 +9,7 @@ import { isKeyTrusted, trustedHash } from "../../system/trust";
 import { attempt, errorMessage } from "../../text/errors";
 import { sha256 } from "../../text/hash";
 import { PACK_NAME, parsePack } from "./schema";
-import { signatureOf } from "./signature";
+import { readSignature } from "./signature";
 
 export type PackSource = "project" | "user" | "built-in";
 export type PackState = "active" | "replaced" | "untrusted" | "altered" | "broken";
@@ -75,7 +75,7 @@ function withTrust(found: FoundPack, env: Env): FoundPack {
   if (!content) return found;
   const hash = trustedHash(env, path);
   if (hash === sha256(content.bytes)) return found;
-  const signature = signatureOf(path, content.bytes);
+  const signature = readSignature(path, content.bytes);
   if (signature?.isValid && isKeyTrusted(env, signature.key)) return found;
   const since = signature?.isValid === false ? "signed" : hash && "trusted";
   return since

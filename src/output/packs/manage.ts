@@ -6,7 +6,7 @@ import type { Env } from "../../system/env";
 import { PithError } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
 import { type FoundPack, findPacks, PACK_FILE, type PackSource, type PackState, readPack } from "./find";
-import { publicKeyOf, signatureOf, signaturePath, signingKey, writeSignature } from "./signature";
+import { formatPublicKey, readSignature, signaturePath, signingKey, writeSignature } from "./signature";
 
 export interface ListedPack {
   readonly name: string;
@@ -30,7 +30,7 @@ export interface PackSignResult {
 /** Every pack, in the order in which they are tried. */
 export function listPacks(env: Env, cwd: string): ListedPack[] {
   const own = findPacks(env, cwd).map(({ content, ...found }): ListedPack => {
-    const signature = content && signatureOf(found.path, content.bytes);
+    const signature = content && readSignature(found.path, content.bytes);
     return { ...found, shape: content?.pack.shape, signer: signature?.isValid ? signature.key : undefined };
   });
   const builtIn = BUILT_IN_PACKS.map(
@@ -68,5 +68,5 @@ export function signPacks(packs: readonly FoundPack[], env: Env, cwd: string): P
   });
   const { privateKey, path: keyFile, isNew } = signingKey(env);
   const signatures = sound.map(({ path, bytes }) => writeSignature(path, bytes, privateKey));
-  return { key: publicKeyOf(privateKey), newKeyFile: isNew ? keyFile : undefined, signatures };
+  return { key: formatPublicKey(privateKey), newKeyFile: isNew ? keyFile : undefined, signatures };
 }

@@ -17,7 +17,7 @@ export const signaturePath = (packPath: string) => `${packPath}.sig`;
 const message = (bytes: Buffer) => Buffer.from(`pith pack\n${userFileText(bytes)}`);
 
 /** Who signed a pack, and whether they signed it as it is now. */
-export function signatureOf(packPath: string, bytes: Buffer): { key: string; isValid: boolean } | undefined {
+export function readSignature(packPath: string, bytes: Buffer): { key: string; isValid: boolean } | undefined {
   const file = attempt(() => readUserFile(signaturePath(packPath)));
   const [key = "", signature = ""] = file ? userFileText(file).trim().split(/\s+/) : [];
   if (!PUBLIC_KEY.test(key)) return undefined;
@@ -32,11 +32,11 @@ export function writeSignature(packPath: string, bytes: Buffer, privateKey: KeyO
   const signature = crypto().sign(null, message(bytes), privateKey).toString("base64");
   // A cloned project could have put a link here.
   rmSync(path, { force: true });
-  writeFileSync(path, `${publicKeyOf(privateKey)}\n${signature}\n`, { flag: "wx" });
+  writeFileSync(path, `${formatPublicKey(privateKey)}\n${signature}\n`, { flag: "wx" });
   return path;
 }
 
-export function publicKeyOf(privateKey: KeyObject): string {
+export function formatPublicKey(privateKey: KeyObject): string {
   const { x = "" } = privateKey.export({ format: "jwk" });
   return KEY_PREFIX + Buffer.from(x, "base64url").toString("hex");
 }
@@ -49,7 +49,7 @@ export function signingKey(env: Env): { privateKey: KeyObject; path: string; isN
   if (privateKey?.asymmetricKeyType !== "ed25519") {
     throw new PithError("refused", `${path} is not an Ed25519 private key; restore it, or remove it to make a new one`);
   }
-  if (isNew) trustKey(env, publicKeyOf(privateKey));
+  if (isNew) trustKey(env, formatPublicKey(privateKey));
   return { privateKey, path, isNew };
 }
 

@@ -6,7 +6,7 @@ import { PithError } from "../../text/errors";
 import { sha256 } from "../../text/hash";
 import { suggestNames } from "../../text/nearest";
 import { findPacks } from "./find";
-import { PUBLIC_KEY, signatureOf } from "./signature";
+import { PUBLIC_KEY, readSignature } from "./signature";
 
 export interface TrustChange {
   /** A file's path, or a signer's key. */
@@ -41,7 +41,7 @@ export function trustProject(names: readonly string[], isRevoked: boolean, env: 
   const chosen = files.filter(({ name }) => names.length === 0 || names.includes(name));
   return chosen.map(({ path, bytes, problem }): TrustChange => {
     if (isRevoked) {
-      const signature = bytes && signatureOf(path, bytes);
+      const signature = bytes && readSignature(path, bytes);
       const isVouchedFor = signature?.isValid && isKeyTrusted(env, signature.key);
       const remark = isVouchedFor
         ? `it still counts, until: pith pack trust --revoke --key ${signature.key}`

@@ -3,7 +3,7 @@ import type { PackNewResult } from "./create";
 import type { ListedPack, PackSignResult } from "./manage";
 import type { TrustChange } from "./trust";
 
-export function listText({ packs }: { readonly packs: readonly ListedPack[] }): string {
+export function formatPackList({ packs }: { readonly packs: readonly ListedPack[] }): string {
   const rows = packs.map(({ name, shape = "-", source, state, path = "" }) => [name, shape, source, state, path]);
   return joinLines([
     ...alignColumns([["name", "shape", "source", "state", "file"], ...rows]),
@@ -12,7 +12,7 @@ export function listText({ packs }: { readonly packs: readonly ListedPack[] }): 
   ]);
 }
 
-export function newText({ name, shape, path, fixture, masked }: PackNewResult): string {
+export function formatNewPack({ name, shape, path, fixture, masked }: PackNewResult): string {
   return joinLines([
     `wrote ${path}, for the shape ${shape}`,
     `wrote the fixture ${fixture}, with ${pluralize(masked, "credential")} masked; read it before you share it`,
@@ -20,7 +20,7 @@ export function newText({ name, shape, path, fixture, masked }: PackNewResult): 
   ]);
 }
 
-export function trustText({ changes }: { readonly changes: readonly TrustChange[] }): string {
+export function formatTrustChanges({ changes }: { readonly changes: readonly TrustChange[] }): string {
   return joinLines(
     changes.map(({ subject, outcome, sha256, remark }) => {
       if (outcome === "refused") return `refused: ${remark ?? subject}`;
@@ -29,7 +29,7 @@ export function trustText({ changes }: { readonly changes: readonly TrustChange[
   );
 }
 
-export function signText({ key, newKeyFile, signatures }: PackSignResult): string {
+export function formatSigning({ key, newKeyFile, signatures }: PackSignResult): string {
   return joinLines([
     ...(newKeyFile ? [`made your private key, ${newKeyFile}`] : []),
     ...signatures.map((path) => `wrote ${path}`),

@@ -27,7 +27,7 @@ export interface ChildLaunch extends Context {
 
 type Output = number | "inherit" | "pipe";
 
-export const FORWARDED = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM"] as const;
+export const FORWARDED_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM"] as const;
 const LAST_COMMON_SIGNAL = 15;
 /** A shell names every fatal signal but INT and PIPE, whose statuses these are. */
 const SILENT_DEATHS = [130, 141];
@@ -122,7 +122,7 @@ function onPath(program: string, env: Env): string[] {
 
 /** The listeners stay, so that a late signal cannot cut the view short. */
 function forwardSignals(send: (signal: NodeJS.Signals) => void): void {
-  for (const signal of FORWARDED) {
+  for (const signal of FORWARDED_SIGNALS) {
     process.on(signal, () => {
       // A terminal sends its keys to the whole group, and a second interrupt means "abort" to many programs.
       const isFromKeyboard = (signal === "SIGINT" || signal === "SIGQUIT") && require("node:tty").isatty(0);
@@ -143,7 +143,7 @@ function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
 }
 
 /** A shell's status cannot tell a signal from an `exit` with the same number, which by custom means the same. */
-export function endingOfStatus(exit: number): Ending {
+export function decodeStatus(exit: number): Ending {
   if (exit <= 128 || exit > 128 + LAST_COMMON_SIGNAL) return { exit };
   return { exit, signal: signalName(exit - 128) };
 }

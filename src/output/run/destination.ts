@@ -30,7 +30,7 @@ export function isReadByCaller(fd: number): boolean {
   const isHostFile = output.isFile() && HOST_FILE.test(attempt(() => readlinkSync(`/proc/self/fd/${fd}`)) ?? "");
 
   for (let child = "self"; pid && pid !== "0"; [child, pid] = [pid, statusOf(pid, "PPid")]) {
-    if (holds(pid, "1", output) || holds(pid, "2", output)) continue;
+    if (holdsFile(pid, "1", output) || holdsFile(pid, "2", output)) continue;
     const words = attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")) ?? [];
     const programs = [words[0], attempt(() => readlinkSync(`/proc/${pid}/exe`))];
     const isOneOf = (names: RegExp) => programs.some((path) => path && names.test(basename(path)));
@@ -43,7 +43,7 @@ export function isReadByCaller(fd: number): boolean {
     if (!open) return output.isFIFO() && statusOf(pid, "Uid") === statusOf("self", "Uid") && !hasReaderBeside(output);
     // A shell that has become `wc` or `diff` has the output as its input, or names it, as in `diff <(a) <(b)`.
     const isInput = (name: string) => name === "0" || words.some((word) => word.endsWith(`/fd/${name}`));
-    const held = open.filter((name) => holds(pid as string, name, output));
+    const held = open.filter((name) => holdsFile(pid as string, name, output));
     return held.length > 0 && !held.some(isInput);
   }
   // The output comes from outside a sandbox or a container.
@@ -67,12 +67,12 @@ export function processIds(): string[] {
 /** Whether the process has `file` open under any descriptor, with this access. */
 export function hasOpen(pid: string, file: Stats, access: number): boolean {
   return (openDescriptors(pid) ?? []).some(
-    (fd) => holds(pid, fd, file) && attempt(() => lstatSync(`/proc/${pid}/fd/${fd}`).mode & access),
+    (fd) => holdsFile(pid, fd, file) && attempt(() => lstatSync(`/proc/${pid}/fd/${fd}`).mode & access),
   );
 }
 
 /** Whether the process has `file` open under this descriptor. */
-export function holds(pid: string, fd: string, file: Stats): boolean {
+export function holdsFile(pid: string, fd: string, file: Stats): boolean {
   const found = attempt(() => statSync(`/proc/${pid}/fd/${fd}`));
   return found?.ino === file.ino && found.dev === file.dev;
 }
@@ -81,7 +81,7 @@ export function holds(pid: string, fd: string, file: Stats): boolean {
 function isCaptured(output: Stats, supervisor: string, script: string): boolean {
   const children = attempt(() => readFileSync(`/proc/${supervisor}/task/${supervisor}/children`, "latin1"));
   if (!children) return output.isFIFO();
-  const isReader = (pid: string) => pid !== script && CAPTURED.some((fd) => holds(pid, fd, output));
+  const isReader = (pid: string) => pid !== script && CAPTURED.some((fd) => holdsFile(pid, fd, output));
   return children.trim().split(" ").some(isReader);
 }
 

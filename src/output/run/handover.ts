@@ -1,6 +1,7 @@
 // Takes over from `bin/pith-shell` when output is large or slow. The script is already running: this starts nothing.
 
 import { fstatSync } from "node:fs";
+import { SMALL_BYTES } from "../../digest/small";
 import { parsingReader } from "../../hosts/limits";
 import { isAlive } from "../../store/runs";
 import { type Context, workingFolder } from "../../system/context";
@@ -9,10 +10,10 @@ import { parseWithTimeLimit } from "../../system/time-limit";
 import { attempt } from "../../text/errors";
 import { simpleCommands } from "../../text/shell";
 import { Session } from "../session";
-import { type Ending, endingOfStatus, FORWARDED } from "./child";
-import { follow } from "./outputs";
+import { decodeStatus, type Ending, FORWARDED_SIGNALS } from "./child";
+import { followOutputs } from "./follow";
+import { leaveReader, type OutputPipe, Pipe } from "./pipe";
 import { Progress } from "./progress";
-import { inheritedPipe, Relay } from "./relay";
 import { showRun } from "./run";
 
 /** The descriptors that `pith-shell` passes. */
@@ -32,7 +33,7 @@ export async function handOver([streams, reason, status, pid, script, host]: rea
     return 2;
   }
   // A signal to the whole group is meant for the script, whose output is still to be shown.
-  for (const signal of FORWARDED) process.on(signal, () => {});
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, () => {});
   const context: Context = {
     cwd: workingFolder(process.env.PWD),
     env: process.env,
@@ -41,20 +42,20 @@ export async function handOver([streams, reason, status, pid, script, host]: rea
     terminal,
     warn: (message) => terminal.stderr(`pith: ${message}\n`),
   };
-  const command = host ? script : commandIn(script);
+  const command = host ? script : findModelCommand(script);
   const session = new Session(command, { reader: parsingReader(host, process.env) }, context);
   const { store, spools, settings, intent } = session;
   if (!store) return DECLINED;
 
-  const relays = [new Relay(FD.stdoutHead, FD.stdoutRest)];
-  if (streams === "2") relays.push(new Relay(FD.stderrHead, FD.stderrRest));
+  const relays = [new ShellStream(FD.stdoutHead, FD.stdoutRest)];
+  if (streams === "2") relays.push(new ShellStream(FD.stderrHead, FD.stderrRest));
   for (const name of (["stdout", "stderr"] as const).slice(0, relays.length)) session.openSpool(name, store);
   const progress = new Progress(spools, store, intent.label, () => session.isDueRaw());
   progress.start(settings.wait);
   ownTerminal().stdout(progress.safeguard() ?? "");
   try {
-    const ended = status ? Promise.resolve(endingOfStatus(Number(status))) : reportedEnding(Number(pid));
-    const following = follow(ended, context, session, relays, progress);
+    const ended = status ? Promise.resolve(decodeStatus(Number(status))) : reportedEnding(Number(pid));
+    const following = followOutputs(ended, context, session, relays, progress);
     if (reason === "late" && !status && settings.wait <= WAITED_SECONDS) progress.speak();
     showRun({ command, ending: await following, progress }, session, context);
     return SHOWN;
@@ -67,7 +68,7 @@ export async function handOver([streams, reason, status, pid, script, host]: rea
 }
 
 /** The model's own command, which the host's script evaluates last. It serves only as a hint. */
-export function commandIn(script: string): string {
+export function findModelCommand(script: string): string {
   const commands = attempt(() =>
     parseWithTimeLimit(script, () => simpleCommands(LAST_EVAL.exec(script)?.[1] ?? script)),
   );
@@ -83,7 +84,57 @@ function reportedEnding(pid: number): Promise<Ending> {
     inheritedPipe(FD.events).read((chunk) => {
       events += chunk;
       const [, status] = /^exit (\d+)\n/m.exec(events) ?? [];
-      if (status) resolve(endingOfStatus(Number(status)));
+      if (status) resolve(decodeStatus(Number(status)));
     });
   });
+}
+
+/** A stream from `bin/pith-shell`: one pipe has what it counted, and the script's own pipe has the rest. */
+class ShellStream implements OutputPipe {
+  readonly #head: Pipe;
+  #rest: Pipe | undefined;
+  #consume: (chunk: Buffer) => void = () => {};
+
+  constructor(
+    private readonly headFd: number,
+    readonly fd: number,
+  ) {
+    this.#head = inheritedPipe(headFd);
+  }
+
+  read(consume: (chunk: Buffer) => void): void {
+    this.#consume = consume;
+    let counted = 0;
+    const onHead = (chunk: Buffer) => {
+      consume(chunk);
+      counted += chunk.length;
+      if (counted > SMALL_BYTES) this.#openRest();
+    };
+    this.#head.read(onHead, () => this.#openRest());
+    if (this.#head.drain()) this.#openRest();
+  }
+
+  drain(): boolean {
+    if (this.#head.drain()) this.#openRest();
+    return this.#rest?.drain() ?? false;
+  }
+
+  handOver(path: string, cap: number): void {
+    if (this.#rest) this.#rest.handOver(path, cap);
+    else leaveReader([this.headFd, this.fd], path, cap);
+  }
+
+  /** `pith-shell` holds these pipes too, so closing them would only leave the script blocked. */
+  close(): void {}
+
+  #openRest(): void {
+    if (this.#rest) return;
+    this.#rest = inheritedPipe(this.fd);
+    this.#rest.read(this.#consume);
+  }
+}
+
+/** Opened anew, so that on Linux the shell's own copy stays blocking, and `cat` can take over. */
+function inheritedPipe(fd: number): Pipe {
+  return new Pipe(`/dev/fd/${fd}`);
 }

@@ -10,7 +10,7 @@ const READ_BYTES = 64 * 1024;
 const PIPE_CAPACITY = 1024 * 1024;
 
 /** One output of a command, as pith reads it. */
-export interface Outlet {
+export interface OutputPipe {
   /** The reading end of the pipe that the command writes to. */
   readonly fd: number;
   /** Each chunk is valid only until the next. */
@@ -22,7 +22,7 @@ export interface Outlet {
   close(): void;
 }
 
-export class Pipe implements Outlet {
+export class Pipe implements OutputPipe {
   writeEnd: number | undefined;
   readonly fd: number;
   readonly #buffer = Buffer.allocUnsafe(READ_BYTES);

@@ -4,8 +4,8 @@ import { RunRecord } from "../../store/runs";
 import { attempt } from "../../text/errors";
 import { sumBy } from "../../text/lists";
 import { formatBytes } from "../../text/words";
+import type { Spool } from "../spool";
 import { News } from "./news";
-import type { Spool } from "./spool";
 
 const LONG_RUN_MS = 30_000;
 /** Lines are gathered this long, so that one of many is not taken for a rare one. */

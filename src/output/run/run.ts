@@ -8,9 +8,9 @@ import { firstProblem } from "../../system/text-files";
 import { projectFiles } from "../project-files";
 import { Session, type StreamResult, type ViewOptions } from "../session";
 import { type Ending, shellWords } from "./child";
-import { inheritedDescriptors } from "./descriptors";
 import { isReadByCaller } from "./destination";
-import { type Finish, runBare, runPiped } from "./outputs";
+import { type RunEnding, runBare, runPiped } from "./follow";
+import { inheritedDescriptors } from "./open-files";
 import { Pipe } from "./pipe";
 import { Progress } from "./progress";
 
@@ -63,7 +63,7 @@ interface EndedRun {
   readonly command: string | readonly string[];
   /** Named if a signal ended it, as a shell would. */
   readonly program?: string;
-  readonly ending: Finish;
+  readonly ending: RunEnding;
   /** Absent when output must pass raw. */
   readonly progress: Progress | undefined;
   /** The streams that the command wrote straight to a pipe or a file of its command line. */

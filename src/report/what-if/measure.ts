@@ -2,7 +2,7 @@
 
 import { SMALL_BYTES, SOME_ADDRESS } from "../../digest/small";
 import type { Json } from "../../hosts/host";
-import { intentOf } from "../../output/intent";
+import { inferIntent } from "../../output/intent";
 import { openPacks } from "../../output/packs/open" with { load: "lazy" };
 import { decide } from "../../output/present";
 import { OWN_TOOL, VIEW_HEAD } from "../../output/tool-output";
@@ -25,7 +25,7 @@ export function measureFor({ env, cwd }: Context): Measure {
   function viewOf(tool: string, input: Json, text: string): string | undefined {
     const isOwn = OWN_TOOL.test(tool) || VIEW_HEAD.test(text);
     if (isOwn || isAskedFor(tool) || Buffer.byteLength(text) <= SMALL_BYTES) return undefined;
-    const intent = intentOf(commandOf({ tool, input }) ?? [], settings.exclude);
+    const intent = inferIntent(commandOf({ tool, input }) ?? [], settings.exclude);
     if (intent.bypass) return undefined;
     const source = bufferSource(Buffer.from(text));
     const held = { size: source.size, passedOn: 0, source: () => source, commit: () => SOME_ADDRESS, notes: () => [] };

@@ -1,6 +1,6 @@
 // Tells new findings from old ones, whose lines may have shifted, moved or been edited.
 
-import { align } from "../../../output/get/align";
+import { alignLines } from "../../../output/get/align";
 import { groupBy } from "../../../text/lists";
 import type { ServerDiagnostic } from "./protocol";
 
@@ -11,7 +11,7 @@ export interface Checked {
 
 export function newFindings(before: Checked, after: Checked): ServerDiagnostic[] {
   const [oldLines, newLines] = [linesOf(before), linesOf(after)];
-  const { pairs } = align(oldLines, newLines);
+  const { pairs } = alignLines(oldLines, newLines);
   // A place is a line that stayed, or the gap between two such lines.
   const place = (side: 0 | 1, line: number) => {
     const index = pairs.findLastIndex((pair) => pair[side] <= line);

@@ -47,7 +47,10 @@ export function compilePattern({ pattern, fixed, ignoreCase }: PatternRequest): 
   const body = pattern.replace(/^\(\?i\)/, "");
   const needsUnicode = /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(body);
   try {
-    return new RegExp(fromGrep(body), `s${ignoreCase || body !== pattern ? "i" : ""}${needsUnicode ? "u" : ""}`);
+    return new RegExp(
+      translateGrepPattern(body),
+      `s${ignoreCase || body !== pattern ? "i" : ""}${needsUnicode ? "u" : ""}`,
+    );
   } catch (error) {
     const cause = errorMessage(error).split(": ").at(-1)?.toLowerCase();
     throw new PithError("usage", `bad pattern: ${cause}; add -F to search for it as plain text`);
@@ -55,7 +58,7 @@ export function compilePattern({ pattern, fixed, ignoreCase }: PatternRequest): 
 }
 
 /** Rewrites the habits of grep that could hardly mean anything else. */
-export function fromGrep(pattern: string): string {
+export function translateGrepPattern(pattern: string): string {
   const tokens: string[] = pattern.match(TOKEN) ?? [];
   const isBasic = usesBasicAlternation(tokens);
   const rewritten = tokens.map((token) => {

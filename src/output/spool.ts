@@ -1,12 +1,11 @@
-import { ArtifactWriter } from "../../store/artifact-writer";
-import type { Store } from "../../store/location";
-import type { StreamName } from "../../store/runs";
-import type { Sink } from "../../system/terminal";
-import { type ByteSource, bufferSource, chunks, joinSources, readBytes } from "../../text/bytes";
-import { encodeText, markedEncoding } from "../../text/decode";
-import { NEWLINE } from "../../text/lines";
-import { formatBytes, formatCount } from "../../text/words";
-import { Tail } from "./tail";
+import { ArtifactWriter } from "../store/artifact-writer";
+import type { Store } from "../store/location";
+import type { StreamName } from "../store/runs";
+import type { Sink } from "../system/terminal";
+import { type ByteSource, bufferSource, chunks, joinSources, readBytes } from "../text/bytes";
+import { encodeText, markedEncoding } from "../text/decode";
+import { NEWLINE } from "../text/lines";
+import { formatBytes, formatCount } from "../text/words";
 
 /** Most output is smaller than this, and never touches the disk. */
 const MEMORY_BYTES = 32 * 1024;
@@ -151,5 +150,32 @@ export class Spool {
   #emit(bytes: Buffer): void {
     this.#isMidLine = bytes.at(-1) !== NEWLINE;
     this.isUnread = !this.sink(bytes);
+  }
+}
+
+/** The last bytes of a stream that may outgrow its cap. */
+class Tail {
+  /** Bytes that were pushed out at the front. */
+  dropped = 0;
+  #ring: Buffer | undefined;
+  #received = 0;
+
+  constructor(readonly capacity: number) {}
+
+  add(bytes: Buffer): void {
+    this.#ring ??= Buffer.allocUnsafe(this.capacity);
+    for (let copied = 0; copied < bytes.length; ) {
+      copied += bytes.copy(this.#ring, (this.#received + copied) % this.capacity, copied);
+    }
+    this.#received += bytes.length;
+    this.dropped = Math.max(0, this.#received - this.capacity);
+  }
+
+  /** Gives up what is held, oldest first. */
+  take(): Buffer[] {
+    const held = this.#ring?.subarray(0, this.#received);
+    const oldest = this.dropped % this.capacity;
+    this.#ring = undefined;
+    return held ? [held.subarray(oldest), held.subarray(0, oldest)] : [];
   }
 }

@@ -1,11 +1,11 @@
 import { alignColumns, formatCount, joinLines, pluralize } from "../../text/words";
-import type { EvalResult, Totals } from "./evaluate";
-import type { FixtureScore, PackReport } from "./fixtures";
+import type { EvalResult, ScoreTotals } from "./evaluate";
+import type { FixtureScore, PackReport } from "./pack-test";
 import type { CaseScore, MissingFact } from "./score";
 
 const HEADINGS = ["family", "cases", "facts", "shown", "raw tokens", "tokens", "of raw"];
 
-export function evalText({ all, families, cases, badCases }: EvalResult): string {
+export function formatEvaluation({ all, families, cases, badCases }: EvalResult): string {
   const rows = [...Object.entries(families), ["all", all] as const].map(([name, totals]) => [name, ...figures(totals)]);
   return joinLines([
     ...cases.flatMap(viewOf),
@@ -15,7 +15,7 @@ export function evalText({ all, families, cases, badCases }: EvalResult): string
   ]);
 }
 
-export function packTestText({ packs }: { readonly packs: readonly PackReport[] }): string {
+export function formatPackTests({ packs }: { readonly packs: readonly PackReport[] }): string {
   return joinLines(
     packs.flatMap(({ name, ok, fixtures, problems }) => [
       ...fixtures.flatMap(viewOf),
@@ -35,7 +35,7 @@ function fixtureLines({ id, facts, missing, tokens, rawTokens, roles, notApplied
   ];
 }
 
-function figures({ cases, facts, shown, tokens, rawTokens }: Totals): string[] {
+function figures({ cases, facts, shown, tokens, rawTokens }: ScoreTotals): string[] {
   // Rounded down, so that only a full score reads as one.
   const share = (part: number, whole: number) =>
     whole > 0 ? `${(Math.floor((1000 * part) / whole) / 10).toFixed(1)}%` : "-";

@@ -6,11 +6,11 @@ import type { Context } from "../../system/context";
 import { attempt } from "../../text/errors";
 import type { Session } from "../session";
 import { type ChildLaunch, type Ending, runChild, startChild } from "./child";
-import { hasFinishingFilter } from "./filters";
-import type { Outlet, Pipe } from "./pipe";
+import { hasFinishingFilter } from "./open-files";
+import type { OutputPipe, Pipe } from "./pipe";
 import type { Progress } from "./progress";
 
-export interface Finish extends Ending {
+export interface RunEnding extends Ending {
   /** Something that the command started still holds its output open. */
   readonly hasBackgroundJob?: boolean;
 }
@@ -26,21 +26,21 @@ export function runPiped(
   pipes: readonly Pipe[],
   progress: Progress | undefined,
   report: Pipe | undefined,
-): Promise<Finish> {
+): Promise<RunEnding> {
   const outputFor = (stream: StreamName) =>
     pipes[session.spools.findIndex(({ name }) => name === stream)]?.writeEnd ?? "inherit";
   const [stdout, stderr] = [outputFor("stdout"), outputFor(launch.terminal?.merged ? "stdout" : "stderr")] as const;
-  return follow(runChild(launch, [stdout, stderr], report), launch, session, pipes, progress);
+  return followOutputs(runChild(launch, [stdout, stderr], report), launch, session, pipes, progress);
 }
 
 /** Spools a command's outputs until it has ended. */
-export async function follow(
+export async function followOutputs(
   ended: Promise<Ending>,
   { terminal, ownsProcess }: Context,
   session: Session,
-  pipes: readonly Outlet[],
+  pipes: readonly OutputPipe[],
   progress: Progress | undefined,
-): Promise<Finish> {
+): Promise<RunEnding> {
   for (const [index, pipe] of pipes.entries()) {
     const spool = session.spools[index];
     pipe.read((chunk) => {
@@ -66,7 +66,7 @@ export async function follow(
 }
 
 /** With a terminal to write to, the command has it to itself, as it would without pith. */
-export async function runBare(launch: ChildLaunch, { spools }: Session, report: Pipe | undefined): Promise<Finish> {
+export async function runBare(launch: ChildLaunch, { spools }: Session, report: Pipe | undefined): Promise<RunEnding> {
   if (launch.terminal) return runChild(launch, ["inherit", "inherit"], report);
   const { child, ended } = startChild(launch, ["pipe", "pipe"]);
   const sockets = [child?.stdout, child?.stderr].flatMap((socket) => (socket as Socket | undefined) ?? []);

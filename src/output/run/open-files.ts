@@ -1,5 +1,8 @@
-import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+// Finds a filter, such as the `tee` of `exec > >(tee log)`, that is still passing on an ended command's output.
+
+import { fstatSync, lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { attempt } from "../../text/errors";
+import { hasOpen, holdsFile, processIds, WRITABLE } from "./destination";
 
 const OPEN_FILES = "/proc/self/fd";
 
@@ -25,4 +28,20 @@ export function inheritedDescriptors(): number[] {
 /** The mode of the link says whether the descriptor reads or writes. */
 function accessOf(fd: number): number | undefined {
   return attempt(() => lstatSync(`${OPEN_FILES}/${fd}`).mode);
+}
+
+/**
+ * Whether a process writes to the pipe `fd`, and reads a pipe that has no writer left. Unlike a background job, it has
+ * all its input and is about to end. Only Linux tells.
+ */
+export function hasFinishingFilter(fd: number): boolean {
+  const [output, ownInput] = [fd, 0].map((each) => attempt(() => fstatSync(each)));
+  if (!output) return false;
+  const pids = processIds();
+  return pids.some((pid) => {
+    if (!holdsFile(pid, "1", output) && !holdsFile(pid, "2", output)) return false;
+    const input = attempt(() => statSync(`/proc/${pid}/fd/0`));
+    if (!input?.isFIFO() || input.ino === ownInput?.ino) return false;
+    return !pids.some((other) => hasOpen(other, input, WRITABLE));
+  });
 }
