@@ -1,6 +1,5 @@
-import { CHARACTERS_PER_TOKEN } from "../digest/budget";
-import { tokenCost } from "../output/get/budget";
 import { clip } from "../text/clip";
+import { CHARACTERS_PER_TOKEN, textCost } from "../text/page";
 import { cutRanges, formatRanges, type LineRange } from "../text/ranges";
 import { redact } from "../text/redact";
 import type { CodeSymbol } from "./parse/symbol";
@@ -31,7 +30,7 @@ export const rangesOf = (lines: Lines): readonly LineRange[] =>
   "firstLine" in lines ? [{ first: lines.firstLine, last: lines.lastLine }] : lines;
 
 /** What a text takes of a budget, which bounds characters as well as tokens. */
-export const costOf = (text: string) => Math.max(tokenCost(text), text.length / CHARACTERS_PER_TOKEN);
+export const costOf = textCost;
 
 /** Source as answers show it, with credentials masked. `text` is the whole file. */
 export function excerpt(text: string, wanted: Lines, maxTokens = Infinity): Excerpt {

@@ -1,3 +1,4 @@
+import { CHARACTERS_PER_TOKEN, TRUSTED_SHARE } from "../text/page";
 import { cautiousTokens, estimateTokens } from "../text/tokens";
 
 /** What a text takes of a view's two bounds. */
@@ -8,10 +9,6 @@ export interface Cost {
 
 export const NOTHING: Cost = { tokens: 0, characters: 0 };
 export const UNBOUNDED: Cost = { tokens: Infinity, characters: Infinity };
-
-export const CHARACTERS_PER_TOKEN = 3.8;
-/** The estimate is no upper bound. */
-export const TRUSTED_SHARE = 0.9;
 
 /** What may be spent of a budget of `tokens`. */
 export function allowance(tokens: number): Cost {

@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { CHARACTERS_PER_TOKEN } from "../digest/budget";
 import { SMALL_BYTES } from "../digest/small";
 import type { ToolOutput } from "../hosts/host";
 import { entriesFor } from "../store/artifacts";
@@ -9,6 +8,7 @@ import type { Context } from "../system/context";
 import type { Env } from "../system/env";
 import { readInput } from "../system/input";
 import { attempt } from "../text/errors";
+import { CHARACTERS_PER_TOKEN } from "../text/page";
 import { projectFiles } from "./project-files";
 import { Session } from "./session";
 

@@ -1,6 +1,6 @@
-import { CHARACTERS_PER_TOKEN } from "../digest/budget";
 import { bytesShownBy } from "../hosts/limits";
 import type { LedgerLine } from "../store/ledger";
+import { CHARACTERS_PER_TOKEN } from "../text/page";
 import type { Report } from "./report";
 
 export type ReportLine<Kind> = LedgerLine & { readonly kind: Kind };

@@ -18,7 +18,8 @@ test("a list that fits has no footer, and needs no room for one", () => {
 });
 
 test("a first item that is too long is clipped, kept or dropped", () => {
-  const page = (ifFirstIsTooLong?: "keep" | "drop") => pageItems([LONG, LONG], { ...layout, budget: 60, ifFirstIsTooLong });
+  const page = (ifFirstIsTooLong?: "keep" | "drop") =>
+    pageItems([LONG, LONG], { ...layout, budget: 60, ifFirstIsTooLong });
   expect(page().text).toMatch(/^\[head\]\nseveral words.*…\n\[from 2\]\n$/);
   expect(fitsBudget(page().text, 60)).toBe(true);
   expect(page("keep")).toEqual({ text: `[head]\n${LONG}[from 2]\n`, shown: 1 });

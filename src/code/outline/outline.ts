@@ -1,7 +1,7 @@
-import { CHARACTERS_PER_TOKEN } from "../../digest/budget";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { sumBy } from "../../text/lists";
+import { CHARACTERS_PER_TOKEN } from "../../text/page";
 import { shellQuote } from "../../text/words";
 import { costOf } from "../excerpt";
 import type { CodeSymbol } from "../parse/symbol";

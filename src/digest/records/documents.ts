@@ -1,7 +1,7 @@
 import { sumBy } from "../../text/lists";
+import { CHARACTERS_PER_TOKEN } from "../../text/page";
 import { redact } from "../../text/redact";
 import { estimateTokens } from "../../text/tokens";
-import { CHARACTERS_PER_TOKEN } from "../budget";
 import { type Fact, Rank } from "../fact";
 import { extendRanges, type Hints } from "../shape";
 import type { Document } from "../shapes/json/documents";

@@ -1,7 +1,7 @@
 // Shows stored output as pages of numbered lines, each of which ends with the command for the next.
 
+import { putBytes } from "../../store/artifact-writer";
 import { addMark, findEntry } from "../../store/catalog";
-import { putBytes } from "../../store/draft";
 import type { Store } from "../../store/location";
 import { type ByteSource, bufferSource } from "../../text/bytes";
 import { sliceCharacters } from "../../text/clip";
