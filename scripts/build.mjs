@@ -2,7 +2,7 @@
 // It also writes the reference page.
 
 import { spawnSync } from "node:child_process";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build, bundledFiles, finishBundles, lazyBundle, writeBundle } from "./bundler.mjs";
@@ -26,11 +26,12 @@ function bundleCommand(name) {
   return writeBundle(name, contents);
 }
 
-/** Setup installs each as one file, left readable since it runs inside the user's host. */
+/** A host's `plugin/` folder runs inside that host. Setup installs it as one file, which is left readable. */
 async function bundlePlugins() {
-  for (const [host, file] of Object.entries({ claude: "mod/register", pi: "plugin", opencode: "plugin" })) {
-    const entryPoints = [`src/hosts/${host}/${file}.ts`];
-    await build({ entryPoints, format: "esm", outfile: join(dist, "plugins", `${host}.js`) });
+  for (const host of readdirSync(join(root, "src/hosts"))) {
+    const entry = join(root, "src/hosts", host, "plugin/index.ts");
+    if (!existsSync(entry)) continue;
+    await build({ entryPoints: [entry], format: "esm", outfile: join(dist, "plugins", `${host}.js`) });
   }
 }
 

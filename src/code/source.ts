@@ -3,7 +3,8 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Caller, checkPath, pathFilter } from "../hosts/permissions/guard";
+import { checkPath, pathFilter } from "../hosts/permissions/guard";
+import type { Caller } from "../system/context";
 import { similarFiles } from "../system/paths";
 import { decodeText, encodeText, markedEncoding } from "../text/decode";
 import { errorCode, errorMessage, PithError } from "../text/errors";

@@ -1,4 +1,4 @@
-import { antigravity } from "./antigravity";
+import { antigravity } from "./antigravity/index";
 import { claude } from "./claude";
 import { codex } from "./codex";
 import { copilot } from "./copilot";

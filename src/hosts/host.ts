@@ -1,5 +1,7 @@
+import type { Caller, Where } from "../system/context";
 import type { Env } from "../system/env";
-import type { HostMark } from "./marks";
+import type { Json } from "../text/values";
+import type { HostMark } from "./calling-host";
 import type { FoldQuestion, FoldReply } from "./plugin/questions";
 
 /** Everything that pith knows about one coding agent. */
@@ -33,27 +35,14 @@ export interface Host {
   /** A variable that it sets for the commands that it runs. Without one, `pith run` cannot apply its `rules`. */
   readonly mark?: HostMark;
   /** The user's deny and ask rules, for calls that the host cannot see into. */
-  rules?(call: HostCall): Rules;
+  rules?(call: Caller): Rules;
   /** How to start it so that its requests go by the proxy to wherever they would have gone. It changes no setting. */
-  behindProxy?(start: Start, proxy: ProxyAddresses): Redirection;
+  behindProxy?(start: HostStart, proxy: ProxyAddresses): Redirection;
   /** All its models bind their reasoning, so behind the proxy it folds only where `fold` is named. */
   readonly bindsReasoning?: boolean;
 }
 
-export interface Where {
-  readonly env: Env;
-  readonly cwd: string;
-}
-
-/** How pith was called. */
-export interface HostCall extends Where {
-  /** The agent that is calling. Only the MCP server is told; for a command, the environment tells. */
-  readonly host?: string;
-  /** The command to check is an MCP server that pith wraps. */
-  readonly startsServer?: boolean;
-}
-
-export interface Start extends Where {
+export interface HostStart extends Where {
   readonly args: readonly string[];
   /** An empty folder, which is removed when the host ends. */
   readonly scratch: string;
@@ -81,8 +70,6 @@ export interface SetupTarget extends Where {
   readonly shell: string;
   readonly store: string;
 }
-
-export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
 
 /** `file` is JSON, with or without comments, unless its name ends in `.toml`. `why` is one line of the plan. */
 export type SetupChange = { readonly file: string; readonly why: string } & (
@@ -121,11 +108,11 @@ export interface HookServices {
 export interface Activity {
   /** In milliseconds. */
   readonly began: number;
-  readonly commands: readonly Ran[];
+  readonly commands: readonly FinishedCommand[];
 }
 
 /** A shell line that ran to its end, and what the model was shown of it. */
-export interface Ran {
+export interface FinishedCommand {
   readonly command: string;
   readonly exit: number;
   readonly output: string;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { actionsOf } from "../hosts/permissions/actions";
+import { listGuardedActions } from "../hosts/permissions/actions";
 import { inferIntent } from "./intent";
 
 test.each([
@@ -17,12 +17,12 @@ test.each([
   "bash -c -- 'sudo --user bob cat f'",
 ])("views and rules both find the command in %s", (line) => {
   expect(inferIntent(line, [])).toMatchObject({ label: "cat", isAskedFor: true });
-  expect(actionsOf(line)).toContainEqual({ words: ["cat", "f"] });
+  expect(listGuardedActions(line)).toContainEqual({ words: ["cat", "f"] });
 });
 
 test("what a substitution runs counts for rules, but does not print to the caller", () => {
   expect(inferIntent("make $(cat f)", [])).toMatchObject({ label: "make", isAskedFor: false });
-  expect(actionsOf("make $(cat f)")).toContainEqual({ words: ["cat", "f"] });
+  expect(listGuardedActions("make $(cat f)")).toContainEqual({ words: ["cat", "f"] });
 });
 
 test("find is asked for its text when it runs a reader", () => {

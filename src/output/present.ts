@@ -4,7 +4,7 @@ import type { DigestRequest } from "../digest/digest";
 import type { Licence } from "../digest/noise";
 import type { View } from "../digest/render";
 import { SMALL_BYTES } from "../digest/small";
-import type { ParsingReader } from "../hosts/limits";
+import type { ParsingReader } from "../hosts/calling-host";
 import type { Settings } from "../system/settings";
 import { readBytes } from "../text/bytes";
 import { stripEscapes } from "../text/escapes";

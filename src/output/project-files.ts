@@ -4,7 +4,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import ignore from "ignore";
 import type { SourceOpener } from "../digest/excerpts";
-import { type Caller, pathFilter } from "../hosts/permissions/guard";
+import { pathFilter } from "../hosts/permissions/guard";
+import type { Caller } from "../system/context";
 import type { Env } from "../system/env";
 import { fileText, findAbove, foldersUpFrom, isFolder, repositoryRoot } from "../system/paths";
 import { bufferSource } from "../text/bytes";

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import type { Surroundings } from "../digest/next-turn";
 import { SOME_ADDRESS } from "../digest/small";
-import type { ParsingReader } from "../hosts/limits";
-import { markedHost } from "../hosts/marks";
+import type { ParsingReader } from "../hosts/calling-host";
+import { detectHost } from "../hosts/calling-host";
 import { addToLedger, type ViewEntry } from "../store/ledger";
 import { type Store, writableStore } from "../store/location";
 import type { StreamName } from "../store/runs";
@@ -146,7 +146,7 @@ export class Session {
     const entry = {
       kind,
       project: context.cwd,
-      host: context.host ?? markedHost(context.env),
+      host: context.host ?? detectHost(context.env),
       command: this.intent.label || tool,
       exit,
       rawBytes: bytesOf(shown),

@@ -1,4 +1,4 @@
-import type { Json } from "../hosts/host";
+import type { Json } from "../text/values";
 
 export type BodyPath = readonly (string | number)[];
 

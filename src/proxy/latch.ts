@@ -1,9 +1,9 @@
 // The changes that a conversation has been sent with, found again for each request and turned into edits.
 
-import type { Json } from "../hosts/host";
 import { hasLatches, type Manner, readTrail, useBatch, writeBatch, writeTrail } from "../store/latches";
 import type { Store } from "../store/location";
 import { sha256 } from "../text/hash";
+import type { Json } from "../text/values";
 import type { BodyEdit, Conversation, RequestCall } from "./conversation";
 import { tariffOf } from "./images/tariffs";
 import type { Policy } from "./policy";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { HOSTS } from "../hosts/all";
 import type { Host, Redirection } from "../hosts/host";
-import { type HostSetup, hostSetups } from "../hosts/setup/status";
+import { type HostSetup, listHostSetups } from "../hosts/setup/record";
 import { startChild } from "../output/run/child";
 import type { Context } from "../system/context";
 import type { Env } from "../system/env";
@@ -23,7 +23,7 @@ export function foldsByItself(host: Host, where: Context): boolean {
     lapses.length === 0 &&
     `${where.cwd}/`.startsWith(`${place.project ?? ""}/`) &&
     !host.foldObstacle?.(place);
-  return host.folds === true && attempt(() => hostSetups(where).some(isActive)) === true;
+  return host.folds === true && attempt(() => listHostSetups(where).some(isActive)) === true;
 }
 
 /** Runs a program that sends its requests to the proxy, and gives its exit status. No file of the user's changes. */

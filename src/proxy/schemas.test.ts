@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Json } from "../hosts/host";
+import type { Json } from "../text/values";
 import { trimSchemas } from "./schemas";
 
 function dropped(schema: Json): string[] {

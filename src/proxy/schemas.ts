@@ -1,8 +1,8 @@
 // Drops from tool schemas the notes that only repeat their structure. What a schema accepts never changes.
 
-import type { Json } from "../hosts/host";
 import { sumBy } from "../text/lists";
 import { estimateTokens } from "../text/tokens";
+import type { Json } from "../text/values";
 import type { BodyPath, Conversation } from "./conversation";
 import type { Verdict } from "./step";
 

@@ -1,4 +1,4 @@
-import { bytesShownBy } from "../hosts/limits";
+import { bytesShownBy } from "../hosts/calling-host";
 import type { LedgerLine } from "../store/ledger";
 import { CHARACTERS_PER_TOKEN } from "../text/page";
 import type { Report } from "./report";

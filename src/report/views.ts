@@ -1,4 +1,4 @@
-import { bytesShownBy } from "../hosts/limits";
+import { bytesShownBy } from "../hosts/calling-host";
 import { type Effect, minutesBetween, type ReportLine, tokensIn } from "./effect";
 
 type View = ReportLine<"run" | "digest">;

@@ -23,8 +23,16 @@ export interface Context {
   readonly pageTokens?: number;
   /** The encoding of the source files that have no byte order mark, if the caller named one. */
   readonly encoding?: string;
+  /** The command that is to be checked against the host's rules is an MCP server that pith wraps. */
+  readonly startsServer?: boolean;
   warn(message: string): void;
 }
+
+/** The part of a context from which settings and the store are found. */
+export type Where = Pick<Context, "cwd" | "env">;
+
+/** The part of a context that decides which files and commands are allowed, and how a file is read. */
+export type Caller = Pick<Context, "cwd" | "env" | "host" | "roots" | "encoding" | "startsServer">;
 
 /** A deleted folder has no path. A shell remembers the one that it had; a library's caller may since have moved. */
 export function workingFolder(remembered = ""): string {

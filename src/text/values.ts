@@ -1,5 +1,8 @@
 // Looks into parsed JSON or TOML, whose form is not known yet.
 
+/** Anything that `JSON.stringify` keeps. A key whose value is `undefined` is left out. */
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
+
 export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { planPart } from "../../src/hosts/setup/plan";
-import { placeFor } from "../../src/hosts/setup/scripts";
+import { setupTargetFor } from "../../src/hosts/setup/scripts";
 import { numbers, routineLog, stored } from "../capture/support";
 import { sandbox } from "../support/sandbox";
 
@@ -99,7 +99,7 @@ test.each([
     at: ["developer_instructions"],
     set: "Be brief.\n\n<pith>\nUse pith run\n</pith>",
   };
-  planPart({ name: "codex", folder: join(box.home, ".codex") }, [note], placeFor(box)).carryOut();
+  planPart({ name: "codex", folder: join(box.home, ".codex") }, [note], setupTargetFor(box)).carryOut();
   box.write("../.codex/config.toml", edit(readFileSync(file, "utf8")));
   setUp(box);
   expect(parse(readFileSync(file, "utf8")).developer_instructions).toBe(left);

@@ -2,12 +2,12 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { opencode } from "../../src/hosts/opencode";
-import { foldInOpencode } from "../../src/hosts/opencode/fold";
-import { translateOpencode } from "../../src/hosts/opencode/messages";
+import { foldInOpencode } from "../../src/hosts/opencode/plugin/fold";
+import { translateOpencode } from "../../src/hosts/opencode/plugin/messages";
 import { pi } from "../../src/hosts/pi";
-import { foldInPi } from "../../src/hosts/pi/fold";
-import { inPiForm, translatePi } from "../../src/hosts/pi/messages";
-import { inSummaryPieces, isRejection } from "../../src/hosts/plugin/providers";
+import { foldInPi } from "../../src/hosts/pi/plugin/fold";
+import { inPiForm, translatePi } from "../../src/hosts/pi/plugin/messages";
+import { inSummaryPieces, isFoldRejection } from "../../src/hosts/plugin/providers";
 import { PITH, sandbox } from "../support/sandbox";
 
 const text = (value) => ({ type: "text", text: value });
@@ -208,7 +208,7 @@ test.each([
   ["400 prompt is too long", false, false],
   ["fetch failed", false, false],
 ])("%s rejects a new fold: %s, an accepted one: %s", (message, ofNew, ofAccepted) => {
-  expect([false, true].map((wasAccepted) => isRejection({ message }, wasAccepted))).toEqual([ofNew, ofAccepted]);
+  expect([false, true].map((wasAccepted) => isFoldRejection({ message }, wasAccepted))).toEqual([ofNew, ofAccepted]);
 });
 
 test.each([

@@ -5,7 +5,7 @@ import { relative } from "node:path";
 import { transformSync } from "esbuild";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { standInFile, standInScript } from "../../src/hosts/opencode/stand-in";
-import { pluginHook, pluginSource } from "../../src/hosts/plugin";
+import { pluginHook, pluginSource } from "../../src/hosts/plugin/answers";
 import { sandbox } from "../support/sandbox";
 
 const LARGE = "line\n".repeat(500);

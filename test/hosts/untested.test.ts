@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { antigravity } from "../../src/hosts/antigravity";
-import { copilot } from "../../src/hosts/copilot";
-import { copilotRules } from "../../src/hosts/copilot/rules";
+import { antigravity } from "../../src/hosts/antigravity/index";
+import { copilot, copilotRules } from "../../src/hosts/copilot";
 import { cursor } from "../../src/hosts/cursor";
-import { RUN_NOTE } from "../../src/hosts/run-note";
+import { RUN_NOTE } from "../../src/hosts/session-start";
 import { KEY_LINE, LOG } from "../mcp/wrap/support";
 import { handlesIn, sandbox } from "../support/sandbox";
 

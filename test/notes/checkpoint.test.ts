@@ -2,7 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { activityIn } from "../../src/hosts/transcript/activity";
+import { readActivity } from "../../src/hosts/activity";
 import { handlesIn, sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 
@@ -115,5 +115,5 @@ test("a refused command is no failure, and a damaged or missing transcript is no
 
 test("a conversation begins at its earliest time, on whichever line that stands", () => {
   const times = ["2026-01-05T10:00:09Z", undefined, "2026-01-05T10:00:01Z", "2026-01-05T10:00:05Z"];
-  expect(activityIn(times.map((timestamp) => ({ timestamp }))).began).toBe(Date.parse("2026-01-05T10:00:01Z"));
+  expect(readActivity(times.map((timestamp) => ({ timestamp }))).began).toBe(Date.parse("2026-01-05T10:00:01Z"));
 });

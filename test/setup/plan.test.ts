@@ -2,13 +2,13 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { planPart } from "../../src/hosts/setup/plan";
-import { placeFor } from "../../src/hosts/setup/scripts";
+import { setupTargetFor } from "../../src/hosts/setup/scripts";
 import { sandbox } from "../support/sandbox";
 import { treeOf } from "./tree";
 
 function machine() {
   const box = sandbox();
-  const place = placeFor(box);
+  const place = setupTargetFor(box);
   const file = join(box.cwd, "host/settings.json");
   const hook = (launcher = place.launcher, matcher = "*") => ({
     file,

@@ -1,5 +1,6 @@
 import { dirname, relative, resolve, sep } from "node:path";
-import { type Caller, checkPath, pathFilter } from "../../hosts/permissions/guard";
+import { checkPath, pathFilter } from "../../hosts/permissions/guard";
+import type { Caller } from "../../system/context";
 import { isFolder } from "../../system/paths";
 import { PithError } from "../../text/errors";
 import { memoize } from "../../text/memoize";

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Where } from "../../hosts/host";
 import { translateGrepPattern } from "../../output/get/grep-pattern";
+import type { Where } from "../../system/context";
 import { dependencyFile } from "../../system/package";
 import { attempt, errorCode, PithError } from "../../text/errors";
 import { NEVER_LISTED, projectRoot } from "../index/files";

@@ -2,7 +2,7 @@
 
 import { lstatSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { Caller } from "../../hosts/permissions/guard";
+import type { Caller } from "../../system/context";
 import { isFolder } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { memoize } from "../../text/memoize";

@@ -1,4 +1,4 @@
-import type { Caller } from "../../hosts/permissions/guard";
+import type { Caller } from "../../system/context";
 import { attempt } from "../../text/errors";
 import { memoize } from "../../text/memoize";
 import { redact } from "../../text/redact";

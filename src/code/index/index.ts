@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { type Caller, pathFilter } from "../../hosts/permissions/guard";
+import { pathFilter } from "../../hosts/permissions/guard";
+import type { Caller } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { memoize } from "../../text/memoize";
 import type { CodeSymbol, ParsedFile } from "../parse/symbol";

@@ -1,5 +1,5 @@
 import { recoveries } from "../../code/edit/transaction/recover";
-import type { Where } from "../../hosts/host";
+import type { Where } from "../../system/context";
 import { errorMessage } from "../../text/errors";
 import { type DoctorFinding, faultFrom, faultIn } from "./finding";
 import { checkHosts } from "./hosts";

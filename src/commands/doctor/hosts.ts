@@ -1,15 +1,16 @@
 import { HOSTS } from "../../hosts/all";
-import type { HostFault, SetupChange, Where } from "../../hosts/host";
-import { pathLine } from "../../hosts/path-line";
-import { stateOf } from "../../hosts/setup/entries";
-import { readText } from "../../hosts/setup/files";
-import { probe } from "../../hosts/setup/probes";
-import { hasLastingCommand, isInstalled, placeFor, scriptChanges } from "../../hosts/setup/scripts";
-import { type HostSetup, hostSetups } from "../../hosts/setup/status";
+import type { HostFault, SetupChange } from "../../hosts/host";
+import { pathLine } from "../../hosts/session-start";
+import { checkChange } from "../../hosts/setup/entries";
+import { type HostSetup, listHostSetups } from "../../hosts/setup/record";
+import { readSettingsText } from "../../hosts/setup/rewrite";
+import { hasLastingCommand, isInstalled, scriptChanges, setupTargetFor } from "../../hosts/setup/scripts";
+import { tryRoutes } from "../../hosts/setup/trial";
 import { hookLastFired } from "../../store/hook-marks";
 import type { LedgerLine } from "../../store/ledger";
 import { readLedger } from "../../store/ledger-reader";
 import { readableStores, type Store, writableStore } from "../../store/location";
+import type { Where } from "../../system/context";
 import { type Env, isSwitchedOff } from "../../system/env";
 import { folderHolds, realPath } from "../../system/paths";
 import { loadSettings } from "../../system/settings";
@@ -24,7 +25,7 @@ const GRACE_MS = 60_000;
 /** Checks the hosts that are set up for the user or for this project, and names the installed ones that are not. */
 export async function checkHosts(where: Where): Promise<DoctorFinding[]> {
   const { env } = where;
-  const setups = hostSetups(where).filter(countsHere);
+  const setups = listHostSetups(where).filter(countsHere);
   const store = writableStore(env);
   const checked = await Promise.all(setups.map((setup) => checkHost(setup, store)));
   const others = HOSTS.filter((host) => !setups.some((setup) => setup.host === host) && isInstalled(host, env)).map(
@@ -66,7 +67,7 @@ function checkScripts(setup: HostSetup): DoctorFinding[] {
     "wholeFile" in change &&
     [place.launcher, place.shell].includes(change.file) &&
     !lapsed.some((lapse) => lapse.change.file === change.file) &&
-    essence(readText(change.file)) !== essence(change.wholeFile);
+    essence(readSettingsText(change.file)) !== essence(change.wholeFile);
   const stale = scriptChanges(place, []).filter(isStale);
   const problems = [
     ...lapsed.map(({ problem }) => problem),
@@ -79,7 +80,7 @@ async function checkHost(setup: HostSetup, store: Store | undefined): Promise<Do
   const { host, place } = setup;
   const subject = `${host.title}${place.project ? " (project)" : ""}`;
   const again = setupLine(setup);
-  const probes = store ? await probe(setup, store) : [];
+  const probes = store ? await tryRoutes(setup, store) : [];
   const faults = [
     ...entryFaults(setup, again),
     ...probes.flatMap(({ route, problem }) => (problem ? faultFrom(`${route}: ${problem}`, again) : [])),
@@ -131,8 +132,8 @@ function entryFaults({ host, place, lapses, changes }: HostSetup, again: string)
   if (own.length > 0) {
     return own.map(({ problem, state }) => ({ problem, fix: state === "unreadable" ? "mend that file" : again }));
   }
-  const isDue = (change: SetupChange) => stateOf(change, readText(change.file) ?? "") !== "present";
-  const due = attempt(() => host.changes(placeFor(place, place.project)).filter(isDue)) ?? [];
+  const isDue = (change: SetupChange) => checkChange(change, readSettingsText(change.file) ?? "") !== "present";
+  const due = attempt(() => host.changes(setupTargetFor(place, place.project)).filter(isDue)) ?? [];
   return due.map(({ file, why }) => ({ problem: `${file}: out of date: ${why}`, fix: again }));
 }
 

@@ -1,11 +1,11 @@
 // The checks that concern no host.
 
 import { resolve } from "node:path";
-import type { Where } from "../../hosts/host";
 import { activeProfiles, type Profile } from "../../hosts/setup/profiles";
 import { findPacks } from "../../output/packs/find";
 import { loadOwnPrices } from "../../proxy/prices";
 import { newerStoreError, whyUnwritable, writableStore } from "../../store/location";
+import type { Where } from "../../system/context";
 import { type Env, isSwitchedOff, stateFolder } from "../../system/env";
 import { loadSettings } from "../../system/settings";
 import { attempt } from "../../text/errors";

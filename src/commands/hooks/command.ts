@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { HOSTS } from "../../hosts/all";
-import type { Json } from "../../hosts/host";
 import { noteHookFired } from "../../store/hook-marks";
 import { isSwitchedOff } from "../../system/env";
 import { attempt } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
+import type { Json } from "../../text/values";
 import { defineOperation, field } from "../ops/operation";
 import { readEvent } from "./event";
 import { hookServices } from "./services";

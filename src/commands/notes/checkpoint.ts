@@ -3,10 +3,10 @@
 import { lstatSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { isTooWide, knownFiles, projectRoot } from "../../code/index/files";
-import type { Activity, Ran } from "../../hosts/host";
-import { actionsOf } from "../../hosts/permissions/actions";
+import { readActivity } from "../../hosts/activity";
+import type { Activity, FinishedCommand } from "../../hosts/host";
+import { listGuardedActions } from "../../hosts/permissions/actions";
 import { pathFilter } from "../../hosts/permissions/guard";
-import { activityIn } from "../../hosts/transcript/activity";
 import { VIEW_FOOT } from "../../output/tool-output";
 import { putBytes } from "../../store/artifact-writer";
 import { entriesFor, isStored } from "../../store/artifacts";
@@ -26,7 +26,7 @@ const COMMAND_WIDTH = 160;
 
 /** `past` may be the path of a transcript. There is no checkpoint when there is nothing to tell. */
 export function checkpoint(past: Activity | string, context: Context): string | undefined {
-  const { began, commands } = typeof past === "string" ? activityIn(jsonLines(past, context.cwd)) : past;
+  const { began, commands } = typeof past === "string" ? readActivity(jsonLines(past, context.cwd)) : past;
   const lines = [attempt(() => filesLine(began, context)), failureLine(commands, context)].filter(Boolean);
   return lines.length > 0 ? ["[pith] checkpoint", ...lines].join("\n") : undefined;
 }
@@ -61,7 +61,7 @@ function changedFiles(since: number, context: Context): string[] {
 }
 
 /** A command that has passed since is no longer failing. */
-function failureLine(commands: readonly Ran[], context: Context): string | undefined {
+function failureLine(commands: readonly FinishedCommand[], context: Context): string | undefined {
   const latest = new Map(commands.map((ran) => [ran.command, ran]));
   const failure = commands.findLast((ran) => latest.get(ran.command) === ran && hasFailed(ran));
   if (!failure) return undefined;
@@ -75,9 +75,9 @@ function failureLine(commands: readonly Ran[], context: Context): string | undef
 }
 
 /** A search that ends a line exits with 1 when nothing matches. */
-function hasFailed({ command, exit }: Ran): boolean {
+function hasFailed({ command, exit }: FinishedCommand): boolean {
   if (exit !== 1) return exit !== 0;
-  const actions = attempt(() => parseWithTimeLimit(command, () => actionsOf(command)));
+  const actions = attempt(() => parseWithTimeLimit(command, () => listGuardedActions(command)));
   const [program = ""] = actions?.findLast((action) => "words" in action)?.words ?? [];
   return !/^(?:[ef]?grep|rg)$/.test(program);
 }

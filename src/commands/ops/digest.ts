@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { parsingReader } from "../../hosts/limits";
-import { markedHost } from "../../hosts/marks";
+import { detectHost, parsingReader } from "../../hosts/calling-host";
 import { checkPath, pathFilter } from "../../hosts/permissions/guard";
 import { digestSaved } from "../../output/saved-output";
 import type { StreamResult } from "../../output/session";
@@ -45,7 +44,7 @@ export const digestCommand = defineOperation({
     if (content !== undefined && file !== undefined) throw new PithError("usage", "give file or content, not both");
     // A focus or a budget asks for a view in so many words, as does a call of the MCP tool, which names its host.
     const wantsView = options.focus !== undefined || options.budget !== undefined || context.host !== undefined;
-    const asked = { ...options, reader: wantsView ? undefined : parsingReader(markedHost(context.env)) };
+    const asked = { ...options, reader: wantsView ? undefined : parsingReader(detectHost(context.env)) };
     if (content !== undefined) return digestSaved([Buffer.from(content)], asked, context);
     const path = file === "-" ? undefined : file;
     if (path === undefined && !context.ownsProcess) throw new PithError("usage", "give file or content");

@@ -3,8 +3,7 @@ import { isatty } from "node:tty";
 import * as v from "valibot";
 import { HOSTS } from "../../hosts/all";
 import type { ProfileSetting } from "../../hosts/setup/profiles";
-import { type SetupResult, setUp } from "../../hosts/setup/setup";
-import { outcomeText, planText } from "../../hosts/setup/wording";
+import { formatSetupOutcome, formatSetupPlan, type SetupResult, setUp } from "../../hosts/setup/setup";
 import type { Context } from "../../system/context";
 import { DEFINITIONS } from "../../system/settings-schema";
 import { attempt } from "../../text/errors";
@@ -43,11 +42,11 @@ export const setupCommand = defineOperation({
     let asked = false;
     const result = await setUp(input, context, (plan) => {
       asked = context.ownsProcess && context.terminal !== undefined && isatty(0) && isatty(1);
-      return !asked || isAgreed(planText(plan.steps), context);
+      return !asked || isAgreed(formatSetupPlan(plan.steps), context);
     });
     return { ...result, asked };
   },
-  print: (result) => (result.asked ? "" : planText(result.steps)) + outcomeText(result),
+  print: (result) => (result.asked ? "" : formatSetupPlan(result.steps)) + formatSetupOutcome(result),
   exitStatus: ({ outcome, steps }) => (outcome === "declined" || steps.some(({ problem }) => problem) ? 1 : 0),
 });
 

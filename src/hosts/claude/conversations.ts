@@ -4,15 +4,15 @@
 import { randomUUID } from "node:crypto";
 import { copyFileSync, linkSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Where } from "../../system/context";
 import type { Env } from "../../system/env";
 import { foldersUpFrom, realPath } from "../../system/paths";
 import { makeFolder, namesIn, writePrivate } from "../../system/private-files";
 import { attempt, PithError } from "../../text/errors";
 import { nearestNames } from "../../text/nearest";
 import { isTable, valueAt } from "../../text/values";
-import type { Where } from "../host";
-import { blocksAt, isSet, stringAt, textAt } from "../transcript/fields";
-import { userFolder } from "./settings";
+import { blocksAt, isSet, stringAt, textAt } from "../transcript";
+import { claudeFolder } from "./settings";
 import { isHostsRow } from "./transcript";
 
 export interface Prompt {
@@ -36,7 +36,7 @@ export const sessionOf = (transcript: string) => basename(transcript, ".jsonl");
 export function transcriptsIn(env: Env, folder?: string): string[] {
   const inside = (parent: string) => (attempt(() => namesIn(parent)) ?? []).map((name) => join(parent, name));
   const name = folder?.replace(/[^A-Za-z\d]/g, "-").slice(0, LONGEST_NAME);
-  return inside(join(userFolder(env), "projects"))
+  return inside(join(claudeFolder(env), "projects"))
     .filter((project) => name === undefined || basename(project).slice(0, LONGEST_NAME) === name)
     .flatMap(inside)
     .filter((file) => file.endsWith(".jsonl"));
@@ -123,7 +123,7 @@ function backupsIn(row: unknown): [tracked: string, backup: unknown][] {
   return isTable(all) ? Object.entries(all) : [];
 }
 
-const backupFolder = (session: string, env: Env) => join(userFolder(env), "file-history", session);
+const backupFolder = (session: string, env: Env) => join(claudeFolder(env), "file-history", session);
 
 /** Saves the rows as a new conversation beside the transcript, with its backups, and returns the new id. */
 export function saveConversation(rows: readonly unknown[], transcript: string, env: Env): string {

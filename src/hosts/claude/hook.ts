@@ -3,14 +3,15 @@ import { dirname, join, resolve } from "node:path";
 import { noteHookFired } from "../../store/hook-marks";
 import { fileJson } from "../../system/paths";
 import { attempt } from "../../text/errors";
+import type { Json } from "../../text/values";
 import { isTable, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Hook, HookServices, Json } from "../host";
-import { answerAboutFold } from "../plugin";
+import type { Hook, HookServices } from "../host";
+import { answerAboutFold } from "../plugin/answers";
 import { sessionStartReply } from "../session-start";
-import { knownObstacle, MOD_MARK } from "./fold";
-import { LOWERED } from "./mod/threshold";
-import { PROJECT_VARIABLE, projectOf } from "./settings";
+import { findSettledObstacle, MOD_MARK } from "./faults";
+import { LOWERED } from "./plugin/threshold";
+import { findClaudeProject, PROJECT_VARIABLE } from "./settings";
 
 /** Bash goes through the shell prefix. The host's other tools read or edit files, or return a model's own words. */
 export const DIGESTED_TOOLS = "^(Grep|mcp__(?!pith__).*)$";
@@ -62,7 +63,7 @@ function prepareCommands({ env }: HookServices): void {
 function startMod(pith: HookServices): Json {
   const { env } = pith;
   noteHookFired(env, MOD_MARK);
-  const obstacle = knownObstacle(env, projectOf({ env, cwd: process.cwd() }));
+  const obstacle = findSettledObstacle(env, findClaudeProject({ env, cwd: process.cwd() }));
   return { folds: !obstacle && pith.fold({ type: "fold-start" }).folds };
 }
 

@@ -1,10 +1,11 @@
 // Applies Claude Code's deny and ask rules to a command or a path.
 
 import { dirname } from "node:path";
+import type { Caller } from "../../system/context";
 import { homeFolder } from "../../system/env";
-import type { Access, HostCall, Rules } from "../host";
+import type { Access, Rules } from "../host";
 import { escapeGlob, matchesGlob, matchesWildcard } from "../permissions/wildcard";
-import { type ClaudeSettingsLayer, layersOf, projectOf, textsIn } from "./settings";
+import { type ClaudeSettingsLayer, findClaudeProject, readClaudeSettings, stringsInList } from "./settings";
 
 /** `Tool`, or `Tool(pattern)`. */
 interface Rule {
@@ -14,17 +15,17 @@ interface Rule {
   readonly layer: ClaudeSettingsLayer;
 }
 
-export function claudeRules(where: HostCall): Rules {
-  const project = projectOf(where);
-  const layers = layersOf(where.env, project);
-  const [denied, asked] = [rulesIn(layers, "deny"), rulesIn(layers, "ask")];
+export function claudeRules(where: Caller): Rules {
+  const project = findClaudeProject(where);
+  const layers = readClaudeSettings(where.env, project);
+  const [denied, asked] = [readRuleList(layers, "deny"), readRuleList(layers, "ask")];
   // The host never asks about the servers in its settings. It gives them this variable, and does not give it to commands.
   const isHostsServer = where.startsServer && where.env.CLAUDE_PROJECT_DIR;
   // Under a rule for all commands, the host has asked about this call of pith, which shows the command.
   const askedCommands = isHostsServer ? [] : asked.filter(({ pattern }) => pattern !== undefined);
   const covers = ({ pattern = "//", layer: { file, scope } }: Rule, path: string) => {
     const source = scope === "project" ? project : dirname(file);
-    const glob = globOf(pattern.replace(/^!/, ""), { home: homeFolder(where.env), project, source }).replace(
+    const glob = toGlob(pattern.replace(/^!/, ""), { home: homeFolder(where.env), project, source }).replace(
       /\/$/,
       "/*",
     );
@@ -33,7 +34,7 @@ export function claudeRules(where: HostCall): Rules {
   };
   /** A later `!pattern` of the same file makes an exception, but not inside a folder that is denied as a whole. */
   const byPath = (rules: readonly Rule[], tool: string, path: string) => {
-    const covering = rulesOf(tool, rules).filter((rule) => covers(rule, path));
+    const covering = rulesForTool(tool, rules).filter((rule) => covers(rule, path));
     const isException = ({ pattern }: Rule) => pattern?.startsWith("!");
     const isLifted = (rule: Rule, index: number) =>
       /^[^/~]/.test(rule.pattern ?? "") &&
@@ -45,17 +46,18 @@ export function claudeRules(where: HostCall): Rules {
     byPath(rules, "Read", path) ?? (access === "write" ? byPath(rules, "Edit", path) : undefined);
   const spell = (deny?: Rule, ask?: Rule) => deny?.text ?? (ask && `${ask.text} (pith cannot ask)`);
   return {
-    command: (words) => spell(commandRule(denied, words.join(" ")), commandRule(askedCommands, words.join(" "))),
+    command: (words) =>
+      spell(findCommandRule(denied, words.join(" ")), findCommandRule(askedCommands, words.join(" "))),
     path: (path, access) => spell(pathRule(denied, path, access), pathRule(asked, path, access)),
     pathsBindCommands: true,
   };
 }
 
-export function rulesIn(layers: readonly ClaudeSettingsLayer[], list: "deny" | "ask"): Rule[] {
+export function readRuleList(layers: readonly ClaudeSettingsLayer[], list: "deny" | "ask"): Rule[] {
   const managed = layers.filter(({ scope }) => scope === "managed");
   const counted = managed.some((each) => each.get("allowManagedPermissionRulesOnly") === true) ? managed : layers;
   return counted.flatMap((layer) =>
-    textsIn(layer.get("permissions", list)).map((text) => {
+    stringsInList(layer.get("permissions", list)).map((text) => {
       const [, tool = text, pattern] = /^([^(]+)\((.*)\)$/s.exec(text.trim()) ?? [];
       return {
         text,
@@ -67,19 +69,19 @@ export function rulesIn(layers: readonly ClaudeSettingsLayer[], list: "deny" | "
   );
 }
 
-export function commandRule(rules: readonly Rule[], command: string): Rule | undefined {
-  return rulesOf("Bash", rules).find(({ pattern: written = "*" }) => {
+export function findCommandRule(rules: readonly Rule[], command: string): Rule | undefined {
+  return rulesForTool("Bash", rules).find(({ pattern: written = "*" }) => {
     const pattern = written.trim().replace(/:\*$/, " *");
     return matchesWildcard(pattern, command) || pattern === `${command} *`;
   });
 }
 
-function rulesOf(name: string, rules: readonly Rule[]): Rule[] {
+function rulesForTool(name: string, rules: readonly Rule[]): Rule[] {
   return rules.filter(({ tool, pattern }) => (pattern === undefined ? matchesWildcard(tool, name) : tool === name));
 }
 
 /** A pattern is as in `.gitignore`, but its start says from which folder it counts. */
-function globOf(pattern: string, folders: { home: string; project: string; source: string }): string {
+function toGlob(pattern: string, folders: { home: string; project: string; source: string }): string {
   const under = (folder: string, rest: string) => `${escapeGlob(folder)}/${rest}`;
   if (pattern.startsWith("//")) return pattern;
   if (pattern.startsWith("~/")) return under(folders.home, pattern.slice(2));

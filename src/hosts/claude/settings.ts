@@ -2,11 +2,11 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Where } from "../../system/context";
 import { type Env, homeFolder } from "../../system/env";
 import { findAbove, mainCheckoutOf, repositoryRoot } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import type { Where } from "../host";
 import { readSettings } from "../settings-file";
 
 /** One settings file. A file that cannot be parsed is empty, as it is for the host. */
@@ -21,17 +21,17 @@ export const PROJECT_VARIABLE = "PITH_CLAUDE_PROJECT";
 
 const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
-export const userFolder = (env: Env) => env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude");
+export const claudeFolder = (env: Env) => env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude");
 
 /** It lists the MCP servers, those of single projects too. */
 export const stateFile = (env: Env) => join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json");
 
 /** The settings that are this user's alone: a project's `settings.json` is shared. */
-export const ownSettings = (env: Env, project?: string) =>
-  project ? join(project, ".claude/settings.local.json") : join(userFolder(env), "settings.json");
+export const personalSettingsFile = (env: Env, project?: string) =>
+  project ? join(project, ".claude/settings.local.json") : join(claudeFolder(env), "settings.json");
 
 /** The folder in which the session started, or the likeliest one. */
-export function projectOf({ env, cwd }: Where): string {
+export function findClaudeProject({ env, cwd }: Where): string {
   const named = env.CLAUDE_PROJECT_DIR || env[PROJECT_VARIABLE];
   const marks = named ? [] : [".claude/settings.json", ".claude/settings.local.json", ".git"];
   const folders = marks.flatMap((mark) => findAbove(cwd, mark)?.slice(0, -mark.length - 1) || []);
@@ -39,10 +39,10 @@ export function projectOf({ env, cwd }: Where): string {
 }
 
 /** The host's copy of what an organisation sets from Anthropic's console. */
-export const serverLayer = (env: Env) => layer(join(userFolder(env), "remote-settings.json"), "managed");
+export const readServerLayer = (env: Env) => readLayer(join(claudeFolder(env), "remote-settings.json"), "managed");
 
 /** The strongest first. */
-export function layersOf(env: Env, project?: string): ClaudeSettingsLayer[] {
+export function readClaudeSettings(env: Env, project?: string): ClaudeSettingsLayer[] {
   const dropIns = attempt(() => readdirSync(join(MANAGED_FOLDER, "managed-settings.d"))) ?? [];
   const managed = [
     "managed-settings.json",
@@ -52,24 +52,24 @@ export function layersOf(env: Env, project?: string): ClaudeSettingsLayer[] {
       .map((name) => `managed-settings.d/${name}`),
   ];
   return [
-    serverLayer(env),
-    ...managed.reverse().map((name) => layer(join(MANAGED_FOLDER, name), "managed")),
-    ...(project ? projectFiles(env, project) : []).map((file) => layer(file, "project")),
-    layer(ownSettings(env), "user"),
+    readServerLayer(env),
+    ...managed.reverse().map((name) => readLayer(join(MANAGED_FOLDER, name), "managed")),
+    ...(project ? projectFiles(env, project) : []).map((file) => readLayer(file, "project")),
+    readLayer(personalSettingsFile(env), "user"),
   ];
 }
 
 function projectFiles(env: Env, project: string): string[] {
   const repository = repositoryRoot(project);
-  const local = [mainCheckoutOf(repository), repository, project].map((folder) => ownSettings(env, folder));
+  const local = [mainCheckoutOf(repository), repository, project].map((folder) => personalSettingsFile(env, folder));
   const files = [...local, join(project, ".claude/settings.json")];
-  return [...new Set(files)].filter((file) => file !== ownSettings(env));
+  return [...new Set(files)].filter((file) => file !== personalSettingsFile(env));
 }
 
-export function layer(file: string, scope: ClaudeSettingsLayer["scope"]): ClaudeSettingsLayer {
+export function readLayer(file: string, scope: ClaudeSettingsLayer["scope"]): ClaudeSettingsLayer {
   const settings = attempt(() => readSettings(file));
   return { file, scope, get: (...path) => valueAt(settings, path) };
 }
 
-export const textsIn = (list: unknown): string[] =>
+export const stringsInList = (list: unknown): string[] =>
   Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];

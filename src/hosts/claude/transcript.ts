@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import type { Usage } from "../../store/ledger";
 import { valueAt } from "../../text/values";
-import { blocksAt, callPart, countAt, isSet, modelOf, stringAt, textAt, timeOf } from "../transcript/fields";
-import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../transcript/format";
-import { userFolder } from "./settings";
+import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../transcript";
+import { blocksAt, callPart, countAt, isSet, readModel, readTime, stringAt, textAt } from "../transcript";
+import { claudeFolder } from "./settings";
 
 /** The host writes its own errors as replies of this model. */
 const NO_MODEL = "<synthetic>";
 
 export const claudeTranscripts: TranscriptFormat = {
-  folders: (env) => [join(userFolder(env), "projects")],
+  folders: (env) => [join(claudeFolder(env), "projects")],
   recognises: (line) => valueAt(line, ["parentUuid"]) !== undefined,
-  reader: () => entryOf,
+  reader: () => readEntry,
 };
 
-function entryOf(line: unknown): TranscriptEntry | undefined {
+function readEntry(line: unknown): TranscriptEntry | undefined {
   const id = stringAt(line, "uuid");
   if (id === undefined) return undefined;
   if (stringAt(line, "subtype") === "compact_boundary") {
@@ -25,7 +25,7 @@ function entryOf(line: unknown): TranscriptEntry | undefined {
   const isCopy = stringAt(line, "copyOf") !== undefined;
   const place = { id, parent: isCopy ? undefined : (stringAt(line, "parentUuid") ?? null) };
   const message = valueAt(line, ["message"]);
-  const parts = (kind: "user" | "host" | "model") => blocksAt(message, "content").map((block) => partOf(block, kind));
+  const parts = (kind: "user" | "host" | "model") => blocksAt(message, "content").map((block) => readPart(block, kind));
   switch (stringAt(line, "type")) {
     case "user":
       return { ...place, parts: isCopy ? parts("host").map(carriedOver) : parts(isHostsRow(line) ? "host" : "user") };
@@ -35,8 +35,8 @@ function entryOf(line: unknown): TranscriptEntry | undefined {
         parts: blocksAt(line, "rendered").map((note) => ({ kind: "host", text: textAt(note, "content") })),
       };
     case "assistant": {
-      const reply = { id: stringAt(message, "id") ?? id, model: modelOf(message), time: timeOf(line) };
-      const usage = usageOf(valueAt(message, ["usage"]));
+      const reply = { id: stringAt(message, "id") ?? id, model: readModel(message), time: readTime(line) };
+      const usage = readUsage(valueAt(message, ["usage"]));
       return reply.model === NO_MODEL ? place : { ...place, parts: parts("model"), reply: { ...reply, usage } };
     }
     default:
@@ -52,7 +52,7 @@ export const isHostsRow = (line: unknown): boolean =>
 const carriedOver = (part: TranscriptPart): TranscriptPart =>
   part.kind === "result" ? { kind: "host", text: part.text } : part;
 
-function partOf(block: unknown, kind: "user" | "host" | "model"): TranscriptPart {
+function readPart(block: unknown, kind: "user" | "host" | "model"): TranscriptPart {
   const type = stringAt(block, "type");
   if (type === "tool_use") return callPart(block, stringAt(block, "id"), valueAt(block, ["input"]));
   if (type !== "tool_result") return { kind, text: stringAt(block, "text") ?? stringAt(block, "thinking") ?? "" };
@@ -60,7 +60,7 @@ function partOf(block: unknown, kind: "user" | "host" | "model"): TranscriptPart
   return { kind: "result", id, text: textAt(block, "content"), isError: isSet(block, "is_error") };
 }
 
-function usageOf(usage: unknown): Usage {
+function readUsage(usage: unknown): Usage {
   const written = countAt(usage, "cache_creation_input_tokens");
   const longCacheWrite = Math.min(written, countAt(usage, "cache_creation", "ephemeral_1h_input_tokens"));
   return {

@@ -1,15 +1,23 @@
 // Why Codex would ignore what setup wrote, or be less safe for it, as far as its files tell.
 
 import { join } from "node:path";
+import type { Where } from "../../system/context";
 import { folderHolds, realPath } from "../../system/paths";
 import { loadSettings } from "../../system/settings";
 import { errorMessage } from "../../text/errors";
 import { isTable, stringsIn, valueAt } from "../../text/values";
-import type { HostFault, SetupTarget, Where } from "../host";
+import type { HostFault, SetupTarget } from "../host";
 import { matchesWildcard } from "../permissions/wildcard";
-import { codexFolder, configIn, projectFolders, scopeOf, settingIn, WRITABLE } from "./files";
-import { decide } from "./rules";
-import { isStartupValue, POLICY, STARTUP_VARIABLES, startupFolder } from "./startup";
+import { askExecPolicy } from "./rules";
+import {
+  codexConfigFile,
+  codexFolder,
+  codexScopeFolder,
+  projectFolders,
+  readCodexSetting,
+  WRITABLE_ROOTS,
+} from "./settings";
+import { ENVIRONMENT_POLICY, isStartupValue, STARTUP_VARIABLES, startupFolder } from "./startup";
 
 export function codexFaults(place: SetupTarget): HostFault[] {
   const inProject = { ...place, cwd: place.project ?? place.cwd };
@@ -23,7 +31,8 @@ export function hasProfile({ env, cwd }: Where): boolean {
 }
 
 function untrustedProject({ project, env }: SetupTarget): HostFault | undefined {
-  if (!project || settingIn(codexFolder(env), ["projects", project, "trust_level"]) === "trusted") return undefined;
+  if (!project || readCodexSetting(codexFolder(env), ["projects", project, "trust_level"]) === "trusted")
+    return undefined;
   return {
     problem: "Codex ignores the settings of a project that it does not trust",
     fix: `trust ${project} in Codex`,
@@ -35,11 +44,11 @@ const layersAt = (place: SetupTarget) => [...projectFolders(place), codexFolder(
 
 function hiddenStartup(place: SetupTarget): HostFault | undefined {
   for (const name of STARTUP_VARIABLES) {
-    const at = [POLICY, "set", name];
-    const inForce = layersAt(place).find((folder) => settingIn(folder, at) !== undefined);
-    if (!inForce || inForce === scopeOf(place) || isStartupValue(settingIn(inForce, at))) continue;
+    const at = [ENVIRONMENT_POLICY, "set", name];
+    const inForce = layersAt(place).find((folder) => readCodexSetting(folder, at) !== undefined);
+    if (!inForce || inForce === codexScopeFolder(place) || isStartupValue(readCodexSetting(inForce, at))) continue;
     return {
-      problem: `${name} in ${configIn(inForce)} is in force, so commands are not captured here`,
+      problem: `${name} in ${codexConfigFile(inForce)} is in force, so commands are not captured here`,
       fix: "run pith setup codex --project",
     };
   }
@@ -48,17 +57,17 @@ function hiddenStartup(place: SetupTarget): HostFault | undefined {
 
 function filteredStartup(place: SetupTarget): HostFault | undefined {
   const [patterns] = layersAt(place)
-    .map((folder) => settingIn(folder, [POLICY, "include_only"]))
+    .map((folder) => readCodexSetting(folder, [ENVIRONMENT_POLICY, "include_only"]))
     .filter(Array.isArray);
   if (!patterns?.length) return undefined;
   const isKept = (name: string) =>
     patterns.some((pattern) => matchesWildcard(`${pattern}`.toUpperCase(), name, { anyOne: true }));
-  const dropped = Object.keys(settingIn(scopeOf(place), [POLICY, "set"]) ?? {}).filter(
+  const dropped = Object.keys(readCodexSetting(codexScopeFolder(place), [ENVIRONMENT_POLICY, "set"]) ?? {}).filter(
     (name) => /^(?:(?:PITH_NEXT_)?(?:BASH_ENV|ZDOTDIR)|SHLVL)$/.test(name) && !isKept(name),
   );
   if (dropped.length === 0) return undefined;
   return {
-    problem: `${POLICY}.include_only drops variables that capture commands`,
+    problem: `${ENVIRONMENT_POLICY}.include_only drops variables that capture commands`,
     fix: `add ${dropped.join(", ")} to it`,
   };
 }
@@ -67,7 +76,7 @@ function filteredStartup(place: SetupTarget): HostFault | undefined {
 function writableStartup(place: SetupTarget): HostFault | undefined {
   const folder = startupFolder(place);
   const root = layersAt(place)
-    .flatMap((layer) => stringsIn(settingIn(layer, WRITABLE)))
+    .flatMap((layer) => stringsIn(readCodexSetting(layer, WRITABLE_ROOTS)))
     .find((each) => folderHolds(realPath(each), realPath(folder)));
   if (!root) return undefined;
   return {
@@ -77,8 +86,8 @@ function writableStartup(place: SetupTarget): HostFault | undefined {
 }
 
 function unapprovedHook(place: SetupTarget): HostFault | undefined {
-  const states = settingIn(codexFolder(place.env), ["hooks", "state"]);
-  const prefix = `${join(scopeOf(place), "hooks.json")}:session_start:`;
+  const states = readCodexSetting(codexFolder(place.env), ["hooks", "state"]);
+  const prefix = `${join(codexScopeFolder(place), "hooks.json")}:session_start:`;
   const isApproved = Object.entries(isTable(states) ? states : {}).some(
     ([key, state]) => key.startsWith(prefix) && valueAt(state, ["trusted_hash"]),
   );
@@ -91,7 +100,7 @@ function unapprovedHook(place: SetupTarget): HostFault | undefined {
 
 function harmfulRule(place: SetupTarget): HostFault | undefined {
   try {
-    const { decision, rule } = decide(["pith", "run", "--", "true"], place);
+    const { decision, rule } = askExecPolicy(["pith", "run", "--", "true"], place);
     if (decision !== "allow") return undefined;
     return { problem: `${rule} lets any command leave the sandbox through pith run`, fix: "remove that rule" };
   } catch (error) {

@@ -2,17 +2,19 @@
 // commands are captured through the shell's start-up files.
 
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import type { Env } from "../../system/env";
+import { parseToml } from "../../system/text-files";
+import { attempt, PithError } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Host, SetupChange, SetupTarget } from "../host";
-import { sessionStartReply } from "../session-start";
-import { latestBegun } from "../transcripts";
+import type { Host, HostStart, ProxyAddresses, Redirection, SetupChange, SetupTarget } from "../host";
+import { newestCreationTime, sessionStartReply } from "../session-start";
+import { readSettings } from "../settings-file";
 import { codexFaults, hasProfile } from "./faults";
-import { codexFolder, configIn, scopeOf, settingIn, WRITABLE } from "./files";
-import { codexBehindProxy } from "./proxy";
 import { codexRules } from "./rules";
-import { POLICY, STARTUP_VARIABLES, startupChanges } from "./startup";
+import { codexConfigFile, codexFolder, codexScopeFolder, readCodexSetting, WRITABLE_ROOTS } from "./settings";
+import { ENVIRONMENT_POLICY, STARTUP_VARIABLES, startupChanges } from "./startup";
 
 /** Codex keeps all but a few variables from an MCP server. These say where the store and the settings are. */
 const SERVER_VARIABLES = ["PITH", "PITH_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "CODEX_HOME"];
@@ -34,7 +36,7 @@ export const codex: Host = {
   // Without a profile the hook gives only the checkpoint, and need not be approved.
   lastUsed: (env) =>
     hasProfile({ env, cwd: "/" })
-      ? latestBegun(join(codexFolder(env), "sessions"), [/^\d+$/, /^\d+$/, /^\d+$/, /^rollout-/])
+      ? newestCreationTime(join(codexFolder(env), "sessions"), [/^\d+$/, /^\d+$/, /^\d+$/, /^rollout-/])
       : undefined,
   rules: codexRules,
   behindProxy: codexBehindProxy,
@@ -43,7 +45,7 @@ export const codex: Host = {
 
 function changes(place: SetupTarget): SetupChange[] {
   const { launcher, store } = place;
-  const folder = scopeOf(place);
+  const folder = codexScopeFolder(place);
   const pith = shellQuote(launcher);
   const settings = [
     {
@@ -53,14 +55,16 @@ function changes(place: SetupTarget): SetupChange[] {
     },
     {
       why: "let bash find pith, whatever PATH the login shell sets",
-      at: [POLICY, "set", "BASH_FUNC_pith%%"],
+      at: [ENVIRONMENT_POLICY, "set", "BASH_FUNC_pith%%"],
       set: `() { ${pith} "$@"; }`,
     },
-    { why: "let the sandbox write to the store", at: WRITABLE, append: store },
+    { why: "let the sandbox write to the store", at: WRITABLE_ROOTS, append: store },
   ];
   return [
     ...startupChanges(place),
-    ...settings.filter(({ at }) => !wouldHideUsers(at, place)).map((change) => ({ file: configIn(folder), ...change })),
+    ...settings
+      .filter(({ at }) => !wouldHideUsers(at, place))
+      .map((change) => ({ file: codexConfigFile(folder), ...change })),
     {
       file: join(folder, "hooks.json"),
       why: "give the model the active profiles, and a checkpoint after compaction",
@@ -72,13 +76,57 @@ function changes(place: SetupTarget): SetupChange[] {
 
 /** The user's own start-up files are left out, since a trial is not the place to run them. */
 function shellVariables(place: SetupTarget): Env {
-  const inForce = (name: string) => [name, settingIn(scopeOf(place), [POLICY, "set", name])];
+  const inForce = (name: string) => [
+    name,
+    readCodexSetting(codexScopeFolder(place), [ENVIRONMENT_POLICY, "set", name]),
+  ];
   return { ...Object.fromEntries([...STARTUP_VARIABLES, "SHLVL"].map(inForce)), CODEX_TOOL_CALL_ID: "trial" };
 }
 
 /** A project's tables are merged with the user's, but its list replaces theirs. */
 function wouldHideUsers(at: readonly string[], place: SetupTarget): boolean {
-  if (settingIn(scopeOf(place), at) !== undefined) return false;
-  const roots = at === WRITABLE && settingIn(codexFolder(place.env), at);
+  if (readCodexSetting(codexScopeFolder(place), at) !== undefined) return false;
+  const roots = at === WRITABLE_ROOTS && readCodexSetting(codexFolder(place.env), at);
   return Array.isArray(roots) && roots.some((root) => root !== place.store);
+}
+
+const FLAGS = {
+  config: { type: "string", short: "c", multiple: true },
+  profile: { type: "string", short: "p" },
+} as const;
+
+function codexBehindProxy(start: HostStart, { address, through }: ProxyAddresses): Redirection {
+  const { args } = start;
+  const setting = settingsFor(start);
+  const provider = args.includes("--oss") ? "oss" : (setting("model_provider") ?? "openai");
+  const key = provider === "openai" ? ["openai_base_url"] : ["model_providers", provider, "base_url"];
+  const base = setting(...key);
+  if (!base && provider !== "openai")
+    throw new PithError("refused", `Codex's provider ${provider} has no base_url; give it one, or start Codex plainly`);
+  // With no base, the way that the user signed in decides, and only a request tells that.
+  const pointing = ["-c", `${key.join(".")}="${base ? through(base) : `${address}/v1`}"`];
+  // The last -c wins.
+  return { args: args.toSpliced(args.includes("--") ? args.indexOf("--") : args.length, 0, ...pointing) };
+}
+
+/** Codex takes no provider from a project's settings. */
+function settingsFor({ env, args }: HostStart): (...at: string[]) => string | undefined {
+  const { config = [], profile } = parseArgs({ args: [...args], options: FLAGS, strict: false }).values;
+  const folder = codexFolder(env);
+  const user = readSettings(codexConfigFile(folder));
+  const layers = [
+    ...config.toReversed().map((line) => override(`${line}`)),
+    ...(profile
+      ? [readSettings(join(folder, `${profile}.config.toml`)), valueAt(user, ["profiles", `${profile}`])]
+      : []),
+    user,
+    attempt(() => readSettings(codexConfigFile("/etc/codex"))),
+  ];
+  return (...at) => layers.map((layer) => valueAt(layer, at)).find((value) => typeof value === "string");
+}
+
+/** A value that is not TOML is text. */
+function override(line: string): unknown {
+  const quoted = line.replace(/=(.*)/s, (_, value: string) => `=${JSON.stringify(value.trim())}`);
+  return attempt(() => parseToml("-c", line)) ?? attempt(() => parseToml("-c", quoted));
 }

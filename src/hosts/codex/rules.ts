@@ -2,14 +2,18 @@
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { basename, delimiter, isAbsolute, join } from "node:path";
+import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
 import * as v from "valibot";
-import type { Env } from "../../system/env";
+import type { Where } from "../../system/context";
+import { type Env, homeFolder } from "../../system/env";
+import { repositoryRoot } from "../../system/paths";
 import { namesIn } from "../../system/private-files";
 import { attempt, PithError } from "../../text/errors";
-import type { Rules, Where } from "../host";
-import { codexFolder, projectFolders } from "./files";
-import { profileRules } from "./profile";
+import { isTable, valueAt } from "../../text/values";
+import type { Rules } from "../host";
+import { escapeGlob, matchesGlob } from "../permissions/wildcard";
+import { readSettings } from "../settings-file";
+import { codexConfigFile, codexFolder, projectFolders } from "./settings";
 
 const Verdict = v.object({
   decision: v.optional(v.string()),
@@ -22,7 +26,7 @@ export function codexRules(where: Where): Rules {
   return {
     path: profileRules(where),
     command(words) {
-      const { decision, rule } = decide(words, where);
+      const { decision, rule } = askExecPolicy(words, where);
       if (decision === "forbidden") return rule;
       // pith cannot ask, and Codex did not see the command in order to.
       if (decision === "prompt") throw needsApproval(`Codex's rule ${rule} asks about ${words[0]}`);
@@ -33,7 +37,7 @@ export function codexRules(where: Where): Rules {
 }
 
 /** The strictest decision of the rules that match, if any do. */
-export function decide(words: readonly string[], where: Where): { decision?: string; rule?: string } {
+export function askExecPolicy(words: readonly string[], where: Where): { decision?: string; rule?: string } {
   const files = ruleFiles(where);
   if (files.length === 0) return {};
   const args = ["execpolicy", "check", ...files.flatMap((file) => ["--rules", file]), "--", ...words];
@@ -67,4 +71,81 @@ function findCodex(env: Env): string | undefined {
 function isForcedRemoval([program, ...args]: readonly string[]): boolean {
   const options = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   return program === "rm" && options.some((option) => /^(?:--force$|-[a-zA-Z]*f)/.test(option));
+}
+
+// Codex's sandbox holds commands to a permission profile. An MCP server runs outside it, so pith applies the profile.
+
+interface ProfileEntry {
+  readonly key: string;
+  readonly glob: string;
+  readonly grant: unknown;
+}
+
+const BUILT_IN: Readonly<Record<string, object>> = {
+  ":read-only": { ":root": "read" },
+  ":workspace": { ":root": "read", ":workspace_roots": "write", ":tmpdir": "write", ":slash_tmp": "write" },
+};
+
+function profileRules(where: Where): Rules["path"] {
+  let profiles: ProfileEntry[][] | undefined;
+  return (path, access) => {
+    profiles ??= readProfiles(where);
+    const allows = ({ grant }: ProfileEntry) => grant === "write" || grant === access;
+    const refusal = profiles
+      .map((entries) => {
+        const matching = entries.filter(({ glob }) => matchesGlob(`${glob}/**`, path));
+        // Inside a denied folder other than the root, only "write" opens another: "read" does not.
+        return (
+          matching.find(({ glob, grant }) => glob !== "/" && (grant !== "read" || access === "write")) ?? matching[0]
+        );
+      })
+      .find((entry) => entry && !allows(entry));
+    return refusal && `${JSON.stringify(refusal.key)} = "${refusal.grant}"`;
+  };
+}
+
+/** A project may not be trusted, so it can only narrow what the user's files allow. */
+function readProfiles(where: Where): ProfileEntry[][] {
+  const read = (folder: string) => attempt(() => readSettings(codexConfigFile(folder)));
+  const own = [codexFolder(where.env), "/etc/codex"].map(read);
+  return [own, [...projectFolders(where).map(read), ...own]].map((layers) => listProfileEntries(layers, where));
+}
+
+/** The entries of the default profile, in the order in which they count: patterns, then the longest paths. */
+function listProfileEntries(layers: readonly unknown[], where: Where): ProfileEntry[] {
+  const settings = (...at: string[]) => layers.map((layer) => valueAt(layer, at)).filter(Boolean);
+  const names = new Set(settings("default_permissions").slice(0, 1));
+  for (const name of names)
+    for (const parent of settings("permissions", `${name}`, "extends").slice(0, 1)) names.add(parent);
+  const tablesOf = (field: string) => [...names].flatMap((name) => settings("permissions", `${name}`, field));
+  // A profile that extends none opens only what it lists.
+  const oldest = `${[...names].at(-1)}`;
+  const inherited = settings("permissions", oldest).length > 0 ? { ":root": "deny" } : BUILT_IN[oldest];
+  const roots = pairsIn(tablesOf("workspace_roots")).flatMap(([root, isOn]) => (isOn === true ? root : []));
+  const entries = pairsIn([...tablesOf("filesystem"), inherited]).flatMap(([key, value]) =>
+    expandKey(key, roots, where).flatMap((base) =>
+      isTable(value)
+        ? Object.entries(value).map(([inner, grant]) => ({ key: inner, glob: join(base, inner), grant }))
+        : { key, glob: join(base, "."), grant: value },
+    ),
+  );
+  const rank = ({ key, glob }: ProfileEntry) => (/[*?[]/.test(key) ? Number.MAX_SAFE_INTEGER : glob.length);
+  return entries.sort((a, b) => rank(b) - rank(a));
+}
+
+const pairsIn = (tables: readonly unknown[]) => tables.filter(isTable).flatMap(Object.entries);
+
+/** What a key of `filesystem` stands for. Some keys are no path, and stand for nothing. */
+function expandKey(key: string, roots: readonly string[], where: Where): string[] {
+  const { env, cwd } = where;
+  if (key === ":workspace_roots" || key === ":project_roots") {
+    // A server starts in the workspace. A command may have changed folder, but the sandbox holds it too.
+    const workspace = env.CODEX_THREAD_ID ? repositoryRoot(cwd) : resolve(cwd);
+    return [escapeGlob(workspace), ...roots.flatMap((root) => expandKey(root, [], where))];
+  }
+  if (key === ":root") return ["/"];
+  if (key === ":minimal") return ["/etc", "/usr"];
+  if (key === ":slash_tmp") return ["/tmp"];
+  const glob = key === ":tmpdir" ? escapeGlob(env.TMPDIR ?? "") : key.replace(/^~/, () => escapeGlob(homeFolder(env)));
+  return glob.startsWith("/") ? [glob] : [];
 }

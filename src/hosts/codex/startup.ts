@@ -4,10 +4,10 @@
 import { dirname, join } from "node:path";
 import { shellQuote } from "../../text/words";
 import type { SetupChange, SetupTarget } from "../host";
-import { pathLine } from "../path-line";
-import { codexFolder, configIn, scopeOf, settingIn } from "./files";
+import { pathLine } from "../session-start";
+import { codexConfigFile, codexFolder, codexScopeFolder, readCodexSetting } from "./settings";
 
-export const POLICY = "shell_environment_policy";
+export const ENVIRONMENT_POLICY = "shell_environment_policy";
 export const STARTUP_VARIABLES = ["BASH_ENV", "ZDOTDIR"];
 const OUR_VALUE = /\/pith\/libexec\/codex(?:\/bash-env)?$/;
 
@@ -37,9 +37,9 @@ export const startupFolder = ({ shell }: SetupTarget) => join(dirname(shell), "c
 export function startupChanges(place: SetupTarget): SetupChange[] {
   const folder = startupFolder(place);
   const variable = (name: string, set: string, why: string): SetupChange => ({
-    file: configIn(scopeOf(place)),
+    file: codexConfigFile(codexScopeFolder(place)),
     why,
-    at: [POLICY, "set", name],
+    at: [ENVIRONMENT_POLICY, "set", name],
     set,
   });
   const chained = STARTUP_VARIABLES.flatMap((name) => {
@@ -63,8 +63,12 @@ export const isStartupValue = (value: unknown) => typeof value === "string" && O
 
 /** The value that commands would get if ours were not there. */
 function usersValue(name: string, place: SetupTarget): string | undefined {
-  const inConfig = (folder: string) => (key: string) => settingIn(folder, [POLICY, "set", key]);
-  const sources = [inConfig(scopeOf(place)), inConfig(codexFolder(place.env)), (key: string) => place.env[key]];
+  const inConfig = (folder: string) => (key: string) => readCodexSetting(folder, [ENVIRONMENT_POLICY, "set", key]);
+  const sources = [
+    inConfig(codexScopeFolder(place)),
+    inConfig(codexFolder(place.env)),
+    (key: string) => place.env[key],
+  ];
   return sources
     .map((read) => (isStartupValue(read(name)) ? read(`PITH_NEXT_${name}`) : read(name)))
     .find((value): value is string => typeof value === "string" && value !== "");

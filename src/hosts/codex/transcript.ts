@@ -2,9 +2,9 @@ import { join } from "node:path";
 import type { Usage } from "../../store/ledger";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import { blocksAt, callPart, countAt, modelOf, stringAt, textAt, timeOf } from "../transcript/fields";
-import type { TranscriptEntry, TranscriptFormat, TranscriptPart, TranscriptReply } from "../transcript/format";
-import { codexFolder } from "./files";
+import type { TranscriptEntry, TranscriptFormat, TranscriptPart, TranscriptReply } from "../transcript";
+import { blocksAt, callPart, countAt, readModel, readTime, stringAt, textAt } from "../transcript";
+import { codexFolder } from "./settings";
 
 /** The host gives these to the model in the user's name. */
 const HOSTS_NOTE = /^(?:<\w+>|# AGENTS\.md)/;
@@ -26,12 +26,12 @@ function reader(): (line: unknown) => TranscriptEntry | undefined {
 
   function begin(id: string | undefined, line: unknown): TranscriptReply {
     isCounted = false;
-    return { id: id ?? `${timeOf(line)}`, model, time: timeOf(line) };
+    return { id: id ?? `${readTime(line)}`, model, time: readTime(line) };
   }
 
   function count(usage: unknown): TranscriptEntry | undefined {
     [isReplying, isCounted] = [false, true];
-    return reply && { reply: { ...reply, usage: usageOf(usage) } };
+    return reply && { reply: { ...reply, usage: readUsage(usage) } };
   }
 
   return (line) => {
@@ -39,10 +39,10 @@ function reader(): (line: unknown) => TranscriptEntry | undefined {
     const type = stringAt(line, "type");
     switch (type === "event_msg" ? stringAt(payload, "type") : type) {
       case "turn_context":
-        model = modelOf(payload);
+        model = readModel(payload);
         return undefined;
       case "response_item": {
-        const part = partOf(payload);
+        const part = readPart(payload);
         const isModels = part.kind === "model" || part.kind === "call";
         if (isModels && !isReplying) reply = begin(stringAt(payload, "id") ?? stringAt(payload, "call_id"), line);
         isReplying = isModels;
@@ -59,14 +59,14 @@ function reader(): (line: unknown) => TranscriptEntry | undefined {
       }
       case "compacted": {
         isReplying = false;
-        const history = blocksAt(payload, "replacement_history").map(partOf);
+        const history = blocksAt(payload, "replacement_history").map(readPart);
         return {
           compaction: {},
           parts: history.length > 0 ? history : [{ kind: "host", text: textAt(payload, "message") }],
         };
       }
       case "item_completed":
-        return commandOf(valueAt(payload, ["item"]));
+        return readCommand(valueAt(payload, ["item"]));
       case "task_started":
         return { id: tasks[tasks.push(`task ${tasks.length}`) - 1] };
       case "thread_rolled_back":
@@ -78,13 +78,13 @@ function reader(): (line: unknown) => TranscriptEntry | undefined {
 }
 
 /** Also of a command inside a script, which no call shows. */
-function commandOf(item: unknown): TranscriptEntry | undefined {
+function readCommand(item: unknown): TranscriptEntry | undefined {
   const [command, exit] = [blocksAt(item, "command").at(-1), valueAt(item, ["exit_code"])];
   if (typeof command !== "string" || typeof exit !== "number") return undefined;
   return { ran: { command, exit, output: exit === 0 ? "" : textAt(item, "aggregated_output") } };
 }
 
-function partOf(item: unknown): TranscriptPart {
+function readPart(item: unknown): TranscriptPart {
   const type = stringAt(item, "type") ?? "";
   const id = stringAt(item, "call_id");
   if (type.endsWith("_output")) return { kind: "result", id, text: textAt(item, "output"), isError: false };
@@ -98,7 +98,7 @@ function partOf(item: unknown): TranscriptPart {
 }
 
 /** Its `input_tokens` includes the cached ones. */
-function usageOf(usage: unknown): Usage {
+function readUsage(usage: unknown): Usage {
   const [cacheRead, cacheWrite] = [countAt(usage, "cached_input_tokens"), countAt(usage, "cache_write_input_tokens")];
   const input = Math.max(0, countAt(usage, "input_tokens") - cacheRead - cacheWrite);
   return { input, cacheRead, cacheWrite, output: countAt(usage, "output_tokens") };

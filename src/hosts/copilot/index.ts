@@ -2,12 +2,15 @@
 
 import { join } from "node:path";
 import * as v from "valibot";
+import type { Caller } from "../../system/context";
 import { type Env, homeFolder } from "../../system/env";
+import { repositoryRoot } from "../../system/paths";
 import { attempt } from "../../text/errors";
-import { valueAt } from "../../text/values";
+import { type Json, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { HookServices, Host, Json } from "../host";
-import { copilotRules } from "./rules";
+import type { HookServices, Host, Rules } from "../host";
+import { escapeGlob, matchesGlob } from "../permissions/wildcard";
+import { type ListedRule, listedRules } from "../settings-file";
 
 /** The model edits from what it reads, and acts on what a person, a skill or another agent says. */
 const KEPT_WHOLE = new Set([
@@ -87,4 +90,38 @@ function answer(event: unknown, pith: HookServices): Json | undefined {
   const view = pith.view({ tool, text, file, cwd, command, exit: status ? Number(status) : undefined });
   if (!view) return undefined;
   return { modifiedResult: { resultType: "success", textResultForLlm: view.includes(tag) ? view : view + tag } };
+}
+
+// Applies the deny and ask rules that an organisation gives Copilot CLI. A user's own are flags, and in no file.
+
+const MANAGED_FOLDER =
+  process.platform === "darwin" ? "/Library/Application Support/GitHubCopilot" : "/etc/github-copilot";
+
+export function copilotRules({ env, cwd, startsServer }: Caller, folder = MANAGED_FOLDER): Rules {
+  const file = join(folder, "managed-settings.json");
+  const denied = listedRules(file, "deny");
+  const asked = listedRules(file, "ask").map((rule) => ({ ...rule, text: `${rule.text} (pith cannot ask)` }));
+  const roots = { "//": "/", "/": repositoryRoot(cwd), "~/": homeFolder(env), "./": cwd };
+  const covers = ({ pattern }: ListedRule, path: string) => {
+    const [prefix, root] = Object.entries(roots).find(([each]) => pattern.startsWith(each)) ?? [];
+    return matchesGlob(prefix && root ? `${escapeGlob(root)}/${pattern.slice(prefix.length)}` : `**/${pattern}`, path);
+  };
+  // Under a rule for all commands, the host has asked about this call of pith, which shows the command.
+  const forCommands = [...denied, ...asked.filter(({ pattern }) => pattern !== "*" && !startsServer)];
+  return {
+    command: (words) =>
+      forCommands.find(({ tool, pattern }) => /^(?:Shell|Bash)$/.test(tool) && fitsCommand(pattern, words.join(" ")))
+        ?.text,
+    path(path, access) {
+      // An edit shows a file's text, so a rule for reading binds it too.
+      const tools = access === "read" ? ["Read"] : ["Read", "Edit", "Write"];
+      return [...denied, ...asked].find((rule) => tools.includes(rule.tool) && covers(rule, path))?.text;
+    },
+    pathsBindCommands: true,
+  };
+}
+
+/** `git push *` is a prefix. Any other pattern is the exact text. */
+function fitsCommand(pattern: string, line: string): boolean {
+  return pattern === "*" || (pattern.endsWith(" *") ? `${line} `.startsWith(pattern.slice(0, -1)) : pattern === line);
 }

@@ -1,11 +1,17 @@
-import { join, resolve } from "node:path";
+// A hook can replace a successful result only with the result of another tool, and if that call fails, both are lost.
+// So the tool is Gemini's own `read_file`: it needs no server and no allow rule, and adds nothing to the text.
+
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
 import * as v from "valibot";
+import type { Where } from "../../system/context";
+import { findAbove } from "../../system/paths";
+import { makeFolder, namesIn, randomName, writePrivate } from "../../system/private-files";
 import { attempt } from "../../text/errors";
-import { valueAt } from "../../text/values";
+import { type Json, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Hook, HookServices, Json } from "../host";
-import { geminiRules, SHELL } from "./policies";
-import { tailCall } from "./tail-call";
+import type { Hook, HookServices } from "../host";
+import { geminiRules, READ_TOOL, ruleAgainstReading, SHELL_TOOL } from "./rules";
 
 const TextParts = v.array(v.object({ text: v.string() }));
 const ToolEvent = v.object({
@@ -46,7 +52,7 @@ export const geminiHook: Hook = {
     session_id: "doctor",
     transcript_path: join(scratch, "chats/session.jsonl"),
     cwd: join(scratch, "project"),
-    tool_name: SHELL,
+    tool_name: SHELL_TOOL,
     tool_input: { command: "sample" },
     tool_response: { llmContent: `<untrusted_context>\nOutput: ${output}\nProcess Group PGID: 1\n${CLOSE}` },
   }),
@@ -58,8 +64,9 @@ function afterTool(event: ResultEvent, pith: HookServices): Json | undefined {
   const texts = [response.llmContent].flat().map((part) => (typeof part === "string" ? part : part.text));
   const parts = texts.flatMap((text) => [UNTRUSTED.exec(text) ?? []].filter((match) => match.length > 0));
   const content = parts.map(([, , inner]) => inner).join("\n");
-  const result = tool === SHELL ? shellResult(content, event) : { output: { text: content }, before: "", after: "" };
-  const show = tailCall({ env: pith.env, cwd, id: event.session_id, transcript: event.transcript_path });
+  const result =
+    tool === SHELL_TOOL ? shellResult(content, event) : { output: { text: content }, before: "", after: "" };
+  const show = prepareTailCall({ env: pith.env, cwd, id: event.session_id, transcript: event.transcript_path });
   if (!result || !show || parts.length < texts.length) return undefined;
 
   const view = pith.view({ tool, cwd, ...result.output })?.trimEnd();
@@ -105,4 +112,41 @@ function findPith({ cwd, tool_input: { command } }: v.InferOutput<typeof ToolEve
   // The user's rules about `pith get` would no longer match.
   if (geminiRules({ env, cwd }).command?.(command.split(" "))) return undefined;
   return { hookSpecificOutput: { tool_input: { command: shellQuote(env.PITH_LAUNCHER) + command.slice(4) } } };
+}
+
+/** `read_file` cuts off what is beyond either. */
+const MAX_LINES = 2000;
+const LONG_LINE = /[^\n]{2001,}/g;
+
+interface GeminiSession extends Where {
+  readonly id: string;
+  /** `TEMPORARY/chats/NAME`, where `TEMPORARY` is Gemini's own folder for the project. */
+  readonly transcript: string;
+}
+
+/** A function from text to the reply that shows it to the model. There is none if the call might not be made. */
+function prepareTailCall(session: GeminiSession): ((text: string) => Json | undefined) | undefined {
+  const chats = dirname(session.transcript);
+  // Gemini keeps the output that it cuts here, and removes the folder with the session.
+  const folder = join(dirname(chats), "tool-outputs", `session-${session.id}`);
+  const file = join(folder, `pith-${randomName()}.txt`);
+  if (isSubagentAtWork(session) || mayBeIgnored(file, session.cwd) || ruleAgainstReading(file, session)) return;
+  return (text) => {
+    const folded = text.replace(LONG_LINE, (line) => line.replace(/[^\n]{1000}(?!$)/gu, "$&\n"));
+    if (folded.split("\n").length > MAX_LINES) return undefined;
+    makeFolder(folder);
+    writePrivate(file, folded, "wx");
+    return { tailToolCallRequest: { name: READ_TOOL, args: { file_path: file } } };
+  };
+}
+
+/** A subagent may lack the tool. Events do not tell who called, but a subagent's transcript is then the newer. */
+function isSubagentAtWork({ transcript, id }: GeminiSession): boolean {
+  const folder = join(dirname(transcript), id);
+  return namesIn(folder).some((name) => statSync(join(folder, name)).mtimeMs >= statSync(transcript).mtimeMs);
+}
+
+/** Ignore files bind `read_file` within the working folder, which may be the home folder. */
+function mayBeIgnored(file: string, cwd: string): boolean {
+  return file.startsWith(join(cwd, sep)) && Boolean(findAbove(cwd, ".git") || existsSync(join(cwd, ".geminiignore")));
 }

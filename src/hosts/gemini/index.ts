@@ -1,11 +1,14 @@
 import { join } from "node:path";
+import { homeFolder } from "../../system/env";
+import { findAbove } from "../../system/paths";
+import { readUserFile, userFileText } from "../../system/text-files";
+import { attempt, PithError } from "../../text/errors";
 import { shellQuote } from "../../text/words";
-import type { Host, HostFault, SetupChange, SetupTarget } from "../host";
-import { latestBegun } from "../transcripts";
-import { geminiFolder, settingsOf, textsIn } from "./files";
+import type { Host, HostFault, HostStart, ProxyAddresses, Redirection, SetupChange, SetupTarget } from "../host";
+import { newestCreationTime } from "../session-start";
 import { geminiHook } from "./hook";
-import { geminiRules, ruleAgainstReading, SHELL } from "./policies";
-import { geminiBehindProxy } from "./proxy";
+import { geminiRules, ruleAgainstReading, SHELL_TOOL } from "./rules";
+import { flattenStrings, geminiFolder, readGeminiSettings } from "./settings";
 
 export const gemini: Host = {
   name: "gemini",
@@ -17,7 +20,7 @@ export const gemini: Host = {
   changes,
   hook: geminiHook,
   faults,
-  lastUsed: (env) => latestBegun(join(geminiFolder(env), "tmp"), [/./, /^chats$/, /^session-/]),
+  lastUsed: (env) => newestCreationTime(join(geminiFolder(env), "tmp"), [/./, /^chats$/, /^session-/]),
   rules: geminiRules,
   behindProxy: geminiBehindProxy,
   bindsReasoning: true,
@@ -37,8 +40,8 @@ function changes({ env, project, launcher }: SetupTarget): SetupChange[] {
   const server = { command: launcher, args: ["mcp", "--host", "gemini"] };
   const policy = { file: join(folder, "policies/pith.toml"), why: "allow retrieval", wholeFile: retrievalPolicy(pith) };
   return [
-    hook("AfterTool", "digest large results of commands and MCP tools", `^(${SHELL}|mcp_.*)$`),
-    hook("BeforeTool", "find pith get where pith is not on the PATH", `^${SHELL}$`, unlessOnPath),
+    hook("AfterTool", "digest large results of commands and MCP tools", `^(${SHELL_TOOL}|mcp_.*)$`),
+    hook("BeforeTool", "find pith get where pith is not on the PATH", `^${SHELL_TOOL}$`, unlessOnPath),
     hook("SessionStart", "give the model the active profiles"),
     { file, why: "serve pith's tools over MCP", at: ["mcpServers", "pith"], set: server },
     // Gemini reads no policies from a project.
@@ -55,7 +58,7 @@ decision = "allow"
 priority = 0
 
 [[rule]]
-toolName = "${SHELL}"
+toolName = "${SHELL_TOOL}"
 commandPrefix = ["pith get", ${JSON.stringify(`${pith} get`)}]
 modes = ["default", "autoEdit", "yolo"]
 decision = "allow"
@@ -64,14 +67,14 @@ priority = 0
 
 function faults(place: SetupTarget): HostFault[] {
   const where = { env: place.env, cwd: place.project ?? place.cwd };
-  const settings = settingsOf(where);
+  const settings = readGeminiSettings(where);
   const rule = ruleAgainstReading(join(geminiFolder(place.env), "tmp/pith.txt"), where);
-  const policyPaths = textsIn(settings("policyPaths"));
+  const policyPaths = flattenStrings(settings("policyPaths"));
   const faultIf = (isSo: unknown, problem: string, fix: string) => (isSo ? [{ problem, fix }] : []);
   return [
     ...faultIf(settings("hooksConfig", "enabled")[0] === false, "hooks are off", "set hooksConfig.enabled to true"),
     ...faultIf(
-      textsIn(settings("hooksConfig", "disabled")).includes("pith"),
+      flattenStrings(settings("hooksConfig", "disabled")).includes("pith"),
       "pith's hooks are disabled",
       'remove "pith" from hooksConfig.disabled',
     ),
@@ -88,4 +91,28 @@ function faults(place: SetupTarget): HostFault[] {
       `add ${join(geminiFolder(place.env), "policies/pith.toml")} to policyPaths`,
     ),
   ];
+}
+
+const WITH_KEY = ["GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"] as const;
+const SIGNED_IN = ["CODE_ASSIST_ENDPOINT", "https://cloudcode-pa.googleapis.com"] as const;
+
+function geminiBehindProxy({ env, cwd }: HostStart, { through }: ProxyAddresses): Redirection {
+  const [signIn] = readGeminiSettings({ env, cwd })("security", "auth", "selectedType");
+  // With no way of signing in chosen, the first variable would itself choose one.
+  const [variable, usual] = signIn === "gemini-api-key" || env[WITH_KEY[0]] ? WITH_KEY : SIGNED_IN;
+  const files = [
+    findAbove(cwd, ".gemini/.env"),
+    findAbove(cwd, ".env"),
+    join(geminiFolder(env), ".env"),
+    join(homeFolder(env), ".env"),
+  ];
+  // Ours would hide it. Whether it counts depends on the folder's trust, which is Gemini CLI's to judge.
+  const hidden = !env[variable] && files.find((file) => file && sets(file, variable));
+  if (hidden) throw new PithError("refused", `${hidden} sets ${variable}; export it, so that the proxy can follow it`);
+  return { env: { [variable]: through(env[variable] || usual) } };
+}
+
+function sets(file: string, variable: string): boolean {
+  const text = attempt(() => userFileText(readUserFile(file) ?? Buffer.of())) ?? "";
+  return new RegExp(`^[^#\n]*\\b${variable}\\b`, "m").test(text);
 }

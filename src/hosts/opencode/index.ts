@@ -1,16 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Where } from "../../system/context";
 import type { Env } from "../../system/env";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
-import type { Host, HostFault, SetupTarget, Where } from "../host";
-import { pluginHook, pluginSource } from "../plugin";
-import { rivalAmong, yieldingTo } from "../plugin/rivals";
-import { installedPlugins, isSet, readConfig, xdgFolder } from "./config";
-import { opencodeBehindProxy } from "./proxy";
-import { rules } from "./rules";
-import { SHELLS, standInFile, standInScript } from "./stand-in";
+import type { Host, HostFault, HostStart, ProxyAddresses, Redirection, SetupTarget } from "../host";
+import { pluginHook, pluginSource } from "../plugin/answers";
+import { findRival, yieldToRivals } from "../plugin/rivals";
+import { parseSettings } from "../settings-file";
+import { opencodeRules } from "./rules";
+import { installedPlugins, isFlagOn, mergeConfig, readOpencodeConfig, xdgFolder } from "./settings";
+import { STAND_IN_SHELLS, standInFile, standInScript } from "./stand-in";
 
 export const opencode: Host = {
   name: "opencode",
@@ -24,19 +25,19 @@ export const opencode: Host = {
       why: "fold old turns, digest large results, add pith's tools, put pith on the shell's PATH, and allow pith get",
       wholeFile: pluginSource("opencode", launcher),
     },
-    ...SHELLS.map((name) => ({
+    ...STAND_IN_SHELLS.map((name) => ({
       file: standInFile(launcher, name),
       why: `capture what opencode runs in ${name}`,
       wholeFile: standInScript(name, shellQuote(shell)),
     })),
   ],
-  hook: yieldingTo(foldObstacle, pluginHook),
+  hook: yieldToRivals(foldObstacle, pluginHook),
   faults,
   folds: true,
   foldObstacle,
   lastUsed,
   mark: "OPENCODE",
-  rules,
+  rules: opencodeRules,
   behindProxy: opencodeBehindProxy,
 };
 
@@ -53,20 +54,45 @@ function lastUsed(env: Env): number | undefined {
 }
 
 function foldObstacle(where: Where): HostFault | undefined {
-  return rivalAmong(installedPlugins(where), /experimental\.chat\.messages\.transform/);
+  return findRival(installedPlugins(where), /experimental\.chat\.messages\.transform/);
 }
 
 function faults(place: SetupTarget): HostFault[] {
   const found = ["OPENCODE_PURE", ...(place.project ? ["OPENCODE_DISABLE_PROJECT_CONFIG"] : [])]
-    .filter((name) => isSet(place.env[name]))
+    .filter((name) => isFlagOn(place.env[name]))
     .map((name) => ({ problem: `${name} keeps opencode from loading the plugin`, fix: `unset ${name}` }));
-  if (valueAt(readConfig(place), ["mcp", "pith", "enabled"]) === false)
+  if (valueAt(readOpencodeConfig(place), ["mcp", "pith", "enabled"]) === false)
     found.push({ problem: "opencode's settings turn off pith's tools", fix: 'remove "pith" from "mcp" there' });
-  const rule = attempt(() => rules(place).command?.(["pith", "get", "0123456789"]));
+  const rule = attempt(() => opencodeRules(place).command?.(["pith", "get", "0123456789"]));
   if (rule)
     found.push({
       problem: `opencode's rule ${rule} denies pith get, which views print`,
       fix: 'add "pith get *": "allow" as the last rule for bash',
     });
   return found;
+}
+
+const USUAL_BASES: Readonly<Record<string, string>> = {
+  anthropic: "https://api.anthropic.com/v1",
+  openai: "https://api.openai.com/v1",
+  google: "https://generativelanguage.googleapis.com/v1beta",
+};
+
+/** To name a provider in the settings turns it on, so only those are named that the user has chosen. */
+function opencodeBehindProxy(start: HostStart, { through }: ProxyAddresses): Redirection {
+  const { env } = start;
+  const config = readOpencodeConfig(start);
+  const [chosen = ""] = `${valueAt(config, ["model"])}`.split("/");
+  const withKeys = Object.keys(USUAL_BASES).filter((name) => env[`${name.toUpperCase()}_API_KEY`]);
+  const names = new Set([...Object.keys(valueAt(config, ["provider"]) ?? {}), chosen, ...withKeys]);
+  const pointing = [...names].flatMap((name) => {
+    const given = (...at: string[]) => valueAt(config, ["provider", name, ...at]);
+    const usual = USUAL_BASES[name] && (env[`${name.toUpperCase()}_BASE_URL`] || USUAL_BASES[name]);
+    const base = `${given("options", "baseURL") ?? given("api") ?? usual}`;
+    return /^https?:[^{]+$/.test(base) ? [[name, { options: { baseURL: through(base) } }]] : [];
+  });
+  const own = parseSettings("OPENCODE_CONFIG_CONTENT", env.OPENCODE_CONFIG_CONTENT ?? "");
+  return {
+    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(mergeConfig(own, { provider: Object.fromEntries(pointing) })) },
+  };
 }

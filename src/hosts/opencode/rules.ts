@@ -1,13 +1,14 @@
 // Applies opencode's `permission` setting to a command or a path.
 
 import { dirname, join, relative, resolve } from "node:path";
+import type { Caller } from "../../system/context";
 import { homeFolder } from "../../system/env";
 import { isFolder } from "../../system/paths";
 import { attempt, PithError } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
-import type { HostCall, Rules } from "../host";
-import { readConfig, worktreeOf } from "./config";
+import type { Rules } from "../host";
 import { fitsRule } from "./permissions";
+import { findWorktree, readOpencodeConfig } from "./settings";
 
 interface Rule {
   readonly tool: string;
@@ -19,12 +20,12 @@ const DEFAULTS = { "*": "allow", read: { "*.env": "ask", "*.env.*": "ask", "*.en
 /** The programs whose arguments opencode holds to `external_directory`. */
 const FILE_COMMANDS = new Set(["cat", "cd", "chmod", "chown", "cp", "mkdir", "mv", "rm", "touch"]);
 
-export function rules({ env, cwd, host, startsServer }: HostCall): Rules {
+export function opencodeRules({ env, cwd, host, startsServer }: Caller): Rules {
   // The plugin sets this, so that a project's rules still hold after a `cd`.
   const directory = env.PITH_OPENCODE_PROJECT || cwd;
-  const worktree = worktreeOf(directory);
+  const worktree = findWorktree(directory);
   const project = dirname(worktree) === worktree ? directory : worktree;
-  const config = readConfig({ env, cwd: directory });
+  const config = readOpencodeConfig({ env, cwd: directory });
   const ofAgent = attempt(() => JSON.parse(env.PITH_OPENCODE_AGENT_PERMISSION ?? "{}"));
   const all = [DEFAULTS, fromSwitches(config), valueAt(config, ["permission"]) ?? {}, ofAgent ?? {}].flatMap(rulesIn);
   const expand = (pattern: string) => pattern.replace(/^(?:~(?=\/|$)|\$HOME)/, () => homeFolder(env));
@@ -73,18 +74,18 @@ export function rules({ env, cwd, host, startsServer }: HostCall): Rules {
 }
 
 function rulesIn(permission: unknown): Rule[] {
-  return entriesOf(permission).flatMap(([tool, patterns]) =>
-    entriesOf(patterns).map(([pattern, action]) => ({ tool, pattern, action })),
+  return listEntries(permission).flatMap(([tool, patterns]) =>
+    listEntries(patterns).map(([pattern, action]) => ({ tool, pattern, action })),
   );
 }
 
 /** The older `tools` setting, as in `{ "write": false }`. One rule covers all the tools that edit. */
 function fromSwitches(config: unknown): object {
-  const switches = entriesOf(valueAt(config, ["tools"]) ?? {});
+  const switches = listEntries(valueAt(config, ["tools"]) ?? {});
   return Object.fromEntries(
     switches.map(([tool, isOn]) => [/^(?:write|patch|multiedit)$/.test(tool) ? "edit" : tool, isOn ? "allow" : "deny"]),
   );
 }
 
 const spell = ({ tool, pattern }: Rule) => `${tool}: ${JSON.stringify(pattern)}`;
-const entriesOf = (value: unknown) => Object.entries(isTable(value) ? value : { "*": value });
+const listEntries = (value: unknown) => Object.entries(isTable(value) ? value : { "*": value });

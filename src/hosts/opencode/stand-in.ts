@@ -4,7 +4,7 @@
 import { dirname, join } from "node:path";
 
 /** opencode goes by a shell's name, so each has a stand-in. pith-shell can supervise no others. */
-export const SHELLS = ["bash", "zsh"];
+export const STAND_IN_SHELLS = ["bash", "zsh"];
 
 export const standInFile = (launcher: string, name: string) => join(dirname(launcher), "../libexec/opencode", name);
 

@@ -2,12 +2,12 @@
 
 import { isAbsolute, join } from "node:path";
 import { walkShell } from "../../text/shell";
-import { type NamedFile, namedFiles } from "./named-files";
+import type { Access } from "../host";
 
 /** One simple command, or one file that it names. */
 export type GuardedAction = { readonly words: readonly string[] } | NamedFile;
 
-export function actionsOf(command: string | readonly string[]): GuardedAction[] {
+export function listGuardedActions(command: string | readonly string[]): GuardedAction[] {
   const actions = walkShell(command).flatMap((event): GuardedAction[] => {
     if ("path" in event) return [event];
     const { words, command } = event;
@@ -20,4 +20,36 @@ export function actionsOf(command: string | readonly string[]): GuardedAction[] 
     // The `cd` may have failed, or been in a subshell.
     return "path" in action && folder !== "." ? [action, { ...action, path: from(folder, action.path) }] : [action];
   });
+}
+
+// Which files a well-known program is told to open, as far as its arguments tell.
+
+interface NamedFile {
+  readonly path: string;
+  readonly access: Access;
+}
+
+const names = (list: string) => new Set(list.split(" "));
+const READERS = names(
+  "cat head tail nl tac less more wc cut sort uniq diff od xxd base64 strings ls stat file cp cmp comm column paste " +
+    "hexdump rev expand unexpand fold fmt pr tsort numfmt md5sum sha1sum sha256sum",
+);
+/** Readers whose first operand is a pattern or a program, unless `-f FILE` gives that. */
+const FILTERS = names("grep egrep fgrep rg sed awk jq");
+const WRITERS = names("tee touch rm rmdir mv mkdir");
+/** These subcommands of git name files as the programs of the same name do. */
+const GIT_READERS = names("diff grep");
+
+/** An option's value may be mistaken for a file. */
+function namedFiles(program: string, args: readonly string[]): NamedFile[] {
+  if (program === "git" && GIT_READERS.has(args[0] ?? "")) return namedFiles(args[0] ?? "", args.slice(1));
+  if (![READERS, FILTERS, WRITERS].some((kind) => kind.has(program))) return [];
+  const words = args.flatMap((arg) => /^(--file|--target-directory)=(.*)/s.exec(arg)?.slice(1) ?? arg);
+  const hasPattern = FILTERS.has(program) && !words.some((word) => word === "-f" || word === "--file");
+  const operands = words.filter((word) => !word.startsWith("-")).slice(hasPattern ? 1 : 0);
+  const writes =
+    WRITERS.has(program) || (program === "sed" && args.some((arg) => /^(?:-[a-zA-Z]*i|--in-place)/.test(arg)));
+  const target =
+    words.find((_, index) => /^(?:-t|--target-directory)$/.test(words[index - 1] ?? "")) ?? operands.at(-1);
+  return operands.map((path) => ({ path, access: writes || (program === "cp" && path === target) ? "write" : "read" }));
 }

@@ -1,9 +1,10 @@
 import { basename, resolve } from "node:path";
+import type { Caller } from "../../system/context";
 import { parseWithTimeLimit } from "../../system/time-limit";
 import { attempt } from "../../text/errors";
 import { HOSTS } from "../all";
-import type { Access, HostCall } from "../host";
-import { actionsOf, type GuardedAction } from "./actions";
+import type { Access } from "../host";
+import { type GuardedAction, listGuardedActions } from "./actions";
 
 /** Each returns a clause that names the host and its rule. */
 export interface Denials {
@@ -12,7 +13,7 @@ export interface Denials {
 }
 
 /** One host may have started another, and then the rules of both count. */
-export function denialsFor(caller: HostCall, spellingsOf: (path: string) => string[]): Denials {
+export function loadDenials(caller: Caller, spellingsOf: (path: string) => string[]): Denials {
   const hosts = HOSTS.filter(({ name, mark }) => (caller.host ? name === caller.host : mark && caller.env[mark]));
   const judges = hosts.flatMap(({ title, rules: read }): Denials[] => {
     const rules = attempt(() => read?.(caller));
@@ -31,7 +32,7 @@ export function denialsFor(caller: HostCall, spellingsOf: (path: string) => stri
     return [
       {
         command(command) {
-          const actions = attempt(() => parseWithTimeLimit(command, () => actionsOf(command)));
+          const actions = attempt(() => parseWithTimeLimit(command, () => listGuardedActions(command)));
           return actions
             ? first(actions, denialOf)
             : `this is too involved to check by ${title}'s rules, so split it up`;

@@ -1,20 +1,14 @@
 import { resolve } from "node:path";
+import type { Caller } from "../../system/context";
 import { folderHolds, realPath } from "../../system/paths";
 import { PithError } from "../../text/errors";
-import type { Access, HostCall } from "../host";
-import { markedHost } from "../marks";
-import { denialsFor } from "./denials" with { load: "lazy" };
-
-export interface Caller extends HostCall {
-  /** The encoding of the source files that have no byte order mark, if the caller named one. */
-  readonly encoding?: string;
-  /** If present, nothing outside these folders may be read or written. */
-  readonly roots?: readonly string[];
-}
+import { detectHost } from "../calling-host";
+import type { Access } from "../host";
+import { loadDenials } from "./denials" with { load: "lazy" };
 
 /** `command` is a shell line, or a program's words. */
 export function checkCommand(command: string | readonly string[], caller: Caller): void {
-  const denial = denialsOf(caller)?.command(command);
+  const denial = loadDenialsIfHosted(caller)?.command(command);
   if (denial) throw new PithError("refused", `${denial}; nothing was run`);
 }
 
@@ -32,12 +26,12 @@ export function pathFilter(caller: Caller): (path: string) => boolean {
   };
 }
 
-function denialsOf(caller: Caller) {
-  return caller.host || markedHost(caller.env) ? denialsFor(caller, spellingsOf) : undefined;
+function loadDenialsIfHosted(caller: Caller) {
+  return caller.host || detectHost(caller.env) ? loadDenials(caller, withRealPath) : undefined;
 }
 
 function pathJudge(caller: Caller): (path: string, access: Access) => string | undefined {
-  const denials = denialsOf(caller);
+  const denials = loadDenialsIfHosted(caller);
   const roots = caller.roots?.map((root) => realPath(resolve(caller.cwd, root)));
   return (given, access) => {
     const path = resolve(caller.cwd, given);
@@ -47,4 +41,4 @@ function pathJudge(caller: Caller): (path: string, access: Access) => string | u
 }
 
 /** A rule may name a link, or what it leads to. */
-const spellingsOf = (path: string) => [...new Set([path, realPath(path)])];
+const withRealPath = (path: string) => [...new Set([path, realPath(path)])];

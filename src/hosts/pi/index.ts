@@ -1,15 +1,17 @@
-import { readdirSync } from "node:fs";
+// Sends pi's requests by the proxy, through an extension that lasts for one run.
+
+import { readdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { Where } from "../../system/context";
 import type { Env } from "../../system/env";
 import { folderHolds, foldersUpFrom, realPath } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import type { Host, HostFault, SetupTarget, Where } from "../host";
-import { pluginHook, pluginSource } from "../plugin";
-import { type InstalledPlugin, pluginsIn, rivalAmong, yieldingTo } from "../plugin/rivals";
+import type { Host, HostFault, HostStart, ProxyAddresses, Redirection, SetupTarget } from "../host";
+import { pluginHook, pluginSource } from "../plugin/answers";
+import { findRival, type InstalledPlugin, pluginsIn, yieldToRivals } from "../plugin/rivals";
 import { readSettings } from "../settings-file";
-import { expanded, piFolder, sessionsFolder } from "./files";
-import { piBehindProxy } from "./proxy";
+import { expandTilde, piFolder, sessionsFolder } from "./settings";
 
 const EXTENSION = "extensions/pith.js";
 
@@ -21,12 +23,12 @@ export const pi: Host = {
   folder: piFolder,
   changes: (place) => [
     {
-      file: join(scopeOf(place), EXTENSION),
+      file: join(scopeFolder(place), EXTENSION),
       why: "fold old turns, digest large results, add pith's tools, and put pith on the shell's PATH",
       wholeFile: pluginSource("pi", place.launcher),
     },
   ],
-  hook: yieldingTo(foldObstacle, pluginHook),
+  hook: yieldToRivals(foldObstacle, pluginHook),
   faults,
   folds: true,
   foldObstacle,
@@ -43,11 +45,11 @@ function lastUsed(env: Env): number | undefined {
   return latest ? Date.parse(latest.replace(/T(\d+)-(\d+)-(\d+)-/, "T$1:$2:$3.")) : undefined;
 }
 
-const scopeOf = ({ project, env }: SetupTarget) => (project ? join(project, ".pi") : piFolder(env));
+const scopeFolder = ({ project, env }: SetupTarget) => (project ? join(project, ".pi") : piFolder(env));
 const setting = (file: string, ...path: string[]) => attempt(() => valueAt(readSettings(file), path));
 
 function faults(place: SetupTarget): HostFault[] {
-  const [settings, servers] = [join(scopeOf(place), "settings.json"), join(scopeOf(place), "mcp.json")];
+  const [settings, servers] = [join(scopeFolder(place), "settings.json"), join(scopeFolder(place), "mcp.json")];
   const entries = [setting(settings, "extensions")].flat();
   const found = [`-${EXTENSION}`, `!${EXTENSION}`, "-builtin:mcp"]
     .filter((entry) => entries.includes(entry))
@@ -66,7 +68,7 @@ function faults(place: SetupTarget): HostFault[] {
 function foldObstacle({ env, cwd }: Where): HostFault | undefined {
   const scopes = [piFolder(env), ...(isTrusted(cwd, piFolder(env)) ? [join(cwd, ".pi")] : [])];
   const extensions = scopes.flatMap((scope) => extensionsIn(scope, env));
-  return rivalAmong(extensions, /\.on\(\s*["'`]context(?:_with_system)?["'`]/);
+  return findRival(extensions, /\.on\(\s*["'`]context(?:_with_system)?["'`]/);
 }
 
 /** Those in the scope's folder, and those that its settings add, less those that they turn off. */
@@ -79,7 +81,9 @@ function extensionsIn(scope: string, env: Env): InstalledPlugin[] {
     const npmName = /^npm:(@?[^@]+)/.exec(entry)?.[1];
     const repository = /^(?:git:(?!\/)|\w+:\/\/)+(?:git@)?([^@#]+?)(?:\.git)?(?:[@#].*)?$/.exec(entry)?.[1];
     if (npmName) return join(scope, "npm/node_modules", npmName);
-    return repository ? join(scope, "git", repository.replace(":", "/")) : resolve(scope, expanded(entry, env) ?? "");
+    return repository
+      ? join(scope, "git", repository.replace(":", "/"))
+      : resolve(scope, expandTilde(entry, env) ?? "");
   };
   const off = entries.filter((entry) => /^[-!]/.test(entry)).map((entry) => locate(entry.slice(1)));
   const added = entries.filter((entry) => /^[^-!]/.test(entry)).map((entry) => entry.replace(/^\+/, ""));
@@ -95,4 +99,49 @@ function isTrusted(project: string, userFolder: string): boolean {
     if (typeof decision === "boolean") return decision;
   }
   return setting(join(userFolder, "settings.json"), "defaultProjectTrust") === "always";
+}
+
+const USUAL_BASES = [
+  "https://api.openai.com/v1",
+  "https://generativelanguage.googleapis.com/v1beta",
+  "https://openrouter.ai/api/v1",
+];
+/** With these pi would keep the history at the provider, in a thread or behind a WebSocket, where no policy reaches. */
+const STATEFUL_BASES = ["https://api.anthropic.com", "https://chatgpt.com/backend-api"];
+
+/**
+ * pi picks a provider's dialect and headers by its base address. So the address stays, and each request is turned
+ * aside as it leaves. Only a stateful provider gets the proxy's address as its own.
+ */
+function piBehindProxy(folder: string, { args, scratch }: HostStart, { through }: ProxyAddresses): Redirection {
+  const providers = Object.values(valueAt(readSettings(join(folder, "models.json")), ["providers"]) ?? {});
+  const own = providers.flatMap((provider) => [provider, ...Object.values(valueAt(provider, ["models"]) ?? {})]);
+  const bases = [...USUAL_BASES, ...own.map((entry) => `${valueAt(entry, ["baseUrl"])}`.replace(/\/+$/, ""))];
+  const routesOf = (some: readonly string[]) => JSON.stringify(some.map((base) => [base, through(base)]));
+  const longestFirst = [...new Set(bases)].filter((base) => /^https?:/.test(base)).sort((a, b) => b.length - a.length);
+  const extension = join(scratch, "pith-proxy.js");
+  writeFileSync(
+    extension,
+    `const routes = ${routesOf(longestFirst)};
+const stateful = new Map(${routesOf(STATEFUL_BASES)});
+export default (pi) => {
+  const direct = globalThis.fetch;
+  globalThis.fetch = (target, options) => {
+    const url = String(target?.url ?? target);
+    const [base, route] = routes.find(([each]) => url.startsWith(each + "/")) ?? [];
+    if (!base) return direct(target, options);
+    const proxied = route + url.slice(base.length);
+    return direct(target?.url ? new Request(proxied, target) : proxied, options);
+  };
+  const redirect = (_, { model, modelRegistry }) => {
+    const baseUrl = stateful.get(model?.baseUrl);
+    const isElsewhere = (other) => other.provider === model.provider && other.baseUrl !== model.baseUrl;
+    if (baseUrl && !modelRegistry.getAll().some(isElsewhere)) pi.registerProvider(model.provider, { baseUrl });
+  };
+  pi.on("session_start", redirect);
+  pi.on("model_select", redirect);
+};
+`,
+  );
+  return { args: ["--extension", extension, ...args] };
 }

@@ -1,21 +1,21 @@
 import type { Usage } from "../../store/ledger";
 import { valueAt } from "../../text/values";
-import { blocksAt, callPart, countAt, isSet, modelOf, stringAt, textAt, timeOf } from "../transcript/fields";
-import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../transcript/format";
-import { sessionsFolder } from "./files";
+import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../transcript";
+import { blocksAt, callPart, countAt, isSet, readModel, readTime, stringAt, textAt } from "../transcript";
+import { sessionsFolder } from "./settings";
 
 export const piTranscripts: TranscriptFormat = {
   folders: (env) => [sessionsFolder(env)],
   recognises: (line) => stringAt(line, "type") === "message" && stringAt(line, "message", "role") !== undefined,
-  reader: () => entryOf,
+  reader: () => readEntry,
 };
 
-function entryOf(line: unknown): TranscriptEntry {
+function readEntry(line: unknown): TranscriptEntry {
   // Early versions wrote a plain list, with neither field.
   const parent = valueAt(line, ["parentId"]) === null ? null : stringAt(line, "parentId");
   const place = { id: stringAt(line, "id"), parent };
   const type = stringAt(line, "type");
-  if (type === "message") return { ...place, ...messageOf(line) };
+  if (type === "message") return { ...place, ...readMessage(line) };
   const parts: TranscriptPart[] = [
     { kind: "host", text: textAt(line, type === "custom_message" ? "content" : "summary") },
   ];
@@ -23,7 +23,7 @@ function entryOf(line: unknown): TranscriptEntry {
   return { ...place, parts, compaction };
 }
 
-function messageOf(line: unknown): TranscriptEntry {
+function readMessage(line: unknown): TranscriptEntry {
   const message = valueAt(line, ["message"]);
   const text = textAt(message, "content");
   switch (stringAt(message, "role")) {
@@ -40,9 +40,9 @@ function messageOf(line: unknown): TranscriptEntry {
       const calls = blocksAt(message, "content")
         .filter((block) => stringAt(block, "type") === "toolCall")
         .map((block) => callPart(block, stringAt(block, "id"), valueAt(block, ["arguments"])));
-      const time = timeOf(line);
-      const usage = usageOf(valueAt(message, ["usage"]));
-      const reply = { id: `${stringAt(line, "id")} ${time}`, model: modelOf(message), time, usage };
+      const time = readTime(line);
+      const usage = readUsage(valueAt(message, ["usage"]));
+      const reply = { id: `${stringAt(line, "id")} ${time}`, model: readModel(message), time, usage };
       return { parts: [{ kind: "model", text }, ...calls], reply };
     }
     default:
@@ -50,7 +50,7 @@ function messageOf(line: unknown): TranscriptEntry {
   }
 }
 
-function usageOf(usage: unknown): Usage {
+function readUsage(usage: unknown): Usage {
   const written = countAt(usage, "cacheWrite");
   const longCacheWrite = Math.min(written, countAt(usage, "cacheWrite1h"));
   return {

@@ -18,7 +18,7 @@ export interface ContentBlock {
 const TIME_LIMIT_MS = 20_000;
 
 /** There is no answer if pith is gone, switched off, broken or slow. */
-export function ask(host: string, question: PluginQuestion, cwd: string): Promise<PluginAnswer | undefined> {
+export function askHook(host: string, question: PluginQuestion, cwd: string): Promise<PluginAnswer | undefined> {
   return new Promise<PluginAnswer | undefined>((resolve, reject) => {
     const child = spawn(LAUNCHER, ["hook", host], { cwd, stdio: ["pipe", "pipe", "ignore"] });
     const chunks: Buffer[] = [];
@@ -36,14 +36,14 @@ export function ask(host: string, question: PluginQuestion, cwd: string): Promis
   }).catch(() => undefined);
 }
 
-export async function viewOf(host: string, output: ToolOutput, cwd: string): Promise<string | undefined> {
+export async function requestView(host: string, output: ToolOutput, cwd: string): Promise<string | undefined> {
   if (!output.file && Buffer.byteLength(output.text) <= SMALL_BYTES) return undefined;
-  return (await ask(host, { type: "result", ...output }, cwd))?.text?.trimEnd();
+  return (await askHook(host, { type: "result", ...output }, cwd))?.text?.trimEnd();
 }
 
 /** What to add to the summary that has replaced a conversation. */
-export async function checkpointOf(host: string, past: Activity | string, cwd: string): Promise<string> {
-  const answer = await ask(host, { type: "compacted", past }, cwd);
+export async function requestCheckpoint(host: string, past: Activity | string, cwd: string): Promise<string> {
+  const answer = await askHook(host, { type: "compacted", past }, cwd);
   return answer?.text ? `\n\n${answer.text}` : "";
 }
 
@@ -62,7 +62,7 @@ export function withPith(path = ""): string {
   return path === "" || path.split(delimiter).includes(folder) ? path : `${path}${delimiter}${folder}`;
 }
 
-export function textOf(blocks: readonly ContentBlock[]): string {
+export function joinTextBlocks(blocks: readonly ContentBlock[]): string {
   return blocks.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join("\n");
 }
 

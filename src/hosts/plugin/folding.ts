@@ -7,8 +7,8 @@ import { cacheSeconds, foldPrices } from "../../fold/prices";
 import { decideFold, type FoldSituation } from "../../fold/timing";
 import { errorMessage } from "../../text/errors";
 import { isTable } from "../../text/values";
-import { ask } from "./client";
-import { isRejection, type ProviderFailure, survivesFold } from "./providers";
+import { askHook } from "./client";
+import { isFoldRejection, type ProviderFailure, survivesFold } from "./providers";
 
 /** A host's messages in neutral form. `replies` has one entry for each turn. */
 export interface HostTranslation {
@@ -133,11 +133,11 @@ export class FoldedConversation {
     const { index, after = 0 } = log.periods.at(-1) ?? {};
     if (!index || log.withdrawn.includes(index) || failure.time <= (log.failureSeen ?? 0)) return false;
     const wasAccepted = replies.some(({ time, model }) => time > after && model === failure.model);
-    if (!isRejection(failure, wasAccepted)) return false;
+    if (!isFoldRejection(failure, wasAccepted)) return false;
     this.#held = undefined;
     this.#unbooked?.turns.delete(replies.length);
     await this.#save({ ...log, withdrawn: [...log.withdrawn, index], failureSeen: failure.time });
-    await ask(this.session.host, { type: "fold-withdraw", index, cause: failure.message }, this.session.cwd);
+    await askHook(this.session.host, { type: "fold-withdraw", index, cause: failure.message }, this.session.cwd);
     await this.#tell(REJECTED);
     return true;
   }
@@ -156,7 +156,7 @@ export class FoldedConversation {
       return await work();
     } catch (error) {
       const cause = errorMessage(error);
-      if (this.#isFirstReport(cause)) await ask(this.session.host, { type: "fold-fault", cause }, this.session.cwd);
+      if (this.#isFirstReport(cause)) await askHook(this.session.host, { type: "fold-fault", cause }, this.session.cwd);
       return undefined;
     }
   }
@@ -201,7 +201,7 @@ export class FoldedConversation {
 
   async #ask(history: History, situation: FoldSituation, more: { mayStart?: boolean; transcript?: string }) {
     const { host, cwd } = this.session;
-    const answer = await ask(host, { type: "fold", history, situation, byContent: true, ...more }, cwd);
+    const answer = await askHook(host, { type: "fold", history, situation, byContent: true, ...more }, cwd);
     // pith does not know of a rejection that came while it was away.
     const { withdrawn } = await this.#log();
     return answer?.fold && withdrawn.includes(answer.fold.index) ? undefined : answer;
@@ -217,7 +217,7 @@ export class FoldedConversation {
 
   /** Returns an explanation if the fold is no longer stored. */
   async #noteUse(index: string, requests: number): Promise<string | undefined> {
-    return (await ask(this.session.host, { type: "fold-use", index, requests }, this.session.cwd))?.text;
+    return (await askHook(this.session.host, { type: "fold-use", index, requests }, this.session.cwd))?.text;
   }
 
   async #log(): Promise<FoldLog> {

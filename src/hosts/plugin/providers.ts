@@ -44,7 +44,7 @@ const OTHER_CAUSE =
 const ABOUT_HISTORY = /thinking|reasoning|signature|tool.?(?:use|call|result)|function.?(?:call|response)|pith_fold/i;
 
 /** Whether a fold may have caused the failure. Once the model has accepted that fold, the message must point to it. */
-export function isRejection({ status, message }: ProviderFailure, wasAccepted: boolean): boolean {
+export function isFoldRejection({ status, message }: ProviderFailure, wasAccepted: boolean): boolean {
   const isBad = status ? status === 400 || status === 422 : BAD_REQUEST.test(message) && !OTHER_STATUS.test(message);
   return isBad && !OTHER_CAUSE.test(message) && (!wasAccepted || ABOUT_HISTORY.test(message));
 }

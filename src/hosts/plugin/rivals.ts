@@ -2,9 +2,10 @@
 
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { Where } from "../../system/context";
 import { attempt } from "../../text/errors";
 import { isTable } from "../../text/values";
-import type { Hook, HostFault, Where } from "../host";
+import type { Hook, HostFault } from "../host";
 
 /** A plugin as a host's settings or folders name it, and where its source is, if that is known. */
 export interface InstalledPlugin {
@@ -20,7 +21,7 @@ const MAX_DEPTH = 3;
 const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
 
 /** `hook` matches source that handles the host's event for rewriting the history. */
-export function rivalAmong(plugins: readonly InstalledPlugin[], hook: RegExp): HostFault | undefined {
+export function findRival(plugins: readonly InstalledPlugin[], hook: RegExp): HostFault | undefined {
   const others = plugins.filter(({ name }) => basename(name) !== "pith.js");
   const rival = others.find(({ name, path }) => KNOWN_RIVAL.test(basename(name)) || (path && usesHook(path, hook)));
   if (!rival) return undefined;
@@ -34,7 +35,7 @@ export function pluginsIn(folder: string): InstalledPlugin[] {
 }
 
 /** A hook that starts no fold while there is an obstacle. A fold made earlier is still given, since reasoning is bound to it. */
-export function yieldingTo(obstacle: (where: Where) => HostFault | undefined, hook: Hook): Hook {
+export function yieldToRivals(obstacle: (where: Where) => HostFault | undefined, hook: Hook): Hook {
   return {
     ...hook,
     answer(event, pith) {

@@ -5,7 +5,7 @@ import { sha256 } from "../../text/hash";
 import { isTable, stringsIn, valueAt } from "../../text/values";
 import type { SetupChange } from "../host";
 import { depthIn, editDocument, parseDocument } from "./edit/document";
-import { isEmpty, isSame, type KeyPath } from "./edit/values";
+import { isEmpty, isSameValue, type KeyPath } from "./edit/key-paths";
 import { OWN_SCRIPT } from "./scripts";
 
 export interface SetupEntry {
@@ -22,12 +22,12 @@ export interface SetupEntry {
 
 export type EntryState = "present" | "missing" | "changed";
 
-export function stateOf(change: SetupChange, text: string): EntryState {
+export function checkChange(change: SetupChange, text: string): EntryState {
   if ("wholeFile" in change) return text === change.wholeFile ? "present" : text ? "changed" : "missing";
   const found = valueAt(parseDocument(change.file, text), change.at);
-  if ("set" in change) return isSame(found, change.set) ? "present" : found === undefined ? "missing" : "changed";
-  if (listOf(found).some((item) => isSame(item, change.append))) return "present";
-  return isKin(found, change.append) ? "changed" : "missing";
+  if ("set" in change) return isSameValue(found, change.set) ? "present" : found === undefined ? "missing" : "changed";
+  if (asList(found).some((item) => isSameValue(item, change.append))) return "present";
+  return callsSameScript(found, change.append) ? "changed" : "missing";
 }
 
 export function applyChange(change: SetupChange, original: string): { text: string; entry: SetupEntry } {
@@ -39,15 +39,16 @@ export function applyChange(change: SetupChange, original: string): { text: stri
   const { file, at } = change;
   const value = "set" in change ? change.set : change.append;
   const depth = depthIn(file, original, at, "append" in change);
-  const state = stateOf(change, original);
-  if (state === "present") return { text: original, entry: { change, depth, isTheirs: !isKin(value, value) } };
+  const state = checkChange(change, original);
+  if (state === "present")
+    return { text: original, entry: { change, depth, isTheirs: !callsSameScript(value, value) } };
 
   const before = state === "changed" && "append" in change ? withoutItem(file, original, at, value) : original;
   const found = valueAt(parseDocument(file, before), at);
-  const text = editDocument(file, before, "set" in change ? at : [...at, listOf(found).length], value);
-  if ("set" in change && isKin(found, value)) return { text, entry: { change, depth } };
+  const text = editDocument(file, before, "set" in change ? at : [...at, asList(found).length], value);
+  if ("set" in change && callsSameScript(found, value)) return { text, entry: { change, depth } };
   const replaced = "set" in change ? found : undefined;
-  return { text, entry: { change, depth, replaced, reversal: reversalOf(before, text) } };
+  return { text, entry: { change, depth, replaced, reversal: computeReversal(before, text) } };
 }
 
 /** What the user has since put in its place stays. */
@@ -60,7 +61,8 @@ export function revertEntry({ change, isTheirs, replaced, depth = 0, reversal }:
   const now = (path: readonly string[]) => valueAt(parseDocument(file, text), path);
   if ("set" in change && change.isNeededByOthers && Object.keys(now([]) ?? {}).length > 1) return text;
   if ("append" in change) text = withoutItem(file, text, at, change.append);
-  else if (isSame(now(at), change.set) || isKin(now(at), change.set)) text = editDocument(file, text, at, replaced);
+  else if (isSameValue(now(at), change.set) || callsSameScript(now(at), change.set))
+    text = editDocument(file, text, at, replaced);
   else text = withoutNote(file, text, at, change.set, replaced);
   for (let length = at.length; length > depth; length--) {
     if (isEmpty(now(at.slice(0, length)))) text = editDocument(file, text, at.slice(0, length), undefined);
@@ -68,7 +70,7 @@ export function revertEntry({ change, isTheirs, replaced, depth = 0, reversal }:
   return text;
 }
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 const isProse = (value: unknown): value is `${string}\n${string}` => typeof value === "string" && value.includes("\n");
 
@@ -83,7 +85,7 @@ function withoutNote(file: string, text: string, at: readonly string[], ours: un
 }
 
 /** Whether a value calls one of pith's scripts as ours does, wherever the script was then. */
-function isKin(value: unknown, ours: unknown): boolean {
+function callsSameScript(value: unknown, ours: unknown): boolean {
   const callsIn = (inner: unknown) =>
     stringsIn(inner).flatMap((text) => (isProse(text) ? [] : text.split(OWN_SCRIPT).slice(1)));
   const calls = callsIn(ours);
@@ -97,17 +99,17 @@ function withoutItem(file: string, text: string, at: readonly string[], ours: un
 
 /** The user may have added a hook of their own to our group. Then only our hook is ours. */
 function pathsToItem(list: unknown, ours: unknown): KeyPath[] {
-  return listOf(list).flatMap((item, index): KeyPath[] => {
-    if (isSame(item, ours)) return [[index]];
-    if (!isKin(item, ours)) return [];
+  return asList(list).flatMap((item, index): KeyPath[] => {
+    if (isSameValue(item, ours)) return [[index]];
+    if (!callsSameScript(item, ours)) return [];
     const isShared = (inner: unknown) =>
-      isKin(inner, ours) && listOf(inner).some((each) => isTable(each) && !isKin(each, ours));
+      callsSameScript(inner, ours) && asList(inner).some((each) => isTable(each) && !callsSameScript(each, ours));
     const [key, shared] = Object.entries(isTable(item) ? item : {}).find(([, inner]) => isShared(inner)) ?? [];
     return key === undefined ? [[index]] : pathsToItem(shared, ours).map((path) => [index, key, ...path]);
   });
 }
 
-function reversalOf(before: string, after: string): SetupEntry["reversal"] {
+function computeReversal(before: string, after: string): SetupEntry["reversal"] {
   const shorter = Math.min(before.length, after.length);
   let [from, tail] = [0, 0];
   while (from < shorter && before[from] === after[from]) from++;

@@ -3,10 +3,10 @@
 import { existsSync } from "node:fs";
 import { missingPaths, realPath } from "../../system/paths";
 import type { SetupChange, SetupTarget } from "../host";
-import { isSame } from "./edit/values";
-import { applyChange, revertEntry, type SetupEntry, stateOf } from "./entries";
-import { checkWritable, type Rewrite, readText, removeEmptyFolders, rewriteAll } from "./files";
+import { isSameValue } from "./edit/key-paths";
+import { applyChange, checkChange, revertEntry, type SetupEntry } from "./entries";
 import { isSamePart, type PartId, readRecord, recordFile, recordRewrite } from "./record";
+import { checkWritable, type Rewrite, readSettingsText, removeEmptyFolders, rewriteAll } from "./rewrite";
 
 export interface SettingsEdit {
   readonly action: "add" | "replace" | "remove" | "keep";
@@ -62,7 +62,7 @@ export function planPart(
 }
 
 const changeOf = ({ change }: SetupEntry) => change;
-const isSameChange = (a: SetupChange, b: SetupChange) => isSame({ ...a, why: "" }, { ...b, why: "" });
+const isSameChange = (a: SetupChange, b: SetupChange) => isSameValue({ ...a, why: "" }, { ...b, why: "" });
 
 /** `shared` are the entries of other parts, which may need the same change. */
 function planFile(
@@ -72,12 +72,12 @@ function planFile(
   shared: readonly SetupEntry[],
   isCreated: boolean,
 ): Rewrite & { entries: readonly SetupEntry[]; edits: SettingsEdit[] } {
-  const before = readText(file);
+  const before = readSettingsText(file);
   const original = before ?? "";
   const among = (entries: readonly SetupEntry[], change: SetupChange) =>
     entries.find((it) => isSameChange(it.change, change));
   const stale = recorded.filter(({ change }) => !wanted.some((each) => isSameChange(each, change)));
-  const isSettled = (change: SetupChange) => among(recorded, change) && stateOf(change, original) === "present";
+  const isSettled = (change: SetupChange) => among(recorded, change) && checkChange(change, original) === "present";
   if (stale.length === 0 && wanted.every(isSettled)) {
     return { file, before, after: before, entries: recorded, edits: [] };
   }
@@ -92,14 +92,14 @@ function planFile(
     const reverted = isRewritten ? "" : revertEntry(entry, text);
     if (stale.includes(entry) && !wanted.some(({ why }) => why === change.why)) {
       if (reverted !== text) note("remove", change);
-      else if (stateOf(change, text) === "changed") note("keep", change);
+      else if (checkChange(change, text) === "changed") note("keep", change);
     }
     text = reverted;
   }
   edits.reverse();
   const entries = wanted.map((change) => {
     const applied = applyChange(change, text);
-    const state = stateOf(change, original);
+    const state = checkChange(change, original);
     if (state !== "present") note(state === "missing" ? "add" : "replace", change);
     const twin = applied.text === text ? among(shared, change) : undefined;
     text = applied.text;

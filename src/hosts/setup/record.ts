@@ -2,11 +2,14 @@
 
 import { join } from "node:path";
 import * as v from "valibot";
+import type { Where } from "../../system/context";
 import type { Env } from "../../system/env";
 import { ownFolder } from "../../system/trust";
-import { attempt, PithError } from "../../text/errors";
-import type { SetupEntry } from "./entries";
-import { type Rewrite, readText } from "./files";
+import { attempt, errorMessage, PithError } from "../../text/errors";
+import { HOSTS } from "../all";
+import type { Host, SetupChange, SetupTarget } from "../host";
+import { checkChange, type EntryState, type SetupEntry } from "./entries";
+import { type Rewrite, readSettingsText } from "./rewrite";
 
 const FORMAT = 1;
 
@@ -25,7 +28,7 @@ export interface SetupPart extends PartId {
   readonly entries: readonly SetupEntry[];
 }
 
-export interface SetupRecord {
+interface SetupRecord {
   readonly parts: readonly SetupPart[];
   /** The files and folders that setup made. Each goes once it is empty. */
   readonly created: readonly string[];
@@ -43,7 +46,7 @@ export function isSamePart(a: PartId, b: PartId): boolean {
 
 export function readRecord(env: Env): SetupRecord & { readonly text?: string } {
   const file = recordFile(env);
-  const text = readText(file);
+  const text = readSettingsText(file);
   if (text === undefined) return { parts: [], created: [] };
   const record = attempt(() => JSON.parse(text) as SetupRecord & { format: number });
   if (record && v.is(outline, record)) return { parts: record.parts, created: record.created, text };
@@ -54,4 +57,51 @@ export function readRecord(env: Env): SetupRecord & { readonly text?: string } {
 export function recordRewrite(env: Env, before: string | undefined, { parts, created }: SetupRecord): Rewrite {
   const after = parts.length > 0 ? `${JSON.stringify({ format: FORMAT, parts, created }, null, 2)}\n` : undefined;
   return { file: recordFile(env), before, after };
+}
+
+export interface HostSetup {
+  readonly host: Host;
+  /** As it was at setup. `project` tells the scope. */
+  readonly place: SetupTarget;
+  /** When its entries were last written, in milliseconds. */
+  readonly since: number;
+  /** The settings folder, unless it is for a project. */
+  readonly folder?: string;
+  readonly changes: readonly SetupChange[];
+  readonly lapses: readonly Lapse[];
+}
+
+/** An entry that is no longer as setup wrote it. */
+interface Lapse {
+  readonly change: SetupChange;
+  readonly state: Exclude<EntryState, "present"> | "unreadable";
+  /** One line that names the file. */
+  readonly problem: string;
+}
+
+export const SCRIPTS_PART = "scripts";
+
+/** Every host that is set up, in any scope. Each needs the scripts, so their lapses are its own too. */
+export function listHostSetups({ env, cwd }: Where): HostSetup[] {
+  const { parts } = readRecord(env);
+  const scripts = parts.filter(({ name }) => name === SCRIPTS_PART).flatMap(findLapses);
+  return parts.flatMap((part) => {
+    const host = HOSTS.find(({ name }) => name === part.name);
+    const place = { env, cwd, project: part.project, ...part.paths };
+    const changes = part.entries.map(({ change }) => change);
+    return host
+      ? [{ host, place, since: part.since, folder: part.folder, changes, lapses: [...scripts, ...findLapses(part)] }]
+      : [];
+  });
+}
+
+export function findLapses({ entries }: SetupPart): Lapse[] {
+  return entries.flatMap(({ change }): Lapse[] => {
+    try {
+      const state = checkChange(change, readSettingsText(change.file) ?? "");
+      return state === "present" ? [] : [{ change, state, problem: `${change.file}: ${state}: ${change.why}` }];
+    } catch (error) {
+      return [{ change, state: "unreadable", problem: errorMessage(error) }];
+    }
+  });
 }

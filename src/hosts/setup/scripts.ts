@@ -2,19 +2,20 @@
 
 import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import type { Where } from "../../system/context";
 import { dataFolder, type Env, homeFolder, stateFolder } from "../../system/env";
 import { packageFile } from "../../system/package";
 import { realPath } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { shellQuote } from "../../text/words";
-import type { Host, SetupChange, SetupTarget, Where } from "../host";
-import { pathLine } from "../path-line";
+import type { Host, SetupChange, SetupTarget } from "../host";
+import { pathLine } from "../session-start";
 import { readRecord } from "./record";
 
 /** The end of a script's path or of the launcher's folder, with any closing quotes, wherever the data folder is. */
 export const OWN_SCRIPT = /\/pith\/(?:bin|bin\/pith|libexec\/(?:pith-shell|codex(?:\/bash-env)?))(?![\w./-])['\\]*/;
 
-export function placeFor({ env, cwd }: Where, project?: string): SetupTarget {
+export function setupTargetFor({ env, cwd }: Where, project?: string): SetupTarget {
   const data = dataFolder(env);
   const store = resolve(cwd, stateFolder(env) ?? homeFolder(env));
   return { env, cwd, project, launcher: join(data, "bin/pith"), shell: join(data, "libexec/pith-shell"), store };

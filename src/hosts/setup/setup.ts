@@ -1,26 +1,39 @@
 import { spawnSync } from "node:child_process";
-import { dirname, relative } from "node:path";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import type { Where } from "../../system/context";
 import { homeFolder } from "../../system/env";
 import { findAbove, realPath } from "../../system/paths";
 import { loadSettings } from "../../system/settings";
 import { attempt, errorMessage, PithError } from "../../text/errors";
-import type { Host, SetupTarget, Where } from "../host";
-import { faultAfter } from "./check";
+import { groupBy } from "../../text/lists";
+import { joinLines } from "../../text/words";
+import { HOSTS } from "../all";
+import type { Host, SetupTarget } from "../host";
 import type { SettingsEdit } from "./plan";
-import type { ProfileChoice } from "./profile-settings";
-import { isSamePart, readRecord } from "./record";
-import { hasLastingCommand, pathAdvice, placeFor } from "./scripts";
-import { SCRIPTS } from "./status";
-import { hostsNamed, isHost, setupTasks, type Task, undoTasks } from "./tasks";
+import {
+  findLapses,
+  type HostSetup,
+  isSamePart,
+  listHostSetups,
+  type PartId,
+  readRecord,
+  SCRIPTS_PART,
+} from "./record";
+import { hasLastingCommand, pathAdvice, setupTargetFor } from "./scripts";
+import type { ProfileChoice } from "./tasks";
+import { hostsNamed, isHostPart, setupTasks, type Task, undoTasks } from "./tasks";
+import { tryRoutes } from "./trial";
 
-export interface SetupRequest extends ProfileChoice {
+interface SetupRequest extends ProfileChoice {
   readonly hosts?: readonly string[];
   readonly project?: boolean;
   readonly dryRun?: boolean;
   readonly undo?: boolean;
 }
 
-export interface SetupStep {
+interface SetupStep {
   /** A host's name, `scripts` or `profiles`. */
   readonly name: string;
   /** The host is known from its documentation alone. */
@@ -46,10 +59,10 @@ export async function setUp(
   const { style, work, undo } = request;
   if (undo && (style || work)) throw new PithError("usage", "--undo takes no profile; use --style off or --work off");
   const named = hostsNamed(request.hosts ?? []);
-  const place = placeFor(where, request.project ? projectRoot(where) : undefined);
+  const place = setupTargetFor(where, request.project ? projectRoot(where) : undefined);
   const tasks = undo ? undoTasks(named, place) : setupTasks(named, { style, work }, place);
 
-  const steps = tasks.map((task) => stepOf(task, () => task.plan().edits));
+  const steps = tasks.map((task) => runStep(task, () => task.plan().edits));
   const plan = { outcome: "planned", steps, notes: [] } as const;
   if (request.dryRun) return plan;
   if (steps.some(({ edits }) => edits.length > 0) && !agrees(plan)) return { ...plan, outcome: "declined" };
@@ -60,14 +73,14 @@ async function applyAll(tasks: readonly Task[], place: SetupTarget): Promise<Set
   const steps: SetupStep[] = [];
   for (const task of tasks) {
     const step = carryOut(task);
-    steps.push({ ...step, problem: step.problem ?? (await faultAfter(task.id, step.edits.length > 0, place)) });
+    steps.push({ ...step, problem: step.problem ?? (await verifyPart(task.id, step.edits.length > 0, place)) });
     // A host that named a broken script could run no command at all.
-    if (task.id.name === SCRIPTS && steps[0]?.problem) break;
+    if (task.id.name === SCRIPTS_PART && steps[0]?.problem) break;
   }
   const { parts } = readRecord(place.env);
-  if (!parts.some(isHost)) {
-    for (const task of undoTasks([], place).filter(({ id }) => id.name === SCRIPTS)) carryOut(task);
-    return { outcome: "set up", steps: steps.filter((step) => step.name !== SCRIPTS || step.problem), notes: [] };
+  if (!parts.some(isHostPart)) {
+    for (const task of undoTasks([], place).filter(({ id }) => id.name === SCRIPTS_PART)) carryOut(task);
+    return { outcome: "set up", steps: steps.filter((step) => step.name !== SCRIPTS_PART || step.problem), notes: [] };
   }
   const hosts = tasks.flatMap(({ id, host }) => (host && parts.some((part) => isSamePart(part, id)) ? host : []));
   const notes = [
@@ -80,23 +93,23 @@ async function applyAll(tasks: readonly Task[], place: SetupTarget): Promise<Set
 }
 
 function undoAll(tasks: readonly Task[], { env }: SetupTarget): SetupResult {
-  const isNeeded = ({ id }: Task) => id.name === SCRIPTS && readRecord(env).parts.some(isHost);
+  const isNeeded = ({ id }: Task) => id.name === SCRIPTS_PART && readRecord(env).parts.some(isHostPart);
   const steps = tasks.flatMap((task) => (isNeeded(task) ? [] : carryOut(task)));
-  const left = readRecord(env).parts.filter(isHost);
+  const left = readRecord(env).parts.filter(isHostPart);
   const notes = left.map(({ name, project }) => `${name} is still set up${project ? ` in ${project}` : ""}`);
   return { outcome: "undone", steps, notes };
 }
 
 /** It plans again, since a host may have saved its settings while the user was being asked. */
 function carryOut(task: Task): SetupStep {
-  return stepOf(task, () => {
+  return runStep(task, () => {
     const plan = task.plan();
     plan.carryOut();
     return plan.edits;
   });
 }
 
-function stepOf({ id, host }: Task, edit: () => readonly SettingsEdit[]): SetupStep {
+function runStep({ id, host }: Task, edit: () => readonly SettingsEdit[]): SetupStep {
   const step = { name: id.name, untested: host !== undefined && !host.testedWith };
   try {
     return { ...step, edits: edit() };
@@ -130,7 +143,7 @@ function notesOn(host: Host, place: SetupTarget): string[] {
 /** The entries name this machine's paths, so they would break a colleague's agent. */
 function gitAdvice(steps: readonly SetupStep[], { env, project }: SetupTarget): string[] {
   if (!project) return [];
-  const written = steps.filter(isHost).flatMap(({ edits }) => edits.map(({ file }) => relative(project, file)));
+  const written = steps.filter(isHostPart).flatMap(({ edits }) => edits.map(({ file }) => relative(project, file)));
   const isExposed = (file: string) =>
     spawnSync("git", ["check-ignore", "-q", file], { cwd: project, env }).status === 1;
   const files = [...new Set(written)].filter(isExposed);
@@ -146,4 +159,63 @@ function projectRoot({ env, cwd }: Where): string {
   const root = roots.find((folder) => folder !== realPath(homeFolder(env)));
   if (root) return root;
   throw new PithError("usage", "your home folder is not a project; go to one, or leave out --project");
+}
+
+/** Reads a part's entries back. A host that has just changed also gets the doctor's trial. */
+async function verifyPart(id: PartId, isChanged: boolean, place: SetupTarget): Promise<string | undefined> {
+  const { env, launcher } = place;
+  const part = readRecord(env).parts.find((each) => isSamePart(each, id));
+  const [lapse] = part ? findLapses(part) : [];
+  if (lapse) return lapse.problem;
+  if (id.name === SCRIPTS_PART && spawnSync(launcher, ["--help"], { env, stdio: "ignore" }).status !== 0) {
+    return `${launcher} does not run; set XDG_DATA_HOME to a folder that allows programs`;
+  }
+  const isThis = ({ host, place: { project }, folder }: HostSetup) =>
+    isSamePart(id, { name: host.name, project, folder });
+  const setup = isChanged ? listHostSetups(place).find(isThis) : undefined;
+  return setup && trialFault(setup);
+}
+
+/** The trial keeps out of the user's store, which undo could otherwise never remove. */
+async function trialFault(setup: HostSetup): Promise<string | undefined> {
+  const root = attempt(() => mkdtempSync(join(setup.place.env.TMPDIR || tmpdir(), "pith-setup-")));
+  if (!root) return undefined;
+  try {
+    mkdirSync(join(root, "tmp"));
+    const failed = (await tryRoutes(setup, { root })).find(({ problem }) => problem);
+    return failed && `it is set up, but its ${failed.route} check says: ${failed.problem}; see pith doctor`;
+  } finally {
+    rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+export function formatSetupPlan(steps: readonly SetupStep[]): string {
+  return joinLines(steps.flatMap(stepLines));
+}
+
+export function formatSetupOutcome({ outcome, steps, notes }: SetupResult): string {
+  const changed = steps.filter(({ edits, problem }) => edits.length > 0 && !problem);
+  const failed = steps.filter(({ problem }) => problem).map(({ name, problem }) => `${name} failed: ${problem}`);
+  const names = changed.filter(isHostPart).map(({ name }) => name);
+  const hosts = names.length > 0 ? `: ${names.join(", ")}. Restart any agent that is running.` : ".";
+  const isDone = failed.length > 0 ? changed.some(({ name }) => name !== SCRIPTS_PART) : changed.length > 0;
+  const otherwise = (idle: string) => (failed.length > 0 ? "It did not finish." : idle);
+  const ending = {
+    planned: "This was a dry run: nothing was changed.",
+    declined: "Nothing was changed.",
+    "set up": isDone ? `Set up and checked${hosts}` : otherwise("Nothing was changed."),
+    undone: isDone ? `Undone${hosts}` : otherwise("Nothing to undo."),
+  };
+  return joinLines([...failed, ending[outcome], ...notes]);
+}
+
+function stepLines({ name, untested, edits, problem }: SetupStep): string[] {
+  const title = HOSTS.find((host) => host.name === name)?.title ?? `pith's ${name}`;
+  const heading = untested ? `${title} (untested: set up from its documentation)` : title;
+  if (edits.length === 0) return [`${heading}: ${problem ? "left as it is" : "nothing to change"}`];
+  const files = [...groupBy(edits, ({ file }) => file)].flatMap(([file, inFile]) => [
+    `  ${file}`,
+    ...inFile.map(({ action, why }) => `    ${action === "keep" ? "keep, since you changed it" : action}: ${why}`),
+  ]);
+  return [heading, ...files];
 }

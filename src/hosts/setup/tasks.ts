@@ -1,16 +1,24 @@
 // Which parts a request concerns, and what each should come to.
 
 import { chmodSync, existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { realPath } from "../../system/paths";
 import { makeFolder, removeFile } from "../../system/private-files";
+import { loadSettings } from "../../system/settings";
+import { isTrusted, ownFolder, revoke, trust } from "../../system/trust";
 import { attempt, PithError } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
+import { valueAt } from "../../text/values";
 import { HOSTS } from "../all";
 import type { Host, SetupChange, SetupTarget } from "../host";
+import { settingsBytes } from "../settings-file";
+import { parseDocument } from "./edit/document";
+import { checkChange, revertEntry } from "./entries";
 import { planPart, type SetupPlan } from "./plan";
-import { PROFILES, type ProfileChoice, planProfiles } from "./profile-settings";
-import { isSamePart, type PartId, readRecord, type SetupPart } from "./record";
+import type { ProfileSetting } from "./profiles";
+import { isSamePart, type PartId, readRecord, SCRIPTS_PART, type SetupPart } from "./record";
+import { readSettingsText, removeEmptyFolders } from "./rewrite";
 import { isInstalled, scriptChanges } from "./scripts";
-import { SCRIPTS } from "./status";
 
 export interface Task {
   readonly id: PartId;
@@ -33,20 +41,23 @@ export function setupTasks(named: readonly Host[], profiles: ProfileChoice, plac
   const { parts } = readRecord(env);
   const choices = Object.values(profiles).filter(Boolean);
   // A change of profile must not bring back a host that the user has undone.
-  const isProfilesAlone = choices.length > 0 && (parts.some(isHost) || choices.every((name) => name === "off"));
-  const isFound = (host: Host) => isInstalled(host, env) || parts.some((part) => isSamePart(part, idOf(host, place)));
+  const isProfilesAlone = choices.length > 0 && (parts.some(isHostPart) || choices.every((name) => name === "off"));
+  const isFound = (host: Host) =>
+    isInstalled(host, env) || parts.some((part) => isSamePart(part, hostPartId(host, place)));
   const hosts = named.length > 0 || isProfilesAlone ? named : HOSTS.filter(isFound);
   if (hosts.length + choices.length === 0) {
     throw new PithError("not-found", `no agent was found; name one of ${HOSTS.map(({ name }) => name).join(", ")}`);
   }
   const hostTasks = hosts.map((host) => {
-    const id = idOf(host, place);
-    return { id, host, plan: () => planPart(id, changesOf(host, place), place) };
+    const id = hostPartId(host, place);
+    return { id, host, plan: () => planPart(id, requireChanges(host, place), place) };
   });
   return [
-    ...(hosts.length > 0 ? [{ id: { name: SCRIPTS }, plan: () => planScripts(parts, place) }] : []),
+    ...(hosts.length > 0 ? [{ id: { name: SCRIPTS_PART }, plan: () => planScripts(parts, place) }] : []),
     ...hostTasks,
-    ...(choices.length > 0 ? [{ id: { name: PROFILES, project }, plan: () => planProfiles(profiles, place) }] : []),
+    ...(choices.length > 0
+      ? [{ id: { name: PROFILES_PART, project }, plan: () => planProfiles(profiles, place) }]
+      : []),
   ];
 }
 
@@ -57,10 +68,10 @@ export function undoTasks(named: readonly Host[], place: SetupTarget): Task[] {
   const isInScope = ({ project }: SetupPart) =>
     project === place.project || (!place.project && project !== undefined && !existsSync(project));
   const isNamed = ({ name }: SetupPart) =>
-    named.length > 0 ? named.some((host) => host.name === name) : name !== SCRIPTS;
+    named.length > 0 ? named.some((host) => host.name === name) : name !== SCRIPTS_PART;
   const chosen = parts.filter((part) => isInScope(part) && isNamed(part)).reverse();
-  const isLast = parts.every((part) => !isHost(part) || chosen.includes(part));
-  const scripts = isLast ? parts.filter(({ name }) => name === SCRIPTS) : [];
+  const isLast = parts.every((part) => !isHostPart(part) || chosen.includes(part));
+  const scripts = isLast ? parts.filter(({ name }) => name === SCRIPTS_PART) : [];
   return [...chosen, ...scripts].map(({ name, project, folder }) => {
     const id = { name, project, folder };
     const host = HOSTS.find((each) => each.name === name);
@@ -69,7 +80,7 @@ export function undoTasks(named: readonly Host[], place: SetupTarget): Task[] {
 }
 
 function planUndo(id: PartId, host: Host | undefined, place: SetupTarget): SetupPlan {
-  if (id.name === PROFILES) return planProfiles(undefined, { ...place, project: id.project });
+  if (id.name === PROFILES_PART) return planProfiles(undefined, { ...place, project: id.project });
   const plan = planPart(id, [], place);
   if (!host?.leftovers) return plan;
   const folderOf = (part: PartId) => part.folder ?? host.folder(place.env);
@@ -87,28 +98,28 @@ function planUndo(id: PartId, host: Host | undefined, place: SetupTarget): Setup
   };
 }
 
-export const isHost = ({ name }: PartId) => name !== SCRIPTS && name !== PROFILES;
+export const isHostPart = ({ name }: PartId) => name !== SCRIPTS_PART && name !== PROFILES_PART;
 
-function idOf(host: Host, { env, project }: SetupTarget): PartId {
+function hostPartId(host: Host, { env, project }: SetupTarget): PartId {
   return { name: host.name, project, folder: project ? undefined : host.folder(env) };
 }
 
-function changesOf(host: Host, place: SetupTarget): SetupChange[] {
+function requireChanges(host: Host, place: SetupTarget): SetupChange[] {
   const changes = host.changes(place);
   if (changes.length > 0) return changes;
   throw new PithError("refused", `it has no settings for this scope; ${place.project ? "leave out" : "add"} --project`);
 }
 
 function planScripts(parts: readonly SetupPart[], place: SetupTarget): SetupPlan {
-  const earlier = parts.find(({ name }) => name === SCRIPTS)?.entries.map(({ change }) => change) ?? [];
+  const earlier = parts.find(({ name }) => name === SCRIPTS_PART)?.entries.map(({ change }) => change) ?? [];
   // After the data folder has moved, a host that was not set up again still names the old scripts.
-  const inUse = parts.filter(isHost).flatMap(({ paths }) => [paths.launcher, paths.shell]);
+  const inUse = parts.filter(isHostPart).flatMap(({ paths }) => [paths.launcher, paths.shell]);
   const current = scriptChanges(
     place,
     earlier.map(({ file }) => file),
   );
   const old = earlier.filter(({ file }) => inUse.includes(file) && !current.some((each) => each.file === file));
-  const { edits, carryOut } = planPart({ name: SCRIPTS }, [...current, ...old], place);
+  const { edits, carryOut } = planPart({ name: SCRIPTS_PART }, [...current, ...old], place);
   return {
     edits,
     carryOut() {
@@ -118,4 +129,54 @@ function planScripts(parts: readonly SetupPart[], place: SetupTarget): SetupPlan
       attempt(() => makeFolder(place.store));
     },
   };
+}
+
+// Writes the chosen profiles into pith's own settings.
+
+const PROFILES_PART = "profiles";
+
+export type ProfileChoice = Partial<Record<ProfileSetting, string>>;
+
+/** Without a choice, it undoes the earlier ones. */
+function planProfiles(choice: ProfileChoice | undefined, place: SetupTarget): SetupPlan {
+  const { env, project } = place;
+  const file = join(project ? join(project, ".pith") : ownFolder(env), "config.toml");
+  const plan = planPart({ name: PROFILES_PART, project }, choice ? profileChanges(choice, file, place) : [], place);
+  if (!project) return plan;
+
+  const bytes = settingsBytes(file);
+  const wasTrusted = !bytes || isTrusted(env, file, bytes);
+  if (choice && !wasTrusted)
+    throw new PithError("refused", `${file} is not trusted; read it, then run pith pack trust`);
+  const notes = join(ownFolder(env), "trusted");
+  return {
+    edits: plan.edits,
+    carryOut() {
+      const { created } = readRecord(env);
+      const target = realPath(file);
+      plan.carryOut(choice ? [notes] : []);
+      const written = settingsBytes(file);
+      if (written && wasTrusted) trust(env, file, written);
+      if (written) return;
+      revoke(env, target);
+      removeEmptyFolders(created.filter((path) => `${realPath(notes)}/`.startsWith(`${path}/`)));
+    },
+  };
+}
+
+function profileChanges(choice: ProfileChoice, file: string, { env, project }: SetupTarget): SetupChange[] {
+  const text = readSettingsText(file) ?? "";
+  const entries =
+    readRecord(env).parts.find((part) => isSamePart(part, { name: PROFILES_PART, project }))?.entries ?? [];
+  return (["style", "work"] as const).flatMap((setting) => {
+    const name = choice[setting];
+    const earlier = entries.find(({ change }) => "at" in change && change.at[0] === setting);
+    if (name === undefined) return earlier && checkChange(earlier.change, text) === "present" ? earlier.change : [];
+    // Taking our own line out is enough, unless that would leave a profile that the user chose elsewhere.
+    const underneath =
+      valueAt(parseDocument(file, earlier ? revertEntry(earlier, text) : text), [setting]) ??
+      (project ? loadSettings(env, dirname(project)).settings[setting] : "off");
+    if (name === "off" && underneath === "off") return [];
+    return { file, why: `the ${setting} profile, ${name}`, at: [setting], set: name };
+  });
 }

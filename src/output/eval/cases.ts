@@ -3,8 +3,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { type Caller, checkPath } from "../../hosts/permissions/guard";
+import { checkPath } from "../../hosts/permissions/guard";
 import type { StreamName } from "../../store/runs";
+import type { Caller } from "../../system/context";
 import { FileFault, formatValue, readUserFile, userFileText } from "../../system/text-files";
 import { markedEncoding } from "../../text/decode";
 import { errorMessage } from "../../text/errors";

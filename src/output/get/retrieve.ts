@@ -1,4 +1,4 @@
-import { markedHost } from "../../hosts/marks";
+import { detectHost } from "../../hosts/calling-host";
 import { addToLedger } from "../../store/ledger";
 import { type Store, writableStore } from "../../store/location";
 import type { Env } from "../../system/env";
@@ -56,7 +56,7 @@ export async function retrieve(request: GetRequest, caller: GetCaller): Promise<
       result.mode === "raw"
         ? { shownBytes: result.size }
         : { shownBytes: Buffer.byteLength(result.text), shownTokens: Math.round(estimateTokens(result.text)) };
-    const place = { project: caller.cwd, host: caller.host ?? markedHost(caller.env) };
+    const place = { project: caller.cwd, host: caller.host ?? detectHost(caller.env) };
     if (store && !caller.keepsAccount)
       addToLedger(store, { kind: "get", ...place, handle: result.handle, mode: result.mode, ...shown });
     return result;

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Pack } from "../../digest/packs/pack";
-import { type Caller, checkPath } from "../../hosts/permissions/guard";
+import { checkPath } from "../../hosts/permissions/guard";
+import type { Caller } from "../../system/context";
 import { configFolder, type Env } from "../../system/env";
 import { findAbove } from "../../system/paths";
 import { FileFault, readUserFile, userFileText } from "../../system/text-files";

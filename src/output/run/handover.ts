@@ -2,7 +2,7 @@
 
 import { fstatSync } from "node:fs";
 import { SMALL_BYTES } from "../../digest/small";
-import { parsingReader } from "../../hosts/limits";
+import { parsingReader } from "../../hosts/calling-host";
 import { isAlive } from "../../store/runs";
 import { type Context, workingFolder } from "../../system/context";
 import { ownTerminal } from "../../system/terminal";

@@ -1,8 +1,8 @@
 // What may leave the history by eviction, and the words that then give its address.
 
-import type { Json } from "../../hosts/host";
 import { countTextLines } from "../../text/offsets";
 import { estimateTokens } from "../../text/tokens";
+import type { Json } from "../../text/values";
 import { pluralize } from "../../text/words";
 import type { RequestCall, RequestResult } from "../conversation";
 import { holdsInstructions, isNamed, WRITING } from "../tool-names";

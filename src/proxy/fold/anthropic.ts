@@ -1,7 +1,7 @@
 // Folding in Anthropic's Messages format.
 
 import { FOLD_TOOL } from "../../fold/history";
-import type { Json } from "../../hosts/host";
+import type { Json } from "../../text/values";
 import { isCompaction } from "../formats/anthropic";
 import { textsOf } from "../formats/content";
 import type { BodyCursor } from "../formats/place";

@@ -1,7 +1,7 @@
 // The parts of a message in any provider's spelling: their text, their images and documents, and their cache markers.
 
 import type { Attachment, Message } from "../../fold/history";
-import type { Json } from "../../hosts/host";
+import type { Json } from "../../text/values";
 import { CACHE_MARKERS } from "../formats/content";
 import { type BodyCursor, isObject } from "../formats/place";
 import type { HistoryReader } from "./translation";

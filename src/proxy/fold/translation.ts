@@ -2,7 +2,7 @@
 // its spelling of the made-up turn and of a turn without its reasoning.
 
 import type { Attachment, Call, Fold, History, Message, Result } from "../../fold/history";
-import type { Json } from "../../hosts/host";
+import type { Json } from "../../text/values";
 import type { BodyEdit } from "../conversation";
 import type { BodyCursor } from "../formats/place";
 import { WaitingCalls } from "../formats/reader";

@@ -1,4 +1,4 @@
-import type { Json } from "../../hosts/host";
+import type { Json } from "../../text/values";
 import type { BodyEdit, RequestResult } from "../conversation";
 import type { BodyCursor } from "./place";
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../hosts/host";
+import type { Json } from "../../text/values";
 import type { BodyEdit, BodyPath } from "../conversation";
 
 export const isObject = (value: unknown): value is { readonly [key: string]: Json | undefined } =>

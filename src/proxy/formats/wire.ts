@@ -1,5 +1,5 @@
-import type { Json } from "../../hosts/host";
 import type { Usage } from "../../store/ledger";
+import type { Json } from "../../text/values";
 import type { Conversation } from "../conversation";
 
 /** One provider's form of requests and replies. */

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { TRANSCRIPT_FORMATS } from "../../hosts/transcript/all";
+import { TRANSCRIPT_FORMATS } from "../../hosts/activity";
 import type { Context } from "../../system/context";
 import { isFolder, realPath } from "../../system/paths";
 import { attempt } from "../../text/errors";

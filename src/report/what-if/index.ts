@@ -1,5 +1,5 @@
-import { TRANSCRIPT_FORMATS } from "../../hosts/transcript/all";
-import type { TranscriptEntry } from "../../hosts/transcript/format";
+import { TRANSCRIPT_FORMATS } from "../../hosts/activity";
+import type { TranscriptEntry } from "../../hosts/transcript";
 import type { Context } from "../../system/context";
 import { jsonLines } from "../../system/input";
 import { PithError } from "../../text/errors";

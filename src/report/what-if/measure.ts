@@ -1,7 +1,6 @@
 // What each policy would make of one text, by the proxy's own functions. Nothing is stored.
 
 import { SMALL_BYTES, SOME_ADDRESS } from "../../digest/small";
-import type { Json } from "../../hosts/host";
 import { inferIntent } from "../../output/intent";
 import { openPacks } from "../../output/packs/open" with { load: "lazy" };
 import { decide } from "../../output/present";
@@ -16,6 +15,7 @@ import { loadSettings } from "../../system/settings";
 import { bufferSource } from "../../text/bytes";
 import { attempt } from "../../text/errors";
 import { sumBy } from "../../text/lists";
+import type { Json } from "../../text/values";
 import { lineage, type Measure, type ReplayedCall, type ReplayedResult, sizeOf, type TranscriptNode } from "./tree";
 
 export function measureFor({ env, cwd }: Context): Measure {

@@ -1,4 +1,4 @@
-import type { TranscriptEntry, TranscriptPart, TranscriptReply } from "../../hosts/transcript/format";
+import type { TranscriptEntry, TranscriptPart, TranscriptReply } from "../../hosts/transcript";
 import { estimateTokens } from "../../text/tokens";
 
 export type ReplayedCall = Extract<TranscriptPart, { kind: "call" }>;

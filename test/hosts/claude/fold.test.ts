@@ -3,7 +3,7 @@
 import { existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { activityIn } from "../../../src/hosts/transcript/activity";
+import { readActivity } from "../../../src/hosts/activity";
 import { sandbox } from "../../support/sandbox";
 
 const RIVAL = 'export const register = (on) => on("session.compact", ($, e) => ({ messages: e.messages.slice(-9) }));';
@@ -87,7 +87,7 @@ test("a command whose result a fold has copied ran once", () => {
   const call = { type: "tool_use", id: "a", name: "Bash", input: { command: "make" } };
   const result = { type: "tool_result", tool_use_id: "a", content: "Exit code 2", is_error: true };
   const answered = { type: "user", uuid: "2", parentUuid: "1", message: { content: [result] } };
-  const { commands } = activityIn([
+  const { commands } = readActivity([
     { type: "assistant", uuid: "1", parentUuid: null, message: { model: "claude", content: [call] } },
     answered,
     { type: "system", subtype: "compact_boundary", uuid: "3", parentUuid: null, logicalParentUuid: "2" },

@@ -2,7 +2,7 @@
 
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
-import { pluginSource } from "../../../src/hosts/plugin";
+import { pluginSource } from "../../../src/hosts/plugin/answers";
 
 const FOLD = {
   index: "f00d",

@@ -1,7 +1,7 @@
 // A server reports only on open files, and a changed signature breaks other files than its own.
 
 import { basename, dirname, join, parse, relative, sep } from "node:path";
-import type { Caller } from "../../../hosts/permissions/guard";
+import type { Caller } from "../../../system/context";
 import { readUserFile, userFileText } from "../../../system/text-files";
 import { attempt } from "../../../text/errors";
 import { isTooWide, listFiles } from "../../index/files";

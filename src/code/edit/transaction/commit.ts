@@ -1,7 +1,7 @@
-import type { Caller } from "../../../hosts/permissions/guard";
 import { claimHandle, putBytes } from "../../../store/artifact-writer";
 import { recordEdit, type StoredEdit } from "../../../store/edits";
 import { type Store, writableStore } from "../../../store/location";
+import type { Caller } from "../../../system/context";
 import { PithError } from "../../../text/errors";
 import { sha256 } from "../../../text/hash";
 import type { FileChange } from "../change";

@@ -1,6 +1,7 @@
 import { accessSync, constants, lstatSync, readlinkSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { type Caller, checkPath } from "../../../hosts/permissions/guard";
+import { checkPath } from "../../../hosts/permissions/guard";
+import type { Caller } from "../../../system/context";
 import { folderHolds, missingPaths, realPath } from "../../../system/paths";
 import { attempt, errorCode, errorMessage, PithError } from "../../../text/errors";
 import { projectRoot } from "../../index/files";

@@ -1,4 +1,5 @@
-import { type Caller, checkPath } from "../../../hosts/permissions/guard";
+import { checkPath } from "../../../hosts/permissions/guard";
+import type { Caller } from "../../../system/context";
 import { attempt } from "../../../text/errors";
 import { pluralize } from "../../../text/words";
 import { Journal, pause } from "./journal";

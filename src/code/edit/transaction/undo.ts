@@ -1,6 +1,6 @@
-import type { Caller } from "../../../hosts/permissions/guard";
 import { entriesFor, openArtifact } from "../../../store/artifacts";
 import { convertFiles, findEdit, type StoredEdit } from "../../../store/edits";
+import type { Caller } from "../../../system/context";
 import type { Env } from "../../../system/env";
 import { readBytes } from "../../../text/bytes";
 import { PithError } from "../../../text/errors";

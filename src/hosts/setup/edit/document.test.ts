@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { applyChange, revertEntry, stateOf } from "../entries";
+import { applyChange, checkChange, revertEntry } from "../entries";
 import { parseDocument } from "./document";
 
 const LAUNCHER = "/home/u/.local/share/pith/bin/pith";
@@ -83,7 +83,7 @@ test.each([
 ])("any %s takes the changes once, and gives them up again", (file, spell, comment) => {
   const property = fc.property(saved(spell), (original) => {
     const { text, undo } = setUp(file, original);
-    expect(changesFor(file).map((change) => stateOf(change, text))).toEqual(Array(5).fill("present"));
+    expect(changesFor(file).map((change) => checkChange(change, text))).toEqual(Array(5).fill("present"));
     expect(setUp(file, text).text).toBe(text);
     if (original.includes("\r\n")) expect(text).not.toMatch(/[^\r]\n/);
     expect(undo(text)).toBe(original);

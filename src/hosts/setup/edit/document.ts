@@ -4,8 +4,8 @@ import { lineAt } from "../../../text/offsets";
 import { isTable, valueAt } from "../../../text/values";
 import { isToml, parseSettings } from "../../settings-file";
 import { editJson, offsetInJson } from "./json";
+import { isSameValue, type KeyPath, withoutEmpty, withValue } from "./key-paths";
 import { offsetInToml, tomlEdits } from "./toml";
-import { isSame, type KeyPath, withoutEmpty, withValue } from "./values";
 
 const BOM = "\ufeff";
 const bodyOf = (text: string) => (text.startsWith(BOM) ? text.slice(1) : text);
@@ -23,7 +23,8 @@ export function editDocument(file: string, text: string, path: KeyPath, value: u
   const firstSound = () => {
     for (const way of ways) {
       const edited = attempt(way);
-      if (edited !== undefined && attempt(() => isSame(meaning(parseSettings(file, edited)), expected))) return edited;
+      if (edited !== undefined && attempt(() => isSameValue(meaning(parseSettings(file, edited)), expected)))
+        return edited;
     }
     return undefined;
   };

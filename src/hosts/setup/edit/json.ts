@@ -1,7 +1,7 @@
 // jsonc-parser's own `modify` reformats the neighbouring lines and drops comments, so only its tree is used.
 
 import { createScanner, type Node, parseTree } from "jsonc-parser";
-import { type KeyPath, withValue } from "./values";
+import { type KeyPath, withValue } from "./key-paths";
 
 const endOf = (node: Node) => node.offset + node.length;
 const splice = (text: string, from: number, to: number, put = "") => text.slice(0, from) + put + text.slice(to);

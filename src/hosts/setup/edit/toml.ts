@@ -2,7 +2,7 @@ import { parse, patch } from "@decimalturn/toml-patch";
 import { diffArrays } from "diff";
 import { parse as parseHeader, stringify } from "smol-toml";
 import { attempt } from "../../../text/errors";
-import { type KeyPath, withValue } from "./values";
+import { type KeyPath, withValue } from "./key-paths";
 
 /** Ways to make one edit, the most natural first. Which of them is valid depends on how the file spells its tables. */
 export function tomlEdits(text: string, path: KeyPath, value: unknown, eol: string): (() => string)[] {

@@ -1,0 +1,28 @@
+import { join } from "node:path";
+import { homeFolder } from "../../system/env";
+import type { Host } from "../host";
+import { RUN_NOTE } from "../session-start";
+
+/** Its hooks are never given a tool's output, so it gets a rule instead. */
+export const antigravity: Host = {
+  name: "antigravity",
+  title: "Antigravity",
+  program: "agy",
+  folder: (env) => join(homeFolder(env), ".gemini/config"),
+  changes({ env, project, launcher }) {
+    const settings = project ? join(project, ".agents") : antigravity.folder(env);
+    return [
+      {
+        file: join(settings, "rules/pith.md"),
+        why: "tell the model about pith run",
+        wholeFile: `---\ntrigger: always_on\n---\n\n${RUN_NOTE}\n`,
+      },
+      {
+        file: join(settings, "mcp_config.json"),
+        why: "offer pith's tools",
+        at: ["mcpServers", "pith"],
+        set: { command: launcher, args: ["mcp", "--host", "antigravity"] },
+      },
+    ];
+  },
+};

@@ -1,0 +1,44 @@
+// What the mod gets from outside itself: answers from `pith hook claude`, and a loop's history from the host.
+
+import type { History } from "../../../fold/history";
+import { attempt, errorMessage } from "../../../text/errors";
+import type { PluginAnswer, PluginQuestion } from "../../plugin/questions";
+import type { ApiBlock, Engine, InLoop } from "./engine";
+import { joinApiText, translateClaude } from "./rows";
+
+/** Setup defines it at the top of the installed file. */
+declare const LAUNCHER: string;
+
+const TIME_LIMIT_MS = 20_000;
+/** The host lists only so many of the newest rows, and without the older ones the user's words cannot be told. */
+const MOST_ROWS = 4096;
+
+/** There is no answer if pith is gone, switched off, broken or slow. */
+export async function askPith($: Engine, question: PluginQuestion): Promise<PluginAnswer | undefined> {
+  const init = { stdin: JSON.stringify(question), timeoutMs: TIME_LIMIT_MS };
+  const done = await $.process.run([LAUNCHER, "hook", "claude"], init).catch(() => undefined);
+  return done?.exitCode === 0 ? attempt(() => JSON.parse(done.stdout)) : undefined;
+}
+
+/** Puts the cause in the ledger, if pith is there to do so. */
+export async function reportFault($: Engine, fault: unknown): Promise<void> {
+  await askPith($, { type: "fold-fault", cause: errorMessage(fault) });
+}
+
+/** One dim line, which the model is not sent. The host puts the mod's name before it. */
+export function tellUser($: Engine, line: string, { agentId }: InLoop): void {
+  $.ui.log(line.replace(/^(?:pith:? )?/, agentId === undefined ? "" : "in a subagent, "));
+}
+
+/** `latest` are the user's blocks that are being added, which the host does not list yet. */
+export async function readHistory($: Engine, { agentId }: InLoop, latest: readonly ApiBlock[] = []): Promise<History> {
+  const messages = await $.session.messages({ as: "api", agentId });
+  const rows = await $.session.messages({ agentId });
+  if (!Array.isArray(messages) || !Array.isArray(rows))
+    throw new Error(`the host does not show the history: ${Object(messages).deny ?? Object(rows).deny}`);
+  if (rows.length >= MOST_ROWS) throw new Error("the history has more rows than the host will show");
+  return translateClaude(
+    [...messages, { role: "user", content: latest }],
+    [...rows, { role: "user", text: joinApiText(latest), toolUses: [] }],
+  );
+}

@@ -1,0 +1,114 @@
+// The mod that folds old turns inside Claude Code: which of the host's events it hears, and what each leads to.
+// Setup installs it as one file, which needs nothing of the package.
+
+import { REQUESTS_HEAD } from "../../../fold/history";
+import type { Appended, Engine, On } from "./engine";
+import {
+  answerCompaction,
+  considerFold,
+  isOurDoing,
+  leaveFold,
+  mayFold,
+  NO_FOLD,
+  noteCompaction,
+  startFolding,
+} from "./folding";
+import { bookRequests, endLoops, type Loop, loopFor, noteColdResume } from "./loop";
+import { thresholdMoment } from "./threshold";
+import { tryRequest } from "./withdrawal";
+import { writeRefusal } from "./write-guard";
+
+export function register(on: On): void {
+  on("session.start", async ($, event, next) => {
+    await startFolding($);
+    return next(event);
+  });
+  on("classic.SessionStart", (_, event, next) => {
+    if (event.prompt_cache_likely_expired) noteColdResume();
+    return next(event);
+  });
+  on("tool.offer", { for: "list" }, async (_, event, next) => {
+    const offer = await next(event);
+    if (offer.isOffered) loopFor(event).tools.add(event.tool);
+    return offer;
+  });
+
+  on("turn.step", async function* ($, step, next) {
+    const loop = loopFor(step);
+    await leaveFold($, loop, "asking");
+    Object.assign(loop, { model: step.model, results: [] });
+    const trial = loop.trial?.isRejected ? undefined : loop.trial;
+    const reply = yield* trial ? tryRequest(trial, next(step), next.signal) : next(step);
+    const hasFailed = reply.stopReason === null;
+    if (!hasFailed && !loop.trial?.isRejected) {
+      if (loop.fold) loop.fold.requests++;
+      loop.trial = undefined;
+    }
+    loop.phase = hasFailed ? "failed" : "working";
+    loop.answeredBy = reply.usage?.model;
+    loop.calls = reply.toolUses.length;
+    loop.checkedAfter = thresholdMoment();
+    loop.repliedAt = await $.clock.now();
+    await afterResults($, loop);
+    return reply;
+  });
+  on("session.append", { door: ["prompt", "tool-result", "compaction"] }, async ($, event, next) => {
+    const stored = await next(event);
+    await afterAppend($, loopFor(event), event);
+    return stored;
+  });
+  on("session.compact", ($, event, next) => {
+    const loop = loopFor(event);
+    return isOurDoing(event, loop) ? answerCompaction($, loop, event) : next(event);
+  }).catch((_, event, next) => (loopFor(event).phase === "replaced" ? NO_FOLD : next(event)));
+  // The host raises this only before a summary of its own, so it stops one if the hook above was passed over.
+  on("classic.PreCompact", { trigger: "auto" }, (_, event, next) =>
+    loopFor({ agentId: event.agent_id }).phase === "due" ? { block: NO_FOLD.skip } : next(event),
+  );
+
+  on("turn.complete", async ($, event, next) => {
+    await finish($, loopFor(event));
+    return next(event);
+  });
+  on("session.end", async ($, event, next) => {
+    for (const loop of endLoops()) await finish($, loop);
+    return next(event);
+  });
+
+  on("tool.call", { tool: "Write" }, async ($, event, next) => {
+    const deny = await writeRefusal($, event);
+    return deny ? { deny } : next(event);
+  });
+  // The user's earlier words go to the model as a user's row, which nobody has typed.
+  on("ui.render", { component: "UserMessage" }, ($, event, next) =>
+    event.props.text.includes(REQUESTS_HEAD) && !event.props.isExpanded ? $.ui.resolve(event).Box({}) : next(event),
+  );
+}
+
+async function afterAppend($: Engine, loop: Loop, { door, message }: Appended): Promise<void> {
+  if (door === "compaction") await noteCompaction($, loop);
+  if (loop.phase === "replaced" || loop.phase === "due") return;
+  loop.checkedAfter = thresholdMoment();
+  if (door === "tool-result") {
+    loop.results.push(...message.content.filter(({ type }) => type === "tool_result"));
+    return afterResults($, loop);
+  }
+  loop.phase = "working";
+  // The user may have chosen another model. A subagent's history cannot be read before its first request.
+  if (loop.agentId === undefined) loop.model = undefined;
+  else if (loop.model === undefined) return;
+  await considerFold($, loop, message.content);
+}
+
+/** A call may be answered before its reply has ended, so either can come last. */
+async function afterResults($: Engine, loop: Loop): Promise<void> {
+  const isAnswered = loop.phase === "working" && loop.calls > 0 && loop.results.length >= loop.calls;
+  if (!isAnswered || !mayFold()) return;
+  loop.calls = 0;
+  await considerFold($, loop, loop.results);
+}
+
+async function finish($: Engine, loop: Loop): Promise<void> {
+  await leaveFold($, loop, "working");
+  await bookRequests($, loop);
+}

@@ -1,0 +1,146 @@
+// Gemini's policy engine, for its built-in tools: of the rules that match a call, the highest in priority decides.
+
+import { basename, join, relative, resolve } from "node:path";
+import type { Caller, Where } from "../../system/context";
+import { isFolder } from "../../system/paths";
+import { namesIn } from "../../system/private-files";
+import { attempt } from "../../text/errors";
+import { isTable, valueAt } from "../../text/values";
+import { shellQuote } from "../../text/words";
+import type { Access, Rules } from "../host";
+import { readIgnoreFiles } from "../permissions/ignore-file";
+import { matchesWildcard } from "../permissions/wildcard";
+import { readSettings } from "../settings-file";
+import {
+  findGeminiProject,
+  flattenStrings,
+  geminiFolder,
+  IGNORE_FILE,
+  readGeminiSettings,
+  SYSTEM_FOLDER,
+} from "./settings";
+
+export const SHELL_TOOL = "run_shell_command";
+export const READ_TOOL = "read_file";
+const [USER_TIER, ADMIN_TIER] = [4000, 5000];
+const PITH_TOOLS = { read: ["read", "find", "more"], write: ["edit", "change"] };
+const ENV_FILE = /^\.env(?:$|\.(?!(?:example|sample|template|dist)$))/i;
+
+/** One `[[rule]]`, with its tier added to its priority. */
+type Policy = Readonly<Record<string, unknown>> & { readonly priority: number; readonly source: string };
+
+export function geminiRules(call: Caller): Rules {
+  const where = { env: call.env, cwd: findGeminiProject(call) };
+  const policies = readPolicies(where);
+  const hidden = hiddenFiles(where);
+  const forCommand = (line: string) => findDecidingPolicy(policies, SHELL_TOOL, "command", line)?.decision;
+  /** Whether a rule has made Gemini ask about this call of pith, which satisfies a rule that asks about every file. */
+  const asksAboutPith = (access: Access) =>
+    call.host
+      ? PITH_TOOLS[access].every(
+          (name) => findDecidingPolicy(policies, `mcp_pith_${name}`, "", "")?.decision === "ask_user",
+        )
+      : forCommand(`pith ${PITH_TOOLS[access][0]}`) === "ask_user";
+  const objection = (tool: string, key: string, values: readonly string[], wasAsked: () => boolean) => {
+    const objects = (policy?: Policy) =>
+      policy?.decision === "deny" || (policy?.decision === "ask_user" && (namesArguments(policy) || !wasAsked()));
+    const policy = values.map((value) => findDecidingPolicy(policies, tool, key, value)).find(objects);
+    return policy?.decision === "ask_user" ? `${policy.source} (pith cannot ask)` : policy?.source;
+  };
+  return {
+    command(words) {
+      const wasAsked = () => call.startsServer || forCommand("pith run --") !== "allow";
+      return objection(SHELL_TOOL, "command", [words.join(" "), words.map(shellQuote).join(" ")], wasAsked);
+    },
+    path: (path, access) =>
+      (access === "read" ? [READ_TOOL] : ["write_file", "replace"])
+        .map((tool) => objection(tool, "file_path", [path, relative(where.cwd, path)], () => asksAboutPith(access)))
+        .find(Boolean) ?? hidden(path),
+  };
+}
+
+/** What Gemini's file tools refuse whatever the policies say. An edit shows a file's text, so this binds it too. */
+function hiddenFiles(where: Where): (path: string) => string | undefined {
+  const settings = readGeminiSettings(where);
+  const setting = (key: string) => settings("context", "fileFiltering", key);
+  const names = [
+    ...(setting("respectGeminiIgnore")[0] === false ? [] : [IGNORE_FILE]),
+    ...flattenStrings(setting("customIgnoreFilePaths")).reverse(),
+  ];
+  const ignored = readIgnoreFiles(
+    where.cwd,
+    names.map((name) => resolve(where.cwd, name)),
+  );
+  return (path) => (ENV_FILE.test(basename(path)) ? "against .env files" : ignored(path));
+}
+
+/** The rule that would deny this call of `read_file`, or ask about it. */
+export function ruleAgainstReading(path: string, where: Where): string | undefined {
+  const policy = findDecidingPolicy(readPolicies(where), READ_TOOL, "file_path", path);
+  return policy?.decision === "allow" ? undefined : policy?.source;
+}
+
+const namesArguments = (policy: Policy) => Boolean(policy.commandPrefix ?? policy.commandRegex ?? policy.argsPattern);
+
+function findDecidingPolicy(policies: readonly Policy[], tool: string, key: string, value: string): Policy | undefined {
+  const call = `{\0${JSON.stringify(key)}:${JSON.stringify(value)}\0}`;
+  return policies.find(({ toolName, mcpName, commandPrefix, commandRegex, argsPattern }) => {
+    const names = mcpName
+      ? flattenStrings(toolName ?? "*").map((name) => `mcp_${mcpName}_${name}`)
+      : flattenStrings(toolName ?? SHELL_TOOL);
+    if (!names.some((name) => matchesWildcard(name, tool))) return false;
+    const startsWith = (prefix: string) => value.startsWith(prefix) && /^(?:$|[\s"])/.test(value.slice(prefix.length));
+    if (commandPrefix) return tool === SHELL_TOOL && flattenStrings(commandPrefix).some(startsWith);
+    return fits(commandRegex ? `\0"command":"(?:${commandRegex})` : String(argsPattern ?? ""), call);
+  });
+}
+
+/** Patterns are RE2, which spells two things its own way. Gemini skips a pattern that does not compile. */
+function fits(pattern: string, text: string): boolean {
+  const source = pattern.replaceAll("(?i)", "").replace(/\\x\{(\w{1,4})\}/g, (_, hex) => `\\u${hex.padStart(4, "0")}`);
+  return attempt(() => new RegExp(source, pattern.includes("(?i)") ? "i" : "").test(text)) ?? false;
+}
+
+function readPolicies(where: Where): Policy[] {
+  const settings = readGeminiSettings(where);
+  const paths = (key: string) => flattenStrings(settings(key)).map((path) => path.replace(/^~/, where.env.HOME ?? "~"));
+  const read = (tier: number) => (path: string) => policiesIn(resolve(where.cwd, path), tier);
+  const listed = (key: string, decision: string, priority: number) =>
+    flattenStrings(settings("tools", key)).map((entry): Policy => {
+      const [, name, commandPrefix] = /^(\w+)\((.*)\)$/.exec(entry) ?? [entry, entry];
+      const toolName = name === "ShellTool" ? SHELL_TOOL : name;
+      const source = `${JSON.stringify(entry)} in tools.${key}`;
+      return { toolName, commandPrefix, decision, priority: USER_TIER + priority, source };
+    });
+  const userPaths = paths("policyPaths");
+  const beyondCore = { toolName: "*", decision: "deny", priority: USER_TIER + 240, source: "tools.core" };
+  return [
+    ...[join(SYSTEM_FOLDER, "policies"), ...paths("adminPolicyPaths")].flatMap(read(ADMIN_TIER)),
+    ...(userPaths.length > 0 ? userPaths : [join(geminiFolder(where.env), "policies")]).flatMap(read(USER_TIER)),
+    ...listed("exclude", "deny", 400),
+    ...listed("confirmationRequired", "ask_user", 350),
+    ...listed("allowed", "allow", 300),
+    ...listed("core", "allow", 250),
+    ...(settings("tools", "core").length > 0 ? [beyondCore] : []),
+  ].sort((a, b) => b.priority - a.priority);
+}
+
+/** `path` is a file, or a folder of them. */
+function policiesIn(path: string, tier: number): Policy[] {
+  const files = isFolder(path) ? (attempt(() => namesIn(path)) ?? []).map((name) => join(path, name)) : [path];
+  return files.flatMap((file) => {
+    const rules = file.endsWith(".toml") && attempt(() => valueAt(readSettings(file), ["rule"]));
+    return (Array.isArray(rules) ? rules : []).flatMap((rule: unknown, index) => {
+      if (!isTable(rule) || !mayApply(rule)) return [];
+      return { ...rule, priority: tier + Number(rule.priority ?? 0), source: `number ${index + 1} in ${file}` };
+    });
+  });
+}
+
+/** Gemini does not say which mode it is in. So a limited rule counts if it restricts, and not if it allows. */
+function mayApply({ decision, modes, interactive, subagent, toolAnnotations }: Record<string, unknown>) {
+  if (toolAnnotations || subagent) return false;
+  const named = flattenStrings(modes);
+  if (decision === "allow") return interactive === undefined && (named.length === 0 || named.includes("default"));
+  return named.length === 0 || named.some((mode) => mode !== "plan");
+}

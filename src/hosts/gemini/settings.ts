@@ -1,0 +1,38 @@
+// Where Gemini CLI keeps its settings.
+
+import { dirname, join, resolve } from "node:path";
+import type { Caller, Where } from "../../system/context";
+import { type Env, homeFolder } from "../../system/env";
+import { foldersUpFrom, isFile } from "../../system/paths";
+import { attempt } from "../../text/errors";
+import { valueAt } from "../../text/values";
+import { readSettings } from "../settings-file";
+
+export const geminiFolder = (env: Env) => join(env.GEMINI_CLI_HOME || homeFolder(env), ".gemini");
+
+export const SYSTEM_FOLDER =
+  process.platform === "darwin" ? "/Library/Application Support/GeminiCli" : "/etc/gemini-cli";
+
+export const IGNORE_FILE = ".geminiignore";
+
+/** The folder in which the session started. A server starts there, but a command may have changed folder. */
+export function findGeminiProject({ env, cwd, host }: Caller): string {
+  const isProject = (folder: string) =>
+    isFile(join(folder, IGNORE_FILE)) || isFile(join(folder, ".gemini/settings.json"));
+  const above = foldersUpFrom(resolve(cwd)).filter((folder) => join(folder, ".gemini") !== geminiFolder(env));
+  return (host ? undefined : above.find(isProject)) ?? resolve(cwd);
+}
+
+/** What the system's, the project's and the user's settings and the system's defaults give for a key. The first one wins. */
+export function readGeminiSettings({ env, cwd }: Where): (...at: string[]) => unknown[] {
+  const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, "settings.json");
+  const layers = [
+    system,
+    join(cwd, ".gemini/settings.json"),
+    join(geminiFolder(env), "settings.json"),
+    env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), "system-defaults.json"),
+  ].map((file) => attempt(() => readSettings(file)));
+  return (...at) => layers.map((layer) => valueAt(layer, at)).filter((value) => value !== undefined);
+}
+
+export const flattenStrings = (value: unknown): string[] => [value].flat(2).filter((each) => typeof each === "string");

@@ -1,0 +1,76 @@
+// What the plugin asks of opencode's own API. opencode keeps its conversations in a database of its own.
+
+import type { Activity } from "../../host";
+import type { OpencodeMessage } from "./messages";
+
+interface Response<T> {
+  readonly data?: T;
+  readonly error?: unknown;
+}
+
+interface Rule {
+  readonly permission: string;
+  readonly pattern: string;
+  readonly action: string;
+}
+
+interface StoredSession {
+  readonly parentID?: string;
+  readonly permission?: readonly Rule[];
+  /** Free for plugins to use. A fork gets a copy. */
+  readonly metadata?: Readonly<Record<string, unknown>>;
+}
+
+interface Provider {
+  readonly id: string;
+  /** `api` is the model's name on the wire, and the package that speaks to it. */
+  readonly models: Readonly<Record<string, { readonly api?: { readonly id?: string; readonly npm?: string } }>>;
+}
+
+type SessionCall<T> = (request: { path: { id: string }; body?: object }) => Promise<Response<T>>;
+
+export interface OpencodeClient {
+  readonly session: {
+    readonly get: SessionCall<StoredSession>;
+    readonly update: SessionCall<StoredSession>;
+    readonly messages: SessionCall<OpencodeMessage[]>;
+    readonly promptAsync: SessionCall<unknown>;
+  };
+  readonly app: { agents(): Promise<Response<{ name: string; permission: readonly Rule[] }[]>> };
+  readonly config: { providers(): Promise<Response<{ providers: readonly Provider[] }>> };
+  readonly mcp: { status(): Promise<Response<Record<string, { status: string } | undefined>>> };
+  readonly tui: { showToast(request: { body: { message: string; variant: string } }): Promise<unknown> };
+}
+
+export interface MessageId {
+  readonly sessionID: string;
+  readonly messageID: string;
+}
+
+/** The client reports a failure in its answer, and does not throw. */
+export function unwrapResponse<T>({ data, error }: Response<T>): T {
+  if (data === undefined) throw new Error(`opencode's API failed: ${JSON.stringify(error)}`);
+  return data;
+}
+
+/** All of a session, also what a compaction has replaced. */
+export async function fetchMessages(id: string, client: OpencodeClient): Promise<OpencodeMessage[]> {
+  return unwrapResponse(await client.session.messages({ path: { id } }));
+}
+
+/** What happened before this message, if it is the summary that replaces all that. */
+export async function activityBefore(
+  { sessionID, messageID }: MessageId,
+  client: OpencodeClient,
+): Promise<Activity | undefined> {
+  const messages = await fetchMessages(sessionID, client);
+  if (!messages[0] || !messages.some(({ info }) => info.id === messageID && info.summary === true)) return undefined;
+  const commands = messages
+    .flatMap(({ parts }) => parts)
+    .flatMap(({ tool, state }) => {
+      const [command, exit] = [state?.input.command, state?.metadata?.exit];
+      if (tool !== "bash" || !command || typeof exit !== "number") return [];
+      return [{ command, exit, output: (exit && state?.output) || "" }];
+    });
+  return { began: messages[0].info.time.created, commands };
+}

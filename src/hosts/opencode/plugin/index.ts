@@ -1,0 +1,157 @@
+// The plugin that runs inside opencode.
+
+import { accessSync, constants } from "node:fs";
+import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
+import { attempt } from "../../../text/errors";
+import {
+  askHook,
+  type ContentBlock,
+  isFirstSight,
+  joinTextBlocks,
+  requestCheckpoint,
+  requestView,
+  serverCommand,
+  withPith,
+  withText,
+} from "../../plugin/client";
+import { allowRetrieval, asTable, guardAgent, guardWriting, type Permission, PLAN_PERMISSION } from "../permissions";
+import { STAND_IN_SHELLS, standInFile } from "../stand-in";
+import { activityBefore, type MessageId, type OpencodeClient } from "./api";
+import { type ChatParams, foldInOpencode } from "./fold";
+
+declare const LAUNCHER: string;
+
+interface Config {
+  shell?: string;
+  permission?: string | Permission;
+  agent?: Record<string, Config | undefined>;
+  mcp?: Record<string, object>;
+}
+
+interface Call {
+  readonly tool: string;
+  readonly callID: string;
+  readonly args: { readonly command?: string; readonly workdir?: string };
+}
+
+/** An MCP tool gives `content`, and any other `output`. */
+interface Result {
+  content?: readonly ContentBlock[];
+  output?: string;
+  readonly metadata?: { readonly exit?: number | null; readonly outputPath?: string };
+}
+
+const LEFT_WHOLE = /^(?:read|edit|multiedit|write|apply_patch|grep|glob|list|lsp|task|skill|question|todo.*|pith_.*)$/;
+/** The id of a call made by a script, whose result is the script's data. */
+const NESTED_CALL = /\/\d+$/;
+const SHELL_STATUS = /\n\n<shell_metadata>\n[^<]*<\/shell_metadata>$/;
+/** For a shell without a stand-in. opencode leaves no sign of whether it had read everything. */
+const MAY_LACK_END = "\n[opencode may have dropped the end of this output before pith saw it]";
+
+export default async function startOpencodePlugin({
+  directory,
+  client,
+}: {
+  directory: string;
+  client: OpencodeClient;
+}) {
+  const start = await askHook("opencode", { type: "start" }, directory);
+  const folding = foldInOpencode(client, directory, start?.folds === true);
+  if (!start) return folding;
+  let settings: Config = {};
+  let realShell: string | undefined;
+  /** The agent that is at work in each session. */
+  const agents = new Map<string | undefined, string | undefined>();
+  const compacting = new Set<string>();
+  // A later plugin may have chosen another shell.
+  const isCaptured = () => STAND_IN_SHELLS.some((name) => settings.shell === standInFile(LAUNCHER, name));
+  return {
+    ...folding,
+    /** This sees all the user's files merged, so none of them has to be edited. */
+    config(config: Config) {
+      settings = config;
+      realShell = isCaptured() ? process.env.PITH_OPENCODE_SHELL : useStandIn(config);
+      config.mcp = { pith: { type: "local", command: serverCommand("opencode") }, ...config.mcp };
+      const { permission: outer, agent: { plan } = {} } = config;
+      const permission = { ...PLAN_PERMISSION, ...asTable(plan?.permission ?? {}) };
+      config.agent = { ...config.agent, plan: { ...plan, permission } };
+      for (const agent of Object.values(config.agent))
+        if (agent?.permission) agent.permission = guardAgent(agent.permission, outer);
+      for (const scope of [config, ...Object.values(config.agent)])
+        if (scope?.permission) scope.permission = allowRetrieval(guardWriting(scope.permission, outer));
+    },
+    async "chat.params"(
+      request: ChatParams & { message?: { agent?: string } },
+      output: { options?: Record<string, unknown> },
+    ) {
+      // A request for a title or a summary has an agent of its own, but its message names the user's.
+      agents.set(request.sessionID, request.message?.agent);
+      await folding["chat.params"](request, output);
+    },
+    async "shell.env"(
+      { sessionID, callID }: { sessionID?: string; callID?: string },
+      { env }: { env: Record<string, string> },
+    ) {
+      const agent = agents.get(sessionID) ?? "";
+      const permission = asTable(settings.agent?.[agent]?.permission ?? {});
+      env.PITH_OPENCODE_AGENT_PERMISSION = JSON.stringify(
+        agent === "plan" ? { edit: "deny", ...permission } : permission,
+      );
+      env.PATH = withPith(env.PATH ?? process.env.PATH);
+      env.PITH_OPENCODE_PROJECT = directory;
+      if (realShell) env.PITH_OPENCODE_SHELL = realShell;
+      if (realShell && isCaptured() && callID && !NESTED_CALL.test(callID)) env.PITH_OPENCODE_CAPTURE = "1";
+    },
+    async "experimental.chat.system.transform"({ sessionID }: { sessionID?: string }, prompt: { system: string[] }) {
+      if (start.text && sessionID && isFirstSight(prompt)) prompt.system.push(start.text);
+    },
+    async "experimental.session.compacting"({ sessionID }: { sessionID: string }) {
+      compacting.add(sessionID);
+      await folding["experimental.session.compacting"]({ sessionID });
+    },
+    async "experimental.text.complete"(message: MessageId, summary: { text: string }) {
+      if (!compacting.delete(message.sessionID) || !isFirstSight(summary)) return;
+      const past = await activityBefore(message, client).catch(() => undefined);
+      if (past) summary.text += await requestCheckpoint("opencode", past, directory);
+    },
+    async "tool.execute.after"(call: Call, result?: Result) {
+      if (!result || LEFT_WHOLE.test(call.tool) || NESTED_CALL.test(call.callID) || !isFirstSight(result)) return;
+      if (call.tool !== "bash") await digestOther(call, result, directory);
+      else if (!isCaptured()) await digestShell(call, result, directory);
+    },
+  };
+}
+
+/** Returns the shell that opencode would have used, if a stand-in has taken its place. */
+function useStandIn(config: Config): string | undefined {
+  const { SHELL, PATH = "" } = process.env;
+  const isProgram = (file: string) => isAbsolute(file) && attempt(() => accessSync(file, constants.X_OK) ?? true);
+  const chosen = config.shell || SHELL || (process.platform === "darwin" ? "/bin/zsh" : "bash");
+  const real = [chosen, ...PATH.split(delimiter).map((folder) => join(folder, chosen))].find(isProgram);
+  const standIn = standInFile(LAUNCHER, basename(chosen));
+  if (!real || !isProgram(standIn)) return undefined;
+  config.shell = standIn;
+  // A command template's shell does not get what `shell.env` sets.
+  process.env.PITH_OPENCODE_SHELL = real;
+  return real;
+}
+
+async function digestShell({ tool, args }: Call, result: Result, directory: string): Promise<void> {
+  const { output = "", metadata } = result;
+  const status = SHELL_STATUS.exec(output)?.[0] ?? "";
+  const text = output.slice(0, output.length - status.length);
+  const [file, exit] = [metadata?.outputPath, metadata?.exit ?? undefined];
+  const cwd = resolve(directory, args.workdir ?? "");
+  const view = await requestView("opencode", { tool, text, file, command: args.command, exit, cwd }, directory);
+  if (view) result.output = view + (file ? MAY_LACK_END : "") + status;
+}
+
+async function digestOther({ tool }: Call, result: Result, directory: string): Promise<void> {
+  const { content = [], output, metadata } = result;
+  // An MCP server writes its own `metadata`, and must not choose a file for pith to read.
+  const source = result.content
+    ? { text: joinTextBlocks(content) }
+    : { text: output ?? "", file: metadata?.outputPath };
+  const view = await requestView("opencode", { tool, ...source }, directory);
+  if (view) Object.assign(result, result.content ? { content: withText(content, view) } : { output: view });
+}

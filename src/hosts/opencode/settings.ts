@@ -1,0 +1,90 @@
+// Reads opencode's settings as opencode merges them.
+
+import { dirname, isAbsolute, join, parse, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Where } from "../../system/context";
+import { type Env, homeFolder } from "../../system/env";
+import { findAbove, foldersUpFrom } from "../../system/paths";
+import { userFileText } from "../../system/text-files";
+import { attempt } from "../../text/errors";
+import { isTable } from "../../text/values";
+import { type InstalledPlugin, pluginsIn } from "../plugin/rivals";
+import { parseSettings, settingsBytes } from "../settings-file";
+import { asTable } from "./permissions";
+
+const MANAGED = process.platform === "darwin" ? "/Library/Application Support/opencode" : "/etc/opencode";
+
+export function xdgFolder(env: Env, variable = "XDG_CONFIG_HOME", underHome = ".config"): string {
+  const base = env[variable];
+  return join(base && isAbsolute(base) ? base : join(homeFolder(env), underHome), "opencode");
+}
+
+export const isFlagOn = (flag: string | undefined) => /^(?:1|true)$/i.test(flag ?? "");
+
+/** Outside git, it is the root of the file system. */
+export function findWorktree(directory: string): string {
+  const git = findAbove(directory, ".git");
+  return git ? dirname(git) : parse(directory).root;
+}
+
+export function readOpencodeConfig(where: Where): unknown {
+  return configLayers(where)
+    .map((layer) => ({ ...layer, permission: asTable(layer.permission || {}) }))
+    .reduce<unknown>(mergeConfig, {});
+}
+
+/** Those in opencode's plugin folders, and those that its settings list. Each layer adds to that list. */
+export function installedPlugins(where: Where): InstalledPlugin[] {
+  const listed = configLayers(where)
+    .flatMap((layer) => layer.plugin ?? [])
+    .map((entry) => [entry].flat()[0])
+    .filter((name) => typeof name === "string")
+    .map((name) => ({ name, path: attempt(() => fileURLToPath(name)) ?? resolve(where.cwd, name) }));
+  const folders = [xdgFolder(where.env), ...dotFolders(where)];
+  return [
+    ...listed,
+    ...folders.flatMap((folder) => ["plugin", "plugins"].flatMap((name) => pluginsIn(join(folder, name)))),
+  ];
+}
+
+function projectFolders({ env, cwd }: Where): string[] {
+  return isFlagOn(env.OPENCODE_DISABLE_PROJECT_CONFIG) ? [] : foldersUpFrom(cwd, findWorktree(cwd));
+}
+
+/** The folders besides the user's own that hold both settings and plugins. */
+function dotFolders(where: Where): string[] {
+  const { OPENCODE_CONFIG_DIR: chosen } = where.env;
+  const dotted = [...projectFolders(where), homeFolder(where.env)].map((folder) => join(folder, ".opencode"));
+  return chosen ? [...dotted, chosen] : dotted;
+}
+
+/** The weakest first. */
+function configLayers(where: Where): Record<string, unknown>[] {
+  const { env } = where;
+  const filesIn = (folder: string) => [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
+  const expand = (text: string) => text.replace(/\{env:([^}]+)\}/g, (_, name: string) => env[name] ?? "");
+  const fromText = (text?: string) => text && attempt(() => parseSettings("opencode.json", expand(text)));
+  const fromFile = (file?: string) => file && attempt(() => fromText(userFileText(settingsBytes(file) ?? Buffer.of())));
+  const files = [
+    join(xdgFolder(env), "config.json"),
+    ...filesIn(xdgFolder(env)),
+    env.OPENCODE_CONFIG,
+    ...projectFolders(where).toReversed().flatMap(filesIn),
+    ...dotFolders(where).flatMap(filesIn),
+  ];
+  return [
+    ...files.map(fromFile),
+    fromText(env.OPENCODE_CONFIG_CONTENT),
+    ...filesIn(MANAGED).map(fromFile),
+    { permission: fromText(env.OPENCODE_PERMISSION) },
+  ].filter(isTable);
+}
+
+/** A key keeps the place where it first appeared, which matters for the order of rules. */
+export function mergeConfig(base: unknown, over: unknown): unknown {
+  if (!isTable(base) || !isTable(over)) return over;
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, mergeConfig(base[key], value)])),
+  };
+}

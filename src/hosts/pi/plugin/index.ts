@@ -1,0 +1,95 @@
+// The extension that runs inside pi.
+
+import { attempt } from "../../../text/errors";
+import {
+  askHook,
+  type ContentBlock,
+  isFirstSight,
+  joinTextBlocks,
+  requestCheckpoint,
+  requestView,
+  serverCommand,
+  withPith,
+  withText,
+} from "../../plugin/client";
+import { type FoldingPi, foldInPi } from "./fold";
+
+interface ToolResult {
+  readonly toolName: string;
+  readonly parentToolCallId?: string;
+  readonly input: { readonly command?: string };
+  readonly content: readonly ContentBlock[];
+  readonly isError: boolean;
+  readonly details?: { readonly fullOutputPath?: string };
+  readonly structuredContent?: { readonly exit_code?: number };
+}
+
+interface Pi {
+  on(name: "tool_result", handle: (result: ToolResult, context: { cwd: string }) => unknown): void;
+  on(
+    name: "before_agent_start",
+    handle: (event: { systemPromptOptions: { sections: Record<string, string> } }) => void,
+  ): void;
+  registerMcpServer(name: string, config: object): void;
+}
+
+const LEFT_WHOLE = /^(?:read|edit|write|grep|find|ls|tool_search|subagent|task|mcp__pith__.*)$/;
+const SHELL_STATUS = /\n\nCommand (?:exited with code|timed out|aborted|terminated).*$/;
+/** After a timeout or an abort, only the text names the file. */
+const SPILL_NOTICE = /\n\[Showing .*\. Full output: (.*[/\\]pi-bash-[\w-]+\.log)\]$/;
+
+export default async function startPiExtension(pi: Pi & FoldingPi): Promise<void> {
+  const start = await askHook("pi", { type: "start" }, process.cwd());
+  foldInPi(pi, start?.folds === true);
+  if (!start) return;
+  process.env.PATH &&= withPith(process.env.PATH);
+  const [command, ...args] = serverCommand("pi");
+  // pi refuses a second copy's server.
+  attempt(() => pi.registerMcpServer("pith", { command, args, exposure: "direct" }));
+
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    if (start.text) systemPromptOptions.sections.pith = start.text;
+  });
+  // Each is asked for once, since a summary that changed would break the provider's cache.
+  const checkpoints = new Map<string, string>();
+  pi.on("context", async ({ messages }, { cwd, sessionManager }) => {
+    const message = messages.find(({ role }) => role === "compactionSummary");
+    const transcript = sessionManager.getSessionFile();
+    if (!message?.summary || !transcript || !isFirstSight(message)) return undefined;
+    const key = `${transcript} ${message.timestamp}`;
+    if (!checkpoints.has(key)) checkpoints.set(key, await requestCheckpoint("pi", transcript, cwd));
+    message.summary += checkpoints.get(key);
+    return { messages };
+  });
+  pi.on("tool_result", async (result, { cwd }) => {
+    // What a script's call returns is the script's data.
+    if (result.parentToolCallId || LEFT_WHOLE.test(result.toolName) || !isFirstSight(result)) return undefined;
+    const content = await (result.toolName === "bash" ? digestShell : digestOther)(result, cwd);
+    return content && { content, structuredContent: result.structuredContent };
+  });
+}
+
+async function digestShell(result: ToolResult, cwd: string): Promise<ContentBlock[] | undefined> {
+  const { input, content, isError, details, structuredContent } = result;
+  const whole = joinTextBlocks(content);
+  const status = (isError && SHELL_STATUS.exec(whole)?.[0]) || "";
+  const text = whole.slice(0, whole.length - status.length);
+  const file = details?.fullOutputPath ?? (status ? SPILL_NOTICE.exec(text)?.[1] : undefined);
+  if (wasRewritten(result)) return undefined;
+  const output = { tool: "bash", text, file, command: input.command, exit: structuredContent?.exit_code };
+  const view = await requestView("pi", output, cwd);
+  return view ? withText(content, view + status) : undefined;
+}
+
+async function digestOther(result: ToolResult, cwd: string): Promise<ContentBlock[] | undefined> {
+  const { toolName: tool, content, details } = result;
+  if (tool.startsWith("mcp__") && wasRewritten(result)) return undefined;
+  // A script's first block says how it ended.
+  const heading = content.slice(0, tool === "codemode" ? 1 : 0);
+  const body = content.slice(heading.length);
+  const view = await requestView("pi", { tool, text: joinTextBlocks(body), file: details?.fullOutputPath }, cwd);
+  return view ? [...heading, ...withText(body, view)] : undefined;
+}
+
+/** pi drops `structuredContent` when an extension changes the text. The file would bring back what that one took out. */
+const wasRewritten = ({ details, structuredContent }: ToolResult) => details?.fullOutputPath && !structuredContent;

@@ -1,0 +1,46 @@
+// pith's own side of the plugins that run inside a host.
+
+import { readFileSync } from "node:fs";
+import * as v from "valibot";
+import { packageFile } from "../../system/package";
+import type { Json } from "../../text/values";
+import type { Hook, HookServices } from "../host";
+import { isFoldQuestion, type PluginQuestion } from "./questions";
+
+const ran = v.object({ command: v.string(), exit: v.number(), output: v.string() });
+const activity = v.object({ began: v.number(), commands: v.array(ran) });
+const question = v.variant("type", [
+  v.object({ type: v.literal("start") }),
+  v.object({ type: v.literal("compacted"), past: v.union([v.string(), activity]) }),
+  v.object({
+    type: v.literal("result"),
+    tool: v.string(),
+    text: v.string(),
+    file: v.optional(v.string()),
+    command: v.optional(v.string()),
+    exit: v.optional(v.number()),
+    cwd: v.optional(v.string()),
+  }),
+]);
+
+export const pluginHook: Hook = {
+  /** A start is answered even with nothing to say: that tells the plugin that pith is there. */
+  answer(event, pith) {
+    if (!v.is(question, event)) return answerAboutFold(event, pith);
+    if (event.type === "compacted") return { text: pith.checkpoint(event.past) };
+    if (event.type === "result") return { text: pith.view(event) };
+    return { text: pith.standingText(), folds: pith.fold({ type: "fold-start" }).folds };
+  },
+  sample: (text) => ({ type: "result", tool: "bash", text }) satisfies PluginQuestion,
+};
+
+/** There is no answer if the event is about something else. */
+export function answerAboutFold(event: unknown, pith: HookServices): Json | undefined {
+  // A reply is plain data, though its interfaces lack the index signature that `Json` asks for.
+  return isFoldQuestion(event) ? (pith.fold(event) as Json) : undefined;
+}
+
+export function pluginSource(host: string, launcher: string): string {
+  const heading = `// Written by \`pith setup ${host}\`, which overwrites any edit. \`--undo\` removes it.`;
+  return `${heading}\nconst LAUNCHER = ${JSON.stringify(launcher)};\n\n${readFileSync(packageFile(`dist/plugins/${host}.js`), "utf8")}`;
+}
