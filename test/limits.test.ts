@@ -1,4 +1,4 @@
-// The limits of docs/limits.md that the tests of their own parts leave out.
+// The limits of docs/settings.md, and smaller ones, that the tests of their own parts leave out.
 
 import { truncateSync } from "node:fs";
 import { expect, test } from "vitest";

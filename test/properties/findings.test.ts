@@ -135,7 +135,7 @@ test("a grammar that rescans the text for every bad token is stopped, and keeps 
   expect([symbols[0].name, isPartial]).toEqual(["first", true]);
 });
 
-// The estimate errs in the same way on every line. docs/limits.md states this limit.
+// The estimate errs in the same way on every line. docs/benchmarks.md states this limit.
 test.each([
   ["a made-up word", (n) => `<h2>Pért ${n}</h2><p cléss="note">From mirror todéy</p>`],
   ["a byte order mark", (n) => `?( größe ${n} too\ufeff ${n}ms`],

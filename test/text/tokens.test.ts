@@ -60,7 +60,7 @@ test("a short pattern repeated along a line never passes a budget", () => {
   expect(excess(patterns.map((pattern) => pattern.repeat(100)))).toBeLessThanOrEqual(0);
 });
 
-test("nonsense passes a budget by what docs/limits.md says", () => {
+test("nonsense passes a budget by what docs/benchmarks.md says", () => {
   const onEachLine = (word) => Array.from({ length: 40 }, (_, index) => `${index}: ${word}\n`).join("");
   expect({
     random: excess(SCRIPTS.flatMap((unit) => madeUp(unit, 600, 600))),
