@@ -32,7 +32,7 @@ import type {
   storeUnpin,
   storeVerify,
 } from "./commands/ops/store";
-import { POLICIES, type Policy } from "./proxy/policy";
+import { POLICY_NAMES, type Policy } from "./proxy/policies";
 import { type ModelRequest, type Transformed, transformRequest as transform } from "./proxy/transform" with {
   load: "lazy",
 };
@@ -192,9 +192,9 @@ export function transformRequest(
   if (typeof request.path !== "string" || typeof request.body !== "string") {
     throw new PithError("usage", "path and body must be text; pass the request through JSON.stringify");
   }
-  const unknown = policies?.find((policy) => !POLICIES.includes(policy));
+  const unknown = policies?.find((policy) => !POLICY_NAMES.includes(policy));
   if (unknown !== undefined)
-    throw new PithError("usage", `unknown policy ${unknown}; ${suggestNames(unknown, POLICIES)}`);
+    throw new PithError("usage", `unknown policy ${unknown}; ${suggestNames(unknown, POLICY_NAMES)}`);
   return transform(request, { policies }, contextOf(options));
 }
 

@@ -4,12 +4,12 @@ import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
 import { Decompress } from "fzstd";
 import type { Usage } from "../store/ledger";
 import { attempt } from "../text/errors";
-import type { Wire } from "./formats";
+import type { ProviderFormat } from "./formats";
 
 export const MAX_BODY_BYTES = 64 * 1024 ** 2;
 
 /** Copies what flows through a stream. The copy is `undefined` once it has grown too large. */
-export function copyOf(stream: Readable): () => Buffer | undefined {
+export function copyStream(stream: Readable): () => Buffer | undefined {
   let [chunks, size] = [[] as Buffer[], 0];
   stream.on("data", (chunk: Buffer) => {
     size += chunk.length;
@@ -20,18 +20,18 @@ export function copyOf(stream: Readable): () => Buffer | undefined {
 }
 
 /** `undefined` unless the text would give the same bytes again. */
-export function requestText(body: Buffer, encoding: string | undefined): string | undefined {
+export function decodeRequest(body: Buffer, encoding: string | undefined): string | undefined {
   const bytes = attempt(() => unpack(body, encoding, false));
   return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
 /** The text of a reply, which may have been cut short. */
-export function replyText(reply: Buffer, encoding: string | undefined): string {
+export function decodeReply(reply: Buffer, encoding: string | undefined): string {
   return attempt(() => unpack(reply, encoding, true))?.toString() ?? "";
 }
 
-export function usageIn(reply: Buffer, encoding: string | undefined, wire: Wire): Usage | undefined {
-  const counts = eventsWith("usage", replyText(reply, encoding)).reduce<Partial<Usage>>(
+export function readUsage(reply: Buffer, encoding: string | undefined, wire: ProviderFormat): Usage | undefined {
+  const counts = eventsWith("usage", decodeReply(reply, encoding)).reduce<Partial<Usage>>(
     (earlier, event) => Object.assign(earlier, wire.usageOf(event, earlier)),
     {},
   );
@@ -39,8 +39,8 @@ export function usageIn(reply: Buffer, encoding: string | undefined, wire: Wire)
 }
 
 /** The tokens of old results that the provider says it has cleared. */
-export function clearedTokensIn(reply: Buffer, encoding: string | undefined, wire: Wire): number {
-  const events = eventsWith("applied_edits", replyText(reply, encoding));
+export function readClearedTokens(reply: Buffer, encoding: string | undefined, wire: ProviderFormat): number {
+  const events = eventsWith("applied_edits", decodeReply(reply, encoding));
   return events.map((event) => wire.clearedTokensOf?.(event)).findLast(Boolean) ?? 0;
 }
 

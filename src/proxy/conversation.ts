@@ -1,15 +1,5 @@
+import type { JsonEdit, JsonEditPath } from "../text/json-edits";
 import type { Json } from "../text/values";
-
-export type BodyPath = readonly (string | number)[];
-
-/** A change to a request's body. Every byte outside it is forwarded as it came. */
-export type BodyEdit = { readonly at: BodyPath } & (
-  | { readonly set: Json }
-  | { readonly append: Json }
-  /** Into a list, before the item at that place, which may itself be removed. */
-  | { readonly insert: readonly Json[] }
-  | { readonly remove: true }
-);
 
 /** A request as the policies see it, whichever provider it is for. */
 export interface Conversation {
@@ -20,7 +10,7 @@ export interface Conversation {
   readonly opening: readonly string[];
   /** The names of the tools that the client offers. */
   readonly tools: readonly string[];
-  readonly schemas: readonly { readonly at: BodyPath; readonly schema: Json }[];
+  readonly schemas: readonly { readonly at: JsonEditPath; readonly schema: Json }[];
   /** It holds a signed block of reasoning that may be Claude's. */
   readonly hasSignedReasoning: boolean;
   /** A cache marker in the history asks for an hour. */
@@ -40,7 +30,7 @@ export interface RequestCall {
   readonly tool: string;
   /** An object, or the text of a free-form tool. */
   readonly input: Json;
-  withInput(input: Json): BodyEdit[];
+  withInput(input: Json): JsonEdit[];
   readonly result?: RequestResult;
 }
 
@@ -48,7 +38,7 @@ export interface RequestResult {
   /** All of its text parts. Images, unknown parts and cache markers stay where they are when it is replaced. */
   readonly text: string;
   readonly isError: boolean;
-  withText(text: string): BodyEdit[];
+  withText(text: string): JsonEdit[];
   /** Absent where the provider takes no image in a result. `pngs` are in base64. */
-  withImages?(text: string, pngs: readonly string[]): BodyEdit[];
+  withImages?(text: string, pngs: readonly string[]): JsonEdit[];
 }

@@ -13,7 +13,7 @@ import { attempt } from "../text/errors";
 import type { RunningProxy } from "./server";
 import { GATEWAY_VARIABLES } from "./upstream";
 
-export const hostOf = ([program = ""]: readonly string[]): Host | undefined =>
+export const findHostByProgram = ([program = ""]: readonly string[]): Host | undefined =>
   HOSTS.find((host) => host.program === basename(program));
 
 /** Whether setup has made the host fold here. Its own fold outlives the proxy, so the proxy leaves that to it. */
@@ -27,12 +27,13 @@ export function foldsByItself(host: Host, where: Context): boolean {
 }
 
 /** Runs a program that sends its requests to the proxy, and gives its exit status. No file of the user's changes. */
-export async function runBehind(proxy: RunningProxy, words: readonly string[], context: Context): Promise<number> {
+export async function runBehindProxy(proxy: RunningProxy, words: readonly string[], context: Context): Promise<number> {
   const [program = "", ...args] = words;
   const { env, cwd } = context;
   const scratch = mkdtempSync(join(tmpdir(), "pith-proxy-"));
   try {
-    const pointed = hostOf(words)?.behindProxy?.({ env, cwd, args, scratch }, proxy) ?? byVariables(proxy.address);
+    const pointed =
+      findHostByProgram(words)?.behindProxy?.({ env, cwd, args, scratch }, proxy) ?? byVariables(proxy.address);
     const launch = {
       ...context,
       words: [program, ...(pointed.args ?? args)],

@@ -6,27 +6,27 @@ import type { Manner } from "../store/latches";
 import { readableStores, type Store } from "../store/location";
 import type { Context } from "../system/context";
 import { loadSettings } from "../system/settings";
-import { type Headers, storeWhatHostClears } from "./context-editing";
 import type { Conversation } from "./conversation";
-import { digestResults } from "./digest";
-import { evictOldText } from "./eviction/evict";
-import { type Folding, foldConversation } from "./fold/policy";
-import type { Purpose, Wire } from "./formats";
-import { BodyCursor } from "./formats/place";
-import { drawResults } from "./images/draw";
-import { Latch } from "./latch";
-import { isAlias, type ModelFacts, modelFacts } from "./models";
-import { type Policy, suitsBoundReasoning } from "./policy";
-import { trimSchemas } from "./schemas";
-import type { PolicyInput, Verdict } from "./step";
+import type { ProviderFormat, RequestPurpose } from "./formats";
+import { BodyCursor } from "./formats/body-cursor";
+import { isModelAlias, type ModelFacts, modelFacts } from "./models";
+import { type Policy, suitsBoundReasoning } from "./policies";
+import { digestResults } from "./policies/digest";
+import { evictOldText } from "./policies/evict";
+import { type Headers, storeWhatHostClears } from "./policies/evict/provider-clearing";
+import { type Folding, foldConversation } from "./policies/fold";
+import { drawResults } from "./policies/images";
+import type { PolicyInput, Verdict } from "./policies/policy";
+import { trimSchemas } from "./policies/schemas";
+import { SavedChanges } from "./saved-changes";
 
 /** A request that has been read, and what the user asked to have done with it. */
 export interface ParsedRequest {
   readonly body: string;
   readonly headers?: Headers;
   readonly parsed: unknown;
-  readonly wire: Wire;
-  readonly purpose: Purpose;
+  readonly wire: ProviderFormat;
+  readonly purpose: RequestPurpose;
   readonly conversation: Conversation;
   readonly policies: readonly Policy[];
   /** The user chose the policies. They are not the defaults. */
@@ -40,7 +40,7 @@ export interface ParsedRequest {
 
 export interface RequestPlan extends ParsedRequest {
   readonly facts: ModelFacts;
-  readonly latch: Latch;
+  readonly latch: SavedChanges;
   readonly verdicts: ReadonlyMap<Policy, Verdict>;
   readonly folding: Folding;
   readonly form: RequestForm;
@@ -59,8 +59,8 @@ const ASKS_FOR_SUMMARY =
 export function planRequest(reading: ParsedRequest, store: Store | undefined): RequestPlan {
   const { conversation, policies: asked, areNamed, context, now } = reading;
   const facts = modelFacts(conversation.model, context.env);
-  const latch = new Latch(readableStores(context.env), conversation, facts.bindsReasoning);
-  const mayBind = facts.bindsReasoning || (conversation.hasSignedReasoning && isAlias(conversation.model));
+  const latch = new SavedChanges(readableStores(context.env), conversation, facts.bindsReasoning);
+  const mayBind = facts.bindsReasoning || (conversation.hasSignedReasoning && isModelAlias(conversation.model));
   const [canFetch, isAside] = [canFetchWith(conversation.tools), isSideRequest(reading)];
 
   function obstacleTo(policy: Policy): string | undefined {

@@ -3,10 +3,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import type { ProxyAddresses } from "../hosts/host";
 import { errorCode, errorMessage, PithError } from "../text/errors";
-import { copyOf } from "./bodies";
-import { exchange, type Proxying, refuse } from "./exchange";
-import { endToEnd } from "./forward";
-import { isAt, upstreamsOf } from "./upstream";
+import { copyStream } from "./bodies";
+import { type ProxyContext, refuseRequest, relayRequest } from "./exchange";
+import { createUpstreams, isLoopbackAt, withoutHopHeaders } from "./upstream";
 
 export interface RunningProxy extends ProxyAddresses {
   wasUsed(): boolean;
@@ -16,7 +15,11 @@ export interface RunningProxy extends ProxyAddresses {
 
 const CLIMBING = /(?:\/|\\|%2f|%5c)(?:\.|%2e){2}(?:\/|\\|%2f|%5c|$)/i;
 
-export async function startProxy(port: number, upstream: URL | undefined, context: Proxying): Promise<RunningProxy> {
+export async function startProxy(
+  port: number,
+  upstream: URL | undefined,
+  context: ProxyContext,
+): Promise<RunningProxy> {
   // An idle connection is the client's to close: it might be sending just as we did.
   const server = createServer({ keepAliveTimeout: 0 });
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
@@ -26,7 +29,7 @@ export async function startProxy(port: number, upstream: URL | undefined, contex
   // Until it is ready, it must not keep alive a process that has failed.
   server.unref();
   const own = new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
-  const { through, targetOf } = upstreamsOf(own, upstream, context.env);
+  const { through, targetOf } = createUpstreams(own, upstream, context.env);
   const pending = new Set<Promise<unknown>>();
   let wasUsed = false;
 
@@ -34,15 +37,20 @@ export async function startProxy(port: number, upstream: URL | undefined, contex
     const { method, headers, url: path = "" } = request;
     try {
       const objection = objectionTo(request, own);
-      if (objection) return refuse({ path, headers }, response, ...objection);
-      const copy = copyOf(request);
+      if (objection) return refuseRequest({ path, headers }, response, ...objection);
+      const copy = copyStream(request);
       // Even a body that is too large is read to its end, or the client would see a broken pipe and not the answer.
       await once(request, "end");
       const body = copy();
-      if (!body) return refuse({ path, headers }, response, 413, "the request is over 64 MB; shorten the conversation");
-      await exchange({ ...targetOf(path, headers), method, headers: endToEnd(headers), body }, response, context);
+      if (!body)
+        return refuseRequest({ path, headers }, response, 413, "the request is over 64 MB; shorten the conversation");
+      await relayRequest(
+        { ...targetOf(path, headers), method, headers: withoutHopHeaders(headers), body },
+        response,
+        context,
+      );
     } catch (error) {
-      refuse({ path, headers }, response, error instanceof PithError ? 400 : 500, errorMessage(error));
+      refuseRequest({ path, headers }, response, error instanceof PithError ? 400 : 500, errorMessage(error));
     }
   }
 
@@ -65,7 +73,7 @@ export async function startProxy(port: number, upstream: URL | undefined, contex
 function objectionTo({ headers, url = "" }: IncomingMessage, own: URL): [status: number, why: string] | undefined {
   const { host = "", origin, upgrade, "sec-fetch-site": site = "none" } = headers;
   const hosts = origin === undefined ? [host] : [host, origin.replace(/^http:\/\//, "")];
-  if (!hosts.every((each) => isAt(each, own.port)) || !["none", "same-origin"].includes(site))
+  if (!hosts.every((each) => isLoopbackAt(each, own.port)) || !["none", "same-origin"].includes(site))
     return [403, `it serves no web page and no other name; call it from a program, as ${own.origin}`];
   if (!url.startsWith("/") || CLIMBING.test(url.replace(/\?.*/s, "")))
     return [400, "the path is malformed; give one such as /v1/messages"];

@@ -4,10 +4,10 @@ import { noteFoldFault, storeForChanges } from "../folding/fold";
 import type { Context } from "../system/context";
 import { isSwitchedOff } from "../system/env";
 import { attempt, errorMessage } from "../text/errors";
-import type { Headers } from "./context-editing";
-import { endpointAt } from "./formats";
+import { findEndpoint } from "./formats";
 import { type ParsedRequest, planRequest, savePlan } from "./plan";
-import { DEFAULT_POLICIES, type Policy } from "./policy";
+import { DEFAULT_POLICIES, type Policy } from "./policies";
+import type { Headers } from "./policies/evict/provider-clearing";
 import { firstTry, type Transformed } from "./tries";
 
 export type { Transformed };
@@ -30,7 +30,7 @@ export interface TransformOptions {
 
 /** Applies the policies to a request. It never throws: what it cannot read or change comes back as it was. */
 export function transformRequest(request: ModelRequest, options: TransformOptions, context: Context): Transformed {
-  const endpoint = attempt(() => endpointAt(request.path));
+  const endpoint = attempt(() => findEndpoint(request.path));
   const parsed: unknown = attempt(() => JSON.parse(request.body));
   const conversation = attempt(() => endpoint?.wire.read(parsed, request.path));
   const policies = (options.policies ?? DEFAULT_POLICIES).filter((policy) => policy !== "none");

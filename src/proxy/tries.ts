@@ -7,14 +7,14 @@ import type { PolicyOutcome } from "../store/ledger";
 import { writableStore } from "../store/location";
 import { clip } from "../text/clip";
 import { attempt } from "../text/errors";
+import { applyJsonEdits } from "../text/json-edits";
 import { sumBy } from "../text/lists";
 import { redact } from "../text/redact";
-import { latchedClearing } from "./context-editing";
-import { applyEdits } from "./edits";
-import { BodyCursor } from "./formats/place";
-import type { SavedChange } from "./latch";
+import { BodyCursor } from "./formats/body-cursor";
 import { type RequestForm, type RequestPlan, savePlan, withFold } from "./plan";
-import type { Policy } from "./policy";
+import type { Policy } from "./policies";
+import { latchedClearing } from "./policies/evict/provider-clearing";
+import type { SavedChange } from "./saved-changes";
 
 export interface Transformed {
   readonly body: string;
@@ -59,7 +59,7 @@ function requestFor(current: Try): Transformed {
   // A fold leaves nothing that is old enough to have been cleared.
   const mayClear = wire.name === "anthropic" && !form.fold && !form.isClearingRefused;
   const clearing = mayClear ? latchedClearing(plan, plan.parsed, plan.headers) : undefined;
-  const body = applyEdits(plan.body, [
+  const body = applyJsonEdits(plan.body, [
     ...latch.edits(),
     ...[...verdicts.values()].flatMap(({ edits = [] }) => edits),
     ...(folding.transcript?.editsFor(form.fold, form.unsignedBefore ?? 0) ?? []),

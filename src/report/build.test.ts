@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { buildReport } from "./build";
-import { reportText } from "./text";
+import { reportText } from "./terminal";
 
 const PRICES = { input: 4, cacheRead: 0.4, cacheWrite: 5, longCacheWrite: 8, output: 20 };
 const pricing = (model) => ({ prices: PRICES, isPriceKnown: model === "known" });

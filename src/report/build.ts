@@ -3,24 +3,23 @@
 import type { Prices } from "../proxy/models";
 import type { LedgerLine, Usage } from "../store/ledger";
 import { bestFirst, groupBy, sumBy } from "../text/lists";
-import type { Effect, ReportLine } from "./effect";
-import { effectsOf } from "./effects";
-import { FOLD_POLICY, withdrawnFolds } from "./folds";
-import { notesOn } from "./notes";
+import { bytesToTokens, type LedgerEffect, type ReportLine, retrievedTokens, viewEffects } from "./effects";
+import { FOLD_POLICY, FoldBook, withdrawnFolds } from "./fold-effects";
 import type { CommandRow, FoldFault, FoldRow, ModelRow, PolicyRow, Report, ReportRow, ReportTotals } from "./report";
-import type { Pricing } from "./requests";
+import { type Pricing, RequestBook } from "./request-effects";
+import { writeReportNotes } from "./wording";
 
 type Request = ReportLine<"request">;
 
 /** `lines` are oldest first. */
 export function buildReport(lines: readonly LedgerLine[], pricing: Pricing): Report {
-  const effects = [...effectsOf(lines, pricing)];
+  const effects = [...listEffects(lines, pricing)];
   const requests = lines.filter((line) => line.kind === "request");
   const billed = requests.filter(({ usage }) => usage);
   const models = groups(billed, ({ model }) => model).map(([name, own]) => modelRow(name, own, pricing));
   const folds = largestFirst(foldRows(lines, effects));
   const foldFaults = faultRows(lines);
-  const cost = (kind: Effect["kind"]) => tokensOf(ofKind(effects, kind));
+  const cost = (kind: LedgerEffect["kind"]) => tokensOf(ofKind(effects, kind));
   return {
     total: tally(effects),
     costs: {
@@ -37,12 +36,13 @@ export function buildReport(lines: readonly LedgerLine[], pricing: Pricing): Rep
     ...(folds.length > 0 && { folds }),
     ...(foldFaults.length > 0 && { foldFaults }),
     models: bestFirst(models, ({ input, cacheRead, cacheWrite }) => input + cacheRead + cacheWrite),
-    notes: notesOn({ effects, requests, models, folds, foldFaults }),
+    notes: writeReportNotes({ effects, requests, models, folds, foldFaults }),
   };
 }
 
-const ofKind = (effects: readonly Effect[], kind: Effect["kind"]) => effects.filter((effect) => effect.kind === kind);
-const tokensOf = (effects: readonly Effect[]) => Math.round(sumBy(effects, ({ tokens }) => tokens)) || 0;
+const ofKind = (effects: readonly LedgerEffect[], kind: LedgerEffect["kind"]) =>
+  effects.filter((effect) => effect.kind === kind);
+const tokensOf = (effects: readonly LedgerEffect[]) => Math.round(sumBy(effects, ({ tokens }) => tokens)) || 0;
 const largestFirst = <Item extends ReportRow>(rows: readonly Item[]) =>
   bestFirst(rows, ({ netTokens }) => Math.abs(netTokens));
 const rounded = (dollars: number) => Math.round(dollars * 1e6) / 1e6 || 0;
@@ -52,17 +52,17 @@ function groups<Item>(items: readonly Item[], nameOf: (item: Item) => string | u
   return [...groupBy(items, nameOf)].flatMap(([name, own]) => (name === undefined ? [] : [[name, own]]));
 }
 
-function row([name, effects]: [string, Effect[]]): ReportRow {
+function row([name, effects]: [string, LedgerEffect[]]): ReportRow {
   return { name, ...tally(effects) };
 }
 
-function commandRow([name, effects]: [string, Effect[]]): CommandRow {
-  const count = (kind: Effect["kind"]) => ofKind(effects, kind).length;
+function commandRow([name, effects]: [string, LedgerEffect[]]): CommandRow {
+  const count = (kind: LedgerEffect["kind"]) => ofKind(effects, kind).length;
   const counts = { views: count("saving"), retrievals: count("retrievals"), reruns: count("reruns") };
   return { ...row([name || "(no command)", effects]), ...counts };
 }
 
-function tally(effects: readonly Effect[]): ReportTotals {
+function tally(effects: readonly LedgerEffect[]): ReportTotals {
   const savedTokens = tokensOf(ofKind(effects, "saving"));
   const costTokens = tokensOf(effects.filter(({ kind }) => kind !== "saving"));
   const isPriced = effects.some(({ dollars }) => dollars !== undefined);
@@ -80,7 +80,7 @@ export function localDay(time: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-function policyRows(requests: readonly Request[], effects: readonly Effect[]): PolicyRow[] {
+function policyRows(requests: readonly Request[], effects: readonly LedgerEffect[]): PolicyRow[] {
   const outcomes = requests.flatMap(({ policies }) => policies);
   const byPolicy = new Map(groups(outcomes, ({ policy }) => policy));
   // A host folds without the proxy.
@@ -100,7 +100,7 @@ function policyRows(requests: readonly Request[], effects: readonly Effect[]): P
   });
 }
 
-function countUses(effects: readonly Effect[]): Record<"requests" | "retrievals", number> {
+function countUses(effects: readonly LedgerEffect[]): Record<"requests" | "retrievals", number> {
   return {
     requests: sumBy(effects, ({ requests = 0 }) => requests),
     retrievals: effects.filter(({ line }) => line.kind === "get").length,
@@ -108,7 +108,7 @@ function countUses(effects: readonly Effect[]): Record<"requests" | "retrievals"
 }
 
 /** Two forks of a conversation can make the same fold, which is then one row. */
-function foldRows(lines: readonly LedgerLine[], effects: readonly Effect[]): FoldRow[] {
+function foldRows(lines: readonly LedgerLine[], effects: readonly LedgerEffect[]): FoldRow[] {
   const made = new Map(lines.flatMap((line) => (line.kind === "fold" ? [[line.index, line] as const] : [])));
   const byFold = groupBy(effects, ({ fold }) => fold);
   const withdrawn = withdrawnFolds(lines);
@@ -143,4 +143,55 @@ function modelRow(name: string, requests: readonly Request[], pricing: Pricing):
     output: sum("output"),
     ...(isPriceKnown && { paidDollars: rounded(bill) }),
   };
+}
+
+// Turns the ledger into gains and costs, and charges each retrieval to whatever stored its text.
+
+/** What stored an artifact. */
+type Source =
+  | { readonly command: string }
+  | { readonly fold: string }
+  | { readonly policy: string; readonly request: ReportLine<"request"> };
+
+/** For a run id, and for an answer of `get` that was itself stored. */
+const UNKNOWN_SOURCE: Source = { command: "(unknown)" };
+
+/** What each line saved or cost. `lines` are oldest first. */
+function* listEffects(lines: readonly LedgerLine[], pricing: Pricing): Generator<LedgerEffect> {
+  const book = new RequestBook(pricing);
+  const folds = new FoldBook(lines, pricing);
+  const sources = new Map<string, Source>();
+  const lastViews = new Map<string, ReportLine<"run" | "digest">>();
+  for (const line of lines) {
+    switch (line.kind) {
+      case "standing":
+        yield { kind: "standingText", line, tokens: bytesToTokens(line.shownBytes) };
+        break;
+      case "request":
+        for (const { policy, handles = [] } of line.policies) {
+          if (policy !== FOLD_POLICY) for (const handle of handles) sources.set(handle, { policy, request: line });
+        }
+        yield* book.request(line);
+        break;
+      case "fold":
+        for (const handle of line.handles) sources.set(handle, { fold: line.index });
+        yield* folds.fold(line);
+        break;
+      case "fold-use":
+        yield* folds.use(line);
+        break;
+      case "get": {
+        const source = sources.get(line.handle) ?? UNKNOWN_SOURCE;
+        if ("fold" in source) yield* folds.retrieval(line, source.fold);
+        else if ("policy" in source) yield book.retrieval(line, source.policy, source.request);
+        else yield { kind: "retrievals", line, ...source, tokens: retrievedTokens(line) };
+        break;
+      }
+      case "run":
+      case "digest":
+        for (const handle of line.handles) sources.set(handle, { command: line.command });
+        yield* viewEffects(line, lastViews.get(line.project));
+        lastViews.set(line.project, line);
+    }
+  }
 }

@@ -1,56 +1,57 @@
-// Turns the ledger into gains and costs, and charges each retrieval to whatever stored its text.
-
+import { bytesShownBy } from "../hosts/calling-host";
 import type { LedgerLine } from "../store/ledger";
-import { type Effect, type ReportLine, retrievedTokens, tokensIn } from "./effect";
-import { FOLD_POLICY, FoldBook } from "./folds";
-import { type Pricing, RequestBook } from "./requests";
-import { viewEffects } from "./views";
+import { CHARACTERS_PER_TOKEN } from "../text/page";
+import type { Report } from "./report";
 
-/** What stored an artifact. */
-type Source =
-  | { readonly command: string }
-  | { readonly fold: string }
-  | { readonly policy: string; readonly request: ReportLine<"request"> };
+export type ReportLine<Kind> = LedgerLine & { readonly kind: Kind };
 
-/** For a run id, and for an answer of `get` that was itself stored. */
-const UNKNOWN_SOURCE: Source = { command: "(unknown)" };
+/** One gain or one cost. Every figure in a report is a sum of these. */
+export interface LedgerEffect {
+  readonly kind: "saving" | keyof Report["costs"];
+  /** The line that tells when and where. */
+  readonly line: LedgerLine;
+  readonly command?: string;
+  readonly policy?: string;
+  /** The index of the fold that it belongs to. */
+  readonly fold?: string;
+  /** Of a policy's saving, the requests that it stands for. */
+  readonly requests?: number;
+  /** At cache prices. */
+  readonly tokens: number;
+  readonly dollars?: number;
+}
 
-/** What each line saved or cost. `lines` are oldest first. */
-export function* effectsOf(lines: readonly LedgerLine[], pricing: Pricing): Generator<Effect> {
-  const book = new RequestBook(pricing);
-  const folds = new FoldBook(lines, pricing);
-  const sources = new Map<string, Source>();
-  const lastViews = new Map<string, ReportLine<"run" | "digest">>();
-  for (const line of lines) {
-    switch (line.kind) {
-      case "standing":
-        yield { kind: "standingText", line, tokens: tokensIn(line.shownBytes) };
-        break;
-      case "request":
-        for (const { policy, handles = [] } of line.policies) {
-          if (policy !== FOLD_POLICY) for (const handle of handles) sources.set(handle, { policy, request: line });
-        }
-        yield* book.request(line);
-        break;
-      case "fold":
-        for (const handle of line.handles) sources.set(handle, { fold: line.index });
-        yield* folds.fold(line);
-        break;
-      case "fold-use":
-        yield* folds.use(line);
-        break;
-      case "get": {
-        const source = sources.get(line.handle) ?? UNKNOWN_SOURCE;
-        if ("fold" in source) yield* folds.retrieval(line, source.fold);
-        else if ("policy" in source) yield book.retrieval(line, source.policy, source.request);
-        else yield { kind: "retrievals", line, ...source, tokens: retrievedTokens(line) };
-        break;
-      }
-      case "run":
-      case "digest":
-        for (const handle of line.handles) sources.set(handle, { command: line.command });
-        yield* viewEffects(line, lastViews.get(line.project));
-        lastViews.set(line.project, line);
-    }
+/** One rate for what was left out and what was read back, so that reading everything back can never be a gain. */
+export const bytesToTokens = (bytes: number): number => bytes / CHARACTERS_PER_TOKEN;
+
+/** Only exact bytes come unpaged. They usually go to a file, but are taken to reach the model up to the host's limit. */
+export function retrievedTokens({ mode, host, shownBytes }: ReportLine<"get">): number {
+  return bytesToTokens(mode === "raw" ? bytesShownBy(host, { bytes: shownBytes }) : shownBytes);
+}
+
+export function minutesBetween(earlier: LedgerLine, later: LedgerLine): number {
+  return (Date.parse(later.time) - Date.parse(earlier.time)) / 60_000;
+}
+
+type View = ReportLine<"run" | "digest">;
+
+const RERUN_MINUTES = 5;
+
+/** What showing some output saved. `previous` is the output before it in the same project. */
+export function viewEffects(line: View, previous: View | undefined): LedgerEffect[] {
+  const { command, host, rawBytes, rawLines, exit, shownBytes } = line;
+  const unshortened = bytesShownBy(host, { bytes: rawBytes, lines: rawLines, exit });
+  if (previous && isRerun(line, previous)) {
+    return [{ kind: "reruns", line, command, tokens: bytesToTokens(line.passed ? unshortened : shownBytes) }];
   }
+  return line.passed || rawBytes === 0
+    ? []
+    : [{ kind: "saving", line, command, tokens: bytesToTokens(unshortened - shownBytes) }];
+}
+
+/** The same command with the same outcome, straight after a view: the view did not answer the question. */
+function isRerun(line: View, previous: View): boolean {
+  const isSame =
+    line.command === previous.command && line.exit === previous.exit && line.rawBytes === previous.rawBytes;
+  return isSame && !previous.passed && minutesBetween(previous, line) <= RERUN_MINUTES;
 }

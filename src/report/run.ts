@@ -1,19 +1,22 @@
 import { statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { checkPath } from "../hosts/permissions/guard";
-import { modelFacts } from "../proxy/models";
-import { loadOwnPrices } from "../proxy/prices";
-import { listStores } from "../store/location";
+import { loadOwnPrices, modelFacts } from "../proxy/models";
+import type { LedgerLine } from "../store/ledger";
+import { readLedger } from "../store/ledger-reader";
+import { listStores, type Store } from "../store/location";
 import type { Context } from "../system/context";
+import { repositoryRoot } from "../system/paths";
 import { attempt, errorCode, errorMessage, PithError } from "../text/errors";
+import { compareText } from "../text/lists";
+import { memoize } from "../text/memoize";
 import { buildReport } from "./build";
-import { ledgerLines } from "./lines";
 import type { Report } from "./report";
-import type { Pricing } from "./requests";
+import type { Pricing } from "./request-effects";
 
 export function reportOnLedger(context: Context): Report {
   const known = new Map<string, ReturnType<Pricing>>();
-  return buildReport(ledgerLines(listStores(context)), (model) => {
+  return buildReport(readLedgers(listStores(context)), (model) => {
     const facts = known.get(model) ?? modelFacts(model, context.env);
     known.set(model, facts);
     return facts;
@@ -25,7 +28,7 @@ export function warnOfPrices({ env, warn }: Context): void {
 }
 
 /** With its name forgotten, `--html` would take the next word, which may be a transcript. */
-export function pagePath(file: string, context: Context): string {
+export function checkPagePath(file: string, context: Context): string {
   const path = resolve(context.cwd, file);
   checkPath(path, "write", context);
   const stats = attempt(() => statSync(path));
@@ -51,4 +54,13 @@ export function writePage(path: string, page: string): void {
     const cause = WRITE_FAULTS[errorCode(error) ?? ""] ?? errorMessage(error);
     throw new PithError("refused", `cannot write ${path}: ${cause}; give --html another file`);
   }
+}
+
+/** The ledgers of these stores, oldest line first. A folder inside a repository counts as that repository. */
+function readLedgers(stores: readonly Store[]): LedgerLine[] {
+  const rootOf = memoize(repositoryRoot);
+  return stores
+    .flatMap((store) => [...readLedger(store)].reverse())
+    .map((line) => ({ ...line, project: rootOf(line.project) }))
+    .sort((a, b) => compareText(a.time, b.time));
 }

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { modelFacts } from "../../src/proxy/models";
-import { loadOwnPrices } from "../../src/proxy/prices";
+import { loadOwnPrices, modelFacts } from "../../src/proxy/models";
 import { sandbox } from "../support/sandbox";
 
 function withPrices(content: string | Buffer) {

@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { reportPage } from "../../src/report/html/page";
+import { reportPage } from "../../src/report/html/report-page";
 import { daysOf, row, sampleReport, sampleWhatIf } from "../support/reports";
 import { handlesIn, sandbox } from "../support/sandbox";
 import { launchChromium } from "./browser";

@@ -15,10 +15,10 @@ import { editDocument, parseDocument } from "../../src/hosts/setup/edit/document
 import { compilePattern } from "../../src/output/get/grep-pattern";
 import { inferIntent } from "../../src/output/intent";
 import { parsePack } from "../../src/output/packs/schema";
-import { endOfValue, skipSpace } from "../../src/proxy/json-spans";
 import { tomlLayer } from "../../src/system/settings";
 import { FileFault } from "../../src/system/text-files";
 import { attempt } from "../../src/text/errors";
+import { endOfValue, skipSpace } from "../../src/text/json-edits";
 import { formatRanges, parseRanges } from "../../src/text/ranges";
 import { podList } from "../support/pods.mjs";
 import { ROOT, sandbox } from "../support/sandbox";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { arrayOf, itemsOf, membersOf, objectOf } from "../../src/commands/mcp/wrap/json-text";
 import { SCHEMA_TOOL } from "../../src/commands/mcp/wrap/own-tools";
 import { McpRelay } from "../../src/commands/mcp/wrap/relay";
 import { attempt } from "../../src/text/errors";
+import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../src/text/json-edits";
 import { linesOf } from "../retrieve/stored";
 import { sandbox } from "../support/sandbox";
 import { damaged, misshapen } from "./damage";
@@ -31,7 +31,7 @@ test("JSON that is taken apart and put together means the same", () => {
   return holdsWhenAccepted(fc.oneof(damaged([sound, `[${sound}, -0]`]), fc.json()), (text) => {
     const value = parsed(text);
     if (typeof value !== "object" || !value) return false;
-    const together = Array.isArray(value) ? arrayOf(itemsOf(text)) : objectOf(membersOf(text));
+    const together = Array.isArray(value) ? joinJsonArray(splitJsonArray(text)) : joinJsonObject(splitJsonObject(text));
     expect(JSON.parse(together)).toEqual(value);
     return true;
   });
@@ -89,7 +89,7 @@ test("a request for a definition is answered, whatever list the server gives", (
 test.each([
   ["a tool without a name", '{"tools":[{},{"name":7},{"name":"count"}]}', "did you mean count?"],
   ["no last page", '{"tools":[{"name":"count"}],"nextCursor":{}}', "did you mean count?"],
-  ["more nesting than the stack holds", `{"tools":${"[".repeat(30_000)}${"]".repeat(30_000)}}`, "stack"],
+  ["more nesting than the stack holds", `{"tools":${"[".repeat(30_000)}${"]".repeat(30_000)}}`, "unknown tool"],
 ])("a list with %s does not end the wrapper", async (_, page, answer) => {
   expect(await definitionFrom(page, "counts", sandbox())).toContain(answer);
 });

@@ -2,8 +2,8 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { anthropic } from "../../src/proxy/formats/anthropic";
-import { Latch } from "../../src/proxy/latch";
-import type { Policy } from "../../src/proxy/policy";
+import type { Policy } from "../../src/proxy/policies";
+import { SavedChanges } from "../../src/proxy/saved-changes";
 import { transformRequest } from "../../src/proxy/transform";
 import { writableStore } from "../../src/store/location";
 import { sandbox } from "../support/sandbox";
@@ -52,7 +52,7 @@ function agent() {
     talk(30);
     const body = { model: BINDING_MODEL, messages };
     const conversation = anthropic.read(body, "/v1/messages");
-    const latch = new Latch([{ root: box.store }], conversation, true);
+    const latch = new SavedChanges([{ root: box.store }], conversation, true);
     for (const call of conversation.turns.slice(0, 10).flatMap(({ calls }) => calls))
       if (call.result)
         latch.replace(call, { policy: "evict", handles: [], savedTokens: 700, text: "", isByProvider: true });

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { foldsByItself, hostOf } from "../../src/proxy/launch";
+import { findHostByProgram, foldsByItself } from "../../src/proxy/launch";
 import { sandbox } from "../support/sandbox";
 import { ledgerOf, mockUpstream, runningProxy } from "./running";
 
@@ -59,7 +59,7 @@ describe("a program behind the proxy", () => {
 
 test("a host folds by itself once setup has run for it, unless something is in its way", () => {
   const box = sandbox();
-  const pi = { ...hostOf(["pi"]), folds: true, foldObstacle: undefined };
+  const pi = { ...findHostByProgram(["pi"]), folds: true, foldObstacle: undefined };
   expect(foldsByItself(pi, box)).toBe(false);
   expect(box.pith(["setup", "pi"]).status).toBe(0);
   const rows = [pi, { ...pi, folds: false }, { ...pi, foldObstacle: () => ({}) }];

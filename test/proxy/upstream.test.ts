@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { HOSTS } from "../../src/hosts/all";
-import { upstreamsOf } from "../../src/proxy/upstream";
+import { createUpstreams } from "../../src/proxy/upstream";
 import { sandbox } from "../support/sandbox";
 
 const OWN = "http://127.0.0.1:7484";
-const upstreams = (chosen, env = {}) => upstreamsOf(new URL(OWN), chosen && new URL(chosen), env);
+const upstreams = (chosen, env = {}) => createUpstreams(new URL(OWN), chosen && new URL(chosen), env);
 const spelled = ({ base, path }) => base.origin + path;
 
 test.each([

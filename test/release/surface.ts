@@ -12,7 +12,7 @@ import { operationsOf } from "../../src/commands/ops/operation";
 import { HOSTS } from "../../src/hosts/all";
 import * as library from "../../src/index";
 import { teachableShapes } from "../../src/output/packs/schema";
-import { POLICIES } from "../../src/proxy/policy";
+import { POLICY_NAMES } from "../../src/proxy/policies";
 import { DEFINITIONS } from "../../src/system/settings-schema";
 import { ROOT } from "../support/sandbox";
 import { RELEASED } from "./project";
@@ -34,7 +34,7 @@ export function surface(): string[] {
     ...resultLines(),
     ...Object.values(DEFINITIONS).map(({ key }) => `setting ${key}`),
     ...[...teachableShapes()].flatMap(([shape, roles]) => Object.keys(roles).map((role) => `role ${shape}.${role}`)),
-    ...POLICIES.map((policy) => `policy ${policy}`),
+    ...POLICY_NAMES.map((policy) => `policy ${policy}`),
     ...HOSTS.map(({ name }) => `host ${name}`),
   ];
   return [...new Set(lines)].sort();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { buildReport } from "../../src/report/build";
-import { reportPage } from "../../src/report/html/page";
-import { reportText } from "../../src/report/text";
+import { reportPage } from "../../src/report/html/report-page";
+import { reportText } from "../../src/report/terminal";
 import { addToLedger } from "../../src/store/ledger";
 import { writableStore } from "../../src/store/location";
 import { sandbox } from "../support/sandbox";

@@ -1,5 +1,4 @@
-import type { Report, ReportRow } from "../../src/report/report";
-import type { WhatIf } from "../../src/report/what-if/what-if";
+import type { Report, ReportRow, WhatIf } from "../../src/report/report";
 
 export const row = (name: string, savedTokens: number, costTokens = 0): ReportRow => ({
   name,

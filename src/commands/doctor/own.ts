@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { activeProfiles, type Profile } from "../../hosts/setup/profiles";
 import { findPacks } from "../../output/packs/find";
-import { loadOwnPrices } from "../../proxy/prices";
+import { loadOwnPrices } from "../../proxy/models";
 import { newerStoreError, whyUnwritable, writableStore } from "../../store/location";
 import type { Where } from "../../system/context";
 import { type Env, isSwitchedOff, stateFolder } from "../../system/env";

@@ -3,10 +3,10 @@
 import { once } from "node:events";
 import * as v from "valibot";
 import { checkCommand } from "../../hosts/permissions/guard";
-import { foldsByItself, hostOf, runBehind } from "../../proxy/launch";
-import { DEFAULT_POLICIES, POLICIES, type Policy } from "../../proxy/policy";
+import { findHostByProgram, foldsByItself, runBehindProxy } from "../../proxy/launch";
+import { DEFAULT_POLICIES, POLICY_NAMES, type Policy } from "../../proxy/policies";
 import { startProxy } from "../../proxy/server";
-import { baseUrl } from "../../proxy/upstream";
+import { parseBaseUrl } from "../../proxy/upstream";
 import { isSwitchedOff } from "../../system/env";
 import { isInDoubt, loadSettings } from "../../system/settings";
 import { PithError } from "../../text/errors";
@@ -27,7 +27,9 @@ export const proxyCommand = defineOperation({
       `The port; 0 picks a free one (default ${USUAL_PORT}, or 0 with COMMAND)`,
       { value: "N" },
     ),
-    policies: field(text, `With commas, from ${POLICIES.join(", ")} (default ${DEFAULT_POLICIES})`, { value: "LIST" }),
+    policies: field(text, `With commas, from ${POLICY_NAMES.join(", ")} (default ${DEFAULT_POLICIES})`, {
+      value: "LIST",
+    }),
     command: field(v.optional(v.array(v.string("must be text")), []), "An agent to start behind it, and to stop with", {
       value: COMMAND_WORDS,
     }),
@@ -43,14 +45,14 @@ export const proxyCommand = defineOperation({
         "the settings may name an upstream, but cannot be read; mend them, or give --upstream",
       );
     const chosen = flags.upstream ?? settings.upstream;
-    const upstream = chosen === undefined ? undefined : baseUrl(chosen, "--upstream");
+    const upstream = chosen === undefined ? undefined : parseBaseUrl(chosen, "--upstream");
     const named = (flags.policies?.split(",") ?? settings.policies)?.map(policyNamed);
     if (named?.includes("none") && named.some((name) => name !== "none"))
       throw new PithError("usage", "the policy none goes with no other; give it alone, or leave it out");
     const policies = isSwitchedOff(context.env) ? (["none"] as const) : named;
     if (command.length > 0) checkCommand(command, context);
 
-    const host = hostOf(command);
+    const host = findHostByProgram(command);
     // An agent's screen is its own, so the news of a fold waits until it has ended.
     const notices: string[] = [];
     const tell = (line: string) => context.terminal?.stderr(`${line}\n`);
@@ -66,7 +68,7 @@ export const proxyCommand = defineOperation({
       if (command.length > 0) {
         tell(proxy.address);
         if (host?.bindsReasoning && !policies) context.warn(howToFold(host.title));
-        return await runBehind(proxy, command, context);
+        return await runBehindProxy(proxy, command, context);
       }
       const stopped = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
       process.stdout.write(`${context.terminal ? proxy.address : JSON.stringify({ address: proxy.address })}\n`);
@@ -85,7 +87,7 @@ const howToFold = (agent: string) =>
   `to fold ${agent}'s old turns, add --policies digest,fold; its reasoning is then bound to the fold, so the conversation can go on only through the proxy`;
 
 function policyNamed(name: string): Policy {
-  const policy = POLICIES.find((each) => each === name.trim());
+  const policy = POLICY_NAMES.find((each) => each === name.trim());
   if (policy) return policy;
-  throw new PithError("usage", `unknown policy ${JSON.stringify(name)}; ${suggestNames(name, POLICIES)}`);
+  throw new PithError("usage", `unknown policy ${JSON.stringify(name)}; ${suggestNames(name, POLICY_NAMES)}`);
 }

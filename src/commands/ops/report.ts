@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { reportPage } from "../../report/html/page";
+import { reportPage } from "../../report/html/report-page";
 import type { Report } from "../../report/report";
-import { pagePath, reportOnLedger, warnOfPrices, writePage } from "../../report/run";
-import { reportText } from "../../report/text";
+import { checkPagePath, reportOnLedger, warnOfPrices, writePage } from "../../report/run";
+import { reportText } from "../../report/terminal";
 import { type WhatIf, whatIf, whatIfText } from "../../report/what-if";
 import { PithError } from "../../text/errors";
 import { defineOperation, field } from "./operation";
@@ -32,7 +32,7 @@ export const reportCommand = defineOperation({
     if (!isReplay && transcripts.length > 0) {
       throw new PithError("usage", "only a replay reads transcripts; try: pith report --what-if TRANSCRIPT");
     }
-    const path = html === undefined ? undefined : pagePath(html, context);
+    const path = html === undefined ? undefined : checkPagePath(html, context);
     warnOfPrices(context);
     const result = isReplay ? whatIf(transcripts, context) : reportOnLedger(context);
     if (path === undefined) return result;

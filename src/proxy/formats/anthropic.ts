@@ -1,9 +1,23 @@
-import { type PartForms, resultIn, textsOf } from "./content";
-import { BodyCursor } from "./place";
-import { ConversationReader, marksLongCache } from "./reader";
-import type { Wire } from "./wire";
+// Folding in Anthropic's Messages format.
 
-const PARTS: PartForms = {
+import { FOLD_TOOL } from "../../fold/history";
+import type { Json } from "../../text/values";
+import { BodyCursor } from "./body-cursor";
+import {
+  findLastCacheMarker,
+  type PartSpelling,
+  readContent,
+  readContentPart,
+  readResult,
+  readTexts,
+  tellParts,
+  withoutCacheMarkers,
+} from "./content";
+import { ConversationReader, marksLongCache } from "./conversation-reader";
+import type { ProviderFormat } from "./format";
+import { type FoldTranslation, type HistoryReader, MADE_UP_REASONING, signsFreely } from "./history-reader";
+
+const PARTS: PartSpelling = {
   textType: "text",
   image: (data) => ({ type: "image", source: { type: "base64", media_type: "image/png", data } }),
 };
@@ -17,7 +31,7 @@ const ERROR_TYPES: Record<number, string> = {
 };
 
 /** Anthropic Messages, also as Vertex AI serves it. */
-export const anthropic: Wire = {
+export const anthropic: ProviderFormat = {
   name: "anthropic",
   origin: "https://api.anthropic.com",
   path: /(?:^|\/v1|\/anthropic)\/messages$|\/models\/claude[^/]*:(?:streamRaw|raw)Predict$/,
@@ -30,7 +44,7 @@ export const anthropic: Wire = {
     const history = new ConversationReader();
     for (const message of messages.items.slice(Math.max(0, messages.items.findLastIndex(isCompaction)))) {
       history.begin(message.get("role").text === "assistant" ? "model" : "other");
-      history.say(textsOf(message.get("content")));
+      history.say(readTexts(message.get("content")));
       for (const block of message.get("content").items) readBlock(block, history);
     }
     return history.conversation({
@@ -77,7 +91,7 @@ export const anthropic: Wire = {
 };
 
 /** The provider ignores every message before it. One without a summary has failed. */
-export const isCompaction = (message: BodyCursor) =>
+const isCompaction = (message: BodyCursor) =>
   message.get("content").items.some((block) => block.type === "compaction" && block.get("content").text);
 
 function readBlock(block: BodyCursor, history: ConversationReader): void {
@@ -94,10 +108,105 @@ function readBlock(block: BodyCursor, history: ConversationReader): void {
     if (block.get("content").items.some((part) => part.type === "tool_reference")) return;
     const callId = block.get("tool_use_id").text;
     history.answer(
-      resultIn(block.get("content"), PARTS, block.get("is_error").value === true),
+      readResult(block.get("content"), PARTS, block.get("is_error").value === true),
       ({ id }) => id === callId,
     );
   } else if (type === "redacted_thinking" || (type === "thinking" && block.get("signature").text)) {
     history.hasSignedReasoning = true;
   }
+}
+
+const blocksOf = (message: BodyCursor) => message.get("content").items;
+const isThinking = ({ type }: BodyCursor) => type === "thinking" || type === "redacted_thinking";
+const isSigned = (block: BodyCursor) => isThinking(block) && Boolean(block.get("signature", "data").text);
+
+export const anthropicTranslation: FoldTranslation = {
+  listIn: (body) => body.get("messages"),
+  isReply: (message) => message.get("role").text === "assistant",
+  isCompaction,
+
+  read(message, reader) {
+    const [role, content] = [message.get("role").text, message.get("content")];
+    // A system message that is cleared at the next prompt is no standing instruction.
+    if (message.get("clear_at").text === "next_user_message") return;
+    if (role === "system") for (const text of readTexts(content)) reader.tell("host", { text });
+    else if (content.isList) for (const block of content.items) readHistoryBlock(block, role === "assistant", reader);
+    else if (role === "assistant") reader.say(content.text);
+    else tellParts(reader, "user", content);
+  },
+
+  reasoningRules({ body, model, bindsReasoning, replies }) {
+    const isBound = bindsReasoning || (!signsFreely(model) && replies.some((each) => blocksOf(each).some(isSigned)));
+    // With a budget, Claude wants the thinking that began the loop.
+    return { isBound, onlyAtPrompt: body.get("thinking").type === "enabled" && (isBound || /claude/i.test(model)) };
+  },
+
+  madeUpTurn({ index, callId, record, requests }, folded, { model, isBound }) {
+    const blocks = folded.flatMap(blocksOf);
+    const searches = toolSearchesIn(blocks);
+    const needsThinking = !isBound && !/claude/i.test(model) && blocks.some(isThinking);
+    const reply = [
+      ...(needsThinking ? [{ type: "thinking", thinking: MADE_UP_REASONING, signature: "" }] : []),
+      ...searches
+        .flatMap(({ call, result }) => (call.type === "tool_use" ? [] : [call, result]))
+        .map(withoutCacheMarkers),
+      { type: "tool_use", id: callId, name: FOLD_TOOL, input: { index } },
+      ...searches.flatMap(({ call }) => (call.type === "tool_use" ? [withoutCacheMarkers(call)] : [])),
+    ];
+    const marker = findLastCacheMarker(folded);
+    const results = [
+      { type: "tool_result", tool_use_id: callId, content: record, ...(!requests && marker) },
+      ...searches.flatMap(({ call, result }) => (call.type === "tool_use" ? [withoutCacheMarkers(result)] : [])),
+      ...(requests ? [{ type: "text", text: requests, ...marker }] : []),
+    ];
+    return [{ role: "assistant", content: reply }, { role: "user", content: results }, ...settingsIn(folded)];
+  },
+
+  withoutReasoning(message) {
+    const blocks = blocksOf(message);
+    const thoughts = blocks.filter(isThinking);
+    if (thoughts.length > 0 && thoughts.length === blocks.length) return message.become(undefined);
+    return thoughts.flatMap((block) => block.become(undefined));
+  },
+};
+
+function readHistoryBlock(block: BodyCursor, isReply: boolean, reader: HistoryReader): void {
+  const { type = "" } = block;
+  if (isThinking(block)) reader.reason(block.get("signature", "data").text, block.get("thinking").text);
+  else if (type.endsWith("tool_use"))
+    reader.call({ id: block.get("id").text, tool: block.get("name").text ?? "", input: block.get("input").value });
+  else if (type.endsWith("tool_result")) {
+    const callId = block.get("tool_use_id").text;
+    const result = { ...readContent(block.get("content")), isError: block.get("is_error").value === true };
+    reader.answer(result, ({ id }) => id === callId);
+  } else if (isReply) reader.say(block.get("text").text);
+  else reader.tell("user", readContentPart(block));
+}
+
+/**
+ * A deferred tool stays loaded only while a reference to it is in the history, and a reference may not share a result
+ * with text. So each search that loaded something new is repeated whole.
+ */
+function toolSearchesIn(blocks: readonly BodyCursor[]): { call: BodyCursor; result: BodyCursor }[] {
+  const loaded = new Set<string | undefined>();
+  return blocks.flatMap((result, at) => {
+    if (!result.type?.endsWith("tool_result")) return [];
+    const content = result.get("content");
+    const references = (content.isList ? content : content.get("tool_references")).items;
+    const names = references.filter(({ type }) => type === "tool_reference").map((each) => each.get("tool_name").text);
+    if (names.every((name) => loaded.has(name))) return [];
+    for (const name of names) loaded.add(name);
+    const call = blocks.slice(0, at).findLast((each) => each.get("id").text === result.get("tool_use_id").text);
+    return call ? [{ call, result }] : [];
+  });
+}
+
+/** What system messages changed besides the instructions: the tools on offer, and the effort. */
+function settingsIn(folded: readonly BodyCursor[]): Json[] {
+  const messages = folded.filter((message) => message.get("role").text === "system");
+  const content = messages
+    .flatMap(blocksOf)
+    .flatMap((block) => (block.type === "text" ? [] : [withoutCacheMarkers(block)]));
+  const effort = messages.findLast((message) => message.get("output_config").exists)?.get("output_config").value;
+  return content.length > 0 || effort ? [{ role: "system", content, output_config: effort }] : [];
 }

@@ -1,31 +1,36 @@
+// The parts of a message in any provider's spelling: their text, their images and documents, and their cache markers.
+
+import type { Attachment, Message } from "../../fold/history";
+import type { JsonEdit } from "../../text/json-edits";
 import type { Json } from "../../text/values";
-import type { BodyEdit, RequestResult } from "../conversation";
-import type { BodyCursor } from "./place";
+import type { RequestResult } from "../conversation";
+import { type BodyCursor, isObject } from "./body-cursor";
+import type { HistoryReader } from "./history-reader";
 
 /** How a provider spells the parts of a result. */
-export interface PartForms {
+export interface PartSpelling {
   readonly textType: string;
   readonly image?: (png: string) => Json;
 }
 
-export const CACHE_MARKERS = ["cache_control", "prompt_cache_breakpoint"];
+const CACHE_MARKERS = ["cache_control", "prompt_cache_breakpoint"];
 
 /** The texts of content that is a string or a list of parts. */
-export function textsOf(content: BodyCursor): string[] {
+export function readTexts(content: BodyCursor): string[] {
   const texts = content.isList ? content.items.map((part) => part.get("text").text) : [content.text];
   return texts.filter((text) => text !== undefined);
 }
 
 /** A tool's result whose content is a string or a list of parts. Any other form is not understood, and left alone. */
-export function resultIn(
+export function readResult(
   content: BodyCursor,
-  { textType, image }: PartForms,
+  { textType, image }: PartSpelling,
   isError = false,
 ): RequestResult | undefined {
   if (content.exists && !content.isList && content.text === undefined) return undefined;
   const parts = content.items.filter((part) => part.type === textType && part.get("text").text !== undefined);
 
-  function replace(text: string, images: readonly Json[] = []): BodyEdit[] {
+  function replace(text: string, images: readonly Json[] = []): JsonEdit[] {
     const { at } = content;
     const textPart = { type: textType, text };
     if (!content.isList) return [{ at, set: images.length > 0 ? [textPart, ...images] : text }];
@@ -42,7 +47,7 @@ export function resultIn(
 }
 
 /** Providers refuse empty parts, so the last takes the text and the others go. It inherits their cache marker. */
-function mergeParts(parts: readonly BodyCursor[], text: string): BodyEdit[] {
+function mergeParts(parts: readonly BodyCursor[], text: string): JsonEdit[] {
   const kept = parts.at(-1);
   if (!kept) return [];
   const markers = CACHE_MARKERS.flatMap((name) => {
@@ -54,4 +59,73 @@ function mergeParts(parts: readonly BodyCursor[], text: string): BodyEdit[] {
     ...kept.get("text").become(text),
     ...markers,
   ];
+}
+
+interface MessageContent {
+  readonly text: string;
+  readonly attachments?: readonly Attachment[];
+}
+
+const DATA_URL = /^data:([^;,]+)[^,]*;base64,/;
+/** Where a result can hold no image, pi and opencode send it in the user's role, after these words. */
+const TOOL_MEDIA = /^(?:Attached (?:image\(s\)|media) from tool result|Tool result image):$/;
+
+/** Content that is a string or a list of parts. A part of an unknown kind is kept as its JSON. */
+export function readContent(content: BodyCursor): MessageContent {
+  if (!content.isList) return { text: content.text ?? (content.exists ? JSON.stringify(content.value) : "") };
+  const parts = content.items.map(readContentPart);
+  const attachments = parts.flatMap((part) => part.attachments ?? []);
+  const text = parts.flatMap((part) => part.text || []).join("\n");
+  return attachments.length > 0 ? { text, attachments } : { text };
+}
+
+export function readContentPart(part: BodyCursor): MessageContent {
+  const { text } = part.get("text", "refusal");
+  if (text !== undefined) return { text };
+  const attachment = attachmentIn(part);
+  return attachment ? { text: "", attachments: [attachment] } : { text: JSON.stringify(withoutCacheMarkers(part)) };
+}
+
+/** Each part is a message of its own, since hosts put their notes beside the user's words. */
+export function tellParts(reader: HistoryReader, speaker: Message["speaker"], content: BodyCursor): void {
+  const parts = content.isList ? content.items.map(readContentPart) : [readContent(content)];
+  const [first, ...rest] = parts;
+  const isToolMedia =
+    TOOL_MEDIA.test(first?.text ?? "") && reader.attach(rest.flatMap((part) => part.attachments ?? []));
+  for (const part of isToolMedia ? rest.filter(({ text }) => text) : parts) reader.tell(speaker, part);
+}
+
+function attachmentIn(part: BodyCursor): Attachment | undefined {
+  // OpenAI and the gateways name the field after the part's type, as in `{ type: "video_url", video_url: { url } }`.
+  const holder = part.get("source", "inlineData", "inline_data", "fileData", "file_data", "image_url", part.type ?? "");
+  const fields = isObject(holder.value) ? holder : part;
+  const audioType = part.type === "input_audio" ? `audio/${fields.get("format").text ?? "wav"}` : undefined;
+  const mediaType = fields.get("media_type", "mimeType", "mime_type").text ?? audioType;
+  const data = fields.get("data").text;
+  if (mediaType && data !== undefined)
+    return { mediaType, data: fields.type === "text" ? Buffer.from(data).toString("base64") : data };
+
+  const address = fields.get("url", "image_url", "file_data", "file_url", "fileUri", "file_uri", "file_id").text;
+  if (address === undefined) return undefined;
+  const [head, type] = DATA_URL.exec(address) ?? [];
+  return head && type
+    ? { mediaType: type, data: address.slice(head.length) }
+    : { mediaType: "text/uri-list", data: address };
+}
+
+/** A copy for the made-up turn. A host moves its markers, and the copy must stay the same. */
+export function withoutCacheMarkers({ value }: BodyCursor): Json {
+  if (!isObject(value)) return value ?? null;
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !CACHE_MARKERS.includes(key)));
+}
+
+/** The last cache marker on the parts of these messages. The made-up turn inherits it, so no breakpoint is lost. */
+export function findLastCacheMarker(messages: readonly BodyCursor[]): Record<string, Json> {
+  for (const message of messages.toReversed()) {
+    for (const part of message.get("content").items.reverse()) {
+      const name = CACHE_MARKERS.find((each) => part.get(each).exists);
+      if (name) return { [name]: part.get(name).value ?? null };
+    }
+  }
+  return {};
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { SAMPLES, SCHEMA } from "../../../test/proxy/wires/samples";
-import { applyEdits } from "../edits";
+import { applyJsonEdits } from "../../text/json-edits";
 import { wireFor } from "./index";
 
 /** Every copy of `value` in which one place holds `junk`. */
@@ -45,13 +45,13 @@ describe.for(SAMPLES)("$name", ({ name, path, body }) => {
 
   test("replaces results, and no other byte", () => {
     const edits = callsOf(text).flatMap(({ result }) => result?.withText(`"${result.text}" left`) ?? []);
-    expect(applyEdits(text, edits)).toBe(text.replace(/"(first|second)"/g, '"\\"$1\\" left"'));
+    expect(applyJsonEdits(text, edits)).toBe(text.replace(/"(first|second)"/g, '"\\"$1\\" left"'));
   });
 
   test("replaces one field of an input, and no other byte", () => {
     const [{ input, withInput }] = callsOf(text);
     expect(text).toContain("12345678901234567890");
-    expect(applyEdits(text, withInput({ ...input, path: "b.ts" }))).toBe(text.replace("a.ts", "b.ts"));
+    expect(applyJsonEdits(text, withInput({ ...input, path: "b.ts" }))).toBe(text.replace("a.ts", "b.ts"));
   });
 
   test("says where a schema is", () => {
@@ -65,7 +65,7 @@ describe.for(SAMPLES)("$name", ({ name, path, body }) => {
         const json = JSON.stringify(copy);
         const calls = callsOf(json);
         const edits = calls.flatMap((call) => [...call.withInput({ n: 1 }), ...(call.result?.withText("stub") ?? [])]);
-        const changed = callsOf(applyEdits(json, edits));
+        const changed = callsOf(applyJsonEdits(json, edits));
         expect(changed.map(({ result }) => result?.text)).toEqual(calls.map(({ result }) => result && "stub"));
       }
   });

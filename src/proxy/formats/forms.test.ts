@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SAMPLES } from "../../../test/proxy/wires/samples";
-import { applyEdits } from "../edits";
+import { applyJsonEdits } from "../../text/json-edits";
 import { transformRequest } from "../transform";
 import { wireFor } from "./index";
 
@@ -31,7 +31,7 @@ const BODIES = {
   }),
 };
 const resultOf = (path, fields) => read(path, BODIES[path](fields)).turns[0].calls[0].result;
-const changed = (path, fields, edits) => JSON.parse(applyEdits(JSON.stringify(BODIES[path](fields)), edits));
+const changed = (path, fields, edits) => JSON.parse(applyJsonEdits(JSON.stringify(BODIES[path](fields)), edits));
 
 const IMAGE = { type: "image", source: { type: "base64", media_type: "image/png", data: "PNG" } };
 const MARK = { cache_control: { type: "ephemeral", ttl: "1h" } };
@@ -87,7 +87,7 @@ test.for([
 ])("an input that is no object is text: %j", ([call, input, expected]) => {
   const [found] = read(RESPONSES, { input: [call] }).turns[0].calls;
   expect(found.input).toBe(input);
-  expect(JSON.parse(applyEdits(JSON.stringify({ input: [call] }), found.withInput("new")))).toEqual({
+  expect(JSON.parse(applyJsonEdits(JSON.stringify({ input: [call] }), found.withInput("new")))).toEqual({
     input: [{ ...call, ...expected }],
   });
 });

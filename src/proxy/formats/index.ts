@@ -1,19 +1,19 @@
 import { anthropic } from "./anthropic";
 import { chat } from "./chat";
+import type { ProviderFormat } from "./format";
 import { gemini } from "./gemini";
 import { responses } from "./responses";
-import type { Wire } from "./wire";
 
-export type { Wire };
+export type { ProviderFormat };
 
-const WIRES = [anthropic, responses, chat, gemini];
+const FORMATS = [anthropic, responses, chat, gemini];
 
-export type Purpose = "reply" | "count" | "summary";
+export type RequestPurpose = "reply" | "count" | "summary";
 
 /** The format and purpose of a request that carries a conversation. Listing models and the like have none. */
-export function endpointAt(path: string): { wire: Wire; purpose: Purpose } | undefined {
+export function findEndpoint(path: string): { wire: ProviderFormat; purpose: RequestPurpose } | undefined {
   const route = path.replace(/\/?(?:\?.*)?$/, "");
-  for (const wire of WIRES) {
+  for (const wire of FORMATS) {
     if (wire.path.test(route)) return { wire, purpose: "reply" };
     for (const purpose of ["count", "summary"] as const)
       if (wire.sidePaths?.[purpose]?.test(route)) return { wire, purpose };
@@ -22,18 +22,18 @@ export function endpointAt(path: string): { wire: Wire; purpose: Purpose } | und
 }
 
 /** The wire of a request for a reply from the model. */
-export function wireFor(path: string): Wire | undefined {
-  const endpoint = endpointAt(path);
+export function wireFor(path: string): ProviderFormat | undefined {
+  const endpoint = findEndpoint(path);
   return endpoint?.purpose === "reply" ? endpoint.wire : undefined;
 }
 
 /** The likeliest provider of any request, for its address and the form of its errors. */
-export function providerOf(path: string, headers: Readonly<Record<string, unknown>>): Wire {
+export function guessProvider(path: string, headers: Readonly<Record<string, unknown>>): ProviderFormat {
   const hasHeader = (pattern: RegExp) => Object.keys(headers).some((name) => pattern.test(name));
   const isAnthropic =
     hasHeader(/^(?:anthropic-|x-api-key$)/i) ||
     /^Bearer sk-ant-/.test(String(headers.authorization)) ||
     /^\/(?:v1\/messages|api)\//.test(path);
   const isGoogle = hasHeader(/^x-goog-/i) || /^\/(?:upload\/)?v1(?:alpha|beta|internal)|[?&]key=/.test(path);
-  return endpointAt(path)?.wire ?? (isAnthropic ? anthropic : isGoogle ? gemini : responses);
+  return findEndpoint(path)?.wire ?? (isAnthropic ? anthropic : isGoogle ? gemini : responses);
 }

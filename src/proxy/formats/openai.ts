@@ -1,10 +1,10 @@
-import type { BodyEdit, RequestCall } from "../conversation";
-import { applyEdits } from "../edits";
-import { BodyCursor, isObject } from "./place";
-import type { Wire } from "./wire";
+import { applyJsonEdits, type JsonEdit } from "../../text/json-edits";
+import type { RequestCall } from "../conversation";
+import { BodyCursor, isObject } from "./body-cursor";
+import type { ProviderFormat } from "./format";
 
 /** What Responses and Chat Completions have in common. */
-export const openai: Pick<Wire, "origin" | "usageOf" | "errorBody"> = {
+export const openai: Pick<ProviderFormat, "origin" | "usageOf" | "errorBody"> = {
   origin: "https://api.openai.com",
 
   usageOf(parsed) {
@@ -32,21 +32,21 @@ export const openai: Pick<Wire, "origin" | "usageOf" | "errorBody"> = {
 };
 
 /** The object that a string holds as JSON, and a way to change it that keeps the rest of the string. */
-export function objectInString(
+export function parseObjectInString(
   string: BodyCursor,
-): { object: BodyCursor; wrap(edits: BodyEdit[]): BodyEdit[] } | undefined {
+): { object: BodyCursor; wrap(edits: JsonEdit[]): JsonEdit[] } | undefined {
   const { text = "" } = string;
   if (!/^\s*\{/.test(text)) return undefined;
   try {
-    return { object: BodyCursor.of(JSON.parse(text)), wrap: (edits) => string.become(applyEdits(text, edits)) };
+    return { object: BodyCursor.of(JSON.parse(text)), wrap: (edits) => string.become(applyJsonEdits(text, edits)) };
   } catch {
     return undefined;
   }
 }
 
 /** The input of a function, which is JSON in a string unless the model erred, or of a free-form tool. */
-export function inputOf(call: BodyCursor): Pick<RequestCall, "input" | "withInput"> {
-  const inner = objectInString(call.get("arguments"));
+export function readCallInput(call: BodyCursor): Pick<RequestCall, "input" | "withInput"> {
+  const inner = parseObjectInString(call.get("arguments"));
   if (inner) return { input: inner.object.value ?? {}, withInput: (next) => inner.wrap(inner.object.become(next)) };
   const place = call.get("arguments", "input", "action", "operation");
   const spell = (next: RequestCall["input"]) =>

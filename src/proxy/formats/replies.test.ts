@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SAMPLES } from "../../../test/proxy/wires/samples";
-import { usageIn } from "../bodies";
-import { providerOf, wireFor } from "./index";
+import { readUsage } from "../bodies";
+import { guessProvider, wireFor } from "./index";
 
 const [anthropic, responses, chat, gemini] = SAMPLES.map(({ path }) => wireFor(path));
 
@@ -20,7 +20,7 @@ test.for([
   ["/v1/responses/compact", {}, "responses", false],
   ["/v1/threads/t/messages", {}, "responses", false],
 ])("%s with %j goes to %s", ([path, headers, name, asksTheModel]) => {
-  expect(providerOf(path, headers).name).toBe(name);
+  expect(guessProvider(path, headers).name).toBe(name);
   expect(wireFor(path)?.name).toBe(asksTheModel ? name : undefined);
 });
 
@@ -68,7 +68,7 @@ test.for([
   ["Code Assist", gemini, [{ response: { usageMetadata } }], { cacheWrite: 0 }],
 ])("the usage of %s has parts that do not overlap (%#)", ([, wire, events, differences]) => {
   const stream = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
-  expect(usageIn(Buffer.from(stream), undefined, wire)).toStrictEqual({ ...USAGE, ...differences });
+  expect(readUsage(Buffer.from(stream), undefined, wire)).toStrictEqual({ ...USAGE, ...differences });
 });
 
 test("an error has the provider's own form", () => {

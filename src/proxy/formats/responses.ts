@@ -1,11 +1,23 @@
-import type { RequestResult } from "../conversation";
-import { type PartForms, resultIn, textsOf } from "./content";
-import { inputOf, objectInString, openai } from "./openai";
-import { BodyCursor } from "./place";
-import { ConversationReader } from "./reader";
-import type { Wire } from "./wire";
+// Folding in OpenAI's Responses format.
 
-const PARTS: PartForms = {
+import { FOLD_TOOL, type Result } from "../../fold/history";
+import type { RequestResult } from "../conversation";
+import { BodyCursor, isObject } from "./body-cursor";
+import {
+  findLastCacheMarker,
+  type PartSpelling,
+  readContent,
+  readContentPart,
+  readResult,
+  readTexts,
+  tellParts,
+} from "./content";
+import { ConversationReader } from "./conversation-reader";
+import type { ProviderFormat } from "./format";
+import { type FoldTranslation, type HistoryReader, MADE_UP_REASONING } from "./history-reader";
+import { openai, parseObjectInString, readCallInput } from "./openai";
+
+const PARTS: PartSpelling = {
   textType: "input_text",
   image: (png) => ({ type: "input_image", image_url: `data:image/png;base64,${png}`, detail: "high" }),
 };
@@ -14,7 +26,7 @@ const PARTS: PartForms = {
 const CALL = /^(function|custom_tool|local_shell|apply_patch)_call(_output)?$/;
 
 /** OpenAI Responses. */
-export const responses: Wire = {
+export const responses: ProviderFormat = {
   ...openai,
   name: "responses",
   path: /\/responses$/,
@@ -44,7 +56,7 @@ const toolsIn = (holder: BodyCursor): BodyCursor[] =>
 /** A shell in the provider's container has no pith. */
 const runsOnClient = (tool: BodyCursor) => !tool.get("environment").type?.startsWith("container");
 
-export const isModelItem = (item: BodyCursor): boolean =>
+const isModelItem = (item: BodyCursor): boolean =>
   item.get("role").text === "assistant" || item.type === "reasoning" || item.type?.endsWith("_call") === true;
 
 function readItem(item: BodyCursor, history: ConversationReader): void {
@@ -55,18 +67,102 @@ function readItem(item: BodyCursor, history: ConversationReader): void {
   const [, kind, isOutput] = type.match(CALL) ?? [];
   const callId = item.get("call_id", "id").text;
   if (isOutput) history.answer(resultOf(item), ({ id }) => id === callId);
-  else if (kind) history.call({ id: callId, tool: item.get("name").text ?? kind, ...inputOf(item) });
-  else if (role === "system" || role === "developer") history.instruct(textsOf(content));
-  else if (type !== "reasoning") history.say(textsOf(content));
+  else if (kind) history.call({ id: callId, tool: item.get("name").text ?? kind, ...readCallInput(item) });
+  else if (role === "system" || role === "developer") history.instruct(readTexts(content));
+  else if (type !== "reasoning") history.say(readTexts(content));
 }
 
 function resultOf(item: BodyCursor): RequestResult | undefined {
   const output = item.get("output");
   // Codex may wrap a command's output, as {"output": "…", "metadata": {"exit_code": 0}}.
-  const envelope = output.text?.startsWith('{"output":') ? objectInString(output) : undefined;
+  const envelope = output.text?.startsWith('{"output":') ? parseObjectInString(output) : undefined;
   const [inner, exit] = [envelope?.object.get("output"), envelope?.object.get("metadata").get("exit_code")];
   if (envelope && inner?.text !== undefined && exit?.exists)
     return { text: inner.text, isError: exit.value !== 0, withText: (text) => envelope.wrap(inner.become(text)) };
   const takesImages = item.type === "function_call_output" || item.type === "custom_tool_call_output";
-  return resultIn(output, takesImages ? PARTS : { textType: PARTS.textType }, item.get("status").text === "failed");
+  return readResult(output, takesImages ? PARTS : { textType: PARTS.textType }, item.get("status").text === "failed");
 }
+
+/** The calls that the client answers in a later item. The provider runs the others, and each holds its own result. */
+const ANSWERED_CALL = /^(?:function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
+
+const typeOf = (item: BodyCursor) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
+/** OpenAI's reasoning is encrypted, or kept under its id. Other providers send theirs as plain content. */
+const isSealed = (item: BodyCursor) =>
+  item.type === "reasoning" && (item.get("encrypted_content").exists || item.get("content").items.length === 0);
+/** Items that add tools or change settings, and any of an unknown kind, are no part of a record and must stay. */
+const outlivesFold = (item: BodyCursor) =>
+  item.type === "tool_search_call" || !/^(?:message|reasoning)$|_call(?:_output)?$/.test(typeOf(item));
+
+export const responsesTranslation: FoldTranslation = {
+  listIn: (body) => body.get("input"),
+  isReply: isModelItem,
+  isCompaction: ({ type }) => type === "compaction",
+  hidesFailures: true,
+
+  read(item, reader) {
+    const [type, role, content] = [typeOf(item), item.get("role").text, item.get("content")];
+    if (type === "item_reference") reader.hasReferences = true;
+    else if (type === "reasoning") reader.reason(item.get("encrypted_content").text, readTexts(content).join());
+    else if (type.endsWith("_call")) readCall(item, type, reader);
+    else if (type.endsWith("_call_output")) readOutput(item, reader);
+    else if (role === "assistant") reader.say(readContent(content).text);
+    else if (type === "message") tellParts(reader, role === "user" ? "user" : "host", content);
+  },
+
+  reasoningRules: ({ body, bindsReasoning, replies }) => ({
+    isBound:
+      bindsReasoning ||
+      replies.some(isSealed) ||
+      body.get("include").items.some(({ text }) => text === "reasoning.encrypted_content"),
+  }),
+
+  madeUpTurn({ index, callId, record, requests }, folded) {
+    const needsReasoning = folded.some((item) => item.type === "reasoning" && !isSealed(item));
+    const reasoning = {
+      type: "reasoning",
+      summary: [],
+      content: [{ type: "reasoning_text", text: MADE_UP_REASONING }],
+    };
+    const words = { type: "input_text", text: requests, ...findLastCacheMarker(folded) };
+    return [
+      ...folded.filter(outlivesFold).map((item) => (isModelItem(item) ? withoutId(item) : (item.value ?? null))),
+      ...(needsReasoning ? [reasoning] : []),
+      { type: "function_call", call_id: callId, name: FOLD_TOOL, arguments: JSON.stringify({ index }) },
+      { type: "function_call_output", call_id: callId, output: record },
+      ...(requests ? [{ type: "message", role: "user", content: [words] }] : []),
+    ];
+  },
+
+  // By an item's id the provider finds the reasoning that came with it, and then misses that.
+  withoutReasoning(item) {
+    if (item.type === "reasoning") return isSealed(item) ? item.become(undefined) : [];
+    return item.get("id").become(undefined);
+  },
+};
+
+function readCall(item: BodyCursor, type: string, reader: HistoryReader): void {
+  const [id, tool = type.replace(/_call$/, "")] = [item.get("call_id", "id").text, item.get("name").text];
+  reader.call({
+    id,
+    tool,
+    input: readCallInput(item).input,
+    ...(!ANSWERED_CALL.test(type) && { result: resultWithin(item) }),
+  });
+}
+
+function resultWithin(item: BodyCursor): Result {
+  const image = item.type === "image_generation_call" ? item.get("result").text : undefined;
+  const content = image
+    ? { text: "", attachments: [{ mediaType: `image/${item.get("output_format").text ?? "png"}`, data: image }] }
+    : readContent(item.get("output", "outputs", "results", "error"));
+  return { ...content, isError: item.get("status").text === "failed" };
+}
+
+function readOutput(item: BodyCursor, reader: HistoryReader): void {
+  const [callId, output] = [item.get("call_id", "id").text, item.get("output")];
+  const content = isObject(output.value) ? readContentPart(output) : readContent(output);
+  reader.answer({ ...content, isError: item.get("status").text === "failed" }, ({ id }) => id === callId);
+}
+
+const withoutId = ({ value }: BodyCursor) => (isObject(value) ? { ...value, id: undefined } : null);

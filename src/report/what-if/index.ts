@@ -1,23 +1,25 @@
+import { readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { TRANSCRIPT_FORMATS } from "../../hosts/activity";
 import type { TranscriptEntry } from "../../hosts/transcript";
 import type { Context } from "../../system/context";
 import { jsonLines } from "../../system/input";
-import { PithError } from "../../text/errors";
+import { isFolder, realPath } from "../../system/paths";
+import { attempt, PithError } from "../../text/errors";
 import { isTable } from "../../text/values";
-import { findTranscripts, usualFolders } from "./files";
-import { measureFor } from "./measure";
-import { requestsOf } from "./requests";
-import { ReplayTotals } from "./tally";
-import { type Measure, StepTree } from "./tree";
-import type { WhatIf } from "./what-if";
+import type { WhatIf } from "../report";
+import { createMeasurer } from "./measure";
+import { rebuildRequests } from "./replay";
+import { ReplayTotals } from "./totals";
+import { type PieceMeasurer, TranscriptTree } from "./transcript-tree";
 
-export { whatIfText } from "./text";
-export type { WhatIf } from "./what-if";
+export type { WhatIf } from "../report";
+export { whatIfText } from "../terminal";
 
 /** Replays the named files and folders, or else every transcript of the user's. It stores nothing. */
 export function whatIf(names: readonly string[], context: Context): WhatIf {
   const files = findTranscripts(names, context);
-  const measure = measureFor(context);
+  const measure = createMeasurer(context);
   const tally = new ReplayTotals();
   const counts = { transcripts: 0, compactions: 0, skippedLines: 0 };
   const skippedFiles: string[] = [];
@@ -26,7 +28,7 @@ export function whatIf(names: readonly string[], context: Context): WhatIf {
       const { tree, damaged } = read(file, context.cwd, measure);
       if (tree.steps.size === 0) skippedFiles.push(file);
       else counts.transcripts++;
-      tally.add(requestsOf(tree.steps.values(), context.env));
+      tally.add(rebuildRequests(tree.steps.values(), context.env));
       counts.compactions += tree.compactions;
       counts.skippedLines += damaged;
     } catch (error) {
@@ -42,8 +44,8 @@ export function whatIf(names: readonly string[], context: Context): WhatIf {
   );
 }
 
-function read(file: string, cwd: string, measure: Measure): { tree: StepTree; damaged: number } {
-  const tree = new StepTree(measure);
+function read(file: string, cwd: string, measure: PieceMeasurer): { tree: TranscriptTree; damaged: number } {
+  const tree = new TranscriptTree(measure);
   let entryOf: ((line: unknown) => TranscriptEntry | undefined) | undefined;
   let damaged = 0;
   for (const line of jsonLines(file, cwd)) {
@@ -57,4 +59,20 @@ function read(file: string, cwd: string, measure: Measure): { tree: StepTree; da
     }
   }
   return { tree, damaged: entryOf ? damaged : 0 };
+}
+
+const usualFolders = ({ env }: Context) => TRANSCRIPT_FORMATS.flatMap((format) => format.folders(env));
+
+/** Each file once. A folder stands for the transcripts below it, and no name at all for those of every host. */
+function findTranscripts(names: readonly string[], context: Context): string[] {
+  const real = (name: string) => realPath(resolve(context.cwd, name));
+  const below = (folder: string): string[] =>
+    (attempt(() => readdirSync(real(folder), { withFileTypes: true })) ?? []).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isDirectory() ? below(path) : path.endsWith(".jsonl") ? [path] : [];
+    });
+  const files = (names.length > 0 ? names : usualFolders(context).filter((name) => isFolder(real(name)))).flatMap(
+    (name) => (isFolder(real(name)) ? below(name).sort() : [name]),
+  );
+  return [...new Map(files.map((file) => [real(file), file])).values()];
 }

@@ -5,20 +5,27 @@ import { inferIntent } from "../../output/intent";
 import { openPacks } from "../../output/packs/open" with { load: "lazy" };
 import { decide } from "../../output/present";
 import { OWN_TOOL, VIEW_HEAD } from "../../output/tool-output";
-import { commandOf, isAskedFor } from "../../proxy/digest";
-import { tokensIn } from "../../proxy/eviction/evict";
-import { evictableTokens, stubbedInput, stubbedResult } from "../../proxy/eviction/stubs";
-import { FEWEST_CHARACTERS, MOST_IMAGES, mustBeExact } from "../../proxy/images/draw";
-import { planPicture } from "../../proxy/images/picture" with { load: "lazy" };
+import { commandOf, isAskedFor } from "../../proxy/policies/digest";
+import { countTokensIn } from "../../proxy/policies/evict";
+import { evictableTokens, prepareInputStub, prepareResultStub } from "../../proxy/policies/evict/stubs";
+import { FEWEST_CHARACTERS, MOST_IMAGES, mustBeExact } from "../../proxy/policies/images";
+import { planPicture } from "../../proxy/policies/images/picture" with { load: "lazy" };
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";
 import { bufferSource } from "../../text/bytes";
 import { attempt } from "../../text/errors";
 import { sumBy } from "../../text/lists";
 import type { Json } from "../../text/values";
-import { lineage, type Measure, type ReplayedCall, type ReplayedResult, sizeOf, type TranscriptNode } from "./tree";
+import {
+  listAncestry,
+  type PieceMeasurer,
+  type ReplayedCall,
+  type ReplayedResult,
+  type TranscriptNode,
+  wholeTokens,
+} from "./transcript-tree";
 
-export function measureFor({ env, cwd }: Context): Measure {
+export function createMeasurer({ env, cwd }: Context): PieceMeasurer {
   const { settings } = loadSettings(env, cwd);
   const packs = openPacks(env, cwd);
 
@@ -34,20 +41,20 @@ export function measureFor({ env, cwd }: Context): Measure {
 
   return {
     call(call) {
-      const tokens = Math.round(tokensIn(call.input));
-      const stubbed = stubbedInput(call);
-      const saved = stubbed ? evictableTokens(Math.min(sizeOf(stubbed.original), tokens), stubbed) : 0;
+      const tokens = Math.round(countTokensIn(call.input));
+      const stubbed = prepareInputStub(call);
+      const saved = stubbed ? evictableTokens(Math.min(wholeTokens(stubbed.original), tokens), stubbed) : 0;
       return { source: `${call.tool} inputs`, tokens, "evict-inputs": tokens - Math.round(saved) };
     },
     result(result, call, step) {
       const { tool, input } = call;
-      const tokens = sizeOf(result.text);
+      const tokens = wholeTokens(result.text);
       const view = attempt(() => viewOf(tool, input, result.text));
-      const stubbed = stubbedResult({ tool, result });
+      const stubbed = prepareResultStub({ tool, result });
       return {
         source: `${tool} results`,
         tokens,
-        digest: view === undefined ? undefined : sizeOf(view),
+        digest: view === undefined ? undefined : wholeTokens(view),
         evict: stubbed && tokens - Math.round(evictableTokens(tokens, stubbed)),
         ...attempt(() => drawn(result, call, step)),
       };
@@ -57,7 +64,7 @@ export function measureFor({ env, cwd }: Context): Measure {
 
 function drawn({ text, isError }: ReplayedResult, call: ReplayedCall, step: TranscriptNode) {
   if (isError || text.length < FEWEST_CHARACTERS || mustBeExact(call, text)) return undefined;
-  const room = MOST_IMAGES - sumBy(lineage(step), ({ pieces }) => sumBy(pieces, ({ pages = 0 }) => pages));
+  const room = MOST_IMAGES - sumBy(listAncestry(step), ({ pieces }) => sumBy(pieces, ({ pages = 0 }) => pages));
   if (room === 0) return undefined;
   const plan = planPicture(text, step.reply?.model ?? "", room);
   return "declined" in plan ? undefined : { images: plan.costWith(SOME_ADDRESS).tokens, pages: plan.pages.length };

@@ -1,9 +1,58 @@
-import { decideEviction } from "../../proxy/eviction/rule";
-import type { ModelFacts } from "../../proxy/models";
+import { type ModelFacts, modelFacts } from "../../proxy/models";
+import { decideEviction } from "../../proxy/policies/evict/rule";
+import type { Usage } from "../../store/ledger";
+import type { Env } from "../../system/env";
 import { sumBy } from "../../text/lists";
-import type { ContextPiece, TranscriptNode } from "./tree";
+import { type ContextPiece, listAncestry, type TranscriptNode } from "./transcript-tree";
 
-export type Replayed = "digest" | "evict" | "evict-inputs" | "images";
+const HOUR_SECONDS = 3600;
+const UNRECORDED = "reasoning, images and the rest";
+
+const tokensOf = (pieces: readonly ContextPiece[]) => sumBy(pieces, ({ tokens }) => tokens);
+export const promptTokens = ({ input, cacheRead, cacheWrite, longCacheWrite = 0 }: Usage) =>
+  input + cacheRead + cacheWrite + longCacheWrite;
+
+/**
+ * The request behind each reply. A transcript lacks much of what was sent, but the provider counted it: the excess is
+ * the system text and the tools in a first request, and is added to the step in a later one.
+ */
+export function* rebuildRequests(steps: Iterable<TranscriptNode>, env: Env): Generator<ReplayedRequest> {
+  const known = new Map<
+    TranscriptNode | undefined,
+    { standingTokens: number; tokens: number; hasLongCache: boolean }
+  >();
+  for (const step of steps) {
+    const { model = "", time, usage } = step.reply ?? {};
+    const history = listAncestry(step.parent);
+    const [last, lastReply] = [known.get(step.parent), step.parent?.reply];
+    const earlier = last
+      ? last.tokens + tokensOf(step.parent?.pieces ?? [])
+      : sumBy(history, ({ before, pieces }) => tokensOf(before) + tokensOf(pieces));
+    const recorded = earlier + tokensOf(step.before);
+    const excess = Math.max(0, (usage ? promptTokens(usage) : 0) - recorded);
+    if (last && excess > 0) step.before = [...step.before, { source: UNRECORDED, tokens: excess }];
+    const standingTokens = last?.standingTokens ?? excess;
+    const hasLongCache = Boolean(usage?.longCacheWrite || (last?.hasLongCache && !usage?.cacheWrite));
+    known.set(step, { standingTokens, tokens: recorded + excess, hasLongCache });
+
+    const facts = modelFacts(model, env);
+    const idleSeconds = ((time ?? 0) - (lastReply?.time ?? time ?? 0)) / 1000;
+    // A cache that is seen to have been read had not expired, however long the wait.
+    const wasRead = last !== undefined && (usage?.cacheRead ?? 0) > (last.tokens + standingTokens) / 2;
+    const isStale = idleSeconds > (hasLongCache ? HOUR_SECONDS : facts.cacheSeconds) && !wasRead;
+    yield {
+      step,
+      history,
+      facts,
+      standingTokens,
+      outputTokens: usage?.output || tokensOf(step.pieces.filter(({ source }) => !source.endsWith(" results"))),
+      cacheHasExpired: isStale || (lastReply !== undefined && lastReply.model !== model),
+      cacheWritePrice: (hasLongCache ? facts.prices.longCacheWrite : undefined) ?? facts.prices.cacheWrite,
+    };
+  }
+}
+
+export type ReplayedPolicy = "digest" | "evict" | "evict-inputs" | "images";
 
 /** One request, whatever the policies. */
 export interface ReplayedRequest {
@@ -18,7 +67,7 @@ export interface ReplayedRequest {
   readonly cacheWritePrice: number;
 }
 
-export interface Sent {
+interface ReplayedBill {
   readonly tokens: number;
   /** At the model's prices for a million tokens. */
   readonly cost: number;
@@ -26,11 +75,11 @@ export interface Sent {
 }
 
 /** Sends one transcript's requests under some policies. The cache is cautious: an eviction loses all of the history. */
-export class Replay {
-  readonly #sent = new Map<TranscriptNode | undefined, Sent>();
+export class PolicyReplay {
+  readonly #sent = new Map<TranscriptNode | undefined, ReplayedBill>();
   readonly #sizes = new Map<TranscriptNode, { before: number; whole: number; evicted: number; cleared: number }>();
 
-  constructor(private readonly policies: readonly Replayed[]) {}
+  constructor(private readonly policies: readonly ReplayedPolicy[]) {}
 
   send({
     step,
@@ -40,7 +89,7 @@ export class Replay {
     outputTokens,
     cacheHasExpired,
     cacheWritePrice,
-  }: ReplayedRequest): Sent {
+  }: ReplayedRequest): ReplayedBill {
     const last = this.#sent.get(step.parent);
     const wasEvicted = last?.evictedSteps ?? 0;
     const turns = history.map((each, index) => {
@@ -70,7 +119,7 @@ export class Replay {
   #sizeOf(step: TranscriptNode) {
     const known = this.#sizes.get(step);
     if (known) return known;
-    const under = (pieces: readonly ContextPiece[], policies: readonly Replayed[]) =>
+    const under = (pieces: readonly ContextPiece[], policies: readonly ReplayedPolicy[]) =>
       sumBy(pieces, (piece) => Math.min(piece.tokens, ...policies.map((policy) => piece[policy] ?? piece.tokens)));
     const atFirstSight = this.policies.filter((policy) => policy === "digest" || policy === "images");
     // Where reasoning is bound to the history, the provider clears it, and pith asks that only for results.

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { applyEdits } from "../../../src/proxy/edits";
 import { wireFor } from "../../../src/proxy/formats";
+import { applyJsonEdits } from "../../../src/text/json-edits";
 import { hostSandbox } from "./harness";
 import { WIRES } from "./wires";
 
@@ -54,7 +54,7 @@ test.for([
       expect(JSON.stringify(read(request).turns)).toBe(JSON.stringify(turns.slice(0, count)));
     }
 
-    const changed = applyEdits(
+    const changed = applyJsonEdits(
       JSON.stringify(requests.at(-1)),
       calls.flatMap(({ result }, n) => result.withText(`stub ${n}`)),
     );

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { readTranscript } from "../../../src/proxy/fold/transcript";
-import { GOOGLE_STAND_IN } from "../../../src/proxy/fold/translation";
-import { endpointAt } from "../../../src/proxy/formats";
-import { WaitingCalls } from "../../../src/proxy/formats/reader";
+import { findEndpoint } from "../../../src/proxy/formats";
+import { WaitingCalls } from "../../../src/proxy/formats/conversation-reader";
+import { GOOGLE_STAND_IN, readRequestHistory } from "../../../src/proxy/formats/history-reader";
 import { isFolded, ripeAgent } from "./agent";
 import { BINDING, UNBOUND } from "./providers";
 
@@ -11,7 +10,7 @@ const PNG = { mediaType: "image/png", data: "AAAA" };
 const { openai, gemini } = BINDING;
 
 const turnsOf = (path, body) =>
-  readTranscript(endpointAt(path).wire, body, { model: "m", bindsReasoning: false }).history.turns;
+  readRequestHistory(findEndpoint(path).wire, body, { model: "m", bindsReasoning: false }).history.turns;
 
 /** The record of a conversation in which these items come shortly before the kept turns. */
 function recordWith(provider, added) {

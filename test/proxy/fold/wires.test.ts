@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { readTranscript } from "../../../src/proxy/fold/transcript";
-import { endpointAt } from "../../../src/proxy/formats";
+import { findEndpoint } from "../../../src/proxy/formats";
+import { readRequestHistory } from "../../../src/proxy/formats/history-reader";
 import { SAMPLES } from "../wires/samples";
 import { agent, isFolded, outputAt, promptAt, ripeAgent } from "./agent";
 import { BINDING, UNBOUND } from "./providers";
 
 const historyOf = (path, body) =>
-  readTranscript(endpointAt(path).wire, body, { model: "m", bindsReasoning: false }).history;
+  readRequestHistory(findEndpoint(path).wire, body, { model: "m", bindsReasoning: false }).history;
 
 describe.each(Object.entries({ ...BINDING, ...UNBOUND }))("with %s", (name, provider) => {
   test("a long conversation folds, is never rejected, and keeps its prefix between folds", () => {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { sizeOf } from "../../../src/report/what-if/tree";
+import { wholeTokens } from "../../../src/report/what-if/transcript-tree";
 import { at, claude, conversation, jsonl, replayOf, sourceOf, words } from "./transcripts";
 
 const { user, reply, result, call } = claude;
 const [TEXT, SHORT] = [words(1000), words(10)];
-const [SIZE, SHORT_SIZE] = [TEXT, SHORT].map(sizeOf);
+const [SIZE, SHORT_SIZE] = [TEXT, SHORT].map(wholeTokens);
 const timesSent = (replay, name) => sourceOf(replay, name).sentTokens / SIZE;
 
 describe("Claude Code", () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { transformRequest } from "../../../src/proxy/transform";
-import { sizeOf } from "../../../src/report/what-if/tree";
+import { wholeTokens } from "../../../src/report/what-if/transcript-tree";
 import { sumBy } from "../../../src/text/lists";
 import { sandbox } from "../../support/sandbox";
 import { conversation, replayOf, savingOf, words } from "./transcripts";
@@ -63,7 +63,7 @@ test("a conversation that ends just after an eviction shows a loss", () => {
 });
 
 test("a cache that the provider read after a long wait had not expired", () => {
-  const usage = { cache_read_input_tokens: sizeOf(words(14_000)) };
+  const usage = { cache_read_input_tokens: wholeTokens(words(14_000)) };
   const lines = conversation(14, { message: (n) => (n === 14 ? { seconds: 600, usage } : {}) });
   expect(savingOf(replayOf(lines), "evict").tokens).toBe(0);
 });
@@ -91,7 +91,7 @@ test.each([
 test.each(["cache_creation_input_tokens", "cache_read_input_tokens"])(
   "a share is of the bill that was paid, when the system text came as %s",
   (key) => {
-    const later = { cache_read_input_tokens: 20_000, cache_creation_input_tokens: sizeOf(DENSE) };
+    const later = { cache_read_input_tokens: 20_000, cache_creation_input_tokens: wholeTokens(DENSE) };
     const message = (n) => ({ usage: { output_tokens: 1, ...(n === 0 ? { [key]: 20_000 } : later) } });
     const replay = replayOf(conversation(1, { result: DENSE, message }));
     const { dollars, share } = savingOf(replay, "images");

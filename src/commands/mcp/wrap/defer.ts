@@ -1,6 +1,6 @@
 import { clip } from "../../../text/clip";
 import { attempt } from "../../../text/errors";
-import { membersOf, objectOf } from "./json-text";
+import { joinJsonObject, splitJsonObject } from "../../../text/json-edits";
 
 interface Schema {
   readonly type?: string | readonly string[];
@@ -20,8 +20,8 @@ const OPENINGS = ["additionalProperties", "patternProperties", "allOf", "anyOf",
 export function deferred(tool: string): string {
   const { description } = JSON.parse(tool);
   const [sentence] = typeof description === "string" ? description.trim().split(SENTENCE_END) : [];
-  return objectOf({
-    ...membersOf(tool),
+  return joinJsonObject({
+    ...splitJsonObject(tool),
     description: sentence && JSON.stringify(clip(sentence.replace(/\s+/g, " "), SENTENCE_WIDTH)),
     inputSchema: '{"type":"object"}',
   });
@@ -29,8 +29,8 @@ export function deferred(tool: string): string {
 
 /** What `deferred` left out. */
 export function definitionOf(tool: string): string {
-  const { name, description, inputSchema, outputSchema } = membersOf(tool);
-  return objectOf({ name, description, inputSchema, outputSchema });
+  const { name, description, inputSchema, outputSchema } = splitJsonObject(tool);
+  return joinJsonObject({ name, description, inputSchema, outputSchema });
 }
 
 /** Many servers ignore an unknown name, so a guess such as `dry_run` for `dryRun` must not reach them. */
@@ -49,13 +49,13 @@ export function faultOfCall(tool: string, input: object): string | undefined {
 /** With no types in the list, a number or a list may arrive as a string. Where the schema takes none, it is unquoted. */
 export function withTypes(tool: string, input: string): string {
   const { properties } = schemaOf(tool);
-  const members = membersOf(input);
+  const members = splitJsonObject(input);
   const mended = Object.entries(members).flatMap(([name, json = ""]) => {
     const text = JSON.parse(json);
     const isQuoted = typeof text === "string" && attempt(() => JSON.parse(text)) !== undefined;
     return isQuoted && !takesString(properties?.[name]) ? [[name, text.replace(/[\r\n]/g, " ")]] : [];
   });
-  return mended.length > 0 ? objectOf({ ...members, ...Object.fromEntries(mended) }) : input;
+  return mended.length > 0 ? joinJsonObject({ ...members, ...Object.fromEntries(mended) }) : input;
 }
 
 function takesString(schema: Schema | undefined): boolean {

@@ -1,6 +1,6 @@
 import type { Context } from "../../../system/context";
 import { attempt } from "../../../text/errors";
-import { arrayOf, itemsOf, membersOf, objectOf } from "./json-text";
+import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../../text/json-edits";
 import { type CallParams, Tools } from "./tools";
 
 interface Ends {
@@ -29,7 +29,7 @@ export class McpRelay {
     pass(line, this.ends.toServer, (message) => this.request(message, answers));
     if (answers.length === 0) return;
     const sent = Promise.all(answers).then((all) => {
-      this.ends.toClient(`${isBatch(`${line}`) ? arrayOf(all) : all[0]}\n`);
+      this.ends.toClient(`${isBatch(`${line}`) ? joinJsonArray(all) : all[0]}\n`);
       this.answering.delete(sent);
     });
     this.answering.add(sent);
@@ -68,8 +68,8 @@ export class McpRelay {
       expect((reply) => this.tools.returned(reply, params.name ?? ""));
       return this.tools.call(message, params);
     }
-    const envelope = { jsonrpc: '"2.0"', id: membersOf(message).id };
-    answers.push(result.then((result) => objectOf({ ...envelope, result: JSON.stringify(result) })));
+    const envelope = { jsonrpc: '"2.0"', id: splitJsonObject(message).id };
+    answers.push(result.then((result) => joinJsonObject({ ...envelope, result: JSON.stringify(result) })));
     return undefined;
   }
 
@@ -84,16 +84,17 @@ const isBatch = (text: string) => /^\s*\[/.test(text);
 
 /** Ids too big for a number are told apart by their digits. */
 function keyOf(id: unknown, message: string): string {
-  return (typeof id === "number" && !Number.isSafeInteger(id) && membersOf(message).id) || JSON.stringify(id);
+  return (typeof id === "number" && !Number.isSafeInteger(id) && splitJsonObject(message).id) || JSON.stringify(id);
 }
 
 /** Sends the line's own bytes unless a step changes it. So does any fault, such as a line that is not JSON. */
 function pass(line: Buffer, send: (line: Buffer | string) => void, step: Step): void {
   const text = attempt(() => line.toString()) ?? "";
   const messages = isBatch(text)
-    ? (attempt<string[]>(() => JSON.parse(text) && itemsOf(text)) ?? [])
+    ? (attempt<string[]>(() => JSON.parse(text) && splitJsonArray(text)) ?? [])
     : [text.trimEnd()];
   const kept = messages.flatMap((message) => attempt(() => step(message) ?? []) ?? message);
   if (messages.every((message, index) => message === kept[index])) send(line);
-  else if (kept.length > 0) send(`${isBatch(text) ? arrayOf(kept) : kept[0]}${text.slice(text.trimEnd().length)}`);
+  else if (kept.length > 0)
+    send(`${isBatch(text) ? joinJsonArray(kept) : kept[0]}${text.slice(text.trimEnd().length)}`);
 }

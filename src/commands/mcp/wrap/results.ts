@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { SMALL_BYTES } from "../../../digest/small";
 import { attempt } from "../../../text/errors";
-import { arrayOf, itemsOf, membersOf, objectOf, textBlock } from "./json-text";
+import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../../text/json-edits";
 
 type View = (text: string) => string | undefined;
 
@@ -12,19 +12,21 @@ interface Run {
   text?: string;
 }
 
+export const textBlock = (text: string) => JSON.stringify({ type: "text", text });
+
 /** A tool's result with views in place of its large parts, or the same text if it has none. */
 export function digestResult(result: string, view: View): string {
   if (Buffer.byteLength(result) <= SMALL_BYTES) return result;
-  const members = membersOf(result);
-  const original = itemsOf(members.content);
+  const members = splitJsonObject(result);
+  const original = splitJsonArray(members.content);
   const content = runsOf(original).flatMap(({ blocks, text }) => {
     const shown = text && view(text);
-    return shown ? objectOf({ ...membersOf(blocks[0]), text: JSON.stringify(shown) }) : blocks;
+    return shown ? joinJsonObject({ ...splitJsonObject(blocks[0]), text: JSON.stringify(shown) }) : blocks;
   });
 
   // Some hosts show the structured part instead of the text, so a large one has to go: as a copy, or into the store.
   let { structuredContent } = members;
-  if (structuredContent && isCopy(JSON.parse(structuredContent), JSON.parse(arrayOf(original)))) {
+  if (structuredContent && isCopy(JSON.parse(structuredContent), JSON.parse(joinJsonArray(original)))) {
     if (!isDeepStrictEqual(content, original)) structuredContent = undefined;
   } else if (structuredContent) {
     const shown = view(structuredContent);
@@ -35,7 +37,7 @@ export function digestResult(result: string, view: View): string {
   }
   return isDeepStrictEqual(content, original)
     ? result
-    : objectOf({ ...members, content: arrayOf(content), structuredContent });
+    : joinJsonObject({ ...members, content: joinJsonArray(content), structuredContent });
 }
 
 /** Servers often send a list as one small block for each item, so those are joined. */

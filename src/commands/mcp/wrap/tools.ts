@@ -1,13 +1,13 @@
 import { viewOfToolOutput } from "../../../output/tool-output";
 import type { Context } from "../../../system/context";
 import { attempt, errorMessage } from "../../../text/errors";
+import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../../text/json-edits";
 import { suggestNames } from "../../../text/nearest";
 import type { McpReply } from "../answer";
 import { answerApart } from "../apart";
 import { deferred, definitionOf, faultOfCall, withTypes } from "./defer";
-import { arrayOf, itemsOf, membersOf, objectOf, textBlock } from "./json-text";
 import { GET_TOOL, SCHEMA_TOOL } from "./own-tools";
-import { digestResult } from "./results";
+import { digestResult, textBlock } from "./results";
 
 export interface CallParams {
   readonly name?: string;
@@ -38,15 +38,18 @@ export class Tools {
   }
 
   listed(reply: string, { cursor }: CallParams): string {
-    const members = membersOf(reply);
-    const result = membersOf(members.result);
+    const members = splitJsonObject(reply);
+    const result = splitJsonObject(members.result);
     if (!result.tools) return reply;
     const theirs = this.learn(result.tools, cursor).map((tool) =>
       // A client refuses a result without the structured part that this schema promises, and a view has none.
-      objectOf({ ...membersOf(this.defer ? deferred(tool) : tool), outputSchema: undefined }),
+      joinJsonObject({ ...splitJsonObject(this.defer ? deferred(tool) : tool), outputSchema: undefined }),
     );
     const ours = (cursor ? [] : this.own()).map((tool) => JSON.stringify(tool));
-    return objectOf({ ...members, result: objectOf({ ...result, tools: arrayOf([...theirs, ...ours]) }) });
+    return joinJsonObject({
+      ...members,
+      result: joinJsonObject({ ...result, tools: joinJsonArray([...theirs, ...ours]) }),
+    });
   }
 
   /** The result of a call that is not for the server. */
@@ -67,43 +70,46 @@ export class Tools {
   call(request: string, { name = "" }: CallParams): string {
     const tool = this.deferredTool(name);
     if (!tool) return request;
-    const members = membersOf(request);
-    const params = membersOf(members.params);
+    const members = splitJsonObject(request);
+    const params = splitJsonObject(members.params);
     const input = params.arguments && withTypes(tool, params.arguments);
     return input === params.arguments
       ? request
-      : objectOf({ ...members, params: objectOf({ ...params, arguments: input }) });
+      : joinJsonObject({ ...members, params: joinJsonObject({ ...params, arguments: input }) });
   }
 
   returned(reply: string, name: string): string {
-    const members = membersOf(reply);
+    const members = splitJsonObject(reply);
     const view = (text: string) => viewOfToolOutput({ tool: name, text }, this.context);
     const result = members.result && this.explained(digestResult(members.result, view), name);
     const error = members.error && this.explainedError(members.error, name);
-    return result === members.result && error === members.error ? reply : objectOf({ ...members, result, error });
+    return result === members.result && error === members.error ? reply : joinJsonObject({ ...members, result, error });
   }
 
   /** A tool's first failure brings its definition, and so does each that speaks of invalid input. */
   private explained(result: string, name: string): string {
     const tool = this.deferredTool(name);
-    const members = tool ? membersOf(result) : {};
+    const members = tool ? splitJsonObject(result) : {};
     if (!tool || members.isError !== "true") return result;
     if (this.disclosed.has(tool) && !/invalid|validation/i.test(result)) return result;
-    return objectOf({ ...members, content: arrayOf([...itemsOf(members.content), textBlock(this.disclose(tool))]) });
+    return joinJsonObject({
+      ...members,
+      content: joinJsonArray([...splitJsonArray(members.content), textBlock(this.disclose(tool))]),
+    });
   }
 
   private explainedError(error: string, name: string): string {
     const tool = this.deferredTool(name);
     const { code, message } = JSON.parse(error);
     if (!tool || code !== INVALID_PARAMS) return error;
-    return objectOf({ ...membersOf(error), message: JSON.stringify(`${message}\n${this.disclose(tool)}`) });
+    return joinJsonObject({ ...splitJsonObject(error), message: JSON.stringify(`${message}\n${this.disclose(tool)}`) });
   }
 
   /** The client may be going by a list that has since changed, or that it kept from another session. */
   private async describe(name: string, _meta: object | undefined): Promise<McpReply> {
     const cursors = new Set<string | undefined>(this.known.has(name) ? [] : [undefined]);
     for (const cursor of cursors) {
-      const { tools, nextCursor } = membersOf(membersOf(await this.askForList({ cursor, _meta })).result);
+      const { tools, nextCursor } = splitJsonObject(splitJsonObject(await this.askForList({ cursor, _meta })).result);
       this.learn(tools, cursor);
       if (nextCursor && cursors.size < MAX_PAGES) cursors.add(JSON.parse(nextCursor) || undefined);
     }
@@ -114,7 +120,7 @@ export class Tools {
 
   private learn(page: string | undefined, cursor: string | undefined): string[] {
     if (!cursor) this.forget();
-    const tools = itemsOf(page);
+    const tools = splitJsonArray(page);
     for (const tool of tools) {
       const name = JSON.parse(tool)?.name;
       if (typeof name === "string") this.known.set(name, tool);

@@ -1,0 +1,93 @@
+// Gathers the messages of any wire format into the conversation that the policies see.
+
+import type { Conversation, RequestCall, RequestResult } from "../conversation";
+import type { BodyCursor } from "./body-cursor";
+import { insideHostWrapper } from "./host-wrappers";
+
+type OpenCall = Omit<RequestCall, "result"> & { result?: RequestResult };
+
+/** The unanswered calls of one reply. Results mostly come in their order, so thousands are paired in linear time. */
+export class WaitingCalls<Waiting> {
+  readonly #calls: Waiting[] = [];
+
+  add(call: Waiting): void {
+    this.#calls.push(call);
+  }
+
+  /** Removes the first that fits, and gives it. */
+  take(fits: (call: Waiting) => boolean): Waiting | undefined {
+    const at = this.#calls.findIndex(fits);
+    return at < 0 ? undefined : this.#calls.splice(at, 1)[0];
+  }
+}
+
+/** Gathers a request's messages, in their order, into turns. */
+export class ConversationReader {
+  hasSignedReasoning = false;
+  private readonly opening: string[] = [];
+  private readonly turns: { prose: string[]; calls: OpenCall[] }[] = [];
+  private isModelSpeaking = false;
+  private waiting = new WaitingCalls<OpenCall>();
+
+  /** Begins a message. Messages of the model that follow one another are one reply. */
+  begin(speaker: "model" | "other"): void {
+    if (speaker === "model" && !this.isModelSpeaking) {
+      this.turns.push({ prose: [], calls: [] });
+      this.waiting = new WaitingCalls();
+    }
+    this.isModelSpeaking = speaker === "model";
+  }
+
+  say(texts: readonly string[]): void {
+    for (const text of texts) (this.turns.at(-1)?.prose ?? this.opening).push(text);
+  }
+
+  /** Instructions are standing text before the first reply, and prose after it. */
+  instruct(texts: readonly string[]): void {
+    if (this.turns.length > 0) this.say(texts);
+  }
+
+  call(call: OpenCall): void {
+    if (!this.isModelSpeaking) return;
+    this.turns.at(-1)?.calls.push(call);
+    this.waiting.add(call);
+  }
+
+  /** Ids can repeat or be absent, so the latest reply is asked first. A result without a call is kept as prose. */
+  answer(result: RequestResult | undefined, isItsCall: (call: RequestCall) => boolean): void {
+    if (!result) return;
+    const isWaiting = (call: RequestCall) => !call.result && isItsCall(call);
+    const call =
+      this.waiting.take(isItsCall) ?? this.turns.findLast(({ calls }) => calls.some(isWaiting))?.calls.find(isWaiting);
+    if (call) call.result = insideHostWrapper(result);
+    else this.say([result.text]);
+  }
+
+  conversation({ model = "", tools, schemas, hasLongCache, isHeldByProvider }: Request): Conversation {
+    return {
+      model,
+      tools: tools.flatMap((name) => name ?? []),
+      opening: this.opening,
+      turns: isHeldByProvider ? [] : this.turns,
+      schemas: isHeldByProvider
+        ? []
+        : schemas.flatMap(({ at, value }) => (value === undefined ? [] : { at, schema: value })),
+      hasSignedReasoning: this.hasSignedReasoning,
+      hasLongCache,
+      isHeldByProvider,
+    };
+  }
+}
+
+interface Request extends Pick<Conversation, "hasLongCache" | "isHeldByProvider"> {
+  readonly model: string | undefined;
+  readonly tools: readonly (string | undefined)[];
+  readonly schemas: readonly BodyCursor[];
+}
+
+/** Whether a marker on these places, or on a part inside them, asks for an hour. */
+export function marksLongCache(places: readonly BodyCursor[]): boolean {
+  return places.some(
+    (place) => place.get("cache_control").get("ttl").text === "1h" || marksLongCache(place.get("content").items),
+  );
+}

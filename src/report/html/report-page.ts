@@ -1,0 +1,209 @@
+// The body of the page that shows what pith saved and cost.
+
+import { sumBy } from "../../text/lists";
+import { pluralize } from "../../text/words";
+import type { CommandRow, FoldRow, ModelRow, PolicyRow, Report, ReportRow, WhatIf } from "../report";
+import { boundNote, SCHEMAS_NOTE } from "../terminal";
+import { faultInWords, foldName, formatCompact, formatDollars, formatPercent, reasonInWords } from "../wording";
+import { dayChart, type HtmlColumn, htmlTable } from "./charts";
+import {
+  type HtmlContent,
+  html,
+  htmlDetails,
+  htmlHeadline,
+  htmlHeadlines,
+  htmlList,
+  htmlPage,
+  htmlParagraph,
+  htmlSection,
+} from "./markup";
+
+/** One page that needs no script, no network and no other file. */
+export function reportPage(report: Report | WhatIf): string {
+  return "kind" in report
+    ? htmlPage("pith what-if replay", whatIfBody(report))
+    : htmlPage("pith report", savingsBody(report));
+}
+
+const COST_NAMES: Record<keyof Report["costs"], string> = {
+  retrievals: "Retrievals",
+  reruns: "Reruns",
+  standingText: "Standing text",
+  cacheRebuilds: "Buying the cache again",
+  reasoning: "Reasoning done again",
+};
+
+const NOTHING_YET = html`<p>Nothing is recorded yet. Run <code>pith setup</code> and use your agent,
+  or replay past conversations with <code>pith report --what-if</code>.</p>`;
+
+function tallies<Each extends ReportRow>(
+  title: string,
+  rows: readonly Each[],
+  ...more: HtmlColumn<Each>[]
+): HtmlContent {
+  return htmlTable(rows, {
+    title,
+    name: (row) => row.name,
+    columns: [
+      { title: "Net tokens", of: (row) => row.netTokens },
+      { title: "Saved", of: (row) => row.savedTokens },
+      { title: "Spent", of: (row) => row.costTokens },
+      { title: "Net dollars", of: (row) => row.netDollars, format: formatDollars },
+      ...more,
+    ],
+  });
+}
+
+function summary({ total: { netTokens, savedTokens, costTokens, netDollars } }: Report): HtmlContent {
+  return htmlHeadlines(
+    htmlHeadline(
+      "Net tokens",
+      netTokens,
+      formatCompact,
+      netTokens < 0 ? "pith cost more than it saved" : "saved less spent",
+    ),
+    htmlHeadline("Saved", savedTokens, formatCompact, "tokens not sent"),
+    htmlHeadline("Spent", costTokens, formatCompact, "tokens that pith added"),
+    netDollars !== undefined && htmlHeadline("Net dollars", netDollars, formatDollars, "of what has a price"),
+  );
+}
+
+function byDay({ days }: Report): HtmlContent {
+  const values = days.map(({ name, netTokens }) => ({ day: name, value: netTokens }));
+  return [dayChart("Net tokens", values), htmlDetails("Each day's figures", tallies("Day", days.toReversed()))];
+}
+
+function byCommand({ commands }: Report): HtmlContent {
+  return tallies<CommandRow>(
+    "Command",
+    commands,
+    { title: "Views", of: (row) => row.views },
+    { title: "Retrievals", of: (row) => row.retrievals },
+    { title: "Reruns", of: (row) => row.reruns },
+  );
+}
+
+function byPolicy({ policies }: Report): HtmlContent {
+  const reasons = policies.flatMap(({ name, declined }) =>
+    declined.map(({ reason, requests }) => `${name}, ${pluralize(requests, "request")}: ${reasonInWords(reason)}`),
+  );
+  return [
+    tallies<PolicyRow>(
+      "Policy",
+      policies,
+      { title: "Requests", of: (row) => row.requests },
+      { title: "Retrievals", of: (row) => row.retrievals },
+    ),
+    reasons.length > 0 && htmlDetails("Why policies declined", htmlList(reasons)),
+  ];
+}
+
+function byFold(folds: readonly FoldRow[]): HtmlContent {
+  return tallies<FoldRow>(
+    "Fold",
+    folds.map((fold) => ({ ...fold, name: foldName(fold) })),
+    { title: "Turns", of: (row) => row.turns },
+    { title: "Requests", of: (row) => row.requests },
+    { title: "Retrievals", of: (row) => row.retrievals },
+  );
+}
+
+function byCost({ costs }: Report): HtmlContent {
+  return htmlTable(Object.keys(COST_NAMES) as (keyof typeof costs)[], {
+    title: "Cause",
+    name: (cause) => COST_NAMES[cause],
+    tone: "plain",
+    columns: [{ title: "Tokens", of: (cause) => costs[cause] }],
+  });
+}
+
+function savingsBody(report: Report): HtmlContent {
+  const { days, projects, commands, policies, folds, foldFaults, models, total, notes } = report;
+  if (notes.length === 0) return NOTHING_YET;
+  return [
+    htmlParagraph([days.length > 1 && `${days[0]?.name} to ${days.at(-1)?.name}. `, "Savings are estimates."]),
+    summary(report),
+    days.length > 0 && htmlSection("By day", byDay(report)),
+    projects.length > 0 && htmlSection("By project", tallies("Project", projects)),
+    commands.length > 0 && htmlSection("By command", byCommand(report)),
+    policies.length > 0 && htmlSection("By policy", byPolicy(report)),
+    folds && htmlSection("By fold", byFold(folds)),
+    foldFaults && htmlSection("Folds that went wrong", htmlList(foldFaults.map(faultInWords))),
+    total.costTokens > 0 && htmlSection("What pith cost", byCost(report)),
+    models.length > 0 && modelsSection(models),
+    htmlSection("How to read this", htmlList(notes)),
+  ];
+}
+
+function savingsSection({ savings, models }: WhatIf): HtmlContent {
+  const bound = models.filter(({ bindsReasoning }) => bindsReasoning).map(({ model }) => model);
+  return htmlSection(
+    "What each policy would have saved",
+    htmlParagraph("Upper bounds at cache prices: a replay assumes that the model would have acted the same."),
+    htmlTable(savings, {
+      title: "Policies",
+      name: (row) => row.policies,
+      columns: [
+        { title: "Share of the bill", of: (row) => row.share, format: formatPercent },
+        { title: "Tokens not sent", of: (row) => row.tokens },
+        { title: "Dollars", of: (row) => row.dollars, format: formatDollars },
+      ],
+    }),
+    htmlList([SCHEMAS_NOTE, ...(bound.length > 0 ? [boundNote(bound)] : [])]),
+  );
+}
+
+function sourcesSection({ sources }: WhatIf): HtmlContent {
+  const allSent = sumBy(sources, ({ sentTokens }) => sentTokens);
+  return htmlSection(
+    "Where the tokens went",
+    htmlParagraph("Estimates. Text is sent again with every later request."),
+    htmlTable(sources, {
+      title: "Source",
+      name: (row) => row.name,
+      tone: "plain",
+      columns: [
+        { title: "Share sent", of: (row) => row.sentTokens / (allSent || 1), format: formatPercent },
+        { title: "Tokens sent", of: (row) => row.sentTokens },
+        { title: "Counted once", of: (row) => row.tokens },
+      ],
+    }),
+  );
+}
+
+function whatIfBody(replay: WhatIf): HtmlContent {
+  const { transcripts, requests, compactions, skippedLines, skippedFiles, models } = replay;
+  const scope = `${pluralize(requests, "request")} in ${pluralize(transcripts, "transcript")}`;
+  const skipped = [...(skippedLines > 0 ? [pluralize(skippedLines, "damaged line")] : []), ...skippedFiles];
+  return [
+    requests === 0
+      ? htmlParagraph("The transcripts hold no request to replay.")
+      : [
+          htmlParagraph(`A replay of ${scope}, with ${pluralize(compactions, "compaction")}.`),
+          savingsSection(replay),
+          sourcesSection(replay),
+        ],
+    models.length > 0 && modelsSection(models.map((use) => ({ ...use, name: use.model, paidDollars: use.dollars }))),
+    skipped.length > 0 && htmlSection("Skipped", htmlList(skipped)),
+  ];
+}
+
+function modelsSection(models: readonly ModelRow[]): HtmlContent {
+  return htmlSection(
+    "By model",
+    htmlParagraph("Tokens by the provider's own count."),
+    htmlTable(models, {
+      title: "Model",
+      name: (row) => row.name,
+      tone: "plain",
+      columns: [
+        { title: "Requests", of: (row) => row.requests },
+        { title: "Fresh input", of: (row) => row.input },
+        { title: "Cache reads", of: (row) => row.cacheRead },
+        { title: "Cache writes", of: (row) => row.cacheWrite },
+        { title: "Output", of: (row) => row.output },
+        { title: "Dollars", of: (row) => row.paidDollars, format: formatDollars },
+      ],
+    }),
+  );
+}

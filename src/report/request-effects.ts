@@ -1,0 +1,105 @@
+// Books what the proxy's policies did to each request, but for the fold, which has lines of its own.
+
+import { bindsReasoning } from "../fold/prices";
+import type { ModelFacts, Prices } from "../proxy/models";
+import type { PolicyOutcome, Usage } from "../store/ledger";
+import { type LedgerEffect, minutesBetween, type ReportLine, retrievedTokens } from "./effects";
+import { FOLD_POLICY } from "./fold-effects";
+
+type Request = ReportLine<"request">;
+export type Pricing = (model: string) => Pick<ModelFacts, "prices" | "isPriceKnown">;
+
+/** The ledger names no conversation. One project's requests to one model count as one, until a pause this long. */
+const PAUSE_MINUTES = 60;
+
+interface Conversation {
+  last: Request;
+  /** Tokens read back, by the policy that had left them out. Every later request carries them. */
+  readonly carried: Map<string, number>;
+  /** The policy whose retrieval the next request only delivers. */
+  detour?: string;
+}
+
+/** Follows the proxy's requests, and the retrievals of what its policies stored, in the order of their times. */
+export class RequestBook {
+  readonly #conversations = new Map<string, Conversation>();
+
+  constructor(private readonly pricing: Pricing) {}
+
+  /** A request that the provider refused was not billed. */
+  request(line: Request): LedgerEffect[] {
+    if ((line.status ?? 200) >= 400) return [];
+    const conversation = this.#conversationOf(line);
+    const { carried, detour } = conversation;
+    conversation.detour = undefined;
+    const { old, fresh } = ratesOf(line, this.pricing(line.model).prices);
+    const effects: LedgerEffect[] = [];
+    const add = (kind: LedgerEffect["kind"], policy: string, price: number) => {
+      const requests = kind === "saving" && price > 0 ? 1 : 0;
+      if (price !== 0) effects.push({ kind, line, policy, requests, ...this.#worth(price, line) });
+    };
+    for (const outcome of line.policies) {
+      const { policy, savedTokens, unseenTokens = 0, reboughtTokens = 0 } = outcome;
+      if (policy === FOLD_POLICY) continue;
+      if (isUnconfirmedClearing(outcome, line)) {
+        effects.push({ kind: "saving", line, policy, requests: 1, tokens: 0 });
+        continue;
+      }
+      // Without pith a detour would not have been sent at all, so it saves nothing.
+      if (!detour) add("saving", policy, (savedTokens - unseenTokens) * old + unseenTokens * fresh);
+      add("cacheRebuilds", policy, reboughtTokens * (fresh - old));
+      if (!detour && savedTokens > 0) add("retrievals", policy, (carried.get(policy) ?? 0) * old);
+    }
+    if (detour) add("retrievals", detour, (line.usage?.cacheRead ?? 0) * old);
+    return effects;
+  }
+
+  /** `origin` is the request for which `policy` stored the text. */
+  retrieval(line: ReportLine<"get">, policy: string, origin: Request): LedgerEffect {
+    const tokens = retrievedTokens(line);
+    const conversation = this.#conversations.get(keyOf(origin));
+    if (conversation) {
+      conversation.carried.set(policy, (conversation.carried.get(policy) ?? 0) + tokens);
+      conversation.detour = policy;
+    }
+    const { fresh } = ratesOf(origin, this.pricing(origin.model).prices);
+    return { kind: "retrievals", line, policy, ...this.#worth(tokens * fresh, origin) };
+  }
+
+  #conversationOf(line: Request): Conversation {
+    const known = this.#conversations.get(keyOf(line));
+    const goesOn = known && minutesBetween(known.last, line) <= PAUSE_MINUTES;
+    const conversation: Conversation = goesOn ? { ...known, last: line } : { last: line, carried: new Map() };
+    this.#conversations.set(keyOf(line), conversation);
+    return conversation;
+  }
+
+  /** `price` is tokens times dollars a million. */
+  #worth(price: number, { model, usage }: Request): Pick<LedgerEffect, "tokens" | "dollars"> {
+    const { prices, isPriceKnown } = this.pricing(model);
+    return { tokens: price / (prices.input || 1), dollars: usage && isPriceKnown ? price / 1e6 : undefined };
+  }
+}
+
+/** On a model that binds its reasoning, `evict` only asks the provider to clear, and may be ignored. */
+export function isUnconfirmedClearing(
+  { policy, savedTokens, clearedTokens }: PolicyOutcome,
+  { model }: Request,
+): boolean {
+  return policy === "evict" && savedTokens > 0 && clearedTokens === undefined && bindsReasoning(model);
+}
+
+const keyOf = ({ project, model }: Request) => `${project}\0${model}`;
+
+/** The prices in this request of a token that had been sent before, and of a new one. */
+function ratesOf({ usage, policies }: Request, prices: Prices): { old: number; fresh: number } {
+  const fresh = usage ? freshPrice(usage, prices) : prices.cacheWrite;
+  const brokeCache = policies.some(({ reboughtTokens }) => reboughtTokens);
+  const wasColdAnyway = usage?.cacheRead === 0 && !brokeCache;
+  return { old: wasColdAnyway ? fresh : prices.cacheRead, fresh };
+}
+
+function freshPrice({ cacheWrite, longCacheWrite = 0 }: Usage, prices: Prices): number {
+  if (longCacheWrite > cacheWrite) return prices.longCacheWrite ?? prices.cacheWrite;
+  return cacheWrite > 0 ? prices.cacheWrite : prices.input;
+}

@@ -1,0 +1,171 @@
+// The report as text for a terminal.
+
+import { clipMiddle } from "../text/clip";
+import { sumBy } from "../text/lists";
+import { alignColumns, formatCount, joinLines, pluralize } from "../text/words";
+import type { Report, ReportRow, ReportTotals, WhatIf } from "./report";
+import { faultInWords, foldName, formatDollars, reasonInWords } from "./wording";
+
+const MAX_ROWS = 14;
+const NAME_WIDTH = 48;
+const COSTS = {
+  retrievals: "retrievals",
+  reruns: "reruns",
+  standingText: "standing text",
+  cacheRebuilds: "buying the cache again",
+  reasoning: "reasoning done again",
+};
+const NOTHING =
+  "Nothing is recorded yet. pith setup plugs pith into your agent, and pith report --what-if replays its past conversations.\n";
+
+const signed = (count: number) => `${count < 0 ? "-" : ""}${formatCount(Math.abs(count))}`;
+const money = (amount?: number) => (amount === undefined ? "" : formatDollars(amount).replace("−", "-"));
+/** Names come from commands, folders and requests, and must not reach the terminal as controls. */
+const printable = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
+
+export function reportText(report: Report): string {
+  const { days, projects, commands, policies, folds = [], foldFaults = [], models, notes } = report;
+  if (notes.length === 0) return NOTHING;
+  const sections = [
+    summary(report),
+    tallies("day", days.toReversed()),
+    tallies("project", projects),
+    tallies("command", commands, ["views", "retrievals", "reruns"]),
+    tallies("policy", policies, ["requests", "retrievals"]),
+    policies.flatMap(({ name, declined }) =>
+      declined
+        .slice(0, 3)
+        .map(({ reason, requests }) => `${name} declined ${pluralize(requests, "time")}: ${reasonInWords(reason)}`),
+    ),
+    tallies(
+      "fold",
+      folds.map((fold) => ({ ...fold, name: foldName(fold) })),
+      ["turns", "requests", "retrievals"],
+    ),
+    [...foldFaults.slice(0, MAX_ROWS).map(faultInWords), ...moreThanShown(foldFaults)],
+    textTable(
+      ["model", "requests", "input", "cache read", "cache write", "output", "paid"],
+      models.map(({ name, requests, input, cacheRead, cacheWrite, output, paidDollars }) => [
+        name,
+        ...[requests, input, cacheRead, cacheWrite, output].map(formatCount),
+        money(paidDollars),
+      ]),
+    ),
+    notes,
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => joinLines(lines.map(printable)))
+    .join("\n");
+}
+
+function summary({ total, costs, folds }: Report): string[] {
+  const { savedTokens, costTokens, netTokens, netDollars } = total;
+  const parts = Object.entries(costs).flatMap(([kind, tokens]) =>
+    tokens ? [`${signed(tokens)} on ${COSTS[kind as keyof typeof COSTS]}`] : [],
+  );
+  const verdict = (net: number) => (net < 0 ? "loss" : "saving");
+  const priced = folds ? "by folds and the proxy" : "through the proxy";
+  return [
+    `Net ${verdict(netTokens)}: about ${pluralize(Math.abs(netTokens), "token")} (${signed(savedTokens)} saved, ${signed(costTokens)} spent)`,
+    ...(parts.length > 0 ? [`Spent: ${parts.join(", ")}`] : []),
+    ...(netDollars === undefined ? [] : [`Net ${verdict(netDollars)} ${priced}: about ${money(Math.abs(netDollars))}`]),
+  ];
+}
+
+function tallies<Count extends string = never>(
+  title: string,
+  rows: readonly (ReportRow & Record<Count, number>)[],
+  counts: readonly Count[] = [],
+): string[] {
+  const figures = (row: ReportTotals) => [row.savedTokens, row.costTokens, row.netTokens].map(signed);
+  return textTable(
+    [title, ...counts, "saved", "spent", "net", "dollars"],
+    rows.map((row) => [
+      row.name,
+      ...counts.map((count) => formatCount(row[count])),
+      ...figures(row),
+      money(row.netDollars),
+    ]),
+  );
+}
+
+/** A column with nothing in it is left out. */
+function textTable(head: readonly string[], rows: readonly (readonly string[])[]): string[] {
+  if (rows.length === 0) return [];
+  const shown = rows.slice(0, MAX_ROWS);
+  const cells = [head, ...shown].map((row) =>
+    row
+      .filter((_, index) => index === 0 || shown.some((other) => other[index]))
+      .map((cell) => clipMiddle(cell, NAME_WIDTH)),
+  );
+  return [...alignColumns(cells, 1), ...moreThanShown(rows)];
+}
+
+function moreThanShown({ length }: readonly unknown[]): string[] {
+  return length > MAX_ROWS ? [`and ${formatCount(length - MAX_ROWS)} more, which --json lists`] : [];
+}
+
+const NAMED_FILES = 3;
+export const SCHEMAS_NOTE =
+  "schemas is not replayed: it needs the tools' schemas as they were sent, which transcripts lack.";
+
+const plainPercent = (share: number) => `${Number((share * 100).toFixed(1)).toFixed(1)}%`;
+
+export function whatIfText(replay: WhatIf): string {
+  const { transcripts, requests, compactions, sources, savings, models } = replay;
+  const allSent = sumBy(sources, ({ sentTokens }) => sentTokens) || 1;
+  return [
+    [
+      `A replay of ${pluralize(requests, "request")} in ${pluralize(transcripts, "transcript")}, with ${pluralize(compactions, "compaction")}`,
+    ],
+    textTable(
+      ["where the tokens went", "once", "sent", "share"],
+      sources.map(({ name, tokens, sentTokens }) => [
+        name,
+        formatCount(tokens),
+        formatCount(sentTokens),
+        plainPercent(sentTokens / allSent),
+      ]),
+    ),
+    textTable(
+      ["would have saved", "tokens", "of the bill", "dollars"],
+      savings.map(({ policies, tokens, share, dollars }) => [
+        policies,
+        signed(tokens),
+        plainPercent(share),
+        money(dollars),
+      ]),
+    ),
+    textTable(
+      ["model", "requests", "input", "cache read", "cache write", "output", "at list price"],
+      models.map(({ model, requests, input, cacheRead, cacheWrite, output, dollars }) => [
+        model,
+        ...[requests, input, cacheRead, cacheWrite, output].map(formatCount),
+        money(dollars),
+      ]),
+    ),
+    [
+      "Savings are estimates, and upper bounds: a replay assumes that the model would have acted the same.",
+      SCHEMAS_NOTE,
+      ...writeReplayNotes(replay),
+    ],
+  ]
+    .map((lines) => joinLines(lines.map(printable)))
+    .join("\n");
+}
+
+function writeReplayNotes({ models, skippedLines, skippedFiles }: WhatIf): string[] {
+  const bound = models.filter(({ bindsReasoning }) => bindsReasoning).map(({ model }) => model);
+  const unpriced = models.filter(({ dollars }) => dollars === undefined).map(({ model }) => model);
+  const files = [...skippedFiles.slice(0, NAMED_FILES), ...(skippedFiles.length > NAMED_FILES ? ["…"] : [])];
+  return [
+    bound.length > 0 && boundNote(bound),
+    unpriced.length > 0 && `No price is known for ${unpriced.join(", ")}, so savings are not given in dollars.`,
+    skippedLines > 0 && `Skipped ${pluralize(skippedLines, "damaged line")}.`,
+    files.length > 0 && `Skipped ${pluralize(skippedFiles.length, "file")} with no conversation: ${files.join(", ")}`,
+  ].filter((note) => note !== false);
+}
+
+export const boundNote = (models: readonly string[]) =>
+  `On ${models.join(", ")}, the proxy does not evict, so the figure for evict is not to be had, and digest and images are off unless named.`;
