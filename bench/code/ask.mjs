@@ -10,21 +10,21 @@ const HELD_OUT = ["prosemirror-view", "eslint", "commons-lang", "regex-automata"
 
 const options = { model: { type: "string" }, questions: { type: "string", default: "50" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
-const steps = ["terms", "bm25", "rank", "order", "meaning"].map((name) => `code/ask/${name}`);
+const steps = ["terms", "ask-ranking", "embeddings"].map((name) => `code/search/${name}`);
 const pith = await loadSource(["code/parse/parse", "code/index/index", ...steps]);
 
 /** BM25 over whole files and their paths, with the same splitting, stems, abbreviations and stop words as `ask`. */
 function firstFiveFiles(text, files) {
-  const question = new pith.Question(text);
+  const question = new pith.AskQuestion(text);
   const tallies = files.map(({ words }) => question.tally(words));
-  const scores = pith.bm25(tallies, pith.rarities(tallies));
+  const scores = pith.scoreBm25(tallies, pith.weighTerms(tallies));
   const ranked = files.map(({ file }, at) => ({ file, score: scores[at] })).sort((a, b) => b.score - a.score);
   return ranked.slice(0, 5).map(({ file }) => file);
 }
 
 function countWords([file, text]) {
   const words = new Map();
-  for (const word of pith.wordsOf(`${file} ${text}`)) words.set(word, (words.get(word) ?? 0) + 1);
+  for (const word of pith.splitIdentifiers(`${file} ${text}`)) words.set(word, (words.get(word) ?? 0) + 1);
   return { file, words };
 }
 
@@ -38,11 +38,11 @@ async function score({ name, folder }, work) {
   const index = await pith.openIndex({ cwd, env, warn: () => {} });
   for (const { question, file, symbol } of questions) {
     add("BM25 file", firstFiveFiles(question, counted).includes(file));
-    const ways = { ask: pith.rank(new pith.Question(question), index, (each) => files.get(each)) };
-    if (values.model) ways.model = await pith.withMeaning(question, ways.ask, values.model, env);
+    const ways = { ask: pith.rankByWords(new pith.AskQuestion(question), index, (each) => files.get(each)) };
+    if (values.model) ways.model = await pith.rerankByMeaning(question, ways.ask, values.model, env);
     for (const [way, ranked] of Object.entries(ways)) {
       const inFile = pith
-        .varied(ranked)
+        .diversify(ranked)
         .slice(0, 5)
         .filter((hit) => hit.file === file);
       add(`${way} file`, inFile.length > 0);

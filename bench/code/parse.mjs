@@ -11,7 +11,7 @@ import { packages } from "./packages.mjs";
 
 const SAMPLE_BYTES = 3e6;
 
-const { languageOf, parseFile, whySkipped } = await loadSource(
+const { detectLanguage, parseFile, whySkipped } = await loadSource(
   ["code/parse/parse", "code/parse/languages", "code/source"],
   {
     asCommand: true,
@@ -69,7 +69,7 @@ for (const language of new Set(chosen.map((each) => each.language))) {
     .filter((each) => each.language === language)
     .flatMap(({ folder }) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
     .sort()
-    .filter((path) => languageOf(path) === language && !whySkipped(readFileSync(path), path))
+    .filter((path) => detectLanguage(path) === language && !whySkipped(readFileSync(path), path))
     .map((path) => ({ path, size: statSync(path).size }));
   rows[language] = { ...(await throughput(files)), ...coldOutlines(files) };
 }

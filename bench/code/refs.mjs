@@ -10,7 +10,7 @@ const names = process.argv.slice(2).filter((word) => word !== "--misses");
 
 const ts = loadTypeScript();
 // The functions behind the command, so that one index serves every question.
-const { openIndex, referencesTo } = await loadSource(["code/index", "code/graph/references"]);
+const { openIndex, findReferences } = await loadSource(["code/index", "code/graph/references/references"]);
 const env = scratchEnv();
 
 function serviceFor(files) {
@@ -61,7 +61,7 @@ async function measure({ name, folder }) {
     const wanted = new Set(references.filter((each) => !isInComment(each)).map(placeOf));
     const isIt = ({ file: path, symbol }) => path === file && symbol.firstLine <= line && line <= symbol.lastLine;
     const definition = index.definitions(node.text).findLast(isIt);
-    const given = definition ? await referencesTo(index, definition) : [];
+    const given = definition ? await findReferences(index, definition) : [];
     const places = new Map(given.map((each) => [`${each.file}:${each.line}`, each.isByNameAlone]));
     sums.wanted += wanted.size;
     sums.comments += new Set(references.map(placeOf)).size - wanted.size;

@@ -5,7 +5,7 @@ import { redact } from "../text/redact";
 import type { CodeSymbol } from "./parse/symbol";
 
 /** A symbol, or ranges in order and without overlap. */
-export type Lines = readonly LineRange[] | Pick<CodeSymbol, "firstLine" | "lastLine">;
+export type WantedLines = readonly LineRange[] | Pick<CodeSymbol, "firstLine" | "lastLine">;
 
 /** Lines that follow each other, with their line endings. */
 export interface Passage extends LineRange {
@@ -26,20 +26,25 @@ const LABEL_TOKENS = 6;
 
 export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-export const rangesOf = (lines: Lines): readonly LineRange[] =>
+export const toLineRanges = (lines: WantedLines): readonly LineRange[] =>
   "firstLine" in lines ? [{ first: lines.firstLine, last: lines.lastLine }] : lines;
 
 /** What a text takes of a budget, which bounds characters as well as tokens. */
 export const costOf = textCost;
 
 /** Source as answers show it, with credentials masked. `text` is the whole file. */
-export function excerpt(text: string, wanted: Lines, maxTokens = Infinity): Excerpt {
-  return exactExcerpt(redact(text), wanted, maxTokens);
+export function makeExcerpt(text: string, wanted: WantedLines, maxTokens = Infinity): Excerpt {
+  return makeUnmaskedExcerpt(redact(text), wanted, maxTokens);
 }
 
 /** Takes whole lines in order while they fit, and always something of the first, so that paging ends. */
-export function exactExcerpt(text: string, wanted: Lines, maxTokens = Infinity, isNumbered = false): Excerpt {
-  const layOut = isNumbered ? numbered : labelled;
+export function makeUnmaskedExcerpt(
+  text: string,
+  wanted: WantedLines,
+  maxTokens = Infinity,
+  isNumbered = false,
+): Excerpt {
+  const layOut = isNumbered ? formatNumbered : formatLabelled;
   const finish = (passages: Passage[], rest: LineRange[], isClipped = false): Excerpt => ({
     text: passages.map(layOut).join(""),
     passages,
@@ -47,7 +52,7 @@ export function exactExcerpt(text: string, wanted: Lines, maxTokens = Infinity, 
     isClipped,
   });
   const lines = splitLines(text);
-  const ranges = cutRanges(rangesOf(wanted), 1, lines.length);
+  const ranges = cutRanges(toLineRanges(wanted), 1, lines.length);
   const passages: Passage[] = [];
   let room = maxTokens;
   for (const { first, last } of ranges) {
@@ -76,7 +81,7 @@ const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);
 const withNumber = (line: string, number: number) => `${number}\t${line}`;
 
 /** An empty line goes without its number, which would cost two tokens, unless it starts the passage. */
-function numbered({ first, source }: Passage): string {
+function formatNumbered({ first, source }: Passage): string {
   const isBare = (line: string, index: number) => index > 0 && /^\r?\n$/.test(line);
   return ended(
     splitLines(source)
@@ -86,7 +91,7 @@ function numbered({ first, source }: Passage): string {
 }
 
 /** One label a passage costs less than a number on each line, and leaves the text fit to copy into an edit. */
-function labelled(passage: Passage): string {
+function formatLabelled(passage: Passage): string {
   const { first, last, source } = passage;
   return `${formatRanges([passage])}:${first === last ? " " : "\n"}${ended(source)}`;
 }

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { listFiles, projectRoot } from "../../src/code/index/files";
 import { type IndexContext, openIndex } from "../../src/code/index/index";
+import { listFiles, projectRoot } from "../../src/code/index/project-files";
 import { parseFile } from "../../src/code/parse/parse";
 import { sandbox } from "../support/sandbox";
 

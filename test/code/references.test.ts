@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { referencesTo } from "../../src/code/graph/references";
+import { findReferences } from "../../src/code/graph/references/references";
 import { openIndex } from "../../src/code/index";
 import { sandbox } from "../support/sandbox";
 
@@ -149,7 +149,7 @@ test.each(Object.entries(CASES))("references: %s", async (_, files) => {
     .definitions("total")
     .find(({ file, symbol }) => marks.includes(`${file}:${symbol.nameLine} @def`));
   if (!definition) throw new Error("the definition is not in the index");
-  const found = (await referencesTo(index, definition)).map(
+  const found = (await findReferences(index, definition)).map(
     ({ file, line, isCall, isByNameAlone }) => `${file}:${line} @${isCall ? "call" : "ref"}${isByNameAlone ? "?" : ""}`,
   );
   expect(found.sort()).toEqual(marks.filter((mark) => !mark.endsWith("@def")).sort());

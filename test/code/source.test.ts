@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { languageOf } from "../../src/code/parse/languages";
+import { detectLanguage } from "../../src/code/parse/languages";
 import { parseFile } from "../../src/code/parse/parse";
 import { readSource, whySkipped } from "../../src/code/source";
 
@@ -64,7 +64,7 @@ test.each([
   ["bin/tool", "#!/usr/bin/env -S NO_COLOR=1 node --no-warnings\n", "javascript"],
   ["a.js/notes", "", undefined],
 ])("%s that begins %j is %s", (path, start, language) => {
-  expect(languageOf(path, start)).toBe(language);
+  expect(detectLanguage(path, start)).toBe(language);
 });
 
 test("an unknown language is not parsed", async () => {

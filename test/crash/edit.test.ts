@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { recover } from "../../src/code/edit/transaction";
+import { recoverEdits } from "../../src/code/edit/transaction/commit";
 import { snapshot } from "../support/edits";
 import { sandbox } from "../support/sandbox";
 import { expectSoundStore, MISHAPS } from "./support";
@@ -16,7 +16,7 @@ test("a full disk at any step of an edit leaves it undone, or done with a receip
     for (const folder of ["artifacts", "edits"]) rmSync(`${box.store}/${folder}`, { recursive: true, force: true });
     const { env, hasStruck } = MISHAPS["a full disk"](at, box);
     const { status, stdout, stderr } = box.pith(["edit"], { input, env });
-    recover(box);
+    recoverEdits(box);
     expectSoundStore(box);
     if (status === 0) {
       expect(snapshot(box.cwd), `at ${at}`).toEqual({ "a.txt": "much newer\n" });

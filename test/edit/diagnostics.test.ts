@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
-import { importersOf } from "../../src/code/edit/diagnostics/importers";
+import { findImporters } from "../../src/code/edit/diagnostics/check-changes";
 import { saidAfter } from "../support/edited";
 import { ROOT, sandbox } from "../support/sandbox";
 
@@ -55,7 +55,7 @@ test("of many importers, one that imports the changed name comes first, however 
   box.write("stranger.ts", 'import { price } from "./library";\n');
   const far = box.write("a/b/far.ts", 'import { price } from "../../lib";\n');
   const change = { path, before: { text: "price(a)\nother()\n" }, after: "price(a, b)\nother()\n" };
-  const found = importersOf([change], { root: box.cwd, serves: () => true, deadline: Infinity }, box);
+  const found = findImporters([change], { root: box.cwd, serves: () => true, deadline: Infinity }, box);
   expect([found.length, found[0].path]).toEqual([20, far]);
 });
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { edit } from "../../src/code/edit/edit";
+import { editFiles } from "../../src/code/edit/edit";
 import type { Edit } from "../../src/code/edit/request";
-import { read } from "../../src/code/read/read";
+import { readTargets } from "../../src/code/read/read";
 import { sandbox } from "../support/sandbox";
 
 const fn = (name: string, body = `${name}Work();`) => `function ${name}() {\n  ${body}\n}\n`;
@@ -13,10 +13,10 @@ async function drifted(seen: string, now: string) {
   const box = sandbox();
   const context = { cwd: box.cwd, env: box.env, ownsProcess: false, warn: () => {} };
   box.write("f.js", seen);
-  const { anchor } = (await read({ targets: ["f.js"] }, context)).slices[0];
+  const { anchor } = (await readTargets({ targets: ["f.js"] }, context)).slices[0];
   const path = box.write("f.js", now);
   const send = (...edits: Edit[]) =>
-    edit({ edits: edits.map((each) => ({ file: "f.js", ...each })), force: true }, context);
+    editFiles({ edits: edits.map((each) => ({ file: "f.js", ...each })), force: true }, context);
   return { anchor, context, send, text: () => readFileSync(path, "utf8") };
 }
 
@@ -48,11 +48,11 @@ test("changed symbols are all refused with their text, and one retry is enough",
 test("a plain read, an edit and an undo each count as a reading", async () => {
   const { context, send } = await drifted(A + B, fn("a", "y();") + B);
   const rewrite = (body: string) => send({ symbol: "a", new: fn("a", body) });
-  await read({ targets: ["f.js"], plain: true }, context);
+  await readTargets({ targets: ["f.js"], plain: true }, context);
   expect((await rewrite("one();")).status).toBe("applied");
   const { status, receipt } = await rewrite("two();");
   expect(status).toBe("applied");
-  await edit({ undo: receipt }, context);
+  await editFiles({ undo: receipt }, context);
   expect((await rewrite("three();")).status).toBe("applied");
 });
 

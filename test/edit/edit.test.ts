@@ -2,18 +2,18 @@ import { existsSync, linkSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { anchorOf } from "../../src/code/edit/anchors/anchor";
-import { plan } from "../../src/code/edit/plan";
-import { type Edit, stepsOf } from "../../src/code/edit/request";
-import { newSyntaxError } from "../../src/code/edit/syntax";
+import { planEdits } from "../../src/code/edit/plan";
+import { type Edit, toEditSteps } from "../../src/code/edit/request";
+import { saveAnchor } from "../../src/code/edit/seen/anchors";
+import { findNewSyntaxError } from "../../src/code/edit/syntax";
 import { sandbox } from "../support/sandbox";
 
 /** Plans edits of one file. `@` stands for its anchor. */
 async function planned(name: string, text: string, edits: Edit[], box = sandbox()) {
   const context = { cwd: box.cwd, env: box.env, ownsProcess: false, warn: () => {} };
-  const anchor = anchorOf({ path: box.write(name, text), text }, context) ?? "";
+  const anchor = saveAnchor({ path: box.write(name, text), text }, context) ?? "";
   const named = edits.map((edit) => ({ file: name, ...edit, at: edit.at?.replace("@", anchor) }));
-  const { changes, notes, failures } = await plan(stepsOf(named), context);
+  const { changes, notes, failures } = await planEdits(toEditSteps(named), context);
   const faults = failures.map(({ message }) => message.replaceAll(anchor, "@"));
   return { after: changes[0]?.after, notes, faults };
 }
@@ -217,7 +217,7 @@ describe("refusals", () => {
     ["a.yml", "a: 1\n", "a: [1\n", 1],
     ["a.txt", "", "(", undefined],
   ])("the syntax of %s, from %j to %j", async (path, text, after, line) => {
-    expect(await newSyntaxError({ path, before: { path, text, encoding: "utf-8" }, after })).toBe(line);
+    expect(await findNewSyntaxError({ path, before: { path, text, encoding: "utf-8" }, after })).toBe(line);
   });
 });
 

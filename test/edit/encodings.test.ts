@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { changedBytes } from "../../src/code/edit/transaction/encode";
+import { encodeChange } from "../../src/code/edit/transaction/encode";
 import { decodeSource } from "../../src/code/source";
 import { sandbox } from "../support/sandbox";
 
@@ -108,7 +108,7 @@ test("whatever bytes surround it, only the replaced text changes", () => {
     const before = { path: "a", ...decodeSource(Buffer.from(`${mark}${left}OLD${right}`, "latin1")) };
     const start = before.text.indexOf("OLD");
     const splices = [{ span: [start, start + 3] as const, text: "newer" }];
-    const written = changedBytes({ path: "a", before, after: before.text.replace("OLD", "newer"), splices });
+    const written = encodeChange({ path: "a", before, after: before.text.replace("OLD", "newer"), splices });
     expect(written.toString("latin1")).toBe(`${mark}${left}newer${right}`);
   };
   fc.assert(fc.property(fc.constantFrom("", "\xef\xbb\xbf"), bytes, bytes, keepsTheRest), { seed: 1, numRuns: 500 });

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { type RewriteRequest, rewrite } from "../../src/code/edit/rewrite/rewrite";
+import { type RewriteRequest, rewriteCode } from "../../src/code/edit/rewrite/rewrite";
 import { ROOT, sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 
@@ -13,7 +13,7 @@ function project(files: Record<string, string | Buffer>) {
     ...box,
     bytes: (name: string) => readFileSync(join(box.cwd, name)),
     rewrite: (pattern: string, replacement: string, more: Partial<RewriteRequest> = {}, roots?: string[]) =>
-      rewrite({ pattern, replacement, ...more }, { ...context, roots }),
+      rewriteCode({ pattern, replacement, ...more }, { ...context, roots }),
   };
 }
 

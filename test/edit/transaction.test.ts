@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { commit, preview, undo } from "../../src/code/edit/transaction";
+import { commitChanges, previewChanges, undoEdit } from "../../src/code/edit/transaction/commit";
 import { readSource } from "../../src/code/source";
 import { recordedEdits } from "../../src/store/edits";
 import { snapshot } from "../support/edits";
@@ -26,9 +26,9 @@ describe("a commit", () => {
   ])("keeps %s, and so does its undoing", (_, encode) => {
     const { box, change } = project();
     const path = box.write("mé nu.txt", encode("café\r\nthé"));
-    const { receipt } = commit([change("mé nu.txt", "crème\r\n")], box);
+    const { receipt } = commitChanges([change("mé nu.txt", "crème\r\n")], box);
     expect(fs.readFileSync(path)).toEqual(encode("crème\r\n"));
-    expect(undo(receipt, box).changes).toMatchObject([{ path: join(box.cwd, "mé nu.txt") }]);
+    expect(undoEdit(receipt, box).changes).toMatchObject([{ path: join(box.cwd, "mé nu.txt") }]);
     expect(fs.readFileSync(path)).toEqual(encode("café\r\nthé"));
   });
 
@@ -39,10 +39,10 @@ describe("a commit", () => {
     fs.linkSync(at("a.txt"), at("hard"));
     fs.symlinkSync("a.txt", at("soft"));
     const { mode, uid, gid } = fs.statSync(at("a.txt"));
-    commit([change("soft", "b\n")], box);
+    commitChanges([change("soft", "b\n")], box);
     expect(snapshot(box.cwd)).toEqual({ "a.txt": "b\n", hard: "a\n", soft: "(no file)" });
     expect(fs.statSync(at("a.txt"))).toMatchObject({ mode, uid, gid });
-    expect(() => commit([change("a.txt", "c"), change("soft", "d")], box)).toThrow("through a link");
+    expect(() => commitChanges([change("a.txt", "c"), change("soft", "d")], box)).toThrow("through a link");
   });
 
   test("has a receipt that shows its diff, and is on record until that is purged", () => {
@@ -50,8 +50,8 @@ describe("a commit", () => {
     const changes = [change("a.txt", "b\n"), creation("made.txt")];
     const diff =
       "--- a/a.txt\n+++ b/a.txt\n@@ -1,1 +1,1 @@\n-a\n+b\n--- /dev/null\n+++ b/made.txt\n@@ -0,0 +1,1 @@\n+made\n";
-    expect(preview(changes, box)).toBe(diff);
-    const { receipt } = commit(changes, box);
+    expect(previewChanges(changes, box)).toBe(diff);
+    const { receipt } = commitChanges(changes, box);
     expect(box.pith(["get", receipt, "--raw"]).stdout).toContain(diff);
     box.pith(["store", "gc"]);
     expect(recordedEdits(box.env)).toMatchObject([
@@ -59,14 +59,14 @@ describe("a commit", () => {
     ]);
     box.pith(["store", "purge", receipt]);
     expect(recordedEdits(box.env)).toEqual([]);
-    expect(() => undo(receipt, box)).toThrow("was purged");
+    expect(() => undoEdit(receipt, box)).toThrow("was purged");
   });
 
   test("gives a diff that applies, even of a file too changed to align", () => {
     const { box, change } = project();
     const lines = (word: string) => Array.from({ length: 1500 }, (_, index) => `${word} ${index}`).join("\n");
     const path = box.write("a.txt", lines("old"));
-    expect(box.sh("git apply", { input: preview([change("a.txt", lines("new"))], box) }).stderr).toBe("");
+    expect(box.sh("git apply", { input: previewChanges([change("a.txt", lines("new"))], box) }).stderr).toBe("");
     expect(fs.readFileSync(path, "utf8")).toBe(lines("new"));
   });
 
@@ -93,7 +93,7 @@ describe("a commit", () => {
       [change("exit", "y"), "outside the project"],
       [creation(".git/hooks/pre-commit"), ".git belongs to version control"],
     ] as const) {
-      expect(() => commit([change("a.txt", "b\n"), creation("made/here.txt"), bad], box)).toThrow(cause);
+      expect(() => commitChanges([change("a.txt", "b\n"), creation("made/here.txt"), bad], box)).toThrow(cause);
       expect(snapshot(box.cwd), cause).toEqual(before);
     }
     expect(recordedEdits(box.env)).toEqual([]);
@@ -102,7 +102,7 @@ describe("a commit", () => {
   test("is refused without a store for its journal", () => {
     const { box, at, change } = project();
     const env = { HOME: at("a.txt"), TMPDIR: at("a.txt") };
-    expect(() => commit([change("a.txt", "b\n")], { ...box, env })).toThrow("no store can be written");
+    expect(() => commitChanges([change("a.txt", "b\n")], { ...box, env })).toThrow("no store can be written");
     expect(snapshot(box.cwd)).toEqual({ "a.txt": "a\n" });
   });
 });
@@ -113,31 +113,31 @@ describe("undoing", () => {
     fs.chmodSync(box.write("tool.sh", "run\n"), 0o777);
     fs.symlinkSync("a.txt", at("soft"));
     const before = snapshot(box.cwd);
-    const { receipt } = commit([change("tool.sh"), change("soft"), creation("x/y/empty", "")], box);
+    const { receipt } = commitChanges([change("tool.sh"), change("soft"), creation("x/y/empty", "")], box);
     const after = snapshot(box.cwd);
     expect(Object.keys(after)).toEqual(["a.txt", "x", "x/y", "x/y/empty"]);
-    const undoing = undo(receipt, box);
+    const undoing = undoEdit(receipt, box);
     expect(snapshot(box.cwd)).toEqual(before);
     expect([fs.statSync(at("tool.sh")).mode & 0o777, fs.readlinkSync(at("soft"))]).toEqual([0o777, "a.txt"]);
-    expect(() => undo(receipt, box)).toThrow("undone already");
-    undo(undoing.receipt, box);
+    expect(() => undoEdit(receipt, box)).toThrow("undone already");
+    undoEdit(undoing.receipt, box);
     expect(snapshot(box.cwd)).toEqual(after);
   });
 
   test("is refused whole if a file has changed since, or from another project", () => {
     const { box, change, creation } = project();
-    const { receipt } = commit([change("a.txt", "b\n"), creation("made.txt")], box);
-    expect(() => undo(receipt, { ...box, cwd: box.env.TMPDIR })).toThrow("outside the project");
+    const { receipt } = commitChanges([change("a.txt", "b\n"), creation("made.txt")], box);
+    expect(() => undoEdit(receipt, { ...box, cwd: box.env.TMPDIR })).toThrow("outside the project");
     box.write("made.txt", "mine\n");
-    expect(() => undo(receipt, box)).toThrow("made.txt changed since");
+    expect(() => undoEdit(receipt, box)).toThrow("made.txt changed since");
     expect(snapshot(box.cwd)).toEqual({ "a.txt": "b\n", "made.txt": "mine\n" });
   });
 
   test("says what is wrong with a receipt", () => {
     const { box, change } = project();
-    commit([change("a.txt", "b\n")], box);
-    expect(() => undo("../format", box)).toThrow("is not a handle");
-    expect(() => undo("0123456789", box)).toThrow("unknown handle");
-    expect(() => undo(recordedEdits(box.env)[0].files[0].before, box)).toThrow("is not the receipt of an edit");
+    commitChanges([change("a.txt", "b\n")], box);
+    expect(() => undoEdit("../format", box)).toThrow("is not a handle");
+    expect(() => undoEdit("0123456789", box)).toThrow("unknown handle");
+    expect(() => undoEdit(recordedEdits(box.env)[0].files[0].before, box)).toThrow("is not the receipt of an edit");
   });
 });

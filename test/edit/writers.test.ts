@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { seeded } from "../../bench/edit/drift.mjs";
-import { edit } from "../../src/code/edit/edit";
+import { editFiles } from "../../src/code/edit/edit";
 import type { Edit } from "../../src/code/edit/request";
-import { read } from "../../src/code/read/read";
+import { readTargets } from "../../src/code/read/read";
 import { sandbox } from "../support/sandbox";
 
 function shared(file: string, content: string) {
@@ -17,8 +17,9 @@ function shared(file: string, content: string) {
     const env = { ...box.env, CODEX_THREAD_ID: session };
     const context = { cwd: box.cwd, env, ownsProcess: false, warn: () => {} };
     return {
-      read: async (part = "", plain = false) => (await read({ targets: [file + part], plain }, context)).slices[0],
-      send: (one: Edit) => edit({ edits: [{ file, ...one }] }, context),
+      read: async (part = "", plain = false) =>
+        (await readTargets({ targets: [file + part], plain }, context)).slices[0],
+      send: (one: Edit) => editFiles({ edits: [{ file, ...one }] }, context),
     };
   }
   return {
@@ -135,7 +136,7 @@ describe("an edit that is already made", () => {
     const once = text();
     for (const each of [send, writer("two").send])
       expect([(await each(sent)).status, text()]).toEqual(["refused", once]);
-    await edit({ undo: receipt }, { cwd: box.cwd, env: box.env, ownsProcess: false, warn: () => {} });
+    await editFiles({ undo: receipt }, { cwd: box.cwd, env: box.env, ownsProcess: false, warn: () => {} });
     expect([(await send(sent)).status, text()]).toEqual(["applied", once]);
   });
 

@@ -2,9 +2,8 @@ import { readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { drifted, seeded } from "../../bench/edit/drift.mjs";
-import { driftOf } from "../../src/code/edit/anchors/drift";
-import { follow } from "../../src/code/edit/anchors/follow";
-import { resolveAnchor } from "../../src/code/edit/anchors/resolve";
+import { followLines, mapLines } from "../../src/code/edit/seen/line-map";
+import { resolveAnchor } from "../../src/code/edit/seen/resolve";
 import { read } from "../../src/index";
 import { sandbox } from "../support/sandbox";
 
@@ -123,7 +122,7 @@ test("after seeded drift in repetitive code, no target is misplaced and most are
   for (let round = 0; round < 500; round++) {
     const [start, length] = [random(lines.length - 6), 1 + random(6)];
     const { texts, place, standIns } = drifted(lines, { start, length }, random);
-    const { lines: now, doubt } = follow(driftOf(lines.join(""), texts.join("")), {
+    const { lines: now, doubt } = followLines(mapLines(lines.join(""), texts.join("")), {
       first: start + 1,
       last: start + length,
     });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AskQuestion, partsOf } from "../../src/code/ask/terms";
+import { AskQuestion, splitWordParts } from "../../src/code/search/terms";
 import { sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 
@@ -27,7 +27,7 @@ test.each([
   ["getURLs", ["get", "urls"]],
   ["größeÄndern 大小", ["größe", "ändern", "大小"]],
 ])("%s is split into words", (name, parts) => {
-  expect(partsOf(name)).toEqual(parts);
+  expect(splitWordParts(name)).toEqual(parts);
 });
 
 test("a term matches its other forms in full, and its abbreviation in part", () => {

@@ -1,14 +1,14 @@
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { find } from "../../src/code/find/find";
+import { findInFiles } from "../../src/code/search/find";
 import { ROOT, sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
 
 function project(files: Record<string, string | Buffer>) {
   const box = sandbox();
   for (const [name, content] of Object.entries(files)) box.write(name, content);
-  return { ...box, find: (request: Parameters<typeof find>[0]) => find(request, box) };
+  return { ...box, find: (request: Parameters<typeof findInFiles>[0]) => findInFiles(request, box) };
 }
 
 const SHOP = {
@@ -49,7 +49,7 @@ README.md
 test("paths are the caller's, and globs and case narrow or widen the search", async () => {
   const box = project(SHOP);
   const request = { pattern: "TOTAL", ignoreCase: true, paths: [box.cwd, ".."], glob: ["*.md"] };
-  const { hits } = await find(request, { ...box, cwd: join(box.cwd, "src") });
+  const { hits } = await findInFiles(request, { ...box, cwd: join(box.cwd, "src") });
   expect(hits).toEqual([{ file: "../README.md", line: 1, text: "Call total.", isDefinition: false }]);
 });
 
@@ -102,7 +102,7 @@ test("ignored files, nested worktrees and denied files are passed over", async (
     ...Object.fromEntries([".ci", "out", "node_modules", "nested", "private"].map((folder) => [`${folder}/a`, "pay"])),
   });
   const filesIn = async (...paths: string[]) =>
-    (await find({ pattern: "pay", paths }, { ...box, host: "claude" })).hits.map(({ file }) => file);
+    (await findInFiles({ pattern: "pay", paths }, { ...box, host: "claude" })).hits.map(({ file }) => file);
   expect(await filesIn()).toEqual([".ci/a"]);
   expect(await filesIn("out", "nested", "node_modules")).toEqual(["nested/a", "node_modules/a", "out/a"]);
   await expect(filesIn("private/a")).rejects.toThrow("cannot read private/a");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { excerpt } from "../../src/code/excerpt";
+import { makeExcerpt } from "../../src/code/excerpt";
 import { outline, read } from "../../src/index";
 import { sandbox } from "../support/sandbox";
 import { exactTokens } from "../support/tokens";
@@ -58,6 +58,6 @@ test("a credential is masked in outlines and excerpts, and exact in a read", asy
   const text = `function login(token = "${token}") {}\n`;
   box.write("a.js", text);
   expect(JSON.stringify(await outline({ paths: ["a.js"] }, box))).not.toContain(token);
-  expect(excerpt(text, [{ first: 1, last: 1 }]).text).not.toContain(token);
+  expect(makeExcerpt(text, [{ first: 1, last: 1 }]).text).not.toContain(token);
   expect((await read({ targets: ["a.js#login"] }, box)).text).toContain(text);
 });

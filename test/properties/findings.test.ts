@@ -1,8 +1,8 @@
 // Each fault that `npm run fuzz` has found, with the others of its kind.
 
 import { describe, expect, test } from "vitest";
-import { parseRequest } from "../../src/code/edit/request";
-import { newSyntaxError } from "../../src/code/edit/syntax";
+import { parseEditRequest } from "../../src/code/edit/request";
+import { findNewSyntaxError } from "../../src/code/edit/syntax";
 import { SqlSchema } from "../../src/code/graph/sql/schema";
 import { parseFile } from "../../src/code/parse/parse";
 import { checkCommand } from "../../src/hosts/permissions/guard";
@@ -29,7 +29,7 @@ describe("JSON nested deeper than the stack", () => {
   });
 
   test("can be edited", async () => {
-    expect(await newSyntaxError({ path: "a.json", after: deep })).toBeUndefined();
+    expect(await findNewSyntaxError({ path: "a.json", after: deep })).toBeUndefined();
   });
 
   test("in a manifest hides no import", () => {
@@ -42,7 +42,7 @@ describe("JSON nested deeper than the stack", () => {
 });
 
 test("a line break in a field's name does not break the error that names it", () => {
-  expect(() => parseRequest('{"edits":[{"olx\\n","new":"y"}]}')).toThrow("bad JSON at edits[0].olx\\n, line 1:");
+  expect(() => parseEditRequest('{"edits":[{"olx\\n","new":"y"}]}')).toThrow("bad JSON at edits[0].olx\\n, line 1:");
 });
 
 describe("text that repeats itself keeps to a budget", () => {

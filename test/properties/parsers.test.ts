@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseRequest } from "../../src/code/edit/request";
-import { checkVariables, keepingSemicolon, replacementsIn } from "../../src/code/edit/rewrite/fill";
+import { parseEditRequest } from "../../src/code/edit/request";
+import { checkVariables, fillTemplate, spareSemicolon } from "../../src/code/edit/rewrite/fill";
 import { SqlSchema } from "../../src/code/graph/sql/schema";
 import { parseFile } from "../../src/code/parse/parse";
 import { parseTarget } from "../../src/code/target";
@@ -121,7 +121,7 @@ test("any glob can be tried, and an escaped path fits itself", () =>
 
 test("a request for edits is refused, or holds what its JSON holds", () =>
   holdsWhenAccepted(damaged(['{"edits":[{"file":"a.ts","old":"x\\n","new":"y"}]}']), (text) => {
-    const request = unlessRefused(() => parseRequest(text));
+    const request = unlessRefused(() => parseEditRequest(text));
     if (request) expect([JSON.parse(text), { edits: JSON.parse(text) }]).toContainEqual(request);
     return request !== undefined;
   }));
@@ -134,9 +134,9 @@ test("a template for a rewrite is refused, or is filled with all of its own word
   return holdsWhenAccepted(fc.tuple(damaged(sound), fc.boolean()), ([template, hasRest]) => {
     if (!unlessRefused(() => checkVariables(pattern, template) ?? true)) return false;
     const captures = new Map([["A", spanOf("ONE(\r\n    1)")], ...(hasRest ? [["REST", spanOf("TWO")]] : [])]);
-    const match = keepingSemicolon({ ...spanOf(text.trim()), captures }, text, pattern, template);
+    const match = spareSemicolon({ ...spanOf(text.trim()), captures }, text, pattern, template);
     const layout = { isInString: () => false, codeIn: (span) => span };
-    const [{ text: filled }] = replacementsIn([match], { text, template, layout, brackets: new Map() });
+    const [{ text: filled }] = fillTemplate([match], { text, template, layout, brackets: new Map() });
     expect(ownWords(filled)).toBe(ownWords(template));
     expect(filled).not.toMatch(/(?<!\r)\n/);
     expect(filled.split("ONE(").length - 1).toBe(template.match(/(?<!\\\$*)\$A(?![A-Z\d_])/g)?.length ?? 0);

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { rewrite } from "../../src/code/edit/rewrite/rewrite";
+import { rewriteCode } from "../../src/code/edit/rewrite/rewrite";
 import { sandbox } from "../support/sandbox";
 
 interface Language {
@@ -142,7 +142,7 @@ test.each(LANGUAGES)(
       const functions = functionsFor(language, rule, 1 + index + 10 * LANGUAGES.indexOf(language));
       const path = box.write(language.file, head + functions.map(({ given }) => given).join("\n\n\n") + foot);
       const request = { pattern: rule.pattern, replacement: rule.template, apply: true };
-      const { skipped } = await rewrite(request, { ...box, ownsProcess: false, warn() {} });
+      const { skipped } = await rewriteCode(request, { ...box, ownsProcess: false, warn() {} });
       const text = readFileSync(path, "utf8");
       expect([text.startsWith(head), text.endsWith(foot)]).toEqual([true, true]);
       const results = text.slice(head.length, text.length - foot.length).split(/(?<=\n)\n\n\n(?!\n)/);

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LostBlock, packLayer, readLayer } from "../../src/code/index/layer";
+import { LostBlock, packLayer, readLayer } from "../../src/code/index/storage";
 import { compressFrames, framedSource } from "../../src/store/compressed-format";
 import { bufferSource, readBytes } from "../../src/text/bytes";
 import { sha256 } from "../../src/text/hash";

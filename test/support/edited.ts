@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { diagnosticsCausedBy } from "../../src/code/edit/diagnostics";
+import { findNewDiagnostics } from "../../src/code/edit/diagnostics/diagnostics";
 
 /** Writes the texts in a sandbox, where `undefined` deletes, and gives what its language servers then say, as lines. */
 export async function saidAfter({ cwd, env, write }, texts) {
@@ -11,7 +11,7 @@ export async function saidAfter({ cwd, env, write }, texts) {
     else write(name, after);
     return { path, before, after };
   });
-  const { diagnostics, notes } = await diagnosticsCausedBy(changes, { cwd, env, ownsProcess: false, warn() {} });
+  const { diagnostics, notes } = await findNewDiagnostics(changes, { cwd, env, ownsProcess: false, warn() {} });
   const lines = diagnostics.map((each) => `${each.file}:${each.line}:${each.column} ${each.severity} ${each.message}`);
   return [...lines, ...notes];
 }

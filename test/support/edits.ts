@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { recover } from "../../src/code/edit/transaction";
+import { recoverEdits } from "../../src/code/edit/transaction/commit";
 import { ROOT, sandbox } from "./sandbox";
 
 /** Every name under a folder, with the text of each file. */
@@ -48,7 +48,7 @@ export function killThroughout(stride: number) {
     const turn = seen.kills++ % 20;
     if (turn === 0) box.pith(["edit"], { input: '{"edits":[{"file":"f0.txt","old":"absent","new":""}]}' });
     else if (turn === 1) box.pith(["doctor"]);
-    else recover(box);
+    else recoverEdits(box);
     expect([allOld, allNew], `killed at call ${at}`).toContainEqual(snapshot(box.cwd));
     if (isLike(allNew)) seen.endedNew++;
     reset();

@@ -1,37 +1,127 @@
 import type { Context } from "../../system/context";
+import { clip } from "../../text/clip";
 import { PithError } from "../../text/errors";
-import { type ApplyOptions, applyChanges } from "./apply";
-import { plan } from "./plan";
-import { forOneRequest } from "./readings";
-import { answer, describeWritten, type EditResult, receiptLines, refused } from "./receipt";
-import { type Edit, EXAMPLE, stepsOf } from "./request";
-import { inTurn, recover, undo } from "./transaction";
+import { redact } from "../../text/redact";
+import { pluralize } from "../../text/words";
+import { toShownPath } from "../read/open-file";
+import type { FileChange } from "./change";
+import { findNewDiagnostics } from "./diagnostics/diagnostics";
+import { planEdits } from "./plan";
+import {
+  describeChange,
+  describeWritten,
+  type EditResult,
+  type FailedEdit,
+  formatReceipt,
+  makeEditResult,
+  reportRefusal,
+  showNumberedLines,
+} from "./receipt";
+import { type Edit, EXAMPLE_REQUEST, toEditSteps } from "./request";
+import { forOneRequest } from "./seen/history";
+import { findNewSyntaxError, isGrammarInDoubt, MOST_CHECKED_CHARACTERS } from "./syntax";
+import { commitChanges, previewChanges, recoverEdits, retryIfOvertaken, undoEdit } from "./transaction/commit";
 
-export interface EditInput extends Omit<ApplyOptions, "notes"> {
+interface EditInput extends Omit<ApplyOptions, "notes"> {
   readonly edits?: readonly Edit[];
   readonly undo?: string;
 }
 
-export async function edit(
+export async function editFiles(
   { edits = [], undo: receipt, ...options }: EditInput,
   context: Context,
 ): Promise<EditResult> {
-  for (const line of recover(context)) context.warn(line);
+  for (const line of recoverEdits(context)) context.warn(line);
   if (receipt !== undefined) {
     if (edits.length > 0 || options.dryRun || options.force)
       throw new PithError("usage", "undo takes only a receipt; pith get RECEIPT shows what it would take back");
-    return undone(receipt, context);
+    return undoAndReport(receipt, context);
   }
-  if (edits.length === 0) throw new PithError("usage", `edits is missing or empty; send ${EXAMPLE}`);
+  if (edits.length === 0) throw new PithError("usage", `edits is missing or empty; send ${EXAMPLE_REQUEST}`);
   const request = forOneRequest(context);
-  return inTurn(async () => {
-    const { changes, notes, failures } = await plan(stepsOf(edits), request);
-    return failures.length > 0 ? refused(failures, context) : applyChanges(changes, { ...options, notes }, context);
+  return retryIfOvertaken(async () => {
+    const { changes, notes, failures } = await planEdits(toEditSteps(edits), request);
+    return failures.length > 0
+      ? reportRefusal(failures, context)
+      : applyChanges(changes, { ...options, notes }, context);
   });
 }
 
-function undone(earlier: string, context: Context): EditResult {
-  const { changes, receipt } = undo(earlier, context);
+function undoAndReport(earlier: string, context: Context): EditResult {
+  const { changes, receipt } = undoEdit(earlier, context);
   const files = changes.map((change) => describeWritten(change, context));
-  return answer(receiptLines("restored", receipt, files), { status: "applied", receipt, files }, context);
+  return makeEditResult(formatReceipt("restored", receipt, files), { status: "applied", receipt, files }, context);
+}
+
+export type { EditResult };
+
+interface ApplyOptions {
+  readonly dryRun?: boolean;
+  /** Writes even what has a new syntax error. */
+  readonly force?: boolean;
+  /** Further lines for the receipt. */
+  readonly notes?: readonly string[];
+}
+
+/** Checks the changes, and writes all of them or none. */
+export async function applyChanges(
+  wanted: readonly FileChange[],
+  { dryRun, force, notes = [] }: ApplyOptions,
+  context: Context,
+): Promise<EditResult> {
+  const changes = wanted.filter(({ before, after }) => before?.text !== after);
+  if (changes.length === 0)
+    return makeEditResult(["[pith] nothing to change: the text is so already"], { status: "unchanged" }, context);
+  const { failures, doubts } = await checkSyntax(force ? [] : changes, context);
+  if (failures.length > 0) return reportRefusal(failures, context);
+
+  if (dryRun) {
+    const lines = [
+      `[pith] dry run: ${pluralize(changes.length, "file")} would change`,
+      ...notes,
+      ...doubts,
+      redact(previewChanges(changes, context)).replace(/\n$/, ""),
+    ];
+    return makeEditResult(
+      lines,
+      { status: "previewed", files: changes.map((change) => describeChange(change, context)) },
+      context,
+    );
+  }
+
+  const { receipt } = commitChanges(changes, context);
+  const files = changes.map((change) => describeWritten(change, context));
+  const { diagnostics, notes: serverNotes } = await findNewDiagnostics(changes, context);
+  const unchecked = changes.filter(({ after = "" }) => after.length > MOST_CHECKED_CHARACTERS);
+  const lines = [
+    ...formatReceipt("edited", receipt, files),
+    ...notes,
+    ...doubts,
+    ...unchecked.map(({ path }) => `${toShownPath(path, context)} is too large for the syntax check`),
+    ...diagnostics.map(
+      ({ file, line, column, severity, message }) => `${file}:${line}:${column} ${severity}: ${message}`,
+    ),
+    ...serverNotes,
+  ];
+  return makeEditResult(lines, { status: "applied", receipt, files, diagnostics }, context);
+}
+
+async function checkSyntax(changes: readonly FileChange[], context: Context) {
+  const failures: FailedEdit[] = [];
+  const doubts: string[] = [];
+  for (const change of changes) {
+    const line = await findNewSyntaxError(change);
+    if (line === undefined) continue;
+    if (await isGrammarInDoubt(change)) {
+      const code = clip(redact(change.after?.split("\n")[line - 1] ?? "").trim(), 120);
+      doubts.push(
+        `${toShownPath(change.path, context)}:${line} may have a syntax error, or syntax that the grammar lacks: ${code}`,
+      );
+      continue;
+    }
+    const result = showNumberedLines(change.after ?? "", [{ first: line - 2, last: line + 1 }]);
+    const message = `new syntax error at line ${line}; mend the edit, or use --force if the grammar is wrong. It would read:${result}`;
+    failures.push({ file: toShownPath(change.path, context), message });
+  }
+  return { failures, doubts };
 }

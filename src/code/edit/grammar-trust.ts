@@ -1,7 +1,7 @@
 // How far a grammar's verdict can be trusted: the valid code that each is known to reject, and the faults that are sure.
 
 import type { Node } from "web-tree-sitter";
-import { literalsUnder } from "../parse/literals";
+import { collectLiterals } from "../parse/literals";
 
 type Gap = readonly [valid: RegExp, standIn: string];
 
@@ -129,7 +129,7 @@ const ODDITIES: readonly Gap[] = [
 /** The pattern in `${a%%[{]*}` is no code. */
 const SHELL_ODDITIES: readonly Gap[] = [[/\$\{[^}$"\n]*\}/g, "s"]];
 
-export function withoutGaps(text: string, language: string): string {
+export function replaceGrammarGaps(text: string, language: string): string {
   // A stand-in keeps the line breaks of what it replaces, so that the lines keep their numbers.
   const breaks = (found: string) => found.replace(/[^\n]/g, "").replaceAll("\n", language === "python" ? "\\\n" : "\n");
   return (GAPS[language] ?? []).reduce(
@@ -142,7 +142,7 @@ const isTemplate = (text: string, language: string) =>
   DATA.has(language) && (TEMPLATE.test(text) || (language === "yaml" && GO_TEMPLATE.test(text)));
 
 /** Whether an error that the grammar finds in this text may well be its own. */
-export function isUnsure(text: string, language: string): boolean {
+export function isGrammarUnreliable(text: string, language: string): boolean {
   return UNSURE.has(language) || isTemplate(text, language) || (language === "javascript" && FLOW.test(text));
 }
 
@@ -150,7 +150,7 @@ export function isUnsure(text: string, language: string): boolean {
 export function countSureFaults(root: Node, text: string, language: string): number {
   if (language === "html" || DATA.has(language)) return 0;
   let [code, passed] = ["", 0];
-  for (const { span, kind } of literalsUnder(root, text)) {
+  for (const { span, kind } of collectLiterals(root, text)) {
     code += text.slice(passed, span[0]) + (kind === "comment" ? " " : "s");
     passed = span[1];
   }

@@ -6,21 +6,24 @@ import { checkPath } from "../../hosts/permissions/guard";
 import type { Context } from "../../system/context";
 import { attempt, PithError } from "../../text/errors";
 import { groupBy } from "../../text/lists";
+import { lineAt } from "../../text/offsets";
+import { redact } from "../../text/redact";
 import { pluralize } from "../../text/words";
-import { shownPath } from "../read/file";
+import type { Span } from "../parse/symbol";
+import { toShownPath } from "../read/open-file";
 import { readSource, type Source } from "../source";
-import { resolveAnchor } from "./anchors/resolve";
 import type { FileChange } from "./change";
-import { FileDraft } from "./draft";
-import { refusalAt } from "./failure";
-import { linesOf } from "./lines";
-import { locate } from "./locate";
-import { checkSection } from "./locate-seen";
+import { matchLineEndings, spanToLines } from "./lines";
+import { locateEdit } from "./locate/locate";
 import type { FailedEdit } from "./receipt";
-import { type EditStep, hasTarget } from "./request";
-import { identityOf, Overtaken } from "./transaction";
+import { refuseWithLines } from "./receipt";
+import { type EditStep, fingerprintEdit, hasTarget } from "./request";
+import { checkSection } from "./seen/moved";
+import { resolveAnchor } from "./seen/resolve";
+import { identifyFile, OvertakenError } from "./transaction/commit";
+import { applySplices, type Splice, verifySplices } from "./verify";
 
-export interface EditPlan {
+interface EditPlan {
   readonly changes: readonly FileChange[];
   readonly notes: readonly string[];
   /** Every edit that cannot be made, so that one retry can mend them all. */
@@ -30,21 +33,21 @@ export interface EditPlan {
 /** Each edit is sought in the whole of its file, so the time grows with their number times its size. */
 const MOST_SOUGHT_MB = 64;
 
-export async function plan(steps: readonly EditStep[], context: Context): Promise<EditPlan> {
+export async function planEdits(steps: readonly EditStep[], context: Context): Promise<EditPlan> {
   const drafts = new Map<string, FileDraft>();
   const created = new Map<string, FileChange>();
   const notes: string[] = [];
   const failures: FailedEdit[] = [];
-  const sharing = sharingOf(steps);
+  const sharing = countEditsPerFile(steps);
   let isTooMuch = false;
   // An edit that names no file is in the file of the anchor before it.
   let [anchor, anchoredFile]: (string | undefined)[] = [];
 
   function draftOf(source: Source): FileDraft {
-    const key = identityOf(source.path);
+    const key = identifyFile(source.path);
     const draft = drafts.get(key) ?? new FileDraft(source);
     if (draft.source.text !== source.text)
-      throw new Overtaken(`${shownPath(source.path, context)} is being changed; try again`);
+      throw new OvertakenError(`${toShownPath(source.path, context)} is being changed; try again`);
     drafts.set(key, draft);
     return draft;
   }
@@ -65,8 +68,8 @@ export async function plan(steps: readonly EditStep[], context: Context): Promis
     const file = step.file ?? anchoredFile;
     if (!file) throw new PithError("refused", `its file is that of ${anchor}, which failed`);
     checkPath(file, "write", context);
-    if (anchored && identityOf(resolve(context.cwd, file)) !== identityOf(anchored.source.path))
-      throw new PithError("refused", `${step.at} is in ${shownPath(anchored.source.path, context)}; leave file out`);
+    if (anchored && identifyFile(resolve(context.cwd, file)) !== identifyFile(anchored.source.path))
+      throw new PithError("refused", `${step.at} is in ${toShownPath(anchored.source.path, context)}; leave file out`);
     const draft = draftOf(anchored?.source ?? readSource(file, context));
     const most = Math.floor((MOST_SOUGHT_MB * 2 ** 20) / draft.source.text.length);
     isTooMuch = (sharing.get(step) ?? 0) > most;
@@ -74,31 +77,36 @@ export async function plan(steps: readonly EditStep[], context: Context): Promis
       throw new PithError("refused", `a file of this size takes ${pluralize(most, "edit")} at once; split the request`);
     if (step.action === "delete" && !hasTarget(step)) return draft.delete(step.index);
     if (anchored) await checkSection([anchored.read], draft.source, anchored.lines, context);
-    const { splices, note } = await locate(step, draft.source, draft.text, anchored?.lines, context);
+    const { splices, note } = await locateEdit(step, draft.source, draft.text, anchored?.lines, context);
     draft.add(splices, step);
     for (const each of [anchored?.hasMoved && "had moved", note]) if (each) notes.push(`edits[${step.index}] ${each}`);
   }
 
   for (const step of steps) {
     await take(step).catch((error: unknown) => {
-      if (!(error instanceof PithError) || error instanceof Overtaken) throw error;
+      if (!(error instanceof PithError) || error instanceof OvertakenError) throw error;
       const file = step.file ?? anchoredFile;
-      failures.push({ edit: step.index, file: file && shownPath(file, context), message: error.message });
+      failures.push({ edit: step.index, file: file && toShownPath(file, context), message: error.message });
     });
     if (isTooMuch) break;
   }
   for (const draft of drafts.values()) {
     const { source, text } = draft;
     for (const { index, span, message: fault } of await draft.faults()) {
-      const { message } = refusalAt(source, [linesOf(text, span)], `${fault}; use at, or an exact old`, context);
-      failures.push({ edit: index, file: shownPath(source.path, context), message });
+      const { message } = refuseWithLines(
+        source,
+        [spanToLines(text, span)],
+        `${fault}; use at, or an exact old`,
+        context,
+      );
+      failures.push({ edit: index, file: toShownPath(source.path, context), message });
     }
   }
   return { changes: [...[...drafts.values()].map(({ change }) => change), ...created.values()], notes, failures };
 }
 
 /** For each edit, how many name the same file or anchor, or inherit it. */
-function sharingOf(steps: readonly EditStep[]): Map<EditStep, number> {
+function countEditsPerFile(steps: readonly EditStep[]): Map<EditStep, number> {
   let anchor: string | undefined;
   const groups = groupBy(steps, ({ file, at }) => {
     anchor = at?.split(":")[0] ?? anchor;
@@ -106,3 +114,69 @@ function sharingOf(steps: readonly EditStep[]): Map<EditStep, number> {
   });
   return new Map([...groups.values()].flatMap((group) => group.map((step) => [step, group.length])));
 }
+
+const MASK = /\[redacted [\w-]+\]/g;
+
+/** The edits of one existing file. Each refers to the text as it was, so their order does not matter. */
+class FileDraft {
+  /** With a final newline, so that the last line is like any other. The result has one only if the file had. */
+  readonly text: string;
+  readonly #splices: (Splice & { readonly index: number })[] = [];
+  readonly #edits: string[] = [];
+  #deletedBy: number | undefined;
+
+  constructor(readonly source: Source) {
+    const { text } = source;
+    this.text = /[^\n]$/.test(text.slice(-1)) ? text + matchLineEndings(text, [0, 0], "\n") : text;
+  }
+
+  add(splices: readonly Splice[], step: EditStep): void {
+    if (this.#deletedBy !== undefined) throw overlap(this.#deletedBy, ", which deletes the file");
+    for (const { span, text } of splices) {
+      const other = this.#splices.find((each) => each.span[0] < span[1] && span[0] < each.span[1]);
+      if (other) throw overlap(other.index, ` at line ${lineAt(this.text, Math.max(span[0], other.span[0]))}`);
+      this.#checkMasks(text);
+    }
+    for (const splice of splices) {
+      const text = matchLineEndings(this.text, splice.span, splice.text);
+      // An edit's part is all of its text, which may just have gained CRs.
+      const parts = splice.parts?.map((part) => ({ ...part, span: [0, text.length] as const }));
+      this.#splices.push({ ...splice, index: step.index, text, parts });
+    }
+    this.#edits.push(fingerprintEdit(step));
+  }
+
+  /** The edits that would not do what they ask, each with its place in the text. */
+  async faults(): Promise<{ index: number; span: Span; message: string }[]> {
+    const faults = await verifySplices(this.source.path, this.text, this.#splices);
+    return faults.flatMap(({ splice, message }) => {
+      const faulty = this.#splices[splice];
+      return faulty ? { index: faulty.index, span: faulty.span, message } : [];
+    });
+  }
+
+  delete(index: number): void {
+    if (this.#deletedBy !== undefined) throw overlap(this.#deletedBy, ", which deletes the file");
+    const [other] = this.#splices;
+    if (other) throw overlap(other.index, ", which changes the file that this one deletes");
+    this.#deletedBy = index;
+  }
+
+  get change(): FileChange {
+    const { source } = this;
+    if (this.#deletedBy !== undefined) return { path: source.path, before: source };
+    const splices = this.#splices.toSorted((a, b) => a.span[0] - b.span[0] || a.span[1] - b.span[1]);
+    let { after } = applySplices(this.text, splices);
+    if (this.text !== source.text) after = after.replace(/\r?\n$/, "");
+    return { path: source.path, before: source, after, splices, edits: this.#edits };
+  }
+
+  /** Reads show a mask in place of a credential. Written back, it would destroy the credential. */
+  #checkMasks(added: string): void {
+    const mask = added.match(MASK)?.find((each) => !this.text.includes(each) && redact(this.text).includes(each));
+    if (mask) throw new PithError("refused", `${mask} only hides a credential; edit the text around it`);
+  }
+}
+
+const overlap = (index: number, detail: string) =>
+  new PithError("refused", `it overlaps edits[${index}]${detail}; make them one edit`);

@@ -3,13 +3,17 @@
 import { fitAnswer } from "../../output/get/line-pages";
 import { writableStore } from "../../store/location";
 import type { Context } from "../../system/context";
+import { PithError } from "../../text/errors";
 import { sumBy } from "../../text/lists";
-import { formatRanges, type LineRange } from "../../text/ranges";
+import { formatRanges, type LineRange, parseRanges } from "../../text/ranges";
+import { redact } from "../../text/redact";
 import { pluralize } from "../../text/words";
-import { budgetOf, shownPath } from "../read/file";
-import { noteSeen } from "./anchors/anchor";
+import { makeUnmaskedExcerpt } from "../excerpt";
+import { chooseReadBudget, toShownPath } from "../read/open-file";
+import type { Source } from "../source";
 import type { FileChange } from "./change";
-import { hunksOf } from "./hunks";
+import { diffLines } from "./lines";
+import { noteSeen } from "./seen/anchors";
 
 export interface EditResult {
   readonly text: string;
@@ -23,7 +27,7 @@ export interface EditResult {
   readonly diagnostics: readonly { file: string; line: number; column: number; severity: string; message: string }[];
 }
 
-export interface EditedFile {
+interface EditedFile {
   readonly file: string;
   readonly change: "edited" | "created" | "deleted";
   readonly added: number;
@@ -44,11 +48,11 @@ export interface FailedEdit {
 const MOST_RANGES = 8;
 const MOST_FILES = 20;
 
-export function describe({ path, before, after }: FileChange, context: Context): EditedFile {
-  const hunks = hunksOf(before?.text ?? "", after ?? "");
+export function describeChange({ path, before, after }: FileChange, context: Context): EditedFile {
+  const hunks = diffLines(before?.text ?? "", after ?? "");
   const count = (side: "before" | "after") => sumBy(hunks, (hunk) => hunk[side].last - hunk[side].first + 1);
   return {
-    file: shownPath(path, context),
+    file: toShownPath(path, context),
     change: !before ? "created" : after === undefined ? "deleted" : "edited",
     added: count("after"),
     removed: count("before"),
@@ -58,38 +62,40 @@ export function describe({ path, before, after }: FileChange, context: Context):
 
 export function describeWritten(change: FileChange, context: Context): EditedFile {
   const { path, before, after, edits } = change;
-  const file = describe(change, context);
+  const file = describeChange(change, context);
   const cause = { before: before?.text, edits };
   return { ...file, anchor: after ? noteSeen({ path, text: after }, file.lines, context, cause) : undefined };
 }
 
-export function receiptLines(verb: string, receipt: string, files: readonly EditedFile[]): string[] {
+export function formatReceipt(verb: string, receipt: string, files: readonly EditedFile[]): string[] {
   const rest = files.length - MOST_FILES;
   const listed =
-    rest > 1 ? [...files.slice(0, MOST_FILES).map(fileLine), `and ${rest} more, in the diff`] : files.map(fileLine);
+    rest > 1
+      ? [...files.slice(0, MOST_FILES).map(formatFileLine), `and ${rest} more, in the diff`]
+      : files.map(formatFileLine);
   return [`[pith] ${verb} ${pluralize(files.length, "file")}; diff: pith get ${receipt}`, ...listed];
 }
 
-function fileLine({ file, change, added, removed, lines, anchor }: EditedFile): string {
+function formatFileLine({ file, change, added, removed, lines, anchor }: EditedFile): string {
   const ranges = formatRanges(lines.slice(0, MOST_RANGES)) + (lines.length > MOST_RANGES ? ",…" : "");
   const what = change === "edited" ? `+${added} -${removed}` : change;
   return [file, what, [anchor, ranges].filter(Boolean).join(":")].join(" ").trimEnd();
 }
 
-export function refused(failures: readonly FailedEdit[], context: Context): EditResult {
+export function reportRefusal(failures: readonly FailedEdit[], context: Context): EditResult {
   const lines = failures.map(({ edit, file, message }) => {
     return `${[edit !== undefined && `edits[${edit}]`, file].filter(Boolean).join(" ")}: ${message}`;
   });
   const head = `[pith] refused, and no file was changed: ${pluralize(failures.length, "fault")}`;
-  return answer([head, ...lines], { status: "refused", failures }, context);
+  return makeEditResult([head, ...lines], { status: "refused", failures }, context);
 }
 
-export function answer(
+export function makeEditResult(
   lines: readonly string[],
   result: Pick<EditResult, "status"> & Partial<EditResult>,
   context: Context,
 ): EditResult {
-  const paging = { budget: budgetOf({}, context), flags: [] };
+  const paging = { budget: chooseReadBudget({}, context), flags: [] };
   const { text } = fitAnswer(
     `${lines.join("\n")}\n`,
     writableStore(context.env),
@@ -97,4 +103,30 @@ export function answer(
     result.receipt ? [result.receipt] : [],
   );
   return { text, files: [], failures: [], diagnostics: [], ...result };
+}
+
+export const MOST_PLACES_SHOWN = 5;
+const MOST_TOKENS = 1000;
+
+/** As pith read prints them, each place with one line around it. */
+export function showNumberedLines(text: string, places: readonly LineRange[]): string {
+  const padded = places.slice(0, MOST_PLACES_SHOWN).map(({ first, last }) => `${Math.max(1, first - 1)}-${last + 1}`);
+  const [ranges, masked] = [parseRanges(padded), redact(text)];
+  const shown = ranges.map((range) => makeUnmaskedExcerpt(masked, [range], MOST_TOKENS / ranges.length, true).text);
+  return `\n${shown.join("").trimEnd()}`;
+}
+
+/** A refusal with the current text and its anchor, so that the retry needs no read. */
+export function refuseWithLines(
+  source: Source,
+  places: readonly LineRange[],
+  cause: string,
+  context: Context,
+): PithError {
+  if (places.length === 0) return new PithError("refused", cause);
+  const anchor = noteSeen(source, places.slice(0, MOST_PLACES_SHOWN), context);
+  return new PithError(
+    "refused",
+    `${cause}${anchor ? ` (anchor ${anchor})` : ""}:${showNumberedLines(source.text, places)}`,
+  );
 }

@@ -27,22 +27,22 @@ export interface EditStep extends Pick<Edit, "file" | "at" | "symbol" | "old" | 
 const FIELDS = Object.keys(editSchema.entries);
 /** What the proxy leaves of evicted text, such as `[old result, 60 lines: pith get 8d8335db68]`. */
 const STUB = /^\s*\[old [a-z ]+, [\d,]+ lines?: pith get ([0-9a-f]{10,64})\](?:\n\*\*\* .*)*\s*$/;
-export const EXAMPLE = '{"edits":[{"file":"a.ts","old":"x = 1","new":"x = 2"}]}';
+export const EXAMPLE_REQUEST = '{"edits":[{"file":"a.ts","old":"x = 1","new":"x = 2"}]}';
 
 export const hasTarget = ({ at, symbol, old }: EditStep) => Boolean(at || symbol || old);
 
 /** A short name by which an edit is known when it is sent to the same file again. */
-export const fingerprint = ({ at, symbol, old, all, action, text }: EditStep) =>
+export const fingerprintEdit = ({ at, symbol, old, all, action, text }: EditStep) =>
   sha256(JSON.stringify([at || "", symbol || "", old || "", Boolean(all), action, text])).slice(0, 10);
 
-export function parseRequest(json: string): object {
-  if (!json.trim()) throw new PithError("usage", `no edits on standard input; send ${EXAMPLE}`);
+export function parseEditRequest(json: string): object {
+  if (!json.trim()) throw new PithError("usage", `no edits on standard input; send ${EXAMPLE_REQUEST}`);
   try {
     const request: unknown = JSON.parse(json);
     return isTable(request) ? request : { edits: request };
   } catch {
     // The parser that finds the place recurses, so deep nesting overflows it.
-    throw new PithError("usage", attempt(() => faultIn(json)) ?? `bad JSON, nested too deep; send ${EXAMPLE}`);
+    throw new PithError("usage", attempt(() => faultIn(json)) ?? `bad JSON, nested too deep; send ${EXAMPLE_REQUEST}`);
   }
 }
 
@@ -60,7 +60,7 @@ function faultIn(json: string): string {
 }
 
 /** The file and the anchor carry over from one edit to the next. Some models fill in every field, so "" is no value. */
-export function stepsOf(edits: readonly Edit[]): EditStep[] {
+export function toEditSteps(edits: readonly Edit[]): EditStep[] {
   let [file, anchor]: (string | undefined)[] = [];
   return edits.map((edit, index) => {
     const bad = (problem: string) => new PithError("usage", `edits[${index}]${problem}`);
@@ -88,7 +88,7 @@ export function stepsOf(edits: readonly Edit[]): EditStep[] {
     const empty = (["old", "symbol", "at"] as const).find((name) => edit[name] === "");
     if (action === "delete" && empty && !hasTarget(step))
       throw bad(`.${empty} is empty; name what to delete, or leave ${empty} out to delete the whole file`);
-    if (!file && !anchor) throw bad(`.file is missing; send ${EXAMPLE}`);
+    if (!file && !anchor) throw bad(`.file is missing; send ${EXAMPLE_REQUEST}`);
     return step;
   });
 }

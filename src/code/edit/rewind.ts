@@ -10,11 +10,10 @@ import { clip } from "../../text/clip";
 import { attempt, errorMessage, PithError } from "../../text/errors";
 import { redact } from "../../text/redact";
 import { pluralize, shellQuote } from "../../text/words";
-import { type ListingPage, type ListingPaging, pageOf } from "../page";
-import { recover } from "./transaction";
-import { transact } from "./transaction/commit";
-import { nameOf, planOf, rootOf } from "./transaction/prepare";
-import { type FileWrite, isSame } from "./transaction/step";
+import { type ListingPage, type ListingPaging, pageListing } from "../listing";
+import { commitPlan, recoverEdits } from "./transaction/commit";
+import { type FileWrite, isSameBytes } from "./transaction/file-write";
+import { checkWrites, findRealRoot, showRealPath } from "./transaction/prepare";
 
 export interface RewindInput extends ListingPaging {
   readonly prompt?: number;
@@ -63,14 +62,17 @@ export function rewind({ prompt: number, session, files, ...paging }: RewindInpu
     );
 
   const caller = { ...context, cwd: saved.folderIn(rows) ?? context.cwd };
-  if (files) for (const line of recover(caller)) context.warn(line);
-  const { steps, left } = stepsTo(files ? saved.backupsAt(prompt, rows, transcript, context.env) : new Map(), caller);
-  const plan = planOf(steps, caller);
+  if (files) for (const line of recoverEdits(caller)) context.warn(line);
+  const { steps, left } = planRestore(
+    files ? saved.backupsAt(prompt, rows, transcript, context.env) : new Map(),
+    caller,
+  );
+  const plan = checkWrites(steps, caller);
   const earlier = rows.slice(0, prompt.rowsBefore);
   const copy = earlier.length > 0 ? saved.saveConversation(earlier, transcript, context.env) : undefined;
-  const receipt = steps.length > 0 ? transact(plan, caller) : undefined;
+  const receipt = steps.length > 0 ? commitPlan(plan, caller) : undefined;
 
-  const restored = steps.map(({ path }) => nameOf(path, caller));
+  const restored = steps.map(({ path }) => showRealPath(path, caller));
   const cd = realPath(caller.cwd) === realPath(context.cwd) ? "" : `cd ${shellQuote(caller.cwd)} && `;
   const lines = [
     `Rewound to before prompt ${number}: ${oneLine(prompt.text)}`,
@@ -91,12 +93,12 @@ function listPrompts(prompts: readonly saved.Prompt[], session: string, paging: 
     entries: prompts.map(({ text, time }, at) => ({ number: at + 1, text, time })),
     word: ({ number, text }: ListedPrompt) => `${number}  ${oneLine(text)}`,
   };
-  return { ...pageOf(listing, paging, context), session };
+  return { ...pageListing(listing, paging, context), session };
 }
 
 /** Files are compared and written as bytes, since a backup may hold anything. */
-function stepsTo(backups: ReadonlyMap<string, string | null>, caller: Context) {
-  const root = rootOf(caller);
+function planRestore(backups: ReadonlyMap<string, string | null>, caller: Context) {
+  const root = findRealRoot(caller);
   const steps: FileWrite[] = [];
   const left: Rewound["left"][number][] = [];
   for (const [path, backup] of backups) {
@@ -104,7 +106,7 @@ function stepsTo(backups: ReadonlyMap<string, string | null>, caller: Context) {
     const stats = attempt(() => lstatSync(path));
     const before = stats?.isFile() ? readFileSync(path) : undefined;
     const isOtherKind = stats !== undefined && !stats.isFile();
-    if (!isOtherKind && isSame(before, after)) continue;
+    if (!isOtherKind && isSameBytes(before, after)) continue;
     if (isOtherKind || !folderHolds(root, realPath(path))) left.push({ file: path, backup });
     else if (before && after) steps.push({ path, before, after });
     else steps.push({ path, before, after, mode: statSync(backup ?? path).mode & 0o7777 });

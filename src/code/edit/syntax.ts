@@ -6,13 +6,12 @@ import type { Node, Tree } from "web-tree-sitter";
 import { attempt } from "../../text/errors";
 import { lineAt } from "../../text/offsets";
 import type { LineRange } from "../../text/ranges";
-import { languageOf } from "../parse/languages";
+import { detectLanguage } from "../parse/languages";
 import { withTree } from "../parse/parse";
 import { HUGE_BYTES } from "../source";
 import type { FileChange } from "./change";
-import { countSureFaults, isUnsure, withoutGaps } from "./grammar-trust";
-import { hunksOf } from "./hunks";
-import { misindentedLines } from "./indentation";
+import { countSureFaults, isGrammarUnreliable, replaceGrammarGaps } from "./grammar-trust";
+import { diffLines, leadingSpace } from "./lines";
 
 export const MOST_CHECKED_CHARACTERS = 4 * HUGE_BYTES;
 
@@ -21,20 +20,20 @@ const WITHOUT_MACROS = { keepsMacros: false };
 
 /** Whether the change's new error may be the grammar's own, so that it is no ground for a refusal. */
 export async function isGrammarInDoubt({ path, before, after = "" }: FileChange): Promise<boolean> {
-  const language = languageOf(path, after);
-  if (!language || !isUnsure(after, language)) return false;
+  const language = detectLanguage(path, after);
+  if (!language || !isGrammarUnreliable(after, language)) return false;
   const count = async (text: string) =>
     (await withTree(path, text, ({ rootNode }) => countSureFaults(rootNode, text, language), WITHOUT_MACROS)) ?? 0;
   return (await count(after)) <= (await count(before?.text ?? ""));
 }
 
 /** The line of a syntax error that the change brings. A file that had errors can still be edited, and mended by steps. */
-export async function newSyntaxError({ path, before, after }: FileChange): Promise<number | undefined> {
+export async function findNewSyntaxError({ path, before, after }: FileChange): Promise<number | undefined> {
   if (after === undefined || after.length > MOST_CHECKED_CHARACTERS) return undefined;
-  const errors = await errorLines(path, after, before?.text);
+  const errors = await findErrorLines(path, after, before?.text);
   if (errors.length === 0 || !before) return errors[0];
-  const known = await errorLines(path, before.text, before.text);
-  const hunks = hunksOf(before.text, after);
+  const known = await findErrorLines(path, before.text, before.text);
+  const hunks = diffLines(before.text, after);
   const touches = ({ first, last }: LineRange, line: number) => line >= first - 1 && line <= last + 1;
   const wereSound = hunks.filter((hunk) => !known.some((line) => touches(hunk.before, line)));
   const inChange = errors.find((line) => wereSound.some((hunk) => touches(hunk.after, line)));
@@ -43,24 +42,26 @@ export async function newSyntaxError({ path, before, after }: FileChange): Promi
 }
 
 /** Data has parsers that are stricter than its grammars. */
-async function errorLines(path: string, text: string, original = ""): Promise<number[]> {
-  const language = languageOf(path, text);
-  if (language === "json") return jsonErrorLines(text, path, original);
-  if (language === "toml") return tomlErrorLines(text);
+async function findErrorLines(path: string, text: string, original = ""): Promise<number[]> {
+  const language = detectLanguage(path, text);
+  if (language === "json") return findJsonErrorLines(text, path, original);
+  if (language === "toml") return findTomlErrorLines(text);
   if (language === "markdown") return [];
   const linesIn = async (code: string) => {
     const find = ({ rootNode }: Tree) =>
-      language === "python" && !rootNode.hasError ? misindentedLines(rootNode, code) : innermostErrors(rootNode);
+      language === "python" && !rootNode.hasError
+        ? findMisindentedLines(rootNode, code)
+        : findInnermostErrors(rootNode);
     return (await withTree(path, code, find, WITHOUT_MACROS)) ?? [];
   };
   const lines = await linesIn(text);
-  const plainer = lines.length > 0 && language ? withoutGaps(text, language) : text;
+  const plainer = lines.length > 0 && language ? replaceGrammarGaps(text, language) : text;
   const left = plainer === text ? lines : await linesIn(plainer);
   return left.length <= lines.length ? left : lines;
 }
 
 /** Comments and trailing commas pass, unless the file was plain JSON and its name promises nothing else. */
-function jsonErrorLines(text: string, path: string, original: string): number[] {
+function findJsonErrorLines(text: string, path: string, original: string): number[] {
   const isStrict =
     !/\.jsonc$|[jt]sconfig[^/]*$|\.vscode/.test(path) && attempt(() => JSON.parse(original)) !== undefined;
   const errors: ParseError[] = [];
@@ -70,7 +71,7 @@ function jsonErrorLines(text: string, path: string, original: string): number[] 
   return errors.map(({ offset }) => lineAt(text, offset));
 }
 
-function tomlErrorLines(text: string): number[] {
+function findTomlErrorLines(text: string): number[] {
   try {
     parseToml(text, { integersAsBigInt: "asNeeded" });
     return [];
@@ -79,7 +80,7 @@ function tomlErrorLines(text: string): number[] {
   }
 }
 
-function innermostErrors(root: Node): number[] {
+function findInnermostErrors(root: Node): number[] {
   const lines: number[] = [];
   const pending = root.hasError ? [root] : [];
   for (const node of pending) {
@@ -88,4 +89,49 @@ function innermostErrors(root: Node): number[] {
     for (const child of faulty) pending.push(child);
   }
   return lines.sort((a, b) => a - b);
+}
+
+// Python's grammar forgives wrong indentation and a line that breaks off, so the compiler's rules are applied here.
+
+/** The lines that Python would refuse for their indent, or for an operator at their end. The tree must have no errors. */
+function findMisindentedLines(root: Node, text: string): number[] {
+  const faults: number[] = [];
+  const levels = [""];
+  let opener: number | undefined;
+  for (const { line, indent, opensBlock, breaksOff } of splitStatements(stripLiterals(root, text))) {
+    const level = levels.at(-1) ?? "";
+    const isDeeper = indent.length > level.length;
+    while (indent.length < (levels.at(-1) ?? "").length) levels.pop();
+    const isKnown = indent === levels.at(-1);
+    if (breaksOff || (opener ? !isDeeper : !isKnown)) faults.push(line);
+    if (!isKnown) levels.push(indent);
+    opener = opensBlock ? line : undefined;
+  }
+  return opener ? [...faults, opener] : faults;
+}
+
+/** The same lines without comments, and with each string as an empty bracket. */
+function stripLiterals(root: Node, text: string): string {
+  let [code, passed] = ["", 0];
+  for (const { type, startIndex, endIndex } of root.descendantsOfType(["string", "comment"])) {
+    if (startIndex < passed) continue;
+    code += text.slice(passed, startIndex);
+    if (type === "string") code += `(${text.slice(startIndex, endIndex).replace(/[^\n]+/g, "")})`;
+    passed = endIndex;
+  }
+  return code + text.slice(passed);
+}
+
+function* splitStatements(code: string) {
+  let start: { line: number; indent: string } | undefined;
+  let brackets = 0;
+  for (const [index, line] of code.split("\n").entries()) {
+    const last = line.trimEnd().at(-1);
+    if (!last) continue;
+    start ??= { line: index + 1, indent: leadingSpace(line.replace(/^\s*\f/, "")) };
+    brackets += line.split(/[([{]/).length - line.split(/[)\]}]/).length;
+    if (brackets > 0 || last === "\\") continue;
+    yield { ...start, opensBlock: last === ":", breaksOff: "+-/%|&^=<>".includes(last) };
+    start = undefined;
+  }
 }

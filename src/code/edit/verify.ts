@@ -59,14 +59,14 @@ export function applySplices(text: string, splices: readonly Splice[]): { after:
 }
 
 /** Every promise that the splices of one file would break. Splices that promise nothing cost no parse. */
-export async function verify(path: string, text: string, splices: readonly Splice[]): Promise<VerifyFault[]> {
+export async function verifySplices(path: string, text: string, splices: readonly Splice[]): Promise<VerifyFault[]> {
   if (!splices.some(({ unnamed, parts, isSelfContained }) => unnamed?.length || parts?.length || isSelfContained))
     return [];
   const { after: result, starts } = applySplices(text, splices);
   const before = { text, literals: await findLiterals(path, text) };
   const after = { text: result, literals: await findLiterals(path, result) };
   const faults = splices.flatMap((splice, index) =>
-    textFaults(splice, starts[index] ?? 0, before, after).map((fault) => ({ ...fault, splice: index })),
+    findTextFaults(splice, starts[index] ?? 0, before, after).map((fault) => ({ ...fault, splice: index })),
   );
   if (!splices.some(({ parts }) => parts?.some(({ isUnit }) => isUnit))) return faults;
   const regrouped = await withTree(path, result, ({ rootNode }) =>
@@ -82,7 +82,7 @@ export async function verify(path: string, text: string, splices: readonly Splic
 }
 
 /** `start` is where the splice's text stands in the result. */
-function textFaults(splice: Splice, start: number, before: Version, after: Version): Omit<VerifyFault, "splice">[] {
+function findTextFaults(splice: Splice, start: number, before: Version, after: Version): Omit<VerifyFault, "splice">[] {
   const { span, text, unnamed = [], parts = [], isSelfContained } = splice;
   const faults: Omit<VerifyFault, "splice">[] = [];
   const written: Span = [start, start + text.length];

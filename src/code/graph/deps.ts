@@ -2,10 +2,10 @@ import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { groupBy } from "../../text/lists";
 import { pluralize } from "../../text/words";
-import { type ListingPage, pageOf } from "../page";
-import { type Scope, scopeOf, unsearchedNote } from "../scope";
-import { importGraph } from "./imports";
-import type { GraphRequest } from "./request";
+import { formatUnsearched, resolveScope, type Scope } from "../index/scope";
+import { type ListingPage, pageListing } from "../listing";
+import { openImportGraph } from "./imports/import-graph";
+import type { GraphRequest } from "./subject";
 
 const HEADINGS = {
   local: "imports:",
@@ -28,27 +28,33 @@ export interface DepsResult extends ListingPage<Dependency> {
   readonly kind: "deps";
 }
 
-export async function deps({ target = ".", ...paging }: GraphRequest, context: Context): Promise<DepsResult> {
-  const scope = await scopeOf(target, context).catch((error) => {
+export async function listDependencies(
+  { target = ".", ...paging }: GraphRequest,
+  context: Context,
+): Promise<DepsResult> {
+  const scope = await resolveScope(target, context).catch((error) => {
     if (!(error instanceof PithError && error.kind === "not-found" && target.includes("#"))) throw error;
     throw new PithError("usage", "deps takes a file or a folder; for a symbol, try pith graph refs");
   });
-  const groups = groupBy(dependenciesOf(scope), ({ relation, name }) => `${relation} ${name}`).values();
+  const groups = groupBy(findDependencies(scope), ({ relation, name }) => `${relation} ${name}`).values();
   const merged = Array.from(groups, (same) => ({
     ...same[0],
     names: [...new Set(same.flatMap(({ names }) => names))],
   }));
   const of = (relation: string) => merged.filter((each) => each.relation === relation);
-  const head = `${target}: ${of("local").length} local, ${of("external").length} external, ${pluralize(of("importer").length, "importer")}${caveat(scope)}${unsearchedNote(scope)}`;
+  const head = `${target}: ${of("local").length} local, ${of("external").length} external, ${pluralize(of("importer").length, "importer")}${formatCaveat(scope)}${formatUnsearched(scope)}`;
   const entries = Object.keys(HEADINGS).flatMap(of);
   const headingOf = ({ relation }: Dependency) => HEADINGS[relation];
   const command = ["graph", "deps", target];
-  return { kind: "deps", ...pageOf({ command, head, entries, word, headingOf }, paging, context) };
+  return {
+    kind: "deps",
+    ...pageListing({ command, head, entries, word: formatDependency, headingOf }, paging, context),
+  };
 }
 
 /** The imports that cross the edge of the scope, either way. */
-function* dependenciesOf({ index, files: inside, shown }: Scope): Generator<Dependency> {
-  const graph = importGraph(index);
+function* findDependencies({ index, files: inside, shown }: Scope): Generator<Dependency> {
+  const graph = openImportGraph(index);
   const scope = new Set(inside);
   for (const { import: imported, files, isByNameAlone, isPackage } of inside.flatMap(graph.importsOf)) {
     const { specifier, names } = imported;
@@ -67,13 +73,13 @@ function* dependenciesOf({ index, files: inside, shown }: Scope): Generator<Depe
   }
 }
 
-function caveat({ index, files: [file = ""], isFile }: Scope): string {
+function formatCaveat({ index, files: [file = ""], isFile }: Scope): string {
   if (!isFile) return "";
   const reason = index.skipped.find((each) => each.file === file)?.reason ?? "in no known language";
   if (!index.files.includes(file)) return ` (its own imports were not read: it is ${reason})`;
   return index.parsed(file).isPartial ? " (partial: it has a syntax error)" : "";
 }
 
-function word({ name, line, names, isByNameAlone }: Dependency): string {
+function formatDependency({ name, line, names, isByNameAlone }: Dependency): string {
   return [line ? `${name}:${line}` : name, names.join(", "), isByNameAlone && "(by name)"].filter(Boolean).join(" ");
 }

@@ -1,33 +1,40 @@
+// How far a change spreads: by imports from a file, and by references from a symbol.
+
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Context } from "../../system/context";
+import { clip } from "../../text/clip";
 import { PithError } from "../../text/errors";
 import { groupBy } from "../../text/lists";
+import { memoize } from "../../text/memoize";
+import { redact } from "../../text/redact";
 import { pluralize } from "../../text/words";
 import { isTestFile } from "../file-kinds";
-import type { CodeIndex } from "../index/index";
-import { type ListingPage, pageOf } from "../page";
-import { scopeOf, unsearchedNote } from "../scope";
-import { type Reached, reachOfFiles, reachOfSymbols } from "./reach";
-import type { GraphRequest } from "./request";
-import { subjectOf } from "./subject";
+import type { CodeIndex, Definition } from "../index/index";
+import { formatUnsearched, resolveScope } from "../index/scope";
+import { type ListingPage, pageListing } from "../listing";
+import { readSource } from "../source";
+import { type Dependent, makeDependentsFinder } from "./imports/dependents";
+import { isNamespace } from "./imports/resolvers";
+import { findReferences, identifyDefinition } from "./references/references";
+import { type GraphRequest, resolveSubject } from "./subject";
 
-export interface Affected extends Reached {
+interface Affected extends Reached {
   readonly isTest: boolean;
 }
 
-export interface ImpactResult extends ListingPage<Affected> {
+interface ImpactResult extends ListingPage<Affected> {
   readonly kind: "impact";
 }
 
 const HEADINGS = ["used directly by:", "tests:", "indirectly:"];
 const USES_A_FILE = 3;
 
-const sectionOf = ({ isTest, steps }: Affected) => (isTest ? 1 : steps === 1 ? 0 : 2);
+const chooseSection = ({ isTest, steps }: Affected) => (isTest ? 1 : steps === 1 ? 0 : 2);
 
-export async function impact({ target, ...paging }: GraphRequest, context: Context): Promise<ImpactResult> {
+export async function listImpact({ target, ...paging }: GraphRequest, context: Context): Promise<ImpactResult> {
   if (!target) throw new PithError("usage", "impact needs a file, a folder or a symbol; try: pith graph impact FILE");
-  const { index, shown, reached, unsearched } = await reachOf(target, context);
+  const { index, shown, reached, unsearched } = await traceTarget(target, context);
   const entries = Array.from(
     groupBy(reached, ({ file }) => file),
     ([file, ways]): Affected => ({
@@ -37,26 +44,29 @@ export async function impact({ target, ...paging }: GraphRequest, context: Conte
       isTest: holdsTests(index, file),
       uses: ways.flatMap(({ uses = [] }) => uses),
     }),
-  ).sort((a, b) => sectionOf(a) - sectionOf(b) || +a.isByNameAlone - +b.isByNameAlone || a.steps - b.steps);
+  ).sort((a, b) => chooseSection(a) - chooseSection(b) || +a.isByNameAlone - +b.isByNameAlone || a.steps - b.steps);
   const tests = entries.filter(({ isTest }) => isTest).length;
   const head = `${target} reaches ${pluralize(entries.length - tests, "source file")} and ${pluralize(tests, "test file")}${unsearched}`;
-  const headingOf = (entry: Affected) => HEADINGS[sectionOf(entry)] ?? "";
+  const headingOf = (entry: Affected) => HEADINGS[chooseSection(entry)] ?? "";
   const command = ["graph", "impact", target];
-  return { kind: "impact", ...pageOf({ command, head, entries, word, headingOf }, paging, context) };
+  return {
+    kind: "impact",
+    ...pageListing({ command, head, entries, word: formatAffected, headingOf }, paging, context),
+  };
 }
 
-async function reachOf(target: string, context: Context) {
+async function traceTarget(target: string, context: Context) {
   const isPath = existsSync(resolve(context.cwd, target));
   if (!isPath && /#|^\w+$/.test(target)) {
-    const subject = await subjectOf("impact", target, context);
-    return { ...subject, reached: await reachOfSymbols(subject.index, subject.definitions, context) };
+    const subject = await resolveSubject("impact", target, context);
+    return { ...subject, reached: await traceSymbols(subject.index, subject.definitions, context) };
   }
-  const scope = await scopeOf(target, context);
+  const scope = await resolveScope(target, context);
   const starts = scope.files.map((file) => ({ file, steps: 0, isByNameAlone: false }));
-  const reached = reachOfFiles(scope.index, starts);
+  const reached = traceFiles(scope.index, starts);
   return {
     ...scope,
-    unsearched: unsearchedNote(scope),
+    unsearched: formatUnsearched(scope),
     reached: reached.filter(({ file, steps }) => steps > 0 || holdsTests(scope.index, file)),
   };
 }
@@ -68,8 +78,75 @@ function holdsTests(index: CodeIndex, file: string): boolean {
   );
 }
 
-function word({ file, isByNameAlone, uses = [] }: Affected): string {
+function formatAffected({ file, isByNameAlone, uses = [] }: Affected): string {
   const notes = [uses.length > USES_A_FILE && `(${uses.length} uses)`, isByNameAlone && "(by name)"];
   const lines = uses.slice(0, USES_A_FILE).map(({ line, source }) => `${line}: ${source}`);
   return [[file, ...notes].filter(Boolean).join(" "), ...lines].join("\n");
+}
+
+interface Reached extends Dependent {
+  /** 1 if it uses the target itself. */
+  readonly steps: number;
+  /** The lines that use a symbol, in a file that uses it itself. */
+  readonly uses?: readonly { readonly line: number; readonly source: string }[];
+}
+
+/** Each costs a parse of the files that mention it. Past this many, whole files are followed. */
+const MAX_SYMBOLS = 40;
+const SOURCE_WIDTH = 140;
+/** A line that imports or exports a name, or one item of a list that does. */
+const PASSES_NAME_ON =
+  /^(?:(?:import|from|using|(?:pub\S* )?use) |export (?:type )?\{|(?:type )?[\w$]+(?: as [\w$]+)?,?$)|= require\(/;
+
+/** Sure edges are followed first, so a file is marked by name only if no sure way leads to it. */
+function traceFiles(index: CodeIndex, starts: readonly Reached[]): Reached[] {
+  const dependentsOf = makeDependentsFinder(index);
+  const reached = new Map<string, Reached>();
+  for (const isByNameAlone of [false, true]) {
+    for (const start of starts)
+      if (start.isByNameAlone === isByNameAlone && !reached.has(start.file)) reached.set(start.file, start);
+    for (const { file, steps } of reached.values()) {
+      for (const next of dependentsOf(file)) {
+        if (reached.has(next.file) || (next.isByNameAlone && !isByNameAlone)) continue;
+        reached.set(next.file, { file: next.file, steps: steps + 1, isByNameAlone });
+      }
+    }
+  }
+  return [...reached.values()];
+}
+
+async function traceSymbols(index: CodeIndex, targets: readonly Definition[], context: Context) {
+  const linesOf = memoize((file) => redact(readSource(join(index.root, file), context).text).split("\n"));
+  const queue = new Map(
+    targets.map((definition) => [identifyDefinition(definition), { definition, steps: 1, isDoubtful: false }]),
+  );
+  const found: Reached[] = [];
+  const wholeFiles: Reached[] = [];
+  for (const { definition, steps, isDoubtful } of queue.values()) {
+    for (const { file, line, within, isByNameAlone } of await findReferences(index, definition)) {
+      const source = linesOf(file)[line - 1]?.trim() ?? "";
+      const reached = { file, steps, isByNameAlone: isByNameAlone || isDoubtful };
+      const isUse = within !== undefined || !PASSES_NAME_ON.test(source);
+      found.push(steps === 1 && isUse ? { ...reached, uses: [{ line, source: clip(source, SOURCE_WIDTH) }] } : reached);
+      const user = within && { file, symbol: within };
+      if (!isUse || (user && queue.has(identifyDefinition(user)))) continue;
+      if (!user || isTestFile(file) || queue.size >= MAX_SYMBOLS) wholeFiles.push(reached);
+      else
+        for (const each of withOwners(index, user))
+          if (!queue.has(identifyDefinition(each)))
+            queue.set(identifyDefinition(each), {
+              definition: each,
+              steps: steps + 1,
+              isDoubtful: reached.isByNameAlone,
+            });
+    }
+  }
+  return [...found, ...traceFiles(index, wholeFiles)];
+}
+
+/** A constructor, an operator or a callback is run without being named, so what holds it counts as changed too. */
+function withOwners(index: CodeIndex, { file, symbol }: Definition): Definition[] {
+  const [start, end] = symbol.span;
+  const around = index.parsed(file).symbols.filter(({ span }) => span[0] <= start && end <= span[1]);
+  return around.filter((each) => !isNamespace(each)).map((each) => ({ file, symbol: each }));
 }

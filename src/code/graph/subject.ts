@@ -1,19 +1,25 @@
-// The definitions that a question to the graph is about.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { distinctBy } from "../../text/lists";
 import type { Definition } from "../index/index";
+import { formatUnsearched, resolveScope, type Scope } from "../index/scope";
+import type { ListingPaging } from "../listing";
 import { qualifiedName } from "../parse/symbol";
-import { nameFault, similarSymbols } from "../read/similar";
-import { type Scope, scopeOf, unsearchedNote } from "../scope";
+import { findSimilarSymbols, nameDistance } from "../read/similar-names";
 import { findDefinitions, nameParts, parseTarget } from "../target";
-import { keyOf } from "./references";
+import { identifyDefinition } from "./references/references";
+
+export interface GraphRequest extends ListingPaging {
+  readonly target?: string;
+}
+
+// The definitions that a question to the graph is about.
 
 const MAX_DEFINITIONS = 6;
 
-export interface Subject extends Scope {
+export interface GraphSubject extends Scope {
   /** Each overload is one of them. */
   readonly definitions: readonly Definition[];
   /** As `pith read` takes it. */
@@ -24,16 +30,20 @@ export interface Subject extends Scope {
   readonly unsearched: string;
 }
 
-export async function subjectOf(kind: string, target: string | undefined, context: Context): Promise<Subject> {
+export async function resolveSubject(
+  kind: string,
+  target: string | undefined,
+  context: Context,
+): Promise<GraphSubject> {
   const exists = (path: string) => existsSync(resolve(context.cwd, path));
   const isBareName = target && /^[^/#]+$/.test(target) && !exists(target);
   const { file, name } = target ? parseTarget(isBareName ? `#${target}` : target, exists) : {};
   if (!name)
     throw new PithError("usage", `${kind} needs a symbol, as FILE#name or #name; for a file, try pith graph deps`);
-  const scope = await scopeOf(file ?? ".", context);
+  const scope = await resolveScope(file ?? ".", context);
   const { index, shown } = scope;
   const targetOf = ({ file, symbol }: Definition) => `${shown(file)}#${qualifiedName(symbol)}`;
-  const distinct = (definitions: Definition[]) => distinctBy(definitions, keyOf).map(targetOf);
+  const distinct = (definitions: Definition[]) => distinctBy(definitions, identifyDefinition).map(targetOf);
   const word = nameParts(name).at(-1) ?? name;
   const named = [...new Set([name, word])].flatMap((each) => index.definitions(each));
   const candidates = file ? named.filter((each) => scope.files.includes(each.file)) : named;
@@ -43,10 +53,10 @@ export async function subjectOf(kind: string, target: string | undefined, contex
   );
   const definitions = candidates.filter(({ symbol }) => symbols.includes(symbol));
   const targets = distinct(definitions);
-  const unsearched = unsearchedNote(scope, word);
+  const unsearched = formatUnsearched(scope, word);
   if (targets.length === 0) {
-    const alike = [...index.names()].filter((known) => nameFault(word, known) < Infinity);
-    const near = distinct(similarSymbols(name, file && scope.files[0], alike.flatMap(index.definitions)));
+    const alike = [...index.names()].filter((known) => nameDistance(word, known) < Infinity);
+    const near = distinct(findSimilarSymbols(name, file && scope.files[0], alike.flatMap(index.definitions)));
     const next = near.length > 0 ? `did you mean ${near.slice(0, 3).join(" or ")}?` : "pith find searches the text";
     throw new PithError("not-found", `no symbol ${name} in ${file ?? "the project"}${unsearched}; ${next}`);
   }

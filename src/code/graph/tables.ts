@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { checkPath, pathFilter } from "../../hosts/permissions/guard";
 import type { Context } from "../../system/context";
 import { isFolder } from "../../system/paths";
@@ -8,26 +8,24 @@ import { compareText } from "../../text/lists";
 import { suggestNames } from "../../text/nearest";
 import { pluralize } from "../../text/words";
 import { isTestFile } from "../file-kinds";
-import { listFiles, projectRoot } from "../index/files";
-import { type ListingPage, pageOf } from "../page";
+import { listFiles, projectRoot } from "../index/project-files";
+import { type ListingPage, pageListing } from "../listing";
 import { readSource } from "../source";
-import type { GraphRequest } from "./request";
-import { inOrderOfRunning } from "./sql/order";
-import { SqlSchema } from "./sql/schema";
-import { isSame, type SqlTable } from "./sql/table";
+import { isSameSqlName, SqlSchema, type SqlTable } from "./sql/schema";
+import type { GraphRequest } from "./subject";
 
-export interface TablesResult extends ListingPage<SqlTable> {
+interface TablesResult extends ListingPage<SqlTable> {
   readonly kind: "tables";
 }
 
 const SQL_FILE = /\.(?:sql|ddl|psql)$/i;
 
 /** `target` is a file or a folder, a table's name, or both as `PATH#table`. */
-export async function tables({ target, ...paging }: GraphRequest, context: Context): Promise<TablesResult> {
+export async function listTables({ target, ...paging }: GraphRequest, context: Context): Promise<TablesResult> {
   const isPath = target === undefined || /\/|\.sql$/i.test(target) || existsSync(resolve(context.cwd, target));
   const [path, name] = target?.includes("#") ? target.split("#") : isPath ? [target] : ["", target];
   const named = path && !isFolder(resolve(context.cwd, path)) ? readSource(path, context) : undefined;
-  const files = path && named ? [path] : sqlFiles(path, context);
+  const files = path && named ? [path] : findSqlFiles(path, context);
   const schema = new SqlSchema();
   const doubts: string[] = [];
   for (const file of files) {
@@ -45,11 +43,14 @@ export async function tables({ target, ...paging }: GraphRequest, context: Conte
     : schema.tables.sort((a, b) => compareText(a.name, b.name));
   const doubt = doubts.length > 0 ? `; ${pluralize(doubts.length, "gap")}, such as: ${doubts[0]}` : "";
   const head = `${pluralize(schema.tables.length, "table")} from ${pluralize(files.length, "file")} (! is not null)${doubt}`;
-  const word = (table: SqlTable) => wording(table, name !== undefined);
-  return { kind: "tables", ...pageOf({ command: ["graph", "tables", target], head, entries, word }, paging, context) };
+  const word = (table: SqlTable) => formatTable(table, name !== undefined);
+  return {
+    kind: "tables",
+    ...pageListing({ command: ["graph", "tables", target], head, entries, word }, paging, context),
+  };
 }
 
-function sqlFiles(path: string | undefined, context: Context): string[] {
+function findSqlFiles(path: string | undefined, context: Context): string[] {
   const { cwd, env } = context;
   const folder = path ? resolve(cwd, path) : projectRoot(cwd, env.HOME);
   checkPath(folder, "read", context);
@@ -61,18 +62,19 @@ function sqlFiles(path: string | undefined, context: Context): string[] {
       `no .sql file in ${path || "this project"}; dump the schema to one, and name that`,
     );
   const own = all.filter((file) => !isTestFile(file));
-  return inOrderOfRunning(own.length > 0 ? own : all).map((file) => relative(cwd, join(folder, file)));
+  return sortForRunning(own.length > 0 ? own : all).map((file) => relative(cwd, join(folder, file)));
 }
 
 function withNeighbours(name: string, all: readonly SqlTable[]): SqlTable[] {
-  const table = all.find((each) => isSame(each.name, name)) ?? all.find((each) => each.name.endsWith(`.${name}`));
+  const table =
+    all.find((each) => isSameSqlName(each.name, name)) ?? all.find((each) => each.name.endsWith(`.${name}`));
   const names = all.map((each) => each.name);
   if (!table) throw new PithError("not-found", `no table ${name}; ${suggestNames(name, names)}`);
-  const refersTo = (from: SqlTable, to: SqlTable) => from.foreignKeys.some((key) => isSame(key.table, to.name));
+  const refersTo = (from: SqlTable, to: SqlTable) => from.foreignKeys.some((key) => isSameSqlName(key.table, to.name));
   return [table, ...all.filter((other) => other !== table && (refersTo(table, other) || refersTo(other, table)))];
 }
 
-function wording({ name, file, line, columns, primaryKey, foreignKeys }: SqlTable, withPlace: boolean): string {
+function formatTable({ name, file, line, columns, primaryKey, foreignKeys }: SqlTable, withPlace: boolean): string {
   const fields = columns.map((column) => `${column.name} ${column.type}`.trim() + (column.isNotNull ? "!" : ""));
   const keys = foreignKeys.map(({ columns, table, references, onDelete }) => {
     const action = onDelete ? ` on delete ${onDelete}` : "";
@@ -80,4 +82,23 @@ function wording({ name, file, line, columns, primaryKey, foreignKeys }: SqlTabl
   });
   const key = primaryKey.length > 0 ? ` key ${primaryKey}` : "";
   return [`${name}(${fields.join(", ")})${key}${withPlace ? ` ${file}:${line}` : ""}`, ...keys].join("\n");
+}
+
+const UNDOES = /(?:^|[/._-])(?:down|undo|revert|rollback|downgrade)s?(?:\.sql$|\/)|(?:^|\/)U\d[^/]*__/i;
+const MIGRATES = /migrat|(?:^|\/)(?:V?\d|R__)/i;
+
+/** The files that build a schema, in the order in which they run: whole schemas, then migrations by their numbers. */
+export function sortForRunning(files: readonly string[]): string[] {
+  return files
+    .filter((file) => !UNDOES.test(file))
+    .map((file) => ({ file, key: `${MIGRATES.test(file) ? 1 : 0}${toSortKey(file)}` }))
+    .sort((a, b) => compareText(a.key, b.key))
+    .map(({ file }) => file);
+}
+
+/** Flyway runs `V1__` before `V1.1__` and `V1_2__`, whatever their folders, and `R__` last. */
+function toSortKey(file: string): string {
+  const [, version] = /^(V[\d._]+?|R)__/.exec(basename(file)) ?? [];
+  const name = version ? `~${version.replace("R", "W").replaceAll("_", ".")} ` : file;
+  return name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
 }

@@ -5,9 +5,9 @@ import type { Caller } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { memoize } from "../../text/memoize";
 import type { CodeSymbol, ParsedFile } from "../parse/symbol";
-import { isTooWide, knownFiles, projectRoot } from "./files";
-import { type FileRecord, hasWords, parsedIn, wordsIn } from "./record";
-import { isSkipReason, refresh, type SkipReason } from "./refresh";
+import { isTooWide, listKnownFiles, projectRoot } from "./project-files";
+import { type FileRecord, hasWords, unpackSymbols, unpackWords } from "./record";
+import { isSkipReason, refreshIndex, type SkipReason } from "./refresh";
 
 export interface IndexContext extends Caller {
   /** Hears the progress of a long build. */
@@ -44,11 +44,11 @@ const NOTHING: ParsedFile = { language: "", symbols: [], imports: [], isPartial:
  * A lazy one suits a few lookups: it reads records on demand, and throws `LostBlock` if one is no longer there.
  */
 export async function openIndex(context: IndexContext, { isLazy = false } = {}): Promise<CodeIndex> {
-  const { root, listed } = projectOf(context);
+  const { root, listed } = findProject(context);
   // A host's rules are slow to apply, so they are asked only about the files that an answer touches.
   const isReadable = pathFilter(context);
   const mayRead = memoize((file: string) => isReadable(join(root, file)));
-  const { files, records } = await refresh(root, listed, mayRead, context, isLazy);
+  const { files, records } = await refreshIndex(root, listed, mayRead, context, isLazy);
 
   const recordOf = (file: string) => records.get(files.get(file)?.[0] ?? "");
   const held = listed.map((file) => ({ file, record: recordOf(file) }));
@@ -58,7 +58,7 @@ export async function openIndex(context: IndexContext, { isLazy = false } = {}):
     const record = recordOf(file);
     return record && mayRead(file) ? read(record) : undefined;
   };
-  const parsed = memoize((file: string) => unpack(file, parsedIn) ?? NOTHING);
+  const parsed = memoize((file: string) => unpack(file, unpackSymbols) ?? NOTHING);
   let parsedFiles: string[] | undefined;
   let readable: string[] | undefined;
 
@@ -83,20 +83,20 @@ export async function openIndex(context: IndexContext, { isLazy = false } = {}):
       );
     }),
     names: () => new Set(listed.flatMap((file) => unpack(file, ({ names }) => names.split("\n").slice(1, -1)) ?? [])),
-    words: (file) => unpack(file, wordsIn) ?? new Map(),
+    words: (file) => unpack(file, unpackWords) ?? new Map(),
     filesWith: (word) => filesWhere(hasWords(word)),
   };
 }
 
-function projectOf({ cwd, env }: Caller): { root: string; listed: string[] } {
+function findProject({ cwd, env }: Caller): { root: string; listed: string[] } {
   const home = env.HOME ?? env.USERPROFILE;
   const root = projectRoot(cwd, home);
   if (isTooWide(root, home)) throw new PithError("refused", `${root} is too wide to index; run pith inside a project`);
-  const listed = knownFiles(root, env);
+  const listed = listKnownFiles(root, env);
   const here = `${relative(root, cwd)}/`;
   if (here === "/" || listed.some((file) => file.startsWith(here))) return { root, listed };
   // A folder that its checkout ignores, such as an installed package, is a project of its own.
   const inner = projectRoot(cwd, root);
-  const own = knownFiles(inner, env);
+  const own = listKnownFiles(inner, env);
   return own.length > 0 ? { root: inner, listed: own } : { root, listed };
 }

@@ -35,19 +35,19 @@ export function packRecord({ language, isPartial, imports, symbols }: ParsedFile
   for (const word of text.match(/[^\0-\x7f]/.test(text) ? WORD : ASCII_WORD) ?? []) {
     counts.set(word, (counts.get(word) ?? 0) + 1);
   }
-  let content = JSON.stringify([language, isPartial, imports, symbols.map(rowOf)] satisfies Packed);
+  let content = JSON.stringify([language, isPartial, imports, symbols.map(packSymbol)] satisfies Packed);
   for (const [word, count] of counts) if (word.length <= MAX_WORD) content += `\n${word} ${count}`;
   const names = ["", ...new Set(symbols.map(({ name }) => name)), ""].join("\n");
   // Copied, because a slice of a string keeps the whole file's text alive.
   return { names: `${Buffer.from(names)}`, bytes: Buffer.from(content) };
 }
 
-export function parsedIn({ bytes }: FileRecord): ParsedFile {
+export function unpackSymbols({ bytes }: FileRecord): ParsedFile {
   const [language, isPartial, imports, rows]: Packed = JSON.parse(bytes.toString("utf8", 0, wordsStart(bytes)));
-  return { language, symbols: rows.map(symbolOf), imports, isPartial };
+  return { language, symbols: rows.map(unpackSymbol), imports, isPartial };
 }
 
-export function wordsIn({ bytes }: FileRecord): Map<string, number> {
+export function unpackWords({ bytes }: FileRecord): Map<string, number> {
   const words = new Map<string, number>();
   const parts = bytes.toString("utf8", wordsStart(bytes)).split(/[\n ]/);
   for (let at = 1; at < parts.length; at += 2) words.set(parts[at] ?? "", Number(parts[at + 1]));
@@ -65,11 +65,22 @@ function wordsStart(bytes: Buffer): number {
   return at < 0 ? bytes.length : at;
 }
 
-function rowOf({ name, kind, owners, depth, firstLine, nameLine, lastLine, span, signature, body }: CodeSymbol): Row {
+function packSymbol({
+  name,
+  kind,
+  owners,
+  depth,
+  firstLine,
+  nameLine,
+  lastLine,
+  span,
+  signature,
+  body,
+}: CodeSymbol): Row {
   return [name, kind, owners, depth, firstLine, nameLine, lastLine, ...span, ...signature, ...(body ?? [])];
 }
 
-function symbolOf([name, kind, owners, depth, firstLine, nameLine, lastLine, ...offsets]: Row): CodeSymbol {
+function unpackSymbol([name, kind, owners, depth, firstLine, nameLine, lastLine, ...offsets]: Row): CodeSymbol {
   const [start, end, signatureStart, signatureEnd, bodyStart, bodyEnd = 0] = offsets;
   const lines = { firstLine, nameLine, lastLine };
   const body = bodyStart === undefined ? {} : { body: [bodyStart, bodyEnd] as const };

@@ -5,13 +5,13 @@ import { basename, extname, join } from "node:path";
 import { attempt, errorMessage } from "../../text/errors";
 import { formatCount } from "../../text/words";
 import { expectManyFiles } from "../parse/grammars" with { load: "lazy" };
-import { languageOf } from "../parse/languages";
+import { detectLanguage } from "../parse/languages";
 import { parseFile } from "../parse/parse";
 import { decodeSource, HUGE_BYTES, whySkipped } from "../source";
 import type { IndexContext } from "./index";
-import type { IndexEntry, IndexLayer } from "./layer";
 import { type FileRecord, packRecord } from "./record";
-import { borrowRecords, hashOf, loadSnapshot, saveSnapshot } from "./snapshot";
+import type { IndexEntry, IndexLayer } from "./storage";
+import { borrowRecords, hashWithVersion, loadIndex, saveIndex } from "./storage";
 
 const SKIP_REASONS = ["binary", "minified", "huge", "unreadable"] as const;
 export type SkipReason = (typeof SKIP_REASONS)[number];
@@ -27,14 +27,14 @@ const WORTH_BORROWING = 20;
 /** About a megabyte of source. */
 const WORTH_OPTIMIZING = 100;
 
-export async function refresh(
+export async function refreshIndex(
   root: string,
   listed: readonly string[],
   mayRead: (file: string) => boolean,
   context: IndexContext,
   isLazy: boolean,
 ): Promise<IndexLayer> {
-  const { files: before, records, recent } = loadSnapshot(context.env, root, isLazy);
+  const { files: before, records, recent } = loadIndex(context.env, root, isLazy);
   const files: IndexLayer["files"] = new Map();
   let isChanged = false;
   const enter = (file: string, entry: IndexEntry) => {
@@ -52,12 +52,12 @@ export async function refresh(
   const unseen: [file: string, stamp: number[], key: string][] = [];
   for (const file of listed) {
     const known = before.get(file);
-    const stats = known || !extname(file) || languageOf(file) ? statsOf(`${root}/${file}`) : undefined;
+    const stats = known || !extname(file) || detectLanguage(file) ? readStats(`${root}/${file}`) : undefined;
     if (!stats?.isFile()) continue;
     if (known && bearsStamp(known, stats)) files.set(file, known);
     else if (mayRead(file)) {
-      const stamp = stampOf(stats);
-      const { key, text } = contentOf(join(root, file));
+      const stamp = makeStamp(stats);
+      const { key, text } = readContent(join(root, file));
       if (text === undefined || records.has(key)) enter(file, [key, ...stamp]);
       else unseen.push([file, stamp, key]);
     }
@@ -68,8 +68,8 @@ export async function refresh(
     for (const [key, record] of borrowRecords(context.env, root, wanted)) keep(key, record);
   }
   if (unseen.filter(([, , key]) => !records.has(key)).length >= WORTH_OPTIMIZING) expectManyFiles();
-  const save = () => saveSnapshot(context.env, root, { files, records, recent });
-  const [oftenReport, oftenSave] = [every(PROGRESS_MS), every(SAVE_MS)];
+  const save = () => saveIndex(context.env, root, { files, records, recent });
+  const [oftenReport, oftenSave] = [throttle(PROGRESS_MS), throttle(SAVE_MS)];
   for (const [done, [file, stamp, key]] of unseen.entries()) {
     try {
       enter(file, [records.has(key) ? key : await addRecord(join(root, file), keep), ...stamp]);
@@ -84,10 +84,10 @@ export async function refresh(
   return { files, records };
 }
 
-const statsOf = (path: string) => attempt(() => lstatSync(path));
+const readStats = (path: string) => attempt(() => lstatSync(path));
 
 /** Empty where the times prove nothing. No program can set `ctime` back. */
-function stampOf({ size, ino, mtimeMs, ctimeMs }: Stats): number[] {
+function makeStamp({ size, ino, mtimeMs, ctimeMs }: Stats): number[] {
   return Date.now() - ctimeMs < TICK_MS ? [] : [size, ino, mtimeMs, ctimeMs];
 }
 
@@ -95,27 +95,29 @@ const bearsStamp = (entry: IndexEntry, { size, ino, mtimeMs, ctimeMs }: Stats) =
   entry[1] === size && entry[2] === ino && entry[3] === mtimeMs && entry[4] === ctimeMs;
 
 /** Without text, the key is the reason for skipping the file, or empty if it is no source at all. */
-function contentOf(path: string): { key: string; text?: string } {
-  const skip = (reason: SkipReason) => ({ key: languageOf(path) ? reason : "" });
-  if ((statsOf(path)?.size ?? 0) > HUGE_BYTES) return skip("huge");
+function readContent(path: string): { key: string; text?: string } {
+  const skip = (reason: SkipReason) => ({ key: detectLanguage(path) ? reason : "" });
+  if ((readStats(path)?.size ?? 0) > HUGE_BYTES) return skip("huge");
   const bytes = attempt(() => readFileSync(path));
   if (!bytes) return skip("unreadable");
   const reason = whySkipped(bytes, path);
   if (reason) return skip(reason);
   const { text } = decodeSource(bytes);
-  return languageOf(path, text) ? { key: hashOf(extname(path) || basename(path), "\0", bytes), text } : { key: "" };
+  return detectLanguage(path, text)
+    ? { key: hashWithVersion(extname(path) || basename(path), "\0", bytes), text }
+    : { key: "" };
 }
 
 /** Reads the file anew, since memory cannot hold them all, and returns the key of what it read. */
 async function addRecord(path: string, keep: (key: string, record: FileRecord) => void): Promise<string> {
-  const { key, text } = contentOf(path);
+  const { key, text } = readContent(path);
   if (text === undefined) return key;
   const parsed = await parseFile(path, text);
   if (parsed) keep(key, packRecord(parsed, text));
   return parsed ? key : "";
 }
 
-function every(intervalMs: number): (work: () => void) => void {
+function throttle(intervalMs: number): (work: () => void) => void {
   let last = Date.now();
   return (work) => {
     if (Date.now() - last < intervalMs) return;

@@ -2,10 +2,8 @@
 
 import type { Node, QueryMatch } from "web-tree-sitter";
 import { lineFinder } from "../../text/offsets";
-import { declaredBy } from "./c-family";
-import { extentOf } from "./extent";
+import { type Extent, measureExtent } from "./extent";
 import type { Language } from "./languages";
-import { extendHeadings } from "./sections";
 import type { CodeSymbol, Import } from "./symbol";
 
 const NOT_A_KIND = /^(?:_|import|(?:name|owner|body)$)/;
@@ -22,19 +20,19 @@ const HAS_METHODS = new Set([
   "extension",
 ]);
 
-const captured = ({ captures }: QueryMatch, name: string) =>
+const listCaptured = ({ captures }: QueryMatch, name: string) =>
   captures.filter((capture) => capture.name === name).map(({ node }) => node);
 
-const unquoted = ({ text }: Node) =>
+const unquote = ({ text }: Node) =>
   text
     .trim()
     .replace(/^(["'`])(.*)\1$/s, "$2")
     .replace(/\s+/g, " ");
 
-export function symbolsIn(matches: readonly QueryMatch[], text: string, language: Language): CodeSymbol[] {
+export function extractSymbols(matches: readonly QueryMatch[], text: string, language: Language): CodeSymbol[] {
   const lineAt = lineFinder(text);
   const open: CodeSymbol[] = [];
-  return definitionsIn(matches, text, language).map(({ name, nameStart, kind, owners, extent }) => {
+  return extractDefinitions(matches, text, language).map(({ name, nameStart, kind, owners, extent }) => {
     const [start, end] = extent.span;
     while (open.length > 0 && !encloses(open.at(-1), start, end)) open.pop();
     const parent = open.at(-1);
@@ -60,32 +58,32 @@ function encloses(outer: CodeSymbol | undefined, start: number, end: number): bo
 }
 
 /** Where several patterns match one name, the first in the query decides. One without a kind hides the name. */
-function definitionsIn(matches: readonly QueryMatch[], text: string, { wrappers, nameless }: Language) {
+function extractDefinitions(matches: readonly QueryMatch[], text: string, { wrappers, nameless }: Language) {
   const taken = new Set<number>();
   const takenBodies = new Set<number | undefined>();
   const definitions = matches
     .toSorted((a, b) => a.patternIndex - b.patternIndex)
     .flatMap((match) => {
       const whole = match.captures.find(({ name }) => !NOT_A_KIND.test(name));
-      const marked = captured(match, "name");
+      const marked = listCaptured(match, "name");
       // `module.exports = function start() {}` is known as `start`.
       const own = marked.every((node) => nameless.includes(node.text)) && whole?.node.childForFieldName("name");
-      const declared = (own ? [own] : marked).map((node) => declaredBy(node));
+      const declared = (own ? [own] : marked).map((node) => findDeclaredName(node));
       const names = declared.map(({ name }) => name);
       const nameStart = names[0]?.startIndex;
       if (nameStart === undefined || taken.has(nameStart)) return [];
       taken.add(nameStart);
       if (!whole) return [];
       const { drop, level } = match.setProperties ?? {};
-      const spelled = names.map(unquoted).join(".");
+      const spelled = names.map(unquote).join(".");
       const name = drop ? spelled.replace(new RegExp(drop, "g"), "").trim() : spelled;
-      const extent = extentOf(whole.node, captured(match, "body"), text, wrappers);
+      const extent = measureExtent(whole.node, listCaptured(match, "body"), text, wrappers);
       // `const a = function b() {}` is one function, known as `a`.
       if (own && extent.body && takenBodies.has(extent.body[0])) return [];
       takenBodies.add(extent.body?.[0]);
-      const owners = [...captured(match, "owner"), ...declared.flatMap(({ scopes }) => scopes)]
+      const owners = [...listCaptured(match, "owner"), ...declared.flatMap(({ scopes }) => scopes)]
         .flatMap((owner) =>
-          unquoted(owner)
+          unquote(owner)
             .replace(/[<[(].*/s, "")
             .split(/\s*(?:\.|::)\s*/),
         )
@@ -98,17 +96,43 @@ function definitionsIn(matches: readonly QueryMatch[], text: string, { wrappers,
 }
 
 /** Matches that capture the same specifier pool their names. */
-export function importsIn(matches: readonly QueryMatch[]): Import[] {
+export function extractImports(matches: readonly QueryMatch[]): Import[] {
   const imports = new Map<number, Import>();
   for (const match of matches) {
-    const [node] = captured(match, "import");
+    const [node] = listCaptured(match, "import");
     if (!node) continue;
-    const names = [...(imports.get(node.startIndex)?.names ?? []), ...captured(match, "import.name").map(unquoted)];
+    const names = [...(imports.get(node.startIndex)?.names ?? []), ...listCaptured(match, "import.name").map(unquote)];
     imports.set(node.startIndex, {
-      specifier: unquoted(node),
+      specifier: unquote(node),
       names: [...new Set(names)],
       line: node.startPosition.row + 1,
     });
   }
   return [...imports].sort(([a], [b]) => a - b).map(([, each]) => each);
+}
+
+// What C and C++ need beyond a query.
+
+const HOLDS_NAME = /_declarator$|^(?:qualified_identifier|template_(?:function|method|type))$/;
+
+/** A name may lie at any depth, as in `*(*Desk::next)(int)`. Any other node is its own name. */
+function findDeclaredName(node: Node, scopes: readonly Node[] = []): { name: Node; scopes: readonly Node[] } {
+  if (node.type === "operator_cast") return { name: node.childForFieldName("type") ?? node, scopes };
+  if (!HOLDS_NAME.test(node.type)) return { name: node, scopes };
+  const inner = node.childForFieldName("declarator") ?? node.childForFieldName("name") ?? node.lastNamedChild;
+  const scope = node.childForFieldName("scope");
+  return inner ? findDeclaredName(inner, scope ? [...scopes, scope] : scopes) : { name: node, scopes };
+}
+
+/** Gives each heading what follows it, up to the next heading of its level or above. */
+function extendHeadings(definitions: readonly { level: number; extent: Extent }[], text: string): void {
+  const startOfLevel: number[] = [];
+  for (const heading of definitions.filter(({ level }) => level > 0).reverse()) {
+    const { span, signature } = heading.extent;
+    const limit = startOfLevel.slice(0, heading.level + 1).reduce((a, b) => Math.min(a, b), text.length);
+    startOfLevel[heading.level] = span[0];
+    const rest = text.slice(span[1], limit);
+    const body = [limit - rest.trimStart().length, span[1] + rest.trimEnd().length] as const;
+    if (body[0] < body[1]) heading.extent = { span: [span[0], body[1]], signature, body };
+  }
 }

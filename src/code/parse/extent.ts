@@ -22,45 +22,50 @@ export function isAnnotation({ type, startIndex }: Node, text: string): boolean 
 }
 
 /** `parts` are the nodes captured as the body, if any. */
-export function extentOf(definition: Node, parts: readonly Node[], text: string, wrappers: readonly string[]): Extent {
-  const whole = wrapped(definition, wrappers);
+export function measureExtent(
+  definition: Node,
+  parts: readonly Node[],
+  text: string,
+  wrappers: readonly string[],
+): Extent {
+  const whole = climbWrappers(definition, wrappers);
   const body = parts[0] ?? definition.childForFieldName("body");
   const last = parts.at(-1) ?? body;
-  const end = endOf(heredocAfter(whole, text) ?? (last && last.endIndex > whole.endIndex ? last : whole), text);
-  const bodyEnd = Math.min(end, trimmed(text, last?.endIndex ?? 0));
+  const end = findEnd(findHeredocAfter(whole, text) ?? (last && last.endIndex > whole.endIndex ? last : whole), text);
+  const bodyEnd = Math.min(end, trimEnd(text, last?.endIndex ?? 0));
   const isDecorated = "@[#".includes(text.charAt(whole.startIndex));
   const start = (isDecorated ? firstToken(whole) : undefined) ?? whole.startIndex;
-  const span = [preambleStart(whole, text), end] as const;
+  const span = [findPreambleStart(whole, text), end] as const;
   if (!body || body.startIndex >= bodyEnd) return { span, signature: [start, end] };
   const opening = beginsLine(text, body.startIndex) ? firstComment(body) : body;
   return {
     span,
-    signature: [start, Math.max(start, trimmed(text, opening.startIndex))],
+    signature: [start, Math.max(start, trimEnd(text, opening.startIndex))],
     body: [opening.startIndex, bodyEnd],
   };
 }
 
 /** Ruby's grammar puts the body of `A = <<END` after the statement. */
-function heredocAfter(node: Node, text: string): Node | undefined {
+function findHeredocAfter(node: Node, text: string): Node | undefined {
   if (!text.slice(Math.max(node.startIndex, node.endIndex - 200), node.endIndex).includes("<<")) return undefined;
   let body: Node | undefined;
   for (let next = node.nextSibling; next?.type === "heredoc_body"; next = next.nextSibling) body = next;
   return body;
 }
 
-function trimmed(text: string, end: number): number {
+function trimEnd(text: string, end: number): number {
   while (text.charCodeAt(end - 1) <= 32) end--;
   return end;
 }
 
 /** Grammars let a node take in the comments that follow its closing brace, or that stand above the next one. */
-function endOf(node: Node, text: string, limit = node.endIndex): number {
-  const end = Math.max(node.startIndex, trimmed(text, limit));
+function findEnd(node: Node, text: string, limit = node.endIndex): number {
+  const end = Math.max(node.startIndex, trimEnd(text, limit));
   const tail = node.descendantForIndex(end - 1, end);
   if (!tail?.type.endsWith("comment") || tail.startIndex <= node.startIndex) return end;
   const isOutside =
-    tail.startPosition.column <= node.startPosition.column || text[trimmed(text, tail.startIndex) - 1] === "}";
-  return isOutside ? endOf(node, text, tail.startIndex) : end;
+    tail.startPosition.column <= node.startPosition.column || text[trimEnd(text, tail.startIndex) - 1] === "}";
+  return isOutside ? findEnd(node, text, tail.startIndex) : end;
 }
 
 /** A body without braces begins with the comments before it. */
@@ -69,10 +74,10 @@ function firstComment(node: Node): Node {
   return before?.type.endsWith("comment") ? firstComment(before) : node;
 }
 
-function wrapped(node: Node, wrappers: readonly string[]): Node {
+function climbWrappers(node: Node, wrappers: readonly string[]): Node {
   const parent = wrappers.length > 0 ? node.parent : null;
   if (!parent || !wrappers.includes(parent.type)) return node;
-  return hasTwin(node, parent) ? node : wrapped(parent, wrappers);
+  return hasTwin(node, parent) ? node : climbWrappers(parent, wrappers);
 }
 
 /** Stops at the first, since one declaration may hold thousands of names. */
@@ -100,7 +105,7 @@ function firstToken(node: Node): number | undefined {
  * Takes in the annotations above, with any comments among them, and the comments just above those.
  * A comment that ends another line of code, or speaks of the whole file, stays outside.
  */
-function preambleStart(node: Node, text: string): number {
+function findPreambleStart(node: Node, text: string): number {
   let [start, isAttached] = [node.startIndex, true];
   for (let above = nodeBefore(node); above; above = nodeBefore(above)) {
     if (isAnnotation(above, text)) isAttached = true;

@@ -21,7 +21,7 @@ export const PARSER_VERSION: string = table.version;
 const SHEBANG = /^#! ?(?:\S*\/)?(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z-]+)/;
 
 /** The name of a file's language: by its name, its extension, or the interpreter on its first line. */
-export function languageOf(path: string, text = ""): string | undefined {
+export function detectLanguage(path: string, text = ""): string | undefined {
   const name = basename(path);
   const listing = (list: "files" | "extensions" | "interpreters", word?: string) =>
     word === undefined ? undefined : LANGUAGES.find((language) => language[list].includes(word))?.name;

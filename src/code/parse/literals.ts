@@ -22,12 +22,12 @@ const COMMON =
 
 /** In the order of the text. A string includes what it interpolates. */
 export async function findLiterals(path: string, text: string): Promise<Literal[]> {
-  return (await withTree(path, text, ({ rootNode }) => literalsUnder(rootNode, text))) ?? commonLiterals(text, 0);
+  return (await withTree(path, text, ({ rootNode }) => collectLiterals(rootNode, text))) ?? guessLiterals(text, 0);
 }
 
-export function literalsUnder(root: Node, text: string): Literal[] {
+export function collectLiterals(root: Node, text: string): Literal[] {
   const types = root.tree.language.types.filter(
-    (type) => type && (kindOf(type) || type === "raw_text" || type === "element"),
+    (type) => type && (classifyLiteral(type) || type === "raw_text" || type === "element"),
   );
   const literals: Literal[] = [];
   for (const node of types.length > 0 ? root.descendantsOfType(types) : []) {
@@ -35,9 +35,9 @@ export function literalsUnder(root: Node, text: string): Literal[] {
     if (!node.isNamed || node.endIndex <= (last?.span[1] ?? 0)) continue;
     const isElement = node.type === "element";
     if (isElement && !PREFORMATTED.test(text.slice(node.startIndex, node.startIndex + 10))) continue;
-    const [kind, span] = [isElement ? "string" : kindOf(node.type), spanOfLiteral(node, text)];
+    const [kind, span] = [isElement ? "string" : classifyLiteral(node.type), measureLiteral(node, text)];
     // HTML leaves its scripts and styles unparsed.
-    if (!kind) literals.push(...commonLiterals(text.slice(...span), span[0]));
+    if (!kind) literals.push(...guessLiterals(text.slice(...span), span[0]));
     else if (last && span[0] < last.span[1]) literals[literals.length - 1] = { ...last, span: [last.span[0], span[1]] };
     else literals.push({ kind, span });
   }
@@ -56,14 +56,14 @@ export function literalAt(literals: readonly Literal[], offset: number): Literal
   return found && found.span[0] <= offset ? found : undefined;
 }
 
-function kindOf(type: string): Literal["kind"] | undefined {
+function classifyLiteral(type: string): Literal["kind"] | undefined {
   if (type.endsWith("comment")) return "comment";
   if (SCALAR.test(type)) return "scalar";
   return STRING.test(type) ? "string" : undefined;
 }
 
 /** A heredoc's body and its closing word begin with the line break before them, since their indent counts too. */
-function spanOfLiteral({ type, startIndex, endIndex }: Node, text: string): Span {
+function measureLiteral({ type, startIndex, endIndex }: Node, text: string): Span {
   let [start, end] = [startIndex, endIndex];
   if (/(?:comment|scalar)$/.test(type)) while (/[\r\n]/.test(text.charAt(end - 1))) end--;
   if (type.startsWith("heredoc_") && type !== "heredoc_template") {
@@ -73,7 +73,7 @@ function spanOfLiteral({ type, startIndex, endIndex }: Node, text: string): Span
   return [start, end];
 }
 
-function commonLiterals(text: string, offset: number): Literal[] {
+function guessLiterals(text: string, offset: number): Literal[] {
   return [...text.matchAll(COMMON)].map(({ 0: found, 1: string, index }) => ({
     kind: string ? "string" : "comment",
     span: [offset + index, offset + index + found.length],

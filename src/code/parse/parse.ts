@@ -1,21 +1,19 @@
-import type { Tree } from "web-tree-sitter";
-import { boundedParse } from "./bounded-parse";
-import { importsIn, symbolsIn } from "./definitions";
+import type { Node, QueryMatch, Range, Tree } from "web-tree-sitter";
+import { extractImports, extractSymbols } from "./definitions";
 import { type Grammar, loadGrammar } from "./grammars" with { load: "lazy" };
-import { LANGUAGES, type Language, languageOf } from "./languages";
-import { withMatches } from "./matches";
-import { respelled } from "./respell";
+import { detectLanguage, LANGUAGES, type Language } from "./languages";
+import { respell } from "./respell";
 import type { ParsedFile } from "./symbol";
 
 /** A file's symbols and imports, or nothing if its language is unknown. */
 export async function parseFile(path: string, text: string): Promise<ParsedFile | undefined> {
   const language = languageFor(path, text);
   if (!language) return undefined;
-  const readable = respelled(text, language.name);
+  const readable = respell(text, language.name);
   return parse(readable, language, ({ rootNode }, grammar) =>
     withMatches(rootNode, readable, grammar, (matches) => {
-      const symbols = symbolsIn(matches, text, language);
-      return { language: language.name, symbols, imports: importsIn(matches), isPartial: rootNode.hasError };
+      const symbols = extractSymbols(matches, text, language);
+      return { language: language.name, symbols, imports: extractImports(matches), isPartial: rootNode.hasError };
     }),
   );
 }
@@ -30,21 +28,98 @@ export async function withTree<T>(
 ): Promise<T | undefined> {
   const language = languageFor(path, text);
   if (!language) return undefined;
-  return parse(respelled(text, language.name, { keepsMacros }), language, (tree) => use(tree, language.name));
+  return parse(respell(text, language.name, { keepsMacros }), language, (tree) => use(tree, language.name));
 }
 
 function languageFor(path: string, text: string): Language | undefined {
-  const name = languageOf(path, text);
+  const name = detectLanguage(path, text);
   return LANGUAGES.find((each) => each.name === name);
 }
 
 async function parse<T>(text: string, language: Language, use: (tree: Tree, grammar: Grammar) => T) {
   const grammar = await loadGrammar(language);
-  const tree = boundedParse(grammar, text);
+  const tree = parseWithReadLimit(grammar, text);
   if (!tree) return undefined;
   try {
     return use(tree, grammar);
   } finally {
     tree.delete();
   }
+}
+
+/** Each read is of some 5,000 characters, so this is the whole text 50 times over. */
+const mostReads = (text: string) => 1000 + text.length / 100;
+
+/** After an error, some grammars scan to the end of the text for every token. Such a parse finds the text ended early. */
+export function parseWithReadLimit({ parser }: Grammar, text: string, includedRanges?: Range[]): Tree | null {
+  let left = mostReads(text);
+  const tree = parser.parse((index) => (left-- > 0 ? text.slice(index) : ""), null, { includedRanges });
+  // Nodes read their text through the same function.
+  left = Infinity;
+  return tree;
+}
+
+/** Finding a node's parent takes time in proportion to its depth, so deeper definitions are no symbols. */
+const SHALLOW = { maxStartDepth: 500 };
+
+/** Lends a query's matches. What an error derailed, and the inside of each `@_inner`, is parsed as a file of its own. */
+export function withMatches<T>(root: Node, text: string, grammar: Grammar, use: (matches: QueryMatch[]) => T): T {
+  const trees: Tree[] = [];
+  const matchesIn = (range: Range) => {
+    const tree = parseWithReadLimit(grammar, text, [range]);
+    if (!tree) return [];
+    trees.push(tree);
+    return grammar.query.matches(tree.rootNode, SHALLOW);
+  };
+  try {
+    const derailed = findMisreadRanges(root, text);
+    const isSound = (match: QueryMatch) => !derailed.some((range) => beginsIn(range, match));
+    let matches = grammar.query.matches(root, SHALLOW).filter(isSound).concat(derailed.flatMap(matchesIn));
+    for (let fresh = matches; fresh.length > 0; matches = matches.concat(fresh)) {
+      fresh = fresh.flatMap(innerRanges).flatMap(matchesIn);
+    }
+    return use(matches);
+  } finally {
+    for (const tree of trees) tree.delete();
+  }
+}
+
+function beginsIn({ startIndex, endIndex }: Range, { captures }: QueryMatch): boolean {
+  const start = captures[0]?.node.startIndex ?? -1;
+  return startIndex <= start && start < endIndex;
+}
+
+function innerRanges({ captures }: QueryMatch): Range[] {
+  return captures
+    .filter(({ name }) => name === "_inner")
+    .map(({ node: { startIndex, endIndex, startPosition, endPosition } }) => ({
+      startIndex: startIndex + 1,
+      endIndex: endIndex - 1,
+      startPosition,
+      endPosition,
+    }));
+}
+
+/** A blank line, then perhaps comments, then unindented code that does not close, continue or label anything. */
+const FRESH_START = /\n[ \t\r]*\n(?=(?:(?:\/[/*]|# | ?\*)[^\n]*\n)*(?!(?:else|end)\b|\w+:\s)(?:[\w@]|#\[))/g;
+const HOLDS_DECLARATIONS = /^(?:declaration_list|preproc_(?:if|el)\w*)$/;
+
+/** One error can make a grammar misread all that follows. These stretches parse better one at a time. */
+export function findMisreadRanges(root: Node, text: string): Range[] {
+  if (!root.hasError) return [];
+  const cuts = [{ index: 0, isBroken: false }];
+  for (const { index: blank, 0: gap } of text.matchAll(FRESH_START)) {
+    const index = blank + gap.length;
+    const across = root.descendantForIndex(blank - 1, index + 1) ?? root;
+    const isBetween = !across.isError && (across.id === root.id || HOLDS_DECLARATIONS.test(across.type));
+    if (isBetween || across.hasError) cuts.push({ index, isBroken: !isBetween });
+  }
+  let row = 0;
+  return cuts.flatMap(({ index: startIndex, isBroken }, at) => {
+    const next = cuts[at + 1];
+    const endIndex = next?.index ?? text.length;
+    const startPosition = { row, column: 0 };
+    row += text.slice(startIndex, endIndex).split("\n").length - 1;
+    return isBroken || next?.isBroken ? { startIndex, endIndex, startPosition, endPosition: { row, column: 0 } } : [];
+  });
 }

@@ -91,7 +91,7 @@ const RESPELLINGS: Readonly<Record<string, readonly Respelling[]>> = {
   swift: [[/^[ \t]*#(?:if|else|elseif|endif)\b.*/gm, filledWith(" ")]],
 };
 
-export function respelled(text: string, language: string, { keepsMacros = false } = {}): string {
+export function respell(text: string, language: string, { keepsMacros = false } = {}): string {
   const respellings = RESPELLINGS[language] ?? [];
   if (keepsMacros && respellings === MACROS) return text;
   return respellings.reduce((rest, [pattern, replace]) => rest.replace(pattern, replace), text);

@@ -1,17 +1,26 @@
 // From a target to the lines that it means.
 
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { ALL_LINES, type LineRange } from "../../text/ranges";
 import { pluralize } from "../../text/words";
-import { rangesOf, splitLines } from "../excerpt";
+import { splitLines, toLineRanges } from "../excerpt";
+import { type CodeIndex, openIndex } from "../index/index";
+import { LostBlock } from "../index/storage";
 import { type CodeSymbol, qualifiedName } from "../parse/symbol";
-import { findDefinitions, parseTarget } from "../target";
-import { lengthOf, type OpenFile, openFile, type ParsedOpenFile, shownPath, someOf, withSymbols } from "./file";
-import type { IndexedProject } from "./project";
-import { type Similar, type SimilarName, similarSymbols } from "./similar";
+import { findDefinitions, nameParts, parseTarget } from "../target";
+import {
+  formatLength,
+  listFirstFew,
+  type OpenFile,
+  openFile,
+  type ParsedOpenFile,
+  parseOpenFile,
+  toShownPath,
+} from "./open-file";
+import { type FileSymbol, findSimilarSymbols, nameDistance, type SimilarSymbol } from "./similar-names";
 
 export interface Slice {
   readonly file: OpenFile | ParsedOpenFile;
@@ -22,14 +31,14 @@ export interface Slice {
 /** Why a target has no answer, and what it may have meant. */
 export interface Miss {
   readonly message: string;
-  readonly candidates: readonly SimilarName[];
+  readonly candidates: readonly FileSymbol[];
   /** The first candidate, where it is clearly the one meant. */
   readonly likeliest?: Slice;
   /** The file that was searched in vain. */
   readonly file?: ParsedOpenFile;
 }
 
-export interface LocatedSymbol {
+export interface LocatedTarget {
   readonly slices: readonly Slice[];
   readonly miss?: Miss;
 }
@@ -41,50 +50,53 @@ const NEAREST = 3;
 const CLEAR_FAULT = 1.5;
 const CLEAR_LEAD = 0.5;
 
-export async function locate(text: string, project: IndexedProject, context: Context): Promise<LocatedSymbol> {
+export async function locateTarget(text: string, project: IndexedProject, context: Context): Promise<LocatedTarget> {
   const exists = (path: string) => existsSync(resolve(context.cwd, path));
   const target = parseTarget(text, exists);
-  if (target.name === undefined) return { slices: [byRanges(openFile(target.file, context), target.ranges)] };
+  if (target.name === undefined) return { slices: [sliceByRanges(openFile(target.file, context), target.ranges)] };
   const { name } = target;
   if (target.file === undefined) {
     const found = await project.named(name);
-    if (found.length > 0) return namesakes(name, found, (candidate) => project.open(candidate));
-    const but = project.skipped.length > 0 ? `, apart from ${someOf(project.skipped)}` : "";
-    return wrongName(
+    if (found.length > 0) return answerWithMatches(name, found, (candidate) => project.open(candidate));
+    const but = project.skipped.length > 0 ? `, apart from ${listFirstFew(project.skipped)}` : "";
+    return answerWithNearest(
       `no symbol ${name} in this project${but}`,
-      similarSymbols(name, undefined, await project.near(name)),
+      findSimilarSymbols(name, undefined, await project.near(name)),
       project,
     );
   }
 
-  const path = shownPath(target.file, context);
+  const path = toShownPath(target.file, context);
   // The named file still deserves an answer where the project cannot be indexed.
-  const elsewhere = async () => (await project.near(name).catch(expected)).filter(({ file }) => file !== path);
+  const elsewhere = async () => (await project.near(name).catch(ignorePithError)).filter(({ file }) => file !== path);
   if (!exists(path)) {
-    const similar = similarSymbols(name, path, await elsewhere());
-    if (similar.length > 0) return wrongName(`no file ${path}`, similar, project);
+    const similar = findSimilarSymbols(name, path, await elsewhere());
+    if (similar.length > 0) return answerWithNearest(`no file ${path}`, similar, project);
   }
-  const file = await withSymbols(openFile(target.file, context));
+  const file = await parseOpenFile(openFile(target.file, context));
   const here = (symbols: readonly CodeSymbol[]) => symbols.map((symbol) => ({ file: path, symbol }));
   const found = findDefinitions(file.parsed.symbols, name);
-  if (found.length > 0) return namesakes(name, here(found), () => file);
-  const similar = similarSymbols(name, path, [...here(file.parsed.symbols), ...(await elsewhere())]);
+  if (found.length > 0) return answerWithMatches(name, here(found), () => file);
+  const similar = findSimilarSymbols(name, path, [...here(file.parsed.symbols), ...(await elsewhere())]);
   const doubt = file.parsed.isPartial ? ", whose outline is partial: it has a syntax error" : "";
-  return wrongName(`no symbol ${name} in ${path}${doubt}`, similar, project, file);
+  return answerWithNearest(`no symbol ${name} in ${path}${doubt}`, similar, project, file);
 }
 
-function byRanges(file: OpenFile, ranges?: readonly LineRange[]): Slice {
+function sliceByRanges(file: OpenFile, ranges?: readonly LineRange[]): Slice {
   const count = splitLines(file.text).length;
   const first = ranges?.[0]?.first ?? 0;
   if (first <= count) return { file, ranges: ranges ?? ALL_LINES };
-  throw new PithError("not-found", `${file.name} has ${lengthOf(file)}, and no line ${first}; ask for earlier lines`);
+  throw new PithError(
+    "not-found",
+    `${file.name} has ${formatLength(file)}, and no line ${first}; ask for earlier lines`,
+  );
 }
 
-function namesakes(
+function answerWithMatches(
   name: string,
-  found: readonly SimilarName[],
-  open: (each: SimilarName) => ParsedOpenFile,
-): LocatedSymbol {
+  found: readonly FileSymbol[],
+  open: (each: FileSymbol) => ParsedOpenFile,
+): LocatedTarget {
   const distinct = [...new Map(found.map((each) => [`${each.file}#${qualifiedName(each.symbol)}`, each])).values()];
   if (distinct.length > MOST_NAMESAKES) {
     return {
@@ -92,25 +104,108 @@ function namesakes(
       miss: { message: `${pluralize(distinct.length, "symbol")} are named ${name}`, candidates: distinct },
     };
   }
-  return { slices: found.map((each) => sliceOf(each, open(each))) };
+  return { slices: found.map((each) => toSlice(each, open(each))) };
 }
 
-function wrongName(
+function answerWithNearest(
   cause: string,
-  similar: readonly Similar[],
+  similar: readonly SimilarSymbol[],
   project: IndexedProject,
   file?: ParsedOpenFile,
-): LocatedSymbol {
+): LocatedTarget {
   const message = `${cause}; ${similar.length > 0 ? "the nearest" : "none is near it, but pith find searches all text"}`;
   const [best, second] = similar;
   const isClear = best && best.fault <= CLEAR_FAULT && (second?.fault ?? Infinity) - best.fault >= CLEAR_LEAD;
-  const likeliest = isClear ? sliceOf(best, best.file === file?.name ? file : project.open(best)) : undefined;
+  const likeliest = isClear ? toSlice(best, best.file === file?.name ? file : project.open(best)) : undefined;
   return { slices: [], miss: { message, candidates: similar.slice(0, NEAREST), likeliest, file } };
 }
 
-const sliceOf = ({ symbol }: SimilarName, file: ParsedOpenFile): Slice => ({ file, ranges: rangesOf(symbol), symbol });
+const toSlice = ({ symbol }: FileSymbol, file: ParsedOpenFile): Slice => ({
+  file,
+  ranges: toLineRanges(symbol),
+  symbol,
+});
 
-function expected(error: unknown): SimilarName[] {
+function ignorePithError(error: unknown): FileSymbol[] {
   if (error instanceof PithError) return [];
   throw error;
+}
+
+/** The symbols of every file that the caller may read. The index opens only once a target needs it. */
+export class IndexedProject {
+  #index: CodeIndex | undefined;
+  /** Files that are parsed in the caller's encoding, in which the index's offsets do not hold. */
+  readonly #recoded = new Map<string, ParsedOpenFile>();
+
+  constructor(readonly context: Context) {}
+
+  async named(name: string): Promise<FileSymbol[]> {
+    const candidates = await this.#definitions(() => listSpellings(name));
+    const found = new Set(
+      findDefinitions(
+        candidates.map(({ symbol }) => symbol),
+        name,
+      ),
+    );
+    return candidates.filter(({ symbol }) => found.has(symbol));
+  }
+
+  near(name: string): Promise<FileSymbol[]> {
+    const spellings = listSpellings(name);
+    const isNear = (known: string) => spellings.some((typed) => nameDistance(typed, known) < Infinity);
+    return this.#definitions((index) => [...index.names()].filter(isNear));
+  }
+
+  /** The source files that were not searched, each with the reason. */
+  get skipped(): string[] {
+    const { root = "", skipped = [] } = this.#index ?? {};
+    return skipped.map(({ file, reason }) => `${toShownPath(join(root, file), this.context)} (${reason})`);
+  }
+
+  /** The file of a symbol that was found here. The index has parsed it already. */
+  open({ file }: FileSymbol): ParsedOpenFile {
+    const index = this.#index as CodeIndex;
+    return (
+      this.#recoded.get(file) ?? {
+        ...openFile(file, this.context),
+        parsed: index.parsed(relative(index.root, resolve(this.context.cwd, file))),
+      }
+    );
+  }
+
+  async #definitions(namesIn: (index: CodeIndex) => string[]): Promise<FileSymbol[]> {
+    const indexed = await this.#indexed(namesIn);
+    if (!this.context.encoding) return indexed;
+    const names = new Set(indexed.map(({ symbol }) => symbol.name));
+    const candidates: FileSymbol[] = [];
+    for (const file of new Set(indexed.map((each) => each.file))) {
+      const opened = this.#recoded.get(file) ?? (await parseOpenFile(openFile(file, this.context)));
+      this.#recoded.set(file, opened);
+      for (const symbol of opened.parsed.symbols) if (names.has(symbol.name)) candidates.push({ file, symbol });
+    }
+    return candidates;
+  }
+
+  async #indexed(namesIn: (index: CodeIndex) => string[]): Promise<FileSymbol[]> {
+    try {
+      this.#index ??= await openIndex(this.context, { isLazy: true });
+      return this.#candidates(this.#index, namesIn);
+    } catch (error) {
+      if (!(error instanceof LostBlock)) throw error;
+      this.#index = await openIndex(this.context);
+      return this.#candidates(this.#index, namesIn);
+    }
+  }
+
+  #candidates(index: CodeIndex, namesIn: (index: CodeIndex) => string[]): FileSymbol[] {
+    return namesIn(index)
+      .flatMap((name) => index.definitions(name))
+      .map(({ file, symbol }) => ({ file: toShownPath(join(index.root, file), this.context), symbol }));
+  }
+}
+
+/** A heading or a key may have a dot in its own name, and a private member a `#`. */
+function listSpellings(name: string): string[] {
+  const last = nameParts(name).at(-1) ?? name;
+  return [...new Set([name, last, `#${last}`])];
 }

@@ -3,14 +3,12 @@ import { resolve } from "node:path";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { formatRanges } from "../../text/ranges";
-import { anchorOf, noteSeen } from "../edit/anchors/anchor";
+import { noteSeen, saveAnchor } from "../edit/seen/anchors";
 import { costOf } from "../excerpt";
-import { budgetOf, nextCommand, type OpenFile, withSymbols } from "./file";
-import type { ReadDetail } from "./fold";
-import { type LocatedSymbol, locate, type Slice } from "./locate";
-import { missesText, targetOf } from "./miss";
-import { type ShownSlice, showSlices } from "./page";
-import { IndexedProject } from "./project";
+import type { ReadDetail } from "./fold-bodies";
+import { IndexedProject, type LocatedTarget, locateTarget, type Slice } from "./locate";
+import { chooseReadBudget, formatPithCommand, type OpenFile, parseOpenFile } from "./open-file";
+import { formatTarget, type ShownSlice, showMisses, showSlices } from "./show";
 
 export interface ReadInput {
   readonly targets: readonly string[];
@@ -35,23 +33,24 @@ export interface ReadResult {
 
 const ENDS_IN_RANGES = /^(?:(.*?\S) +)??(\d[\d ,:-]*)$/;
 
-export async function read(input: ReadInput, context: Context): Promise<ReadResult> {
-  const detail = detailOf(input);
-  const targets = [...new Set(withRangesJoined(input.targets, context))];
+export async function readTargets(input: ReadInput, context: Context): Promise<ReadResult> {
+  const detail = chooseDetail(input);
+  const targets = [...new Set(joinRanges(input.targets, context))];
   const located = await locateAll(targets, detail, context);
   const wanted = located.flatMap((each) => each.slices);
   const flags = detail ? [`--${detail}`] : input.plain ? ["--plain"] : [];
   if (context.encoding) flags.push(`--encoding ${context.encoding}`);
-  const commandFor = (rest: readonly Slice[]) => nextCommand("read", rest.map(placeOf), flags, input.budget);
-  const budget = budgetOf(input, context);
+  const commandFor = (rest: readonly Slice[]) =>
+    formatPithCommand("read", rest.map(formatSliceTarget), flags, input.budget);
+  const budget = chooseReadBudget(input, context);
   const room = Math.max(budget / 2, budget - costOf(`[rest: ${commandFor(wanted)}:99999-]`));
 
   const missed = located.flatMap(({ miss }, index) => (miss ? [{ ...miss, target: targets[index] ?? "" }] : []));
-  const notes = missesText(missed, wanted.length > 0 ? room / 2 : room, detail);
+  const notes = showMisses(missed, wanted.length > 0 ? room / 2 : room, detail);
   // A folded line stands for several, so an edit must not name it.
   const anchorFor = ({ name, text }: OpenFile) => {
     const path = resolve(context.cwd, name);
-    return detail || input.plain || !text ? undefined : anchorOf({ path, text }, context);
+    return detail || input.plain || !text ? undefined : saveAnchor({ path, text }, context);
   };
   const { text, shown, rest } = showSlices(wanted, room - costOf(notes), detail, anchorFor);
   for (const [index, { passages }] of detail ? [] : shown.entries()) {
@@ -65,14 +64,14 @@ export async function read(input: ReadInput, context: Context): Promise<ReadResu
     misses: missed.map(({ target, message, candidates }) => ({
       target,
       message,
-      candidates: candidates.map(targetOf),
+      candidates: candidates.map(formatTarget),
     })),
     next,
   };
 }
 
 /** `FILE 10-40 90`, as several words or as one, means `FILE:10-40,90`, unless a file has such a name. */
-function withRangesJoined(words: readonly string[], { cwd }: Context): string[] {
+function joinRanges(words: readonly string[], { cwd }: Context): string[] {
   const exists = (path: string) => existsSync(resolve(cwd, path));
   const targets: string[] = [];
   for (const word of words) {
@@ -87,7 +86,7 @@ function withRangesJoined(words: readonly string[], { cwd }: Context): string[] 
   return targets;
 }
 
-function detailOf({ signature, folded }: ReadInput): ReadDetail | undefined {
+function chooseDetail({ signature, folded }: ReadInput): ReadDetail | undefined {
   if (signature && folded) throw new PithError("usage", "--signature and --folded exclude each other; give one");
   return signature ? "signature" : folded ? "folded" : undefined;
 }
@@ -95,12 +94,12 @@ function detailOf({ signature, folded }: ReadInput): ReadDetail | undefined {
 /** One bad target does not cost the answers to the others. */
 async function locateAll(targets: readonly string[], detail: ReadDetail | undefined, context: Context) {
   const project = new IndexedProject(context);
-  const located: LocatedSymbol[] = [];
+  const located: LocatedTarget[] = [];
   for (const target of targets) {
     try {
-      const { slices, miss } = await locate(target, project, context);
+      const { slices, miss } = await locateTarget(target, project, context);
       const parsed = slices.map(async (slice) =>
-        detail && !slice.symbol ? { ...slice, file: await withSymbols(slice.file) } : slice,
+        detail && !slice.symbol ? { ...slice, file: await parseOpenFile(slice.file) } : slice,
       );
       located.push({ slices: await Promise.all(parsed), miss });
     } catch (error) {
@@ -111,4 +110,4 @@ async function locateAll(targets: readonly string[], detail: ReadDetail | undefi
   return located;
 }
 
-const placeOf = ({ file, ranges }: Slice) => `${file.name}:${formatRanges(ranges)}`.replace(/:1-$/, "");
+const formatSliceTarget = ({ file, ranges }: Slice) => `${file.name}:${formatRanges(ranges)}`.replace(/:1-$/, "");

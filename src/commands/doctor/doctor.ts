@@ -1,4 +1,4 @@
-import { recoveries } from "../../code/edit/transaction/recover";
+import { settleInterruptedEdits } from "../../code/edit/transaction/recover";
 import type { Where } from "../../system/context";
 import { errorMessage } from "../../text/errors";
 import { type DoctorFinding, faultFrom, faultIn } from "./finding";
@@ -18,5 +18,9 @@ export async function examine(where: Where): Promise<DoctorResult> {
 }
 
 function settleEdits(where: Where): DoctorFinding[] {
-  return recoveries(where).map((done) => ({ state: done.fix ? "fault" : "note", subject: "edits", ...done }));
+  return settleInterruptedEdits(where).map((done) => ({
+    state: done.fix ? "fault" : "note",
+    subject: "edits",
+    ...done,
+  }));
 }

@@ -2,7 +2,7 @@
 
 import { lstatSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { isTooWide, knownFiles, projectRoot } from "../../code/index/files";
+import { isTooWide, listKnownFiles, projectRoot } from "../../code/index/project-files";
 import { readActivity } from "../../hosts/activity";
 import type { Activity, FinishedCommand } from "../../hosts/host";
 import { listGuardedActions } from "../../hosts/permissions/actions";
@@ -54,7 +54,7 @@ function changedFiles(since: number, context: Context): string[] {
   // A deletion leaves its time on the nearest folder that remains.
   const nearestTime = (path: string): number => changeTime(path) ?? nearestTime(dirname(path));
   const mayRead = pathFilter(context);
-  const changed = knownFiles(root, env)
+  const changed = listKnownFiles(root, env)
     .map((file) => join(root, file))
     .filter((path) => nearestTime(path) >= since && mayRead(path));
   return bestFirst(changed, nearestTime).map((path) => relative(cwd, path) + (changeTime(path) ? "" : " (gone)"));

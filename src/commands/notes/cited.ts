@@ -1,7 +1,7 @@
 // The files and the stored output that a note's text names.
 
 import { join, relative, resolve } from "node:path";
-import { isTooWide, knownFiles } from "../../code/index/files";
+import { isTooWide, listKnownFiles } from "../../code/index/project-files";
 import { pathFilter } from "../../hosts/permissions/guard";
 import { absenceError, entriesFor, isStored } from "../../store/artifacts";
 import { type CatalogEntry, HANDLE_LENGTH } from "../../store/catalog";
@@ -41,7 +41,7 @@ export function citedFiles(text: string, { root }: NotesProject, context: Contex
     const exact = [resolve(context.cwd, word), resolve(root, word)].find(isFile);
     if (exact) return relative(root, realPath(exact));
     if (!/\.[a-z]\w*$/i.test(word) || isTooWide(root, context.env.HOME)) return [];
-    known ??= attempt(() => knownFiles(root, context.env)) ?? [];
+    known ??= attempt(() => listKnownFiles(root, context.env)) ?? [];
     const namesakes = known.filter((file) => file.endsWith(`/${word}`));
     return namesakes.length === 1 ? namesakes : [];
   });

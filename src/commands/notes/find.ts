@@ -1,6 +1,5 @@
-import { bm25, rarities } from "../../code/ask/bm25";
-import { AskQuestion, partsOf } from "../../code/ask/terms";
-import { type ListingPage, type ListingPaging, pageOf } from "../../code/page";
+import { type ListingPage, type ListingPaging, pageListing } from "../../code/listing";
+import { AskQuestion, scoreBm25, splitWordParts, weighTerms } from "../../code/search/terms";
 import { checkPath } from "../../hosts/permissions/guard";
 import { entriesFor, isStored } from "../../store/artifacts";
 import type { Context } from "../../system/context";
@@ -34,7 +33,7 @@ export function findNotes(
   context: Context,
 ): NoteFindResult {
   if (!text) return listNotes("find", paging, context);
-  if (partsOf(text).length === 0)
+  if (splitWordParts(text).length === 0)
     throw new PithError("usage", "there is no word to look for; give none to list all notes");
   checkPath(".", "read", context);
   const project = projectOf(context.cwd, context.env);
@@ -42,7 +41,7 @@ export function findNotes(
   const { hits, skipped } = searchRuns(question, project, context.env);
   const all = [...readNotes(project, context), ...hits];
   const tallies = all.map((each) => question.tallyText("id" in each ? each.text : `${each.command} ${each.text}`));
-  const scores = bm25(tallies, rarities(tallies));
+  const scores = scoreBm25(tallies, weighTerms(tallies));
   const scored = all.map((each, at) => ({ each, score: (scores[at] ?? 0) * ("id" in each ? NOTE_WEIGHT : 1) }));
   const ranked = bestFirst(
     scored.filter(({ score }) => score > 0),
@@ -52,7 +51,7 @@ export function findNotes(
   const notes = entries.filter(({ kind }) => kind === "note").length;
   const unsearched = skipped > 0 ? `; ${pluralize(skipped, "output")} not searched, see pith store list` : "";
   const head = `[${pluralize(notes, "note")} and ${pluralize(entries.length - notes, "run")} match${unsearched}]`;
-  return pageOf({ command: ["note", "find", text], head, entries, word }, paging, context);
+  return pageListing({ command: ["note", "find", text], head, entries, word }, paging, context);
 }
 
 /** Newest first. */
@@ -63,7 +62,7 @@ export function listNotes(command: "find" | "debt", paging: ListingPaging, conte
   const entries = notes.map((note) => hitOf(note, project, context));
   const [noun, example] = command === "debt" ? ["shortcut", "debt: ..."] : ["note", "..."];
   const head = `[${pluralize(notes.length, noun)}${notes.length === 0 ? `; add one with: pith note add '${example}'` : ""}]`;
-  return pageOf<NoteHit>({ command: ["note", command], head, entries, word }, paging, context);
+  return pageListing<NoteHit>({ command: ["note", command], head, entries, word }, paging, context);
 }
 
 function hitOf(note: SavedNote, project: NotesProject, context: Context): NoteHit {

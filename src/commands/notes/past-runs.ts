@@ -1,7 +1,7 @@
 // The line of each stored output that best answers a question.
 
 import { stemmer } from "stemmer";
-import { type AskQuestion, partsOf } from "../../code/ask/terms";
+import { type AskQuestion, splitWordParts } from "../../code/search/terms";
 import { entriesFor, openCopy } from "../../store/artifacts";
 import { readLedger } from "../../store/ledger-reader";
 import { readableStores } from "../../store/location";
@@ -77,7 +77,7 @@ function outputsOf(project: NotesProject, env: Env): Output[] {
 function bestLine(question: AskQuestion, raw: string, command: string): Pick<RunHit, "line" | "text"> | undefined {
   const isMatch = (text: string) => question.tallyText(text).counts.some(Boolean);
   // Words that match share their first letters, which are far quicker to look for.
-  const words = partsOf(question.text).filter((word) => question.mentions(word));
+  const words = splitWordParts(question.text).filter((word) => question.mentions(word));
   const starts = new RegExp(
     words
       .flatMap((word) => [word, stemmer(word)])

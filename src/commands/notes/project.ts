@@ -1,4 +1,4 @@
-import { projectRoot } from "../../code/index/files";
+import { projectRoot } from "../../code/index/project-files";
 import type { Env } from "../../system/env";
 import { mainCheckoutOf, realPath } from "../../system/paths";
 

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { ask } from "../../code/ask/ask";
+import { askCode } from "../../code/search/ask";
 import { defineOperation, field, wholeNumber } from "./operation";
 
-export type { AskResult } from "../../code/ask/ask";
+export type { AskResult } from "../../code/search/ask";
 
 export const askCommand = defineOperation({
   name: "ask",
@@ -19,7 +19,7 @@ export const askCommand = defineOperation({
     description: "Find the code that answers a question in plain words, with its source and callers.",
     fields: { question: "", from: "" },
   },
-  run: ask,
+  run: askCode,
   print: ({ text }) => text,
   exitStatus: ({ hits }) => (hits.length === 0 ? 1 : 0),
 });

@@ -1,8 +1,8 @@
 import { isatty } from "node:tty";
 import * as v from "valibot";
-import { edit } from "../../code/edit/edit";
+import { editFiles } from "../../code/edit/edit";
 import type { EditResult } from "../../code/edit/receipt";
-import { EXAMPLE, editSchema, parseRequest } from "../../code/edit/request";
+import { EXAMPLE_REQUEST, editSchema, parseEditRequest } from "../../code/edit/request";
 import { decodeSource } from "../../code/source";
 import { readPiped } from "../../system/input";
 import { PithError } from "../../text/errors";
@@ -16,7 +16,7 @@ export const editCommand = defineOperation({
   summary: "Apply many edits to many files, all or none",
   details:
     'Reads {"edits":[...]} on standard input. An edit names its place by "at" (ANCHOR:12-15, from pith read), "symbol" or "old", and gives "new" to replace it, or "before" or "after" to insert lines. "file" and the anchor carry over. With only a file, "new" creates it and "delete":true deletes it.',
-  example: `echo '${EXAMPLE}' | pith edit`,
+  example: `echo '${EXAMPLE_REQUEST}' | pith edit`,
   input: v.strictObject({
     edits: field(v.optional(v.array(editSchema, "must be a list")), "The edits", { programsOnly: true }),
     dryRun: field(flag, "Show the diff, and change nothing"),
@@ -42,9 +42,9 @@ export const editCommand = defineOperation({
   run(input, context): Promise<EditResult> {
     if (input.edits || input.undo !== undefined || !context.ownsProcess) {
       const { encoding, ...request } = input;
-      return edit(request, { ...context, encoding });
+      return editFiles(request, { ...context, encoding });
     }
-    const request = { edits: [], ...parseRequest(standardInput(context.cwd)), ...input };
+    const request = { edits: [], ...parseEditRequest(standardInput(context.cwd)), ...input };
     return perform(editCommand, request, context);
   },
   print: ({ text }) => text,

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { find } from "../../code/find/find";
+import { findInFiles } from "../../code/search/find";
 import { defineOperation, field, flag, texts } from "./operation";
 import { pageFields } from "./page-fields";
 
-export type { FindResult } from "../../code/find/find";
+export type { FindResult } from "../../code/search/find";
 
 export const findCommand = defineOperation({
   name: "find",
@@ -27,7 +27,7 @@ export const findCommand = defineOperation({
     description: "Regex search of code: definitions first, hits under their symbols.",
     fields: { pattern: "", paths: "", glob: "", fixed: "", ignoreCase: "", from: "" },
   },
-  run: find,
+  run: findInFiles,
   print: ({ text }) => text,
   exitStatus: ({ total }) => (total > 0 ? 0 : 1),
 });

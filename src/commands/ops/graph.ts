@@ -1,23 +1,21 @@
 import * as v from "valibot";
-import { callees } from "../../code/graph/callees";
-import { callers } from "../../code/graph/callers";
-import { deps } from "../../code/graph/deps";
-import { impact } from "../../code/graph/impact";
-import { refs } from "../../code/graph/refs";
-import type { GraphRequest } from "../../code/graph/request";
-import { tables } from "../../code/graph/tables";
+import { listDependencies } from "../../code/graph/deps";
+import { listImpact } from "../../code/graph/impact";
+import type { GraphRequest } from "../../code/graph/subject";
+import { listTables } from "../../code/graph/tables";
+import { listCallees, listCallers, listReferences } from "../../code/graph/uses";
 import type { Context } from "../../system/context";
 import { suggestNames } from "../../text/nearest";
 import { defineOperation, field } from "./operation";
 import { pageFields } from "./page-fields";
 
 const ANSWERS = {
-  deps,
-  refs,
-  callers,
-  callees,
-  impact,
-  tables,
+  deps: listDependencies,
+  refs: listReferences,
+  callers: listCallers,
+  callees: listCallees,
+  impact: listImpact,
+  tables: listTables,
 } satisfies Record<string, (request: GraphRequest, context: Context) => Promise<{ kind: string; text: string }>>;
 
 type Kind = keyof typeof ANSWERS;

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { map } from "../../code/map/map";
+import { mapProject } from "../../code/search/map";
 import { defineOperation, field } from "./operation";
 import { pageFields } from "./page-fields";
 
-export type { MapResult } from "../../code/map/map";
+export type { MapResult } from "../../code/search/map";
 
 export const mapCommand = defineOperation({
   name: "map",
@@ -15,6 +15,6 @@ export const mapCommand = defineOperation({
     ...pageFields,
   }),
   mcp: { description: "most used files and symbols", fields: { path: "", from: "", budget: "" } },
-  run: map,
+  run: mapProject,
   print: ({ text }) => text,
 });

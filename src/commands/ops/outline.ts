@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { outline } from "../../code/outline/outline";
+import { outlineFiles } from "../../code/read/outline";
 import { defineOperation, field, wholeNumber } from "./operation";
 
-export type { OutlineResult } from "../../code/outline/outline";
+export type { OutlineResult } from "../../code/read/outline";
 
 export const outlineCommand = defineOperation({
   name: "outline",
@@ -19,7 +19,7 @@ export const outlineCommand = defineOperation({
     budget: field(v.optional(wholeNumber(100)), "The most tokens in a page (default 7500)", { value: "N" }),
   }),
   mcp: { description: "symbols and their lines", fields: { paths: "Files or folders", from: "" } },
-  run: outline,
+  run: outlineFiles,
   print: ({ text }) => text,
   exitStatus: ({ problems }) => (problems.length > 0 ? 1 : 0),
 });

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { read } from "../../code/read/read";
+import { readTargets } from "../../code/read/read";
 import { encodingField } from "./encoding";
 import { defineOperation, field, flag, wholeNumber } from "./operation";
 
@@ -33,7 +33,7 @@ export const readCommand = defineOperation({
       encoding: "",
     },
   },
-  run: ({ encoding, ...input }, context) => read(input, { ...context, encoding }),
+  run: ({ encoding, ...input }, context) => readTargets(input, { ...context, encoding }),
   print: ({ text }) => text,
   exitStatus: ({ misses }) => (misses.length > 0 ? 1 : 0),
 });

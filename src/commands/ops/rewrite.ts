@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { rewrite } from "../../code/edit/rewrite/rewrite";
-import { inTurn } from "../../code/edit/transaction";
+import { rewriteCode } from "../../code/edit/rewrite/rewrite";
+import { retryIfOvertaken } from "../../code/edit/transaction/commit";
 import { encodingField } from "./encoding";
 import { defineOperation, field, flag, texts } from "./operation";
 import { pageFields } from "./page-fields";
@@ -39,7 +39,7 @@ export const rewriteCommand = defineOperation({
       from: "",
     },
   },
-  run: ({ encoding, ...request }, context) => inTurn(() => rewrite(request, { ...context, encoding })),
+  run: ({ encoding, ...request }, context) => retryIfOvertaken(() => rewriteCode(request, { ...context, encoding })),
   print: ({ text }) => text,
   exitStatus: ({ status }) => (status === "applied" || status === "previewed" ? 0 : 1),
 });

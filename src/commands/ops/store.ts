@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { projectRoot } from "../../code/index/files";
+import { projectRoot } from "../../code/index/project-files";
 import { entriesFor } from "../../store/artifacts";
 import { listPins } from "../../store/catalog";
 import { collectGarbage, type GcResult } from "../../store/gc";

@@ -1,4 +1,4 @@
-import { isTooWide, projectRoot } from "../../code/index/files";
+import { isTooWide, projectRoot } from "../../code/index/project-files";
 import { digestSaved } from "../../output/saved-output";
 import type { StreamResult } from "../../output/session";
 import type { Context } from "../../system/context";

@@ -3,18 +3,20 @@
 
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join, parse, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Context } from "../../../system/context";
+import { alignLines } from "../../../output/get/align";
+import type { Caller, Context } from "../../../system/context";
+import { readUserFile, userFileText } from "../../../system/text-files";
 import { attempt } from "../../../text/errors";
-import { projectRoot } from "../../index/files";
+import { groupBy } from "../../../text/lists";
+import { isTooWide, listFiles, projectRoot } from "../../index/project-files";
+import { HUGE_BYTES, readSource, type Source } from "../../source";
 import type { FileChange } from "../change";
-import { newFindings } from "./compare";
-import { importersOf } from "./importers";
-import type { ServerDiagnostic } from "./protocol";
-import { askServer } from "./server";
+import type { ServerDiagnostic } from "./language-server";
+import { askServer } from "./language-server";
 
-export interface Server {
+interface ServerSetting {
   readonly command: readonly string[];
   readonly serves: (path: string) => boolean;
   readonly seconds: number;
@@ -26,7 +28,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The new errors and warnings. The message of what it throws follows the server's name. */
 export async function checkChanges(
   changes: readonly FileChange[],
-  { command, serves, seconds }: Server,
+  { command, serves, seconds }: ServerSetting,
   context: Context,
 ): Promise<(ServerDiagnostic & { path: string })[]> {
   // Servers are ended with no time to tidy up.
@@ -41,7 +43,7 @@ export async function checkChanges(
   for (const signal of signals) process.on(signal, interrupt);
   try {
     const root = projectRoot(context.cwd, context.env.HOME);
-    const importers = importersOf(changes, { root, serves, deadline: Date.now() + limit / 10 }, context);
+    const importers = findImporters(changes, { root, serves, deadline: Date.now() + limit / 10 }, context);
     const files = [
       ...changes,
       ...importers.map((source) => ({ path: source.path, before: source, after: source.text })),
@@ -60,7 +62,7 @@ export async function checkChanges(
       const findings = found.get(path)?.filter(({ severity }) => severity <= WARNING) ?? [];
       const old = before && findings.length > 0 ? (await baseline).get(path) : undefined;
       const fresh =
-        before && old ? newFindings({ text: before.text, findings: old }, { text: after, findings }) : findings;
+        before && old ? selectNewFindings({ text: before.text, findings: old }, { text: after, findings }) : findings;
       return fresh.map((finding) => ({ ...finding, path }));
     });
     return (await Promise.all(caused)).flat();
@@ -72,4 +74,93 @@ export async function checkChanges(
     await setImmediate();
     if (litter) attempt(() => rmSync(litter, { recursive: true, force: true, maxRetries: 3 }));
   }
+}
+
+// A server reports only on open files, and a changed signature breaks other files than its own.
+
+const MOST_FILES = 20;
+const NAMED_BY_FOLDER = /^(?:index|__init__|mod)$/;
+const IMPORT_LINE = /^.*\b(?:import|from|require|use|include)\b.*$/gm;
+
+interface ImporterSearch {
+  readonly root: string;
+  readonly serves: (path: string) => boolean;
+  /** As `Date.now()` counts. */
+  readonly deadline: number;
+}
+
+/**
+ * Files with an import that names a changed file: first those that import a word of a changed line, then the nearest.
+ * It goes by text, since building the index has no time limit.
+ */
+export function findImporters(
+  changes: readonly FileChange[],
+  { root, serves, deadline }: ImporterSearch,
+  caller: Caller,
+): Source[] {
+  if (isTooWide(root, caller.env.HOME)) return [];
+  const paths = changes.map(({ path }) => path);
+  const names = new Set(paths.map(guessModuleName));
+  const touched = new Set(changes.flatMap(listReplacedLines).flatMap(splitNames));
+  const folder = dirname(paths[0] ?? root);
+  const candidates = (attempt(() => listFiles(root, caller.env)) ?? [])
+    .map((file) => join(root, file))
+    .filter((path) => serves(path) && !paths.includes(path))
+    .map((path) => ({ path, steps: relative(folder, path).split(sep).length }))
+    .sort((a, b) => a.steps - b.steps);
+  return candidates
+    .flatMap(({ path }) => {
+      const bytes = Date.now() < deadline ? attempt(() => readUserFile(path, HUGE_BYTES)) : undefined;
+      const lines = (bytes && userFileText(bytes).match(IMPORT_LINE)) ?? [];
+      const imported = lines.map(splitNames).filter((words) => words.some((word) => names.has(word)));
+      return imported.length > 0 ? { path, shared: imported.flat().filter((word) => touched.has(word)).length } : [];
+    })
+    .sort((a, b) => b.shared - a.shared)
+    .slice(0, MOST_FILES)
+    .flatMap(({ path }) => attempt(() => readSource(path, caller)) ?? []);
+}
+
+const splitNames = (line: string): string[] => line.match(/[\p{L}\p{N}_-]+/gu) ?? [];
+
+function listReplacedLines({ before, after = "" }: FileChange): string[] {
+  const kept = new Set(after.split("\n"));
+  return before?.text.split("\n").filter((line) => !kept.has(line)) ?? [];
+}
+
+function guessModuleName(path: string): string {
+  const { name, dir } = parse(path);
+  return (NAMED_BY_FOLDER.test(name) ? basename(dir) : name).replace(/(?<=.)\..*/, "");
+}
+
+// Tells new findings from old ones, whose lines may have shifted, moved or been edited.
+
+interface CheckedText {
+  readonly text: string;
+  readonly findings: readonly ServerDiagnostic[];
+}
+
+function selectNewFindings(before: CheckedText, after: CheckedText): ServerDiagnostic[] {
+  const [oldLines, newLines] = [splitTrimmed(before), splitTrimmed(after)];
+  const { pairs } = alignLines(oldLines, newLines);
+  // A place is a line that stayed, or the gap between two such lines.
+  const place = (side: 0 | 1, line: number) => {
+    const index = pairs.findLastIndex((pair) => pair[side] <= line);
+    return pairs[index]?.[side] === line ? index : index + 0.5;
+  };
+  const unpaired = cancelPairs([before.findings, after.findings], place);
+  return cancelPairs(unpaired, (side, line) => (side ? newLines : oldLines)[line])[1];
+}
+
+const splitTrimmed = ({ text }: CheckedText) => text.split(/\r\n?|\n/).map((line) => line.trim());
+
+/** Each old finding cancels one new one that says the same, on a line with the same mark. */
+function cancelPairs(
+  [old, current]: [readonly ServerDiagnostic[], readonly ServerDiagnostic[]],
+  markOf: (side: 0 | 1, line: number) => unknown,
+): [ServerDiagnostic[], ServerDiagnostic[]] {
+  const keyOf = (side: 0 | 1, { range, severity, message }: ServerDiagnostic) =>
+    JSON.stringify([markOf(side, range.start.line), severity, message.replace(/\bline \d+|:\d+/g, "")]);
+  const waiting = groupBy(old, (finding) => keyOf(0, finding));
+  const fresh = current.filter((finding) => !waiting.get(keyOf(1, finding))?.shift());
+  return [[...waiting.values()].flat(), fresh];
 }

@@ -9,7 +9,6 @@ import { dependencyFile } from "../../../system/package";
 import { attempt, errorCode, PithError } from "../../../text/errors";
 import { groupBy } from "../../../text/lists";
 import type { Source } from "../../source";
-import { type AstGrepMatch, inText, type RewriteMatch } from "./match";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** Outside a function, these grammars take a call for a conversion or a declaration. */
@@ -18,7 +17,7 @@ const TAKES_ANY_TEXT = ["Markdown", "Yaml", "Html", "Bash"];
 const CALL = /^[\w$.]+\(.*\)$/s;
 
 /** The matches of each source that has any. */
-export function matchesOf(pattern: string, sources: readonly Source[], env: Env): Map<Source, RewriteMatch[]> {
+export function matchPattern(pattern: string, sources: readonly Source[], env: Env): Map<Source, RewriteMatch[]> {
   const folder = mkdtempSync(join(tmpdir(), "pith-rewrite-"));
   try {
     writeFileSync(join(folder, "sgconfig.yml"), "ruleDirs: []\n");
@@ -36,13 +35,13 @@ export function matchesOf(pattern: string, sources: readonly Source[], env: Env)
         writeFileSync(join(folder, `${number}`, `${index}${extname(path).toLowerCase()}`), text);
       }
       const query = head ? [`--pattern=${head}{${pattern};}`, "--selector=call_expression"] : [`--pattern=${pattern}`];
-      const search = (flag: string) => run([...query, flag, `${number}`], folder, env);
+      const search = (flag: string) => runAstGrep([...query, flag, `${number}`], folder, env);
       const { found, remarks } = search("--inspect=entity");
       for (const [file, inFile] of groupBy(found, ({ file }) => file)) {
         const source = group[Number.parseInt(basename(file), 10)] as Source;
-        matches.set(source, inText(inFile, source.text));
+        matches.set(source, convertMatches(inFile, source.text));
       }
-      return () => faultsIn(remarks, (language) => search(`--lang=${language}`).remarks);
+      return () => findPatternFaults(remarks, (language) => search(`--lang=${language}`).remarks);
     });
     const faults = matches.size > 0 ? [] : searches.flatMap((faultsOfGroup) => faultsOfGroup());
     if (faults.length > 0 && faults.every(Boolean)) {
@@ -56,15 +55,15 @@ export function matchesOf(pattern: string, sources: readonly Source[], env: Env)
 }
 
 /** Whether the pattern is at fault, for each language. ast-grep tells that only when it is given the language. */
-function faultsIn(remarks: string, remarksAs: (language: string) => string): boolean[] {
+function findPatternFaults(remarks: string, remarksAs: (language: string) => string): boolean[] {
   const languages = [...new Set(remarks.match(/(?<=language=)\w+/g))].filter((name) => !TAKES_ANY_TEXT.includes(name));
   const faults = languages.map((language) => remarksAs(language).includes("ERROR node"));
   return remarks.includes("skipped=error") ? [true, ...faults] : faults;
 }
 
-function run(args: readonly string[], cwd: string, env: Env): { found: AstGrepMatch[]; remarks: string } {
+function runAstGrep(args: readonly string[], cwd: string, env: Env): { found: AstGrepMatch[]; remarks: string } {
   const all = ["run", "--json=stream", "--no-ignore=parent", "--no-ignore=vcs", ...args];
-  for (const program of programs()) {
+  for (const program of listPrograms()) {
     const done = spawnSync(program, all, { cwd, env, encoding: "utf8", maxBuffer: MAX_OUTPUT_BYTES });
     if (errorCode(done.error) === "ENOBUFS") throw new PithError("refused", "too many matches; name fewer files");
     if (done.error) continue;
@@ -85,9 +84,60 @@ function run(args: readonly string[], cwd: string, env: Env): { found: AstGrepMa
 }
 
 /** Some package managers install the builds for both C libraries, of which only one starts. */
-function programs(): string[] {
+function listPrograms(): string[] {
   const { platform, arch } = process;
   const file = platform === "win32" ? "ast-grep.exe" : "ast-grep";
   const packaged = ["", "-gnu", "-musl", "-msvc"].map((abi) => `@ast-grep/cli-${platform}-${arch}${abi}/${file}`);
   return [...packaged.flatMap((name) => attempt(() => dependencyFile(name)) ?? []), "ast-grep"];
+}
+
+// The matches that ast-grep reports, as spans of a text.
+
+/** Offsets into a source's text. */
+export interface TextRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Capture extends TextRange {
+  /** It took several nodes, counting commas and comments. */
+  readonly isList: boolean;
+}
+
+export interface RewriteMatch extends TextRange {
+  /** By name, without the dollar signs. One that took nothing is absent. */
+  readonly captures: ReadonlyMap<string, Capture>;
+}
+
+type AstGrepNode = { range: { byteOffset: TextRange } };
+/** A line of ast-grep's output. */
+interface AstGrepMatch extends AstGrepNode {
+  file: string;
+  metaVariables?: { single: Record<string, AstGrepNode>; multi: Record<string, AstGrepNode[]> };
+}
+
+/** With offsets in characters instead of bytes, in the order of the text, and outer before inner. */
+function convertMatches(found: readonly AstGrepMatch[], text: string): RewriteMatch[] {
+  const offsets = mapBytesToOffsets(text);
+  const span = (first: TextRange, last = first) => ({ start: offsets[first.start] ?? 0, end: offsets[last.end] ?? 0 });
+  const matches = found.map(({ range, metaVariables }) => {
+    const captures = new Map<string, Capture>();
+    for (const [name, taken] of Object.entries({ ...metaVariables?.single, ...metaVariables?.multi })) {
+      const ranges = [taken].flat().map(({ range }) => range.byteOffset);
+      if (ranges[0]) captures.set(name, { ...span(ranges[0], ranges.at(-1)), isList: ranges.length > 1 });
+    }
+    return { ...span(range.byteOffset), captures };
+  });
+  return matches.sort((a, b) => a.start - b.start || b.end - a.end);
+}
+
+function mapBytesToOffsets(text: string): Uint32Array {
+  const offsets = new Uint32Array(Buffer.byteLength(text) + 1);
+  let [byte, offset] = [0, 0];
+  for (const character of text) {
+    byte += character < "\x80" ? 1 : Buffer.byteLength(character);
+    offset += character.length;
+    offsets[byte] = offset;
+  }
+  return offsets;
 }

@@ -3,14 +3,14 @@
 
 import { PithError } from "../../../text/errors";
 import { lineStart } from "../../../text/offsets";
+import type { Capture, RewriteMatch, TextRange } from "./ast-grep";
 import type { TemplatePiece } from "./grouping";
-import type { ByteSpan, Capture, RewriteMatch } from "./match";
 
 /** Where a replacement, or a capture in it, has landed. */
 export interface TemplateMark extends TemplatePiece {
   readonly match: RewriteMatch;
   /** The match or the capture, in the old text. */
-  readonly origin: ByteSpan;
+  readonly origin: TextRange;
   /** The variable's offset in the template, or `WHOLE`. */
   readonly slot: number;
   /** The text of a capture in which nothing was replaced. */
@@ -26,23 +26,23 @@ interface Marked {
 }
 
 /** The span is that of the old text. */
-export interface FilledTemplate extends ByteSpan, Marked {}
+export interface FilledTemplate extends TextRange, Marked {}
 
-export interface Layout {
+export interface SourceLayout {
   isInString(offset: number): boolean;
   /** A capture without the comments at its ends. */
-  codeIn(capture: ByteSpan): ByteSpan;
+  codeIn(capture: TextRange): TextRange;
 }
 
 interface Filling {
   readonly text: string;
   readonly template: string;
-  readonly layout: Layout;
+  readonly layout: SourceLayout;
   /** The slots of each match that get brackets. */
   readonly brackets: ReadonlyMap<RewriteMatch, ReadonlySet<number>>;
 }
 
-export const WHOLE = -1;
+export const WHOLE_MATCH = -1;
 /** In a template, a line break inside a string. */
 export const STRING_BREAK = "\0";
 
@@ -63,14 +63,14 @@ export function checkVariables(pattern: string, template: string): void {
 }
 
 /** A statement matches with its `;`, which stays unless the pattern or the replacement speaks of it. */
-export function keepingSemicolon(match: RewriteMatch, text: string, pattern: string, template: string): RewriteMatch {
+export function spareSemicolon(match: RewriteMatch, text: string, pattern: string, template: string): RewriteMatch {
   const isCaptured = [...match.captures.values()].some(({ end }) => end === match.end);
   const stays = text[match.end - 1] === ";" && !isCaptured && !/;\s*$/.test(pattern) && /[^;\s]\s*$/.test(template);
   return stays ? { ...match, end: match.end - 1 } : match;
 }
 
 /** One replacement for each outermost match. The matches inside its captures are replaced too. */
-export function replacementsIn(
+export function fillTemplate(
   matches: readonly RewriteMatch[],
   { text, template, layout, brackets }: Filling,
 ): FilledTemplate[] {
@@ -82,7 +82,7 @@ export function replacementsIn(
         layout.isInString(start + at) ? all : `\n${shift(indent)}`,
       );
 
-  function within({ start, end }: ByteSpan, first: number, shift: Shift): FilledTemplate[] {
+  function within({ start, end }: TextRange, first: number, shift: Shift): FilledTemplate[] {
     const replacements: FilledTemplate[] = [];
     for (let index = first, match = matches[index]; match && match.start < end; match = matches[++index]) {
       if (match.start < (replacements.at(-1)?.end ?? start) || match.end > end) continue;
@@ -98,10 +98,10 @@ export function replacementsIn(
     const slots = withoutEmptyLists(template, match);
     const marked = (
       parts: readonly (Marked | string)[],
-      mark: Omit<TemplateMark, "match" | keyof ByteSpan>,
+      mark: Omit<TemplateMark, "match" | keyof TextRange>,
     ): Marked => {
       const isBracketed = brackets.get(match)?.has(mark.slot);
-      const { text, marks } = joined(isBracketed ? ["(", ...parts, ")"] : parts);
+      const { text, marks } = joinMarked(isBracketed ? ["(", ...parts, ")"] : parts);
       return { text, marks: [...marks, { ...mark, match, isBracketed, start: 0, end: text.length }] };
     };
     const parts: (Marked | string)[] = [];
@@ -118,12 +118,12 @@ export function replacementsIn(
         parts.push(lineBreak + (/[\r\n]/.test(next) ? "" : shift(landing)));
       } else if (captured) {
         const padded = withPadding(text, captured, `${slots[at - 1]}${next}`);
-        const { span, hasComma, endsLine } = endingOf(text, captured, layout);
+        const { span, hasComma, endsLine } = examineEnding(text, captured, layout);
         const taken = padded ?? span;
         const [from, to] = [indentAt(taken.start), landing];
         const moved: Shift = (each) => shift(each.startsWith(from) ? to + each.slice(from.length) : each);
         const inner = within(taken, index + 1, moved);
-        const code = spliced(taken, inner, (start, end) => copy(start, end, moved));
+        const code = spliceReplacements(taken, inner, (start, end) => copy(start, end, moved));
         const given = inner.length === 0 ? text.slice(taken.start, taken.end) : undefined;
         if (hasComma) passed += /^\s*,/.exec(slots.slice(passed))?.[0].length ?? 0;
         const isBreakNeeded = endsLine && !padded && !/^[ \t]*[\r\n]/.test(slots.slice(passed));
@@ -141,24 +141,24 @@ export function replacementsIn(
         if (isBreakNeeded && !isLast) parts.push(lineBreak + shift(landing));
       }
     }
-    return marked([...parts, slots.slice(passed)], { origin: match, slot: WHOLE });
+    return marked([...parts, slots.slice(passed)], { origin: match, slot: WHOLE_MATCH });
   }
 
   return within({ start: 0, end: text.length }, 0, (indent) => indent);
 }
 
 /** A span's text with the replacements in it. */
-export function spliced(
-  span: ByteSpan,
+export function spliceReplacements(
+  span: TextRange,
   replacements: readonly FilledTemplate[],
   copy: (from: number, to: number) => string,
 ) {
   const endOf = (index: number) => replacements[index]?.end ?? span.start;
   const parts = replacements.flatMap((each, index) => [copy(endOf(index - 1), each.start), each]);
-  return joined([...parts, copy(endOf(replacements.length - 1), span.end)]);
+  return joinMarked([...parts, copy(endOf(replacements.length - 1), span.end)]);
 }
 
-function joined(parts: readonly (Marked | string)[]): Marked {
+function joinMarked(parts: readonly (Marked | string)[]): Marked {
   let text = "";
   const marks: TemplateMark[] = [];
   for (const part of parts) {
@@ -173,7 +173,7 @@ function joined(parts: readonly (Marked | string)[]): Marked {
  * A capture without its trailing comma. Where a comment follows that comma, or is all there is, `hasComma` says that
  * no other may follow, and `endsLine` that the comment runs to the end of its line.
  */
-function endingOf(text: string, capture: Capture, layout: Layout) {
+function examineEnding(text: string, capture: Capture, layout: SourceLayout) {
   const code = layout.codeIn(capture);
   const endsInComma = capture.isList && text[code.end - 1] === ",";
   const hasComment = code.start === code.end || text.slice(code.end, capture.end).trim() !== "";
@@ -191,7 +191,7 @@ function withoutEmptyLists(template: string, { captures }: RewriteMatch): string
 }
 
 /** What filled a pair of brackets, and fills the same pair again, keeps its layout. */
-function withPadding(text: string, span: ByteSpan, brackets: string): ByteSpan | undefined {
+function withPadding(text: string, span: TextRange, brackets: string): TextRange | undefined {
   let { start, end } = span;
   while (/\s/.test(text[start - 1] ?? "")) start--;
   while (/\s/.test(text[end] ?? "")) end++;

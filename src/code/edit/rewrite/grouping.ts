@@ -1,7 +1,7 @@
 // Tells whether a stretch of code holds together where it stands: `a + b` does in `f(a + b)`, but not in `a + b * 2`.
 
 import type { Node } from "web-tree-sitter";
-import type { ByteSpan } from "./match";
+import type { TextRange } from "./ast-grep";
 
 const SEPARATOR = /^[,;]$/;
 const OPENER = /^[,;([{]$/;
@@ -15,7 +15,7 @@ const INFIX =
   /^(?:binary|additive|multiplicative|comparison|equality|conjunction|disjunction|elvis|range|infix|check|as|type_cast|nil_coalescing|ternary)_expression$/;
 const POSTFIX = /^(?:field|member|navigation|call|index|indexing|subscript|postfix)_expression$/;
 
-export interface TemplatePiece extends ByteSpan {
+export interface TemplatePiece extends TextRange {
   /** It is a capture, which a template may also put into a string, a comment or a longer name. */
   readonly isCapture?: boolean;
   /** It stands for an expression, so braces make an object. */
@@ -28,11 +28,11 @@ export interface TemplatePiece extends ByteSpan {
 
 /** Whether the piece is one node of the tree, or whole items of one list, and has no syntax error. */
 export function holdsTogether(root: Node, text: string, piece: TemplatePiece): boolean {
-  const span = withoutComments(root, text, piece);
+  const span = trimComments(root, text, piece);
   if (span.start >= span.end) return true;
   const node = root.descendantForIndex(span.start, span.end);
   if (!node || node.isError || node.parent?.isError) return false;
-  const own = withoutComments(root, text, { start: node.startIndex, end: node.endIndex });
+  const own = trimComments(root, text, { start: node.startIndex, end: node.endIndex });
   if (own.start === span.start && own.end === span.end) {
     if (node.hasError || isMisread(node, text, piece)) return false;
     return !piece.isBracketed || isBracket(node, text);
@@ -46,7 +46,7 @@ export function holdsTogether(root: Node, text: string, piece: TemplatePiece): b
 }
 
 /** The same without a tree, and so only where no operator can take a part of it. */
-export function plainlyHoldsTogether(text: string, { start, end }: ByteSpan): boolean {
+export function plainlyHoldsTogether(text: string, { start, end }: TextRange): boolean {
   const isOpened = /(?:^|[([{,;:\n]|[^=!<>]=|[=-]>|\b(?:return|do))\s*$/.test(
     text.slice(Math.max(0, start - 200), start),
   );
@@ -62,7 +62,7 @@ export function isChain(code: string): boolean {
 }
 
 /** Whether the code around a span means the same without it. */
-export function canGo(root: Node, { start, end }: ByteSpan, language: string): boolean {
+export function canBeDeleted(root: Node, { start, end }: TextRange, language: string): boolean {
   let node = root.descendantForIndex(start, end);
   while (node?.parent?.startIndex === start && node.parent.endIndex <= end) node = node.parent;
   // The branches of a shell's `if` are lists, though they have no node of their own.
@@ -70,7 +70,7 @@ export function canGo(root: Node, { start, end }: ByteSpan, language: string): b
 }
 
 /** The span without the space and the whole comments at its ends, which grammars attach to any neighbour. */
-export function withoutComments(root: Node, text: string, { start, end }: ByteSpan): ByteSpan {
+export function trimComments(root: Node, text: string, { start, end }: TextRange): TextRange {
   const commentAt = (offset: number) => {
     const leaf = root.descendantForIndex(offset, offset + 1);
     const node = [leaf?.parent, leaf].find((each) => each && /comment$/.test(each.type));
@@ -101,7 +101,7 @@ function areItems(parent: Node, root: Node, text: string, { start, end, isSingle
   const from = children.findIndex(({ endIndex }) => endIndex > start);
   const to = children.findLastIndex(({ startIndex }) => startIndex < end);
   const run = children.slice(from, to + 1);
-  const covered = withoutComments(root, text, { start: run[0]?.startIndex ?? 0, end: run.at(-1)?.endIndex ?? 0 });
+  const covered = trimComments(root, text, { start: run[0]?.startIndex ?? 0, end: run.at(-1)?.endIndex ?? 0 });
   if (covered.start !== start || covered.end !== end || run.some((child) => child.hasError)) return false;
   if (isSingle && parent.type !== "token_tree" && run.some(({ type }) => type === ",")) return false;
   const isEnclosed = OPENER.test(children[from - 1]?.type ?? "") && CLOSER.test(children[to + 1]?.type ?? "");

@@ -1,19 +1,22 @@
 // The `rewrite` operation: previews or applies one change wherever code has a shape.
 
-import { relative } from "node:path";
+import { realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { checkPath } from "../../../hosts/permissions/guard";
 import type { Context } from "../../../system/context";
+import { isFolder } from "../../../system/paths";
 import { clip } from "../../../text/clip";
-import { PithError } from "../../../text/errors";
+import { attempt, PithError } from "../../../text/errors";
 import { lineAt } from "../../../text/offsets";
 import { pluralize } from "../../../text/words";
-import { type ListingPaging, pageOf } from "../../page";
-import { applyChanges, type EditResult } from "../apply";
-import type { FileChange, MadeSplice } from "../change";
-import { matchesOf } from "./ast-grep";
-import { candidatesFor, type RewriteQuery } from "./candidates";
-import { checkVariables, type FilledTemplate, keepingSemicolon, spliced } from "./fill";
-import { withAllNamed } from "./leftover";
-import { settle } from "./settle";
+import { listFiles, makeGlobFilter } from "../../index/project-files";
+import { type ListingPaging, pageListing } from "../../listing";
+import { readSource, type Source, whySkipped } from "../../source";
+import type { AppliedSplice, FileChange } from "../change";
+import { applyChanges, type EditResult } from "../edit";
+import { matchPattern } from "./ast-grep";
+import { checkVariables, type FilledTemplate, spareSemicolon, spliceReplacements } from "./fill";
+import { nameAllVariables, replaceMatches } from "./settle";
 
 export interface RewriteRequest extends RewriteQuery, ListingPaging {
   readonly replacement: string;
@@ -21,7 +24,7 @@ export interface RewriteRequest extends RewriteQuery, ListingPaging {
   readonly force?: boolean;
 }
 
-export interface Rewritten {
+interface Rewritten {
   readonly file: string;
   readonly line: number;
   readonly old: string;
@@ -29,7 +32,7 @@ export interface Rewritten {
 }
 
 /** A match that stays as it is, because replacing it would lose code or change what the code means. */
-export interface SkippedMatch {
+interface SkippedMatch {
   readonly file: string;
   readonly line: number;
   readonly reason: string;
@@ -47,29 +50,31 @@ export interface RewriteResult extends Omit<EditResult, "files"> {
 
 const SKIPS_SHOWN = 10;
 
-export async function rewrite(request: RewriteRequest, context: Context): Promise<RewriteResult> {
+export async function rewriteCode(request: RewriteRequest, context: Context): Promise<RewriteResult> {
   const { pattern, replacement, apply, force } = request;
   if (apply && request.from)
     throw new PithError("usage", "--apply changes the matches of every page; leave out --from");
   checkVariables(pattern, replacement);
-  const { sources, skipped: unfit } = candidatesFor(request, context);
-  const rule = { pattern: withAllNamed(pattern), template: replacement };
-  const matches = matchesOf(rule.pattern, sources, context.env);
+  const { sources, skipped: unfit } = findCandidateFiles(request, context);
+  const rule = { pattern: nameAllVariables(pattern), template: replacement };
+  const matches = matchPattern(rule.pattern, sources, context.env);
   const changes: FileChange[] = [];
   const entries: Rewritten[] = [];
   const skipped: SkippedMatch[] = [];
   for (const before of sources) {
     const { path, text } = before;
     const file = relative(context.cwd, path);
-    const found = matches.get(before)?.map((match) => keepingSemicolon(match, text, pattern, replacement));
+    const found = matches.get(before)?.map((match) => spareSemicolon(match, text, pattern, replacement));
     if (!found) continue;
-    const settled = await settle(before, found, rule);
+    const settled = await replaceMatches(before, found, rule);
     for (const [{ start }, reason] of [...settled.skipped].sort(([a], [b]) => a.start - b.start))
       skipped.push({ file, line: lineAt(text, start), reason });
     const replacements = settled.replacements.filter((each) => each.text !== text.slice(each.start, each.end));
     if (replacements.length === 0) continue;
-    const after = spliced({ start: 0, end: text.length }, replacements, (from, to) => text.slice(from, to)).text;
-    changes.push({ path, before, after, splices: replacements.map(madeSplice) });
+    const after = spliceReplacements({ start: 0, end: text.length }, replacements, (from, to) =>
+      text.slice(from, to),
+    ).text;
+    changes.push({ path, before, after, splices: replacements.map(toAppliedSplice) });
     let [line, offset] = [1, 0];
     for (const { start, end, text: written } of replacements) {
       line += text.slice(offset, start).split("\n").length - 1;
@@ -86,27 +91,27 @@ export async function rewrite(request: RewriteRequest, context: Context): Promis
       : "no matches outside ignored files and unknown languages";
   const passed =
     (unfit.length > 0 ? `; minified or huge, so left out unless named: ${clip(unfit.join(", "), 200)}` : "") +
-    wordSkipped(skipped);
+    formatSkipped(skipped);
   if (apply && total > 0) {
     const { files, ...result } = await applyChanges(changes, { force, notes: [count + passed] }, context);
     return { ...result, total, entries, skipped };
   }
   const head = `${total > 0 ? `${count}, not written until --apply` : none}${passed}`;
-  const listing = { command: ["rewrite"], head, entries, word, headingOf: ({ file }: Rewritten) => file };
-  const page = pageOf(listing, request, context);
+  const listing = { command: ["rewrite"], head, entries, word: formatChange, headingOf: ({ file }: Rewritten) => file };
+  const page = pageListing(listing, request, context);
   // The pattern and its replacement are long, and the caller has just typed them.
   const text = page.text.replace(/more: pith rewrite (--from .*\n)$/, "more: the same command with $1");
   return { ...page, text, skipped, status: total > 0 ? "previewed" : "unchanged", failures: [], diagnostics: [] };
 }
 
-function madeSplice({ start, end, text, marks }: FilledTemplate): MadeSplice {
+function toAppliedSplice({ start, end, text, marks }: FilledTemplate): AppliedSplice {
   const copies = marks
     .filter(({ given }) => given)
     .map(({ start, end, origin }) => ({ span: [start, end] as const, origin: [origin.start, origin.end] as const }));
   return { span: [start, end], text, copies };
 }
 
-function wordSkipped(skipped: readonly SkippedMatch[]): string {
+function formatSkipped(skipped: readonly SkippedMatch[]): string {
   if (skipped.length === 0) return "";
   const lines = skipped.slice(0, SKIPS_SHOWN).map(({ file, line, reason }) => `${file}:${line} skipped: ${reason}`);
   const rest = skipped.slice(SKIPS_SHOWN).map(({ file, line }) => `${file}:${line}`);
@@ -114,7 +119,42 @@ function wordSkipped(skipped: readonly SkippedMatch[]): string {
   return [`; ${pluralize(skipped.length, "place")} skipped`, ...lines, ...more].join("\n");
 }
 
-function word({ line, old, new: written }: Rewritten): string {
+function formatChange({ line, old, new: written }: Rewritten): string {
   const marked = (mark: string, text: string) => text.split(/\r?\n/).map((each) => mark + each);
   return [`${line}:`, ...marked("-", old), ...(written ? marked("+", written) : [])].join("\n");
+}
+
+interface RewriteQuery {
+  readonly pattern: string;
+  readonly paths?: readonly string[];
+  readonly glob?: readonly string[];
+}
+
+const DATA_FILE = /\.(?:jsonl?|map|svg|lock|[ct]sv)$/;
+
+/** The files that may match, once each, and those that might but are minified or huge, and were not named. */
+function findCandidateFiles({ pattern, paths = [], glob = [] }: RewriteQuery, context: Context) {
+  // A file with none of the pattern's words is not worth a copy.
+  const mayMatch = new RegExp((pattern.replace(/\$+[A-Z_][A-Z\d_]*/g, " ").match(/\w+/g) ?? []).join("|"), "i");
+  const isWanted = makeGlobFilter(glob);
+
+  const sources = new Map<string, Source>();
+  const skipped = new Set<string>();
+  for (const path of paths.length > 0 ? paths : ["."]) {
+    checkPath(path, "read", context);
+    const absolute = resolve(context.cwd, path);
+    if (!isFolder(absolute)) {
+      const source = readSource(path, context);
+      sources.set(realpathSync(absolute), source);
+      continue;
+    }
+    for (const name of listFiles(absolute, context.env)) {
+      const file = relative(context.cwd, join(absolute, name));
+      const source = isWanted(file) && attempt(() => readSource(file, context));
+      if (!source || !mayMatch.test(source.text)) continue;
+      if (whySkipped(Buffer.from(source.text), file)) skipped.add(file);
+      else sources.set(realpathSync(source.path), source);
+    }
+  }
+  return { sources: [...sources.values()], skipped: [...skipped].filter((file) => !DATA_FILE.test(file)) };
 }

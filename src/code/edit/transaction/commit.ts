@@ -1,32 +1,45 @@
+// Lets edits of one file take turns: one that another has overtaken is worked out again from the new text.
+
+import { relative } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { claimHandle, putBytes } from "../../../store/artifact-writer";
-import { recordEdit, type StoredEdit } from "../../../store/edits";
+import { entriesFor, openArtifact } from "../../../store/artifacts";
+import { convertFiles, findEdit, recordEdit, type StoredEdit } from "../../../store/edits";
 import { type Store, writableStore } from "../../../store/location";
 import type { Caller } from "../../../system/context";
+import type { Env } from "../../../system/env";
+import { readBytes } from "../../../text/bytes";
 import { PithError } from "../../../text/errors";
 import { sha256 } from "../../../text/hash";
+import { splitLines } from "../../excerpt";
+import { decodeSource } from "../../source";
 import type { FileChange } from "../change";
-import { diffOf } from "./diff";
-import { Journal, pause } from "./journal";
-import { SILENCE_MS } from "./owner";
-import { causeOf, nameOf, prepare, refusal, rootOf } from "./prepare";
-import { recover } from "./recover";
-import { type FileWrite, stateOf, type WritePlan, write } from "./step";
-import { Overtaken } from "./turns";
+import {
+  type FileWrite,
+  readWriteState,
+  removeIfEmpty,
+  reverseWrite,
+  type WritePlan,
+  writeFileContent,
+} from "./file-write";
+import { Journal, pauseAtRandom, SILENCE_MS } from "./journal";
+import { checkWrites, explainWriteError, findRealRoot, prepareWrites, refuseWrite, showRealPath } from "./prepare";
+import { recoverEdits } from "./recover";
 
 const PATIENCE_MS = 2 * SILENCE_MS;
 const UNCHANGED = "No file was changed";
 
 /** Writes all of the changes or, when it throws, none. The receipt is the handle of their diff. */
-export function commit(changes: readonly FileChange[], caller: Caller): { receipt: string } {
-  return { receipt: transact(prepare(changes, caller), caller) };
+export function commitChanges(changes: readonly FileChange[], caller: Caller): { receipt: string } {
+  return { receipt: commitPlan(prepareWrites(changes, caller), caller) };
 }
 
 /** The diff that `commit` would store, or the refusal that it would start with. */
-export function preview(changes: readonly FileChange[], caller: Caller): string {
-  return diffOf(prepare(changes, caller).files, rootOf(caller), caller.encoding);
+export function previewChanges(changes: readonly FileChange[], caller: Caller): string {
+  return formatUnifiedDiff(prepareWrites(changes, caller).files, findRealRoot(caller), caller.encoding);
 }
 
-export function transact(plan: WritePlan, caller: Caller): string {
+export function commitPlan(plan: WritePlan, caller: Caller): string {
   const { edit, journal } = begin(plan, caller);
   let current: FileWrite | undefined;
   let started = 0;
@@ -37,7 +50,7 @@ export function transact(plan: WritePlan, caller: Caller): string {
       const step = current;
       checkUnchanged(step, caller);
       started++;
-      write(step, () => {
+      writeFileContent(step, () => {
         // Until this check has passed, the file is untouched and not this edit's to put back.
         started--;
         journal.touch();
@@ -47,10 +60,13 @@ export function transact(plan: WritePlan, caller: Caller): string {
     }
     journal.touch();
   } catch (error) {
-    const { message } = error instanceof PithError ? error : refusal(current?.path ?? "", causeOf(error), caller);
-    const outcome = retreat(journal, { ...edit, files: edit.files.slice(0, started) }, caller);
+    const { message } =
+      error instanceof PithError ? error : refuseWrite(current?.path ?? "", explainWriteError(error), caller);
+    const outcome = rollBackAndExplain(journal, { ...edit, files: edit.files.slice(0, started) }, caller);
     const told = `${message}. ${outcome}`;
-    throw error instanceof Overtaken && outcome === UNCHANGED ? new Overtaken(told) : new PithError("refused", told);
+    throw error instanceof OvertakenError && outcome === UNCHANGED
+      ? new OvertakenError(told)
+      : new PithError("refused", told);
   }
   journal.end();
   return edit.receipt;
@@ -62,8 +78,8 @@ function begin(plan: WritePlan, caller: Caller): { edit: StoredEdit<Buffer>; jou
   try {
     const store = writableStore(caller.env);
     if (!store) throw new Error("no store can be written; see pith doctor");
-    const [time, project] = [new Date().toISOString(), rootOf(caller)];
-    const diff = `Edit of ${project} at ${time}\n${diffOf(plan.files, project, caller.encoding)}`;
+    const [time, project] = [new Date().toISOString(), findRealRoot(caller)];
+    const diff = `Edit of ${project} at ${time}\n${formatUnifiedDiff(plan.files, project, caller.encoding)}`;
     // Only an edit that has its turn stores anything, since no receipt would lead a purge to the rest.
     const edit = { receipt: claimHandle(store, sha256(diff)), time, project, ...plan };
     journal = lock(store, edit, caller);
@@ -73,9 +89,9 @@ function begin(plan: WritePlan, caller: Caller): { edit: StoredEdit<Buffer>; jou
     return { edit, journal };
   } catch (error) {
     journal?.end();
-    if (error instanceof Overtaken) throw new Overtaken(`${error.message}. ${UNCHANGED}`);
+    if (error instanceof OvertakenError) throw new OvertakenError(`${error.message}. ${UNCHANGED}`);
     if (error instanceof PithError) throw new PithError(error.kind, `${error.message}. ${UNCHANGED}`);
-    throw new PithError("refused", `cannot start the edit: ${causeOf(error)}. ${UNCHANGED}`);
+    throw new PithError("refused", `cannot start the edit: ${explainWriteError(error)}. ${UNCHANGED}`);
   }
 }
 
@@ -84,14 +100,14 @@ function lock(store: Store, edit: StoredEdit<Buffer>, caller: Caller): Journal {
   const paths = new Set(edit.files.map(({ path }) => path));
   const isInTheWay = (other: Journal) =>
     other.read()?.files.some(({ path }) => paths.has(path)) ?? other.owner === "gone";
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; pause()) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; pauseAtRandom()) {
     // Looking first keeps those who wait out of each other's way.
     if (!Journal.all(caller.env).some(isInTheWay)) {
       const journal = Journal.begin(store, edit);
       if (!Journal.all(caller.env).some((other) => other.path !== journal.path && isInTheWay(other))) return journal;
       journal.end();
     }
-    recover(caller);
+    recoverEdits(caller);
   }
   // A long queue is no stuck edit: where the files have changed, others had their turn.
   for (const step of edit.files) checkUnchanged(step, caller);
@@ -99,18 +115,130 @@ function lock(store: Store, edit: StoredEdit<Buffer>, caller: Caller): Journal {
 }
 
 function checkUnchanged(step: FileWrite, caller: Caller): void {
-  if (stateOf(step) === "old") return;
+  if (readWriteState(step) === "old") return;
   const cause = step.before ? "it changed while the edit was made; try again" : "it exists already";
-  const { message } = refusal(step.path, cause, caller);
+  const { message } = refuseWrite(step.path, cause, caller);
   // Planning again mends only a text that has changed.
-  throw step.before ? new Overtaken(message) : new PithError("refused", message);
+  throw step.before ? new OvertakenError(message) : new PithError("refused", message);
 }
 
-function retreat(journal: Journal, edit: StoredEdit<Buffer>, caller: Caller): string {
+function rollBackAndExplain(journal: Journal, edit: StoredEdit<Buffer>, caller: Caller): string {
   try {
-    const changed = journal.rollBack(edit).map((path) => nameOf(path, caller));
+    const changed = journal.rollBack(edit).map((path) => showRealPath(path, caller));
     return changed.length > 0 ? `All is as it was, but for ${changed.join(", ")}, changed meanwhile` : UNCHANGED;
   } catch (error) {
-    return `Some files may be new (${causeOf(error)}); pith doctor puts them back`;
+    return `Some files may be new (${explainWriteError(error)}); pith doctor puts them back`;
   }
 }
+
+/** A file is no longer what the edit was worked out from, and nothing was written. */
+export class OvertakenError extends PithError {
+  /** PithError's own test goes by name, and would take any of them for this one. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof PithError && "isOvertaken" in value;
+  }
+
+  readonly isOvertaken = true;
+
+  constructor(message: string) {
+    super("refused", message);
+  }
+}
+
+/** Each lost turn is another writer's success, so only a file that never rests uses them up. */
+const MOST_TURNS = 100;
+
+/** Runs `work`, which reads files and commits changes to them, until nothing overtakes it. */
+export async function retryIfOvertaken<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let turn = 1; ; turn++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof OvertakenError) || turn === MOST_TURNS) throw error;
+      pauseAtRandom();
+    }
+  }
+}
+
+const DIFF_OPTIONS = { context: 3, maxEditLength: 2000, headerOptions: FILE_HEADERS_ONLY };
+
+/** A unified diff, with paths from `root`. */
+function formatUnifiedDiff(files: readonly FileWrite[], root: string, encoding?: string): string {
+  return files.map((step) => formatFileDiff(step, relative(root, step.path), encoding)).join("");
+}
+
+function formatFileDiff({ before, after }: FileWrite, name: string, encoding?: string): string {
+  const [from, to] = [before ? `a/${name}` : "/dev/null", after ? `b/${name}` : "/dev/null"];
+  const [old, fresh] = [
+    before ? decodeSource(before, encoding).text : "",
+    after ? decodeSource(after, encoding).text : "",
+  ];
+  const aligned = createTwoFilesPatch(from, to, old, fresh, undefined, undefined, DIFF_OPTIONS);
+  if (aligned) return aligned;
+  // Aligning takes the square of the number of changed lines, so past a limit every line counts as changed.
+  const [removed, added] = [markLines("-", old), markLines("+", fresh)];
+  return `--- ${from}\n+++ ${to}\n@@ ${removed.range} ${added.range} @@\n${removed.lines}${added.lines}`;
+}
+
+function markLines(mark: string, text: string): { range: string; lines: string } {
+  const lines = splitLines(text);
+  const ending = text === "" || text.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
+  return {
+    range: `${mark}${Math.min(1, lines.length)},${lines.length}`,
+    lines: lines.map((line) => mark + line).join("") + ending,
+  };
+}
+
+/** Restores every file of an edit or, if one has changed since, none. This is an edit too, with its own receipt. */
+export function undoEdit(receipt: string, caller: Caller): { changes: FileChange[]; receipt: string } {
+  const edit = loadEdit(receipt, caller.env);
+  const plan = checkWrites(edit.files.map(reverseWrite).reverse(), caller);
+  const changed = edit.files.filter((step) => readWriteState(step) !== "new");
+  if (changed.length > 0) {
+    const names = changed.map(({ path }) => showRealPath(path, caller)).join(", ");
+    const cause = edit.files.every((step) => readWriteState(step) === "old")
+      ? "it is undone already"
+      : `${names} changed since; undo later edits first, or see the diff with pith get ${edit.receipt}`;
+    throw new PithError("refused", `cannot undo ${receipt}: ${cause}`);
+  }
+  const undoing = commitPlan(plan, caller);
+  removeIfEmpty(edit.folders);
+  const changes = edit.files.map(reverseWrite).map(({ path, before, after, isLink }) => ({
+    path,
+    before: before && { path, ...decodeSource(before) },
+    // A link has no lines of its own to anchor.
+    after: after && (isLink ? "" : decodeSource(after).text),
+  }));
+  return { changes, receipt: undoing };
+}
+
+function loadEdit(receipt: string, env: Env): StoredEdit<Buffer> {
+  const edit = findEdit(env, entriesFor(env, receipt)[0]?.handle ?? receipt);
+  if (!edit) {
+    // An unknown, expired or purged handle has an error of its own.
+    openArtifact(env, receipt).close();
+    throw new PithError(
+      "not-found",
+      `${receipt} is not the receipt of an edit that can be undone; see pith get ${receipt}`,
+    );
+  }
+  try {
+    return convertFiles(edit, (handle) => readArtifactBytes(handle, env));
+  } catch (error) {
+    const kind = error instanceof PithError && error.kind === "refused" ? "refused" : "not-found";
+    const cause = kind === "refused" ? "a stored copy of its files is corrupt" : "the store no longer has its files";
+    throw new PithError(kind, `cannot undo ${receipt}: ${cause}; see pith get ${receipt}`);
+  }
+}
+
+function readArtifactBytes(handle: string, env: Env): Buffer {
+  const { source, close } = openArtifact(env, handle);
+  try {
+    return readBytes(source, 0, source.size);
+  } finally {
+    close();
+  }
+}
+
+export { identifyFile } from "./prepare";
+export { recoverEdits } from "./recover";

@@ -3,7 +3,7 @@
 import { encodeText } from "../../../text/decode";
 import { PithError } from "../../../text/errors";
 import { decodeSource, type Source } from "../../source";
-import type { FileChange, MadeSplice } from "../change";
+import type { AppliedSplice, FileChange } from "../change";
 
 type Form = Pick<Source, "encoding" | "hasMark" | "hasOnlyCr">;
 
@@ -13,21 +13,21 @@ const NOT_ASCII = /\P{ASCII}/u;
 const NAME_IT = "give the file's encoding, as in --encoding windows-1252";
 
 /** The bytes that the file had when it was read. */
-export const originalBytes = (source: Source) => source.inexactBytes ?? encodeWhole(source.text, source);
+export const encodeOriginal = (source: Source) => source.inexactBytes ?? encodeWhole(source.text, source);
 
 /** Refuses text that the file's encoding cannot hold. A new file gets `encoding`. */
-export function changedBytes(change: FileChange & { after: string }, encoding = "utf-8"): Buffer {
+export function encodeChange(change: FileChange & { after: string }, encoding = "utf-8"): Buffer {
   const { before, after } = change;
   const form: Form = before ?? { encoding, hasMark: encoding.startsWith("utf-16") || undefined };
   const unfit = [...new Set(after.match(/\P{ASCII}/gu))].find((character) => !canHold(character, form.encoding));
   if (before?.inexactBytes && before.encoding !== "utf-8") {
-    throw refused(`not all of it would stay the same in ${before.encoding}; check the encoding`);
+    throw refuse(`not all of it would stay the same in ${before.encoding}; check the encoding`);
   }
   if (unfit)
-    throw refused(`${form.encoding.toUpperCase()} cannot hold ${JSON.stringify(unfit)}; write that as an escape`);
+    throw refuse(`${form.encoding.toUpperCase()} cannot hold ${JSON.stringify(unfit)}; write that as an escape`);
   if (!before?.inexactBytes) return encodeWhole(after, form);
 
-  const kept = keptBytes(before, before.inexactBytes, change);
+  const kept = carryUnreadableBytes(before, before.inexactBytes, change);
   const parts = [encodeWhole("", form)];
   let offset = 0;
   for (const piece of after.split(UNREADABLE)) {
@@ -37,7 +37,7 @@ export function changedBytes(change: FileChange & { after: string }, encoding = 
   const bytes = Buffer.concat(parts);
   // Stray bytes that the change brings together could form a character.
   if (decodeSource(bytes).text !== decodeSource(encodeWhole(after, form)).text) {
-    throw refused(`it is not UTF-8, and this would change how its other bytes read; ${NAME_IT}`);
+    throw refuse(`it is not UTF-8, and this would change how its other bytes read; ${NAME_IT}`);
   }
   return bytes;
 }
@@ -54,8 +54,8 @@ function canHold(character: string, encoding: string): boolean {
  * The bytes behind each U+FFFD of the new text, by offset. Inserted text must be ASCII, but for the words that it
  * carries over from the text that it replaces, as a rewrite's captures do.
  */
-function keptBytes(before: Source, bytes: Buffer, { after = "", splices }: FileChange): Map<number, Buffer> {
-  const unreadable = unreadableBytes(before, bytes);
+function carryUnreadableBytes(before: Source, bytes: Buffer, { after = "", splices }: FileChange): Map<number, Buffer> {
+  const unreadable = findUnreadableBytes(before, bytes);
   const kept = new Map<number, Buffer>();
   const carry = (from: number, to: number, length: number) => {
     for (const { index } of before.text.slice(from, from + length).matchAll(UNREADABLE)) {
@@ -69,14 +69,14 @@ function keptBytes(before: Source, bytes: Buffer, { after = "", splices }: FileC
     const { span, text } = splice;
     carry(passed, written, span[0] - passed);
     written += span[0] - passed;
-    const replaced = foreignWords(before.text.slice(...span));
-    const origins = originsOfWords(splice, before.text);
-    for (const { 0: word, index } of foreignWords(text)) {
+    const replaced = findNonAsciiWords(before.text.slice(...span));
+    const origins = traceCopiedWords(splice, before.text);
+    for (const { 0: word, index } of findNonAsciiWords(text)) {
       const named = replaced.filter(([each]) => each === word);
       const copied = named.find((each) => span[0] + each.index === origins.get(index));
       const alike = copied ? [copied] : named;
       if (!alike[0] || new Set(alike.map((each) => bytesOfWord(each, span[0]))).size > 1) {
-        throw refused(`it is not UTF-8, and ${JSON.stringify(word)} is not ASCII; ${NAME_IT}`);
+        throw refuse(`it is not UTF-8, and ${JSON.stringify(word)} is not ASCII; ${NAME_IT}`);
       }
       carry(span[0] + alike[0].index, written + index, word.length);
     }
@@ -87,11 +87,11 @@ function keptBytes(before: Source, bytes: Buffer, { after = "", splices }: FileC
 }
 
 /** Where each copied word that is not ASCII stood, by its offset in the splice. Different bytes can read alike. */
-function originsOfWords({ text, copies = [] }: MadeSplice, before: string): Map<number, number> {
+function traceCopiedWords({ text, copies = [] }: AppliedSplice, before: string): Map<number, number> {
   const origins = new Map<number, number>();
   for (const { span, origin } of copies) {
-    const words = foreignWords(text.slice(...span));
-    for (const [rank, { index }] of foreignWords(before.slice(...origin)).entries()) {
+    const words = findNonAsciiWords(text.slice(...span));
+    for (const [rank, { index }] of findNonAsciiWords(before.slice(...origin)).entries()) {
       const copy = words[rank];
       if (copy) origins.set(span[0] + copy.index, origin[0] + index);
     }
@@ -99,10 +99,10 @@ function originsOfWords({ text, copies = [] }: MadeSplice, before: string): Map<
   return origins;
 }
 
-const foreignWords = (text: string) => [...text.matchAll(WORD)].filter(([word]) => NOT_ASCII.test(word));
+const findNonAsciiWords = (text: string) => [...text.matchAll(WORD)].filter(([word]) => NOT_ASCII.test(word));
 
 /** By offset in the text. One U+FFFD stands for up to three bytes: the start of a character that breaks off. */
-function unreadableBytes({ text, hasMark }: Source, bytes: Buffer): Map<number, Buffer> {
+function findUnreadableBytes({ text, hasMark }: Source, bytes: Buffer): Map<number, Buffer> {
   const found = new Map<number, Buffer>();
   let [passed, position] = [0, hasMark ? 3 : 0];
   for (const { index } of text.matchAll(UNREADABLE)) {
@@ -114,4 +114,4 @@ function unreadableBytes({ text, hasMark }: Source, bytes: Buffer): Map<number, 
   return found;
 }
 
-const refused = (cause: string) => new PithError("refused", cause);
+const refuse = (cause: string) => new PithError("refused", cause);

@@ -1,15 +1,15 @@
 // A journal holds the old and new bytes of an edit in progress. It is also the lock on that edit's files.
 
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, statSync, utimesSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ArtifactWriter } from "../../../store/artifact-writer";
 import { convertFiles, forgetEdit, type StoredEdit } from "../../../store/edits";
 import { readableStores, type Store } from "../../../store/location";
+import { isAlive } from "../../../store/runs";
 import type { Env } from "../../../system/env";
-import { namesIn, removeFile, unlessMissing } from "../../../system/private-files";
+import { namesIn, randomName, removeFile, unlessMissing } from "../../../system/private-files";
 import { attempt } from "../../../text/errors";
-import { ownerlessName, ownerOf, ownName } from "./owner";
-import { rollBack } from "./step";
+import { rollBackWrites } from "./file-write";
 
 const WRITING = ".writing";
 
@@ -41,9 +41,9 @@ export class Journal {
   }
 
   /** `gone` if it has ended, or another process has taken it over. */
-  get owner(): ReturnType<typeof ownerOf> | "gone" {
+  get owner(): ReturnType<typeof checkOwner> | "gone" {
     const stats = unlessMissing(() => statSync(this.path));
-    return stats ? ownerOf(basename(this.path), Date.now() - stats.mtimeMs) : "gone";
+    return stats ? checkOwner(basename(this.path), Date.now() - stats.mtimeMs) : "gone";
   }
 
   /** Until then the edit has written nothing, so bytes that look like its own are someone else's. */
@@ -76,7 +76,7 @@ export class Journal {
   /** Returns the files that someone else has changed. After a failure, the journal waits for the next recovery. */
   rollBack(edit: StoredEdit<Buffer>): string[] {
     try {
-      const changed = this.isWriting ? rollBack(edit, () => this.touch()) : [];
+      const changed = this.isWriting ? rollBackWrites(edit, () => this.touch()) : [];
       forgetEdit(this.store, edit.receipt);
       this.end();
       return changed;
@@ -106,6 +106,34 @@ function flush(path: string): void {
 }
 
 /** Blocks for a random moment, so that two edits that gave way to each other do not meet again. */
-export function pause(): void {
+export function pauseAtRandom(): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10 + Math.random() * 90);
+}
+
+// A journal is named SPACE-PID-START-RANDOM after its process. A pid alone would not do: sandboxes all count from 1.
+
+/** An edit touches its journal before each file. From another sandbox, that is the only sign of life. */
+export const SILENCE_MS = 5000;
+/** Where the system does not tell when a process started, its pid may since have gone to another. */
+const REUSE_MS = 10 * 60 * 1000;
+const UNKNOWN = "0";
+
+const ownName = () => [pidSpace(), process.pid, readStartTime(process.pid), randomName()].join("-");
+const ownerlessName = () => [UNKNOWN, 0, UNKNOWN, randomName()].join("-");
+
+function checkOwner(name: string, idleMs: number): "alive" | "dead" | "unseen" {
+  const [space, digits, start] = name.split("-");
+  const pid = Number(digits);
+  if (!pid) return "dead";
+  if (space !== pidSpace()) return Math.abs(idleMs) > SILENCE_MS ? "dead" : "unseen";
+  const isThere = start === UNKNOWN ? isAlive(pid) && idleMs < REUSE_MS : readStartTime(pid) === start;
+  return isThere ? "alive" : "dead";
+}
+
+const pidSpace = () => attempt(() => readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")) ?? UNKNOWN;
+
+function readStartTime(pid: number): string {
+  const status = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1")) ?? "";
+  const [state, ...fields] = status.slice(status.lastIndexOf(")") + 2).split(" ");
+  return (state !== "Z" && fields[18]) || UNKNOWN;
 }

@@ -4,10 +4,10 @@ import { checkPath } from "../../../hosts/permissions/guard";
 import type { Caller } from "../../../system/context";
 import { folderHolds, missingPaths, realPath } from "../../../system/paths";
 import { attempt, errorCode, errorMessage, PithError } from "../../../text/errors";
-import { projectRoot } from "../../index/files";
+import { projectRoot } from "../../index/project-files";
 import type { FileChange } from "../change";
-import { changedBytes, originalBytes } from "./encode";
-import { type FileWrite, isSame, type WritePlan } from "./step";
+import { encodeChange, encodeOriginal } from "./encode";
+import { type FileWrite, isSameBytes, type WritePlan } from "./file-write";
 
 const VERSION_CONTROL = /^\.(?:git|hg|svn)$/i;
 const CAUSES: Record<string, string> = {
@@ -19,69 +19,69 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: "a part of its path is a file, not a folder",
 };
 
-export const causeOf = (error: unknown) => CAUSES[errorCode(error) ?? ""] ?? errorMessage(error);
-export const nameOf = (path: string, { cwd }: Caller) => relative(realPath(cwd), path);
-export const rootOf = ({ cwd, env }: Caller) => realPath(projectRoot(cwd, env.HOME));
+export const explainWriteError = (error: unknown) => CAUSES[errorCode(error) ?? ""] ?? errorMessage(error);
+export const showRealPath = (path: string, { cwd }: Caller) => relative(realPath(cwd), path);
+export const findRealRoot = ({ cwd, env }: Caller) => realPath(projectRoot(cwd, env.HOME));
 
-export function refusal(path: string, cause: string, caller: Caller): PithError {
-  return new PithError("refused", `cannot write ${nameOf(path, caller)}: ${cause}`);
+export function refuseWrite(path: string, cause: string, caller: Caller): PithError {
+  return new PithError("refused", `cannot write ${showRealPath(path, caller)}: ${cause}`);
 }
 
 /** Refuses whatever can be known not to work, and writes nothing. */
-export function prepare(changes: readonly FileChange[], caller: Caller): WritePlan {
+export function prepareWrites(changes: readonly FileChange[], caller: Caller): WritePlan {
   for (const { path } of changes) checkPath(path, "write", caller);
-  const steps = changes.map((change) => stepFor(change, caller));
-  return planOf(
-    steps.filter(({ before, after }) => !isSame(before, after)),
+  const steps = changes.map((change) => toFileWrite(change, caller));
+  return checkWrites(
+    steps.filter(({ before, after }) => !isSameBytes(before, after)),
     caller,
   );
 }
 
-export function planOf(files: readonly FileWrite[], caller: Caller): WritePlan {
-  const root = rootOf(caller);
+export function checkWrites(files: readonly FileWrite[], caller: Caller): WritePlan {
+  const root = findRealRoot(caller);
   const seen = new Map<string, string>();
   for (const step of files) {
     checkPath(step.path, "write", caller);
-    const identity = step.after ? identityOf(step.path) : step.path;
+    const identity = step.after ? identifyFile(step.path) : step.path;
     const twin = seen.get(identity);
-    if (twin) throw refusal(step.path, "this edit also reaches it through a link; use one name for it", caller);
+    if (twin) throw refuseWrite(step.path, "this edit also reaches it through a link; use one name for it", caller);
     seen.set(identity, step.path);
-    const cause = whyOutOfBounds(placeOf(step.path), root, caller) ?? whyUnwritable(step);
-    if (cause) throw refusal(step.path, cause, caller);
+    const cause = whyOutOfBounds(resolveFolder(step.path), root, caller) ?? whyUnwritable(step);
+    if (cause) throw refuseWrite(step.path, cause, caller);
   }
   const folders = new Set(files.flatMap(({ path, after }) => (after ? missingPaths(dirname(path)) : [])));
   return { files, folders: [...folders].sort().reverse() };
 }
 
-function stepFor(change: FileChange, caller: Caller): FileWrite {
+function toFileWrite(change: FileChange, caller: Caller): FileWrite {
   const { path: given, before, after } = change;
   // An edit goes through a symbolic link, but a deletion takes the link itself.
   const link = after === undefined && attempt(() => readlinkSync(given, "buffer"));
-  if (link) return { path: placeOf(given), before: link, isLink: true };
+  if (link) return { path: resolveFolder(given), before: link, isLink: true };
   const path = realPath(given);
   const deleted = after === undefined && attempt(() => lstatSync(path));
   return {
     path,
-    before: before && originalBytes(before),
-    after: after === undefined ? undefined : encoded({ ...change, after }, caller),
+    before: before && encodeOriginal(before),
+    after: after === undefined ? undefined : encodeOrRefuse({ ...change, after }, caller),
     ...(deleted && { mode: deleted.mode & 0o7777, owner: [deleted.uid, deleted.gid] as const }),
   };
 }
 
 /** Symbolic links and the case of letters give one file several names. An edit parts hard links, so each is its own. */
-export function identityOf(path: string): string {
+export function identifyFile(path: string): string {
   const stats = attempt(() => statSync(path, { bigint: true }));
   return stats?.ino && stats.nlink === 1n ? `${stats.dev}:${stats.ino}` : realPath(path);
 }
 
 /** Where a name is, without following it if it is a link. */
-const placeOf = (path: string) => join(realPath(dirname(path)), basename(path));
+const resolveFolder = (path: string) => join(realPath(dirname(path)), basename(path));
 
-function encoded(change: FileChange & { after: string }, caller: Caller): Buffer {
+function encodeOrRefuse(change: FileChange & { after: string }, caller: Caller): Buffer {
   try {
-    return changedBytes(change, caller.encoding);
+    return encodeChange(change, caller.encoding);
   } catch (error) {
-    throw error instanceof PithError ? refusal(realPath(change.path), error.message, caller) : error;
+    throw error instanceof PithError ? refuseWrite(realPath(change.path), error.message, caller) : error;
   }
 }
 
@@ -104,6 +104,6 @@ function whyUnwritable({ path, before, after, isLink }: FileWrite): string | und
     accessSync(folder, constants.W_OK);
     return undefined;
   } catch (error) {
-    return causeOf(error);
+    return explainWriteError(error);
   }
 }

@@ -2,9 +2,9 @@ import { checkPath } from "../../../hosts/permissions/guard";
 import type { Caller } from "../../../system/context";
 import { attempt } from "../../../text/errors";
 import { pluralize } from "../../../text/words";
-import { Journal, pause } from "./journal";
-import { causeOf, nameOf } from "./prepare";
-import { stateOf } from "./step";
+import { readWriteState } from "./file-write";
+import { Journal, pauseAtRandom } from "./journal";
+import { explainWriteError, showRealPath } from "./prepare";
 
 export interface Recovery {
   readonly text: string;
@@ -13,16 +13,16 @@ export interface Recovery {
 }
 
 /** Settles the edits whose process died, so that their files are all old or all new. Returns a line about each. */
-export function recover(caller: Caller): string[] {
-  return recoveries(caller).map(({ text, fix }) => (fix ? `${text}; ${fix}` : text));
+export function recoverEdits(caller: Caller): string[] {
+  return settleInterruptedEdits(caller).map(({ text, fix }) => (fix ? `${text}; ${fix}` : text));
 }
 
-export function recoveries(caller: Caller): Recovery[] {
-  return Journal.all(caller.env).flatMap((journal) => settle(journal, caller) ?? []);
+export function settleInterruptedEdits(caller: Caller): Recovery[] {
+  return Journal.all(caller.env).flatMap((journal) => settleJournal(journal, caller) ?? []);
 }
 
-function settle(journal: Journal, caller: Caller): Recovery | undefined {
-  while (journal.owner === "unseen") pause();
+function settleJournal(journal: Journal, caller: Caller): Recovery | undefined {
+  while (journal.owner === "unseen") pauseAtRandom();
   if (journal.owner !== "dead") return undefined;
   const edit = journal.read();
   if (!edit) {
@@ -33,14 +33,17 @@ function settle(journal: Journal, caller: Caller): Recovery | undefined {
   try {
     for (const { path } of edit.files) checkPath(path, "write", caller);
     if (!journal.takeOver()) return undefined;
-    if (journal.isWriting && edit.files.every((step) => attempt(() => stateOf(step)) === "new")) {
+    if (journal.isWriting && edit.files.every((step) => attempt(() => readWriteState(step)) === "new")) {
       journal.end();
       return { text: `${subject} had been written in full: pith get ${edit.receipt}` };
     }
-    const changed = journal.rollBack(edit).map((path) => nameOf(path, caller));
+    const changed = journal.rollBack(edit).map((path) => showRealPath(path, caller));
     const rest = `, but for ${changed.join(", ")}, changed since; pith get ${edit.receipt} shows the edit`;
     return { text: `rolled back ${subject}${changed.length > 0 ? rest : ""}` };
   } catch (error) {
-    return { text: `cannot roll back ${subject}: ${causeOf(error)}`, fix: "run pith doctor once that is mended" };
+    return {
+      text: `cannot roll back ${subject}: ${explainWriteError(error)}`,
+      fix: "run pith doctor once that is mended",
+    };
   }
 }

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { groupBy } from "../../../text/lists";
 import { memoize } from "../../../text/memoize";
 import type { CodeIndex } from "../../index/index";
-import { importGraph } from "./index";
-import { topLevel } from "./namespaces";
+import { openImportGraph } from "./import-graph";
+import { listTopLevel } from "./resolvers";
 
 const { basename, dirname } = posix;
 
@@ -13,7 +13,7 @@ export interface Dependent {
 }
 
 /** Files of one scope use each other with no import. */
-function sharedScopeOf(file: string): string {
+function nameSharedScope(file: string): string {
   const ending = posix.extname(file);
   if (/^\.(?:java|kt)$/.test(ending)) return `jvm ${dirname(file).replace(/(?<=^|\/)src\/\w+\/(?:java|kotlin)\b/, "")}`;
   if (/^\.(?:go|php|tf)$/.test(ending)) return `${ending} ${dirname(file)}`;
@@ -27,16 +27,16 @@ function canSee(user: string, words: ReadonlyMap<string, number>, file: string):
 }
 
 /** For a file, those that import it, and those that use it with no import. */
-export function dependentsIn(index: CodeIndex): (file: string) => Dependent[] {
-  const graph = importGraph(index);
-  const scopes = groupBy(index.files, sharedScopeOf);
+export function makeDependentsFinder(index: CodeIndex): (file: string) => Dependent[] {
+  const graph = openImportGraph(index);
+  const scopes = groupBy(index.files, nameSharedScope);
 
   const usersIn = memoize((scope) => {
     const files = scopes.get(scope) ?? [];
     const definitions = files.flatMap((file) => {
       const { symbols, language } = index.parsed(file);
       // A Go method may be declared in any file of its package.
-      const visible = language === "go" ? symbols.filter(({ depth }) => depth === 0) : topLevel(symbols);
+      const visible = language === "go" ? symbols.filter(({ depth }) => depth === 0) : listTopLevel(symbols);
       return visible.map(({ name }) => ({ name, file }));
     });
     const byName = groupBy(definitions, ({ name }) => name);
@@ -68,7 +68,7 @@ export function dependentsIn(index: CodeIndex): (file: string) => Dependent[] {
     if (basename(file) === "conftest.py") {
       return index.files.filter((other) => other.endsWith(".py") && other.startsWith(file.replace(/[^/]*$/, "")));
     }
-    const scope = sharedScopeOf(file);
+    const scope = nameSharedScope(file);
     return (scope ? usersIn(scope).get(file) : undefined)?.map(({ user }) => user) ?? [];
   }
 

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { foldersUpFrom } from "../../../system/paths";
 import { memoize } from "../../../text/memoize";
 import { stringsIn } from "../../../text/values";
-import type { ImportProject, Resolver } from "./project";
+import type { ImportProject, ImportResolver } from "./project";
 
 const { dirname, join } = posix;
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".json"];
@@ -28,7 +28,7 @@ interface Aliases {
   readonly pathsFolder?: string;
 }
 
-export const javascript: Resolver = (project) => {
+export const javascriptResolver: ImportResolver = (project) => {
   const manifestIn = memoize((folder) => v.parse(Manifest, project.json(join(folder, "package.json"))));
   const packages = new Map(project.folders.map((folder) => [manifestIn(folder)?.name, folder]));
   const aliasesIn = memoize((folder): Aliases => {

@@ -18,12 +18,12 @@ export interface Resolution {
   readonly isPackage?: boolean;
 }
 
-export type Resolver = (project: ImportProject) => (imported: Import, from: string) => Resolution;
-export type ImportProject = ReturnType<typeof projectOf>;
+export type ImportResolver = (project: ImportProject) => (imported: Import, from: string) => Resolution;
+export type ImportProject = ReturnType<typeof openImportProject>;
 
 const { basename, dirname, join } = posix;
 
-export function projectOf(index: CodeIndex) {
+export function openImportProject(index: CodeIndex) {
   const known = new Set(index.listed);
   const byFolder = groupBy(index.listed, dirname);
   const byName = groupBy(index.listed, (file) => basename(file));
@@ -51,7 +51,7 @@ export function projectOf(index: CodeIndex) {
 }
 
 /** Of several candidates, those that share the most folders with `from`. */
-export function closest(files: readonly string[], from: string): string[] {
+export function keepClosest(files: readonly string[], from: string): string[] {
   for (const folder of foldersUpFrom(dirname(from))) {
     const inside = files.filter((file) => file.startsWith(`${folder}/`));
     if (inside.length > 0) return inside;

@@ -1,13 +1,13 @@
 // Which method a type means by a name, through what it extends.
 import { dirname } from "node:path";
 import type { Definition } from "../../index/index";
-import type { Meaning, ReferenceProject } from "./project";
+import type { ReferenceProject, ResolvedDefinition } from "./project";
 
-export const isType = ({ symbol }: Definition) =>
+export const isTypeDefinition = ({ symbol }: Definition) =>
   /^(?:class|interface|struct|enum|trait|type|impl|module|namespace|object|protocol|record|union)$/.test(symbol.kind);
 
 /** Those in the same file, or else in a file that it imports, or else in its folder, or else all. */
-export function nearest(project: ReferenceProject, definitions: Definition[], from: string): Definition[] {
+export function keepNearest(project: ReferenceProject, definitions: Definition[], from: string): Definition[] {
   const rings = [
     (file: string) => file === from,
     (file: string) => project.imports(from).some(({ files }) => files.includes(file)),
@@ -17,47 +17,54 @@ export function nearest(project: ReferenceProject, definitions: Definition[], fr
   return ring ? definitions.filter(({ file }) => ring(file)) : definitions;
 }
 
-export function supertypes(project: ReferenceProject, { file, symbol }: Definition): Definition[] {
+export function findSupertypes(project: ReferenceProject, { file, symbol }: Definition): Definition[] {
   let heading = project.text(file).slice(...symbol.signature);
   while (/<[^<>]*>/.test(heading)) heading = heading.replace(/<[^<>]*>/g, "");
   const names = (heading.split("{")[0]?.match(/[\w$]+/g) ?? []).filter((name) => name !== symbol.name);
-  return names.flatMap((name) => nearest(project, project.definitions(name, file).filter(isType), file));
+  return names.flatMap((name) => keepNearest(project, project.definitions(name, file).filter(isTypeDefinition), file));
 }
 
 /** The types and all that they extend, nearest first. */
-function lineage(project: ReferenceProject, types: readonly Definition[]): Definition[] {
+function listLineage(project: ReferenceProject, types: readonly Definition[]): Definition[] {
   const found = new Map(types.map((type) => [type.symbol, type]));
-  for (const type of found.values()) for (const parent of supertypes(project, type)) found.set(parent.symbol, parent);
+  for (const type of found.values())
+    for (const parent of findSupertypes(project, type)) found.set(parent.symbol, parent);
   return [...found.values()];
 }
 
 /** Go, Rust and others let a method stand in another file than its type. */
-export function ownersOf(project: ReferenceProject, { file, symbol }: Definition): Definition[] {
-  return nearest(project, project.definitions(symbol.owners.at(-1) ?? "", file), file);
+export function findOwningTypes(project: ReferenceProject, { file, symbol }: Definition): Definition[] {
+  return keepNearest(project, project.definitions(symbol.owners.at(-1) ?? "", file), file);
 }
 
 const isOwner = (project: ReferenceProject, type: Definition, member: Definition) =>
   member.symbol.owners.at(-1) === type.symbol.name &&
-  ownersOf(project, member).some(({ symbol }) => symbol === type.symbol);
+  findOwningTypes(project, member).some(({ symbol }) => symbol === type.symbol);
 
 const declares = (project: ReferenceProject, type: Definition, members: Definition[]) =>
   members.some((member) => isOwner(project, type, member));
 
 /** The types and those above them that declare one of the members. All below these share its signature. */
-export const declarersOf = (project: ReferenceProject, types: readonly Definition[], members: Definition[]) =>
-  lineage(project, types).filter((type) => declares(project, type, members));
+export const findDeclaringTypes = (project: ReferenceProject, types: readonly Definition[], members: Definition[]) =>
+  listLineage(project, types).filter((type) => declares(project, type, members));
 
 /** The member that the types have, and by name, those that override it or that it overrides. Nothing if they have none. */
-export function membersOf(project: ReferenceProject, types: readonly Definition[], members: Definition[]): Meaning[] {
-  const line = lineage(project, types);
+export function resolveMember(
+  project: ReferenceProject,
+  types: readonly Definition[],
+  members: Definition[],
+): ResolvedDefinition[] {
+  const line = listLineage(project, types);
   const owner = line.find((type) => declares(project, type, members));
   if (!owner) return [];
   // Go's types satisfy an interface without saying so.
   const isOpen = owner.symbol.kind === "interface" || owner.symbol.kind === "trait";
   const isRelated = (member: Definition) =>
     line.some((type) => isOwner(project, type, member)) ||
-    lineage(project, ownersOf(project, member)).some(({ symbol }) => types.some((type) => type.symbol === symbol));
-  return members.flatMap((member): Meaning[] => {
+    listLineage(project, findOwningTypes(project, member)).some(({ symbol }) =>
+      types.some((type) => type.symbol === symbol),
+    );
+  return members.flatMap((member): ResolvedDefinition[] => {
     if (isOwner(project, owner, member)) return [{ ...member, isByNameAlone: false }];
     return isOpen || isRelated(member) ? [{ ...member, isByNameAlone: true }] : [];
   });

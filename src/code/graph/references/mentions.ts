@@ -1,34 +1,34 @@
-// What one file says of the names in it.
 import type { Node, Tree } from "web-tree-sitter";
 import type { Span } from "../../parse/symbol";
 import {
-  declarerOf,
-  type Imported,
-  importedBy,
+  findDeclarer,
+  findReceiver,
+  findVariableScope,
+  type ImportedName,
   isCalled,
   isDefinition,
-  isLabel,
+  isKeyOrLabel,
   isName,
-  receiverOf,
-  renaming,
-  scopeOf,
-} from "./syntax";
-import { typeOfDeclared, typeOfValue } from "./types";
+  readAlias,
+  readImport,
+} from "./name-roles";
+
+// What one file says of the names in it.
 
 /** A name, with the import or the variable that gives it its meaning there. */
-export interface Name {
+export interface BoundName {
   readonly name: string;
   readonly offset: number;
-  readonly imported?: Imported | undefined;
+  readonly imported?: ImportedName | undefined;
   readonly variableLine?: number | undefined;
 }
 
 /** What stands before the dot. `value` has a known type, and `name` may be a type, a module or any variable. */
 export type Receiver =
   | { readonly kind: "self" | "super" | "unknown" }
-  | ({ readonly kind: "value" | "name"; readonly module?: Name } & Name);
+  | ({ readonly kind: "value" | "name"; readonly module?: BoundName } & BoundName);
 
-export interface Mention extends Name {
+export interface Mention extends BoundName {
   readonly line: number;
   readonly isCall: boolean;
   readonly receiver?: Receiver | undefined;
@@ -40,7 +40,7 @@ interface Binding {
   readonly node: Node;
   readonly scope: Node;
   readonly declarer?: Node;
-  readonly imported?: Imported;
+  readonly imported?: ImportedName;
 }
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
@@ -49,7 +49,7 @@ const FUNCTION_SCOPED = new Set(["python", "ruby", "php"]);
 const CALLS_ARE_APART = new Set(["java", "php", "bash"]);
 
 /** The uses of one name, or of every name in some spans. Declarations, comments and strings are left out. */
-export function mentionsIn(tree: Tree, text: string, language: string, wanted: string | readonly Span[]): Mention[] {
+export function findMentions(tree: Tree, text: string, language: string, wanted: string | readonly Span[]): Mention[] {
   const root = tree.rootNode;
   const known = new Map<string, Binding[]>();
 
@@ -70,18 +70,18 @@ export function mentionsIn(tree: Tree, text: string, language: string, wanted: s
     const bindings =
       known.get(word) ??
       named(word).flatMap((node): Binding[] => {
-        const imported = importedBy(node);
+        const imported = readImport(node);
         if (imported) return imported.isPassing ? [] : [{ node, scope: root, imported }];
-        const declarer = declarerOf(node);
+        const declarer = findDeclarer(node);
         if (!declarer || isDefinition(declarer)) return [];
-        return [{ node, declarer, scope: scopeOf(declarer, !FUNCTION_SCOPED.has(language)) }];
+        return [{ node, declarer, scope: findVariableScope(declarer, !FUNCTION_SCOPED.has(language)) }];
       });
     known.set(word, bindings);
     return bindings;
   }
 
   /** The innermost binding, and of those in one scope, the last before the use. */
-  function bindingAt(word: string, offset: number, admits = ({ node }: Binding) => !isLabel(node)) {
+  function bindingAt(word: string, offset: number, admits = ({ node }: Binding) => !isKeyOrLabel(node)) {
     const visible = bindingsOf(word)
       .filter((binding) => binding.scope.startIndex <= offset && offset < binding.scope.endIndex && admits(binding))
       .sort((a, b) => a.scope.startIndex - b.scope.startIndex);
@@ -89,7 +89,7 @@ export function mentionsIn(tree: Tree, text: string, language: string, wanted: s
     return innermost.findLast(({ node }) => node.startIndex <= offset) ?? innermost[0];
   }
 
-  function bound(name: string, offset: number): Name {
+  function bound(name: string, offset: number): BoundName {
     const binding = bindingAt(name, offset);
     const variableLine = binding?.declarer && binding.node.startPosition.row + 1;
     return { name, offset, imported: binding?.imported, variableLine };
@@ -100,8 +100,8 @@ export function mentionsIn(tree: Tree, text: string, language: string, wanted: s
     if (/^(?:\$?this|self|Self|cls|static)$/.test(receiver.text)) return { kind: "self" };
     if (/^(?:super(?:\(\))?|parent::)$/.test(receiver.text)) return { kind: "super" };
     const [, self, path = ""] = /^(this\.)?((?:[\w$]+(?:::|\.))*[\w$]+)!?$/.exec(receiver.text) ?? [];
-    const binding = bindingAt(path, offset, self ? ({ node }) => isLabel(node) : undefined);
-    const type = binding?.declarer ? typeOfDeclared(binding.node, binding.declarer) : typeOfValue(receiver);
+    const binding = bindingAt(path, offset, self ? ({ node }) => isKeyOrLabel(node) : undefined);
+    const type = binding?.declarer ? inferDeclaredType(binding.node, binding.declarer) : inferValueType(receiver);
     const [name, module] = (type ?? (self ? "" : path)).split(/::|\./).reverse();
     if (!name) return { kind: "unknown" };
     const kind = type ? "value" : "name";
@@ -111,13 +111,13 @@ export function mentionsIn(tree: Tree, text: string, language: string, wanted: s
   function mention(node: Node): Mention[] {
     const { text: name, startIndex: offset } = node;
     const place = { name, offset, line: node.startPosition.row + 1, isCall: false };
-    const imported = importedBy(node);
+    const imported = readImport(node);
     if (imported) return [{ ...place, imported, alias: imported.alias }];
-    const receiver = receiverOf(node);
-    if (!receiver && (isLabel(node) || declarerOf(node))) return [];
+    const receiver = findReceiver(node);
+    if (!receiver && (isKeyOrLabel(node) || findDeclarer(node))) return [];
     const isCall = isCalled(node);
     if (receiver) return [{ ...place, isCall, receiver: describe(receiver) }];
-    const { original = name, alias } = node.parent?.type === "export_specifier" ? renaming(node) : {};
+    const { original = name, alias } = node.parent?.type === "export_specifier" ? readAlias(node) : {};
     const meaning = bound(original, offset);
     const isHidden = !(isCall && CALLS_ARE_APART.has(language));
     return [{ ...place, ...meaning, variableLine: isHidden ? meaning.variableLine : undefined, isCall, alias }];
@@ -129,4 +129,42 @@ export function mentionsIn(tree: Tree, text: string, language: string, wanted: s
       [...text.slice(start, end).matchAll(WORD)].flatMap((word) => nameAt(start + word.index, word[0])),
     )
     .flatMap(mention);
+}
+
+// The type of a value, where the source spells it out.
+
+const NOISE = /\b(?:const|mut|dyn|impl|struct|readonly|null|undefined|None)\b|'\w+\s|[\s&*?"']|^:/g;
+/** Passes calls on to what it holds. */
+const HOLDER = /^(?:\w+(?:::|\.))*(?:Arc|Rc|Box|Pin|Optional|Readonly|Partial|unique_ptr|shared_ptr)[<[](.*)[>\]]$/;
+const UNTYPED = /^(?:any|Any|unknown|object|Object|var|auto|dynamic|Self|this)$/;
+
+function parseTypeName(written: string): string | undefined {
+  const type = written.replace(NOISE, "").replace(/^\|+|\|+$/g, "");
+  const held = HOLDER.exec(type)?.[1];
+  if (held) return parseTypeName(held);
+  if (/^[^|]*\[\]$/.test(type)) return "Array";
+  const name = /^((?:\w+(?:::|\.))*[\w$]+)(?:<[^|]*>|\[[^|]*\])?$/.exec(type)?.[1];
+  return name && !UNTYPED.test(name) ? name : undefined;
+}
+
+/** Of `new Cart()`, `Cart()`, `Cart::new()`, `&Cart{}`, `x as Cart`, or a literal. */
+function inferValueType(value: Node | null): string | undefined {
+  if (!value) return undefined;
+  if (/^(?:array|list|string|template_string|regex|dictionary)$/.test(value.type)) return "Array";
+  if (/^(?:parenthesized_expression|unary_expression|expression_list)$/.test(value.type))
+    return value.namedChildCount === 1 ? inferValueType(value.firstNamedChild) : undefined;
+  if (value.type === "as_expression") return parseTypeName(value.lastChild?.text ?? "");
+  if (/^(?:new|object_creation|struct)_expression$|^composite_literal$/.test(value.type))
+    return parseTypeName(value.firstNamedChild?.text ?? "");
+  const callee = /^call(?:_expression)?$/.test(value.type) ? value.childForFieldName("function")?.text : undefined;
+  return /^((?:\w+::)*[A-Z]\w*)(?:::new)?$/.exec(callee ?? "")?.[1];
+}
+
+function inferDeclaredType(name: Node, declarer: Node): string | undefined {
+  // A part of a pattern does not have the type of the whole.
+  if (/pattern/.test(name.type + name.parent?.type) || /^for|^range/.test(declarer.type)) return undefined;
+  const typed = /declarator$/.test(declarer.type) && !declarer.childForFieldName("type") ? declarer.parent : declarer;
+  const written = typed?.childForFieldName("type")?.text;
+  const value = declarer.childForFieldName("value") ?? declarer.lastNamedChild;
+  return (written && parseTypeName(written)) || inferValueType(value);
 }

@@ -6,11 +6,11 @@ import type { CodeIndex, Definition } from "../../index/index";
 import { withTree } from "../../parse/parse";
 import type { Span } from "../../parse/symbol";
 import { decodeSource } from "../../source";
-import { importGraph, type ResolvedImport } from "../imports";
-import { type Mention, mentionsIn } from "./mentions";
+import { openImportGraph, type ResolvedImport } from "../imports/import-graph";
+import { findMentions, type Mention } from "./mentions";
 
 /** A definition that a mention stands for. */
-export interface Meaning extends Definition {
+export interface ResolvedDefinition extends Definition {
   /** Neither scope, an import nor a declared type shows it: only the name is the same. */
   readonly isByNameAlone: boolean;
 }
@@ -36,20 +36,20 @@ const FAMILIES: Readonly<Record<string, string>> = {
 };
 const projects = new WeakMap<CodeIndex, ReferenceProject>();
 
-export function projectOf(index: CodeIndex): ReferenceProject {
-  const project = projects.get(index) ?? open(index);
+export function openReferenceProject(index: CodeIndex): ReferenceProject {
+  const project = projects.get(index) ?? buildReferenceProject(index);
   projects.set(index, project);
   return project;
 }
 
-function open(index: CodeIndex): ReferenceProject {
+function buildReferenceProject(index: CodeIndex): ReferenceProject {
   const text = memoize((file) => decodeSource(readFileSync(join(index.root, file))).text);
   const language = (file: string) => index.parsed(file).language;
   const family = (file: string) => FAMILIES[language(file)] ?? language(file);
   const scan = async (file: string, wanted: string | readonly Span[]) =>
-    (await withTree(file, text(file), (tree) => mentionsIn(tree, text(file), language(file), wanted))) ?? [];
+    (await withTree(file, text(file), (tree) => findMentions(tree, text(file), language(file), wanted))) ?? [];
   const scanned = memoize((file) => memoize((name) => scan(file, name)));
-  const { importsOf } = importGraph(index);
+  const { importsOf } = openImportGraph(index);
   const wildcards = memoize((file) => {
     const lines = /^(?:javascript|python|rust|go)$/.test(family(file)) ? text(file).split("\n") : undefined;
     const takesAll = (line: number) => !lines || /\*(?!\s*as\b)/.test(lines[line - 1] ?? "");

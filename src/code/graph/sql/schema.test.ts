@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inOrderOfRunning } from "./order";
+import { sortForRunning } from "../tables";
 import { SqlSchema } from "./schema";
 
 function tablesOf(...files) {
@@ -85,5 +85,5 @@ test.each([
   [["m/V1__a.sql", "a/V1.1__b.sql", "m/V1_2__c.sql", "m/V10__d.sql", "m/R__views.sql"], ["m/U1__a.sql"]],
   [["migrations/2024-01-09_a/up.sql", "migrations/2024-01-10_countdown.sql"], ["migrations/2024-01-09_a/down.sql"]],
 ])("files run in order: %j", (running, undoing) => {
-  expect(inOrderOfRunning([...undoing, ...running].reverse())).toEqual(running);
+  expect(sortForRunning([...undoing, ...running].reverse())).toEqual(running);
 });

@@ -16,7 +16,7 @@ const SKIPPED = [
   // A DO block often wraps a change to a table, so its body is read.
   /\bDO\s+\$\w*\$|(?<=\bEND\b[\s;]{0,40})\$\w*\$/,
 ];
-const stringOf = (hasEscapes: boolean) => (hasEscapes ? /'(?:[^'\\]+|\\[\s\S]|'')*'?/ : /'(?:[^']+|'')*'?/);
+const stringPattern = (hasEscapes: boolean) => (hasEscapes ? /'(?:[^'\\]+|\\[\s\S]|'')*'?/ : /'(?:[^']+|'')*'?/);
 const QUOTED =
   /\bE'(?:[^'\\]+|\\[\s\S]|'')*'?|\$(?<tag>\w*)\$[\s\S]*?(?:\$\k<tag>\$|(?![\s\S]))|"(?:[^"\n]|"")*"|`[^`\n]*`|\[[\p{L}_][^\]\n]{0,128}\]/u;
 const PLAIN = /[\p{L}\p{N}_][\p{L}\p{N}_$]*|\S/u;
@@ -26,10 +26,10 @@ const MYSQL = /\bENGINE\s*=|\bAUTO_INCREMENT\b/i;
 const UNDOING =
   /^[ \t]*(?:--|#)[ \t-]*(?:\+(?:goose|migrate) Down|migrate:down|\/\/@UNDO|!Downs|Down(?: Migration)?[ \t]*$)/im;
 
-export function* statementsOf(source: string): Generator<SqlToken[]> {
+export function* splitSqlStatements(source: string): Generator<SqlToken[]> {
   const text = source.slice(0, UNDOING.exec(source)?.index);
   const skipped = SKIPPED.map((pattern) => pattern.source).join("|");
-  const kept = [QUOTED, stringOf(MYSQL.test(text)), PLAIN].map((pattern) => pattern.source).join("|");
+  const kept = [QUOTED, stringPattern(MYSQL.test(text)), PLAIN].map((pattern) => pattern.source).join("|");
   let tokens: SqlToken[] = [];
   const open: { start: number; outer: SqlToken[] }[] = [];
   for (const { 0: word, 1: isSkipped, index } of text.matchAll(new RegExp(`(${skipped})|${kept}`, "gimu"))) {
@@ -49,7 +49,7 @@ export function* statementsOf(source: string): Generator<SqlToken[]> {
   yield open[0]?.outer ?? tokens;
 }
 
-const wordOf = (token: SqlToken | undefined) => (token && !token.inner ? token.text.toUpperCase() : "");
+const toKeyword = (token: SqlToken | undefined) => (token && !token.inner ? token.text.toUpperCase() : "");
 
 /** Reads tokens from left to right. */
 export class SqlCursor {
@@ -64,7 +64,7 @@ export class SqlCursor {
   /** Steps over the first of these phrases that comes next, and returns it. */
   take(...phrases: string[]): string | undefined {
     const phrase = phrases.find((each) =>
-      each.split(" ").every((word, n) => word === wordOf(this.tokens[this.#at + n])),
+      each.split(" ").every((word, n) => word === toKeyword(this.tokens[this.#at + n])),
     );
     this.#at += phrase?.split(" ").length ?? 0;
     return phrase;
@@ -98,7 +98,7 @@ export class SqlCursor {
   items(): SqlCursor[] {
     const items: SqlToken[][] = [[]];
     for (let at = this.#at, token = this.next; token; token = this.tokens[++at]) {
-      if (wordOf(this.tokens[at + 1]) === "TABLE" && /^(?:CREATE|ALTER|DROP|RENAME)$/.test(wordOf(token))) break;
+      if (toKeyword(this.tokens[at + 1]) === "TABLE" && /^(?:CREATE|ALTER|DROP|RENAME)$/.test(toKeyword(token))) break;
       token.text === "," ? items.push([]) : items.at(-1)?.push(token);
     }
     return items.filter((item) => item.length > 0).map((item) => new SqlCursor(item));
@@ -107,7 +107,7 @@ export class SqlCursor {
   /** The text up to the first word that matches. */
   until(end: RegExp): string {
     let text = "";
-    for (; this.next && !end.test(wordOf(this.next)); this.#at++) {
+    for (; this.next && !end.test(toKeyword(this.next)); this.#at++) {
       text += (text && /^[\w"]/.test(this.next.text) && !text.endsWith(".") ? " " : "") + this.next.text;
     }
     return text.replace(/\s+/g, " ");

@@ -1,0 +1,65 @@
+// What the user's language servers find after an edit, and did not find before it.
+
+import { relative } from "node:path";
+import type { Context } from "../../../system/context";
+import { loadSettings } from "../../../system/settings";
+import { clip } from "../../../text/clip";
+import { errorMessage } from "../../../text/errors";
+import { compareText } from "../../../text/lists";
+import { redact } from "../../../text/redact";
+import type { FileChange } from "../change";
+import { checkChanges } from "./check-changes" with { load: "lazy" };
+
+export interface Diagnostic {
+  /** Relative to the working folder. */
+  readonly file: string;
+  /** From 1, in the new text. */
+  readonly line: number;
+  readonly column: number;
+  readonly severity: "error" | "warning";
+  readonly message: string;
+}
+
+const oneLine = (text: string) =>
+  clip(
+    redact(text)
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim(),
+    300,
+  );
+
+/** Errors come first. It never throws: each server that gave no answer is a note. */
+export async function findNewDiagnostics(
+  changes: readonly FileChange[],
+  context: Context,
+): Promise<{ diagnostics: Diagnostic[]; notes: string[] }> {
+  const { settings, problems } = loadSettings(context.env, context.cwd);
+  const notes = problems.filter((problem) => /language.?server|diagnostics_wait/i.test(problem));
+  const diagnostics: Diagnostic[] = [];
+  const checks = Object.entries(settings.languageServers ?? {}).map(async ([extensions, command]) => {
+    const endings = extensions.split(/[\s,]+/).map((extension) => extension.replace(/^\*?\.?/, ".").toLowerCase());
+    const serves = (path: string) => endings.some((ending) => path.toLowerCase().endsWith(ending));
+    const served = changes.filter(({ path }) => serves(path));
+    if (served.length === 0 || settings.diagnosticsWait === 0) return;
+    try {
+      const found = await checkChanges(served, { command, serves, seconds: settings.diagnosticsWait }, context);
+      for (const { path, range, severity, message } of found) {
+        diagnostics.push({
+          file: relative(context.cwd, path),
+          line: range.start.line + 1,
+          column: range.start.character + 1,
+          severity: severity === 1 ? "error" : "warning",
+          message: oneLine(message),
+        });
+      }
+    } catch (error) {
+      notes.push(oneLine(`no diagnostics: ${command[0]} ${errorMessage(error)}`));
+    }
+  });
+  await Promise.all(checks);
+  diagnostics.sort(
+    (a, b) =>
+      compareText(a.severity, b.severity) || compareText(a.file, b.file) || a.line - b.line || a.column - b.column,
+  );
+  return { diagnostics, notes };
+}

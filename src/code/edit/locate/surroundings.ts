@@ -1,0 +1,158 @@
+// What stands around a symbol: the neighbours that an edit of its lines must spare, and the annotations that go with it.
+
+import type { Node } from "web-tree-sitter";
+import { lineStart } from "../../../text/offsets";
+import { isAnnotation } from "../../parse/extent";
+import { collectLiterals, type Literal, literalAt } from "../../parse/literals";
+import { withTree } from "../../parse/parse";
+import { LAST_MACRO, STANDALONE_MACRO } from "../../parse/respell";
+import type { CodeSymbol, Span } from "../../parse/symbol";
+import { leadingSpace, lineEnd, widenToLines } from "../lines";
+
+export interface EditSurroundings {
+  /** Other code on its first or last line. */
+  readonly sharesLine: boolean;
+  /** The grammar lost its way inside it, and by its layout it ends earlier. */
+  readonly overruns: boolean;
+  /** Whether lines can be put above its first line, and below its last, and be beside it. */
+  readonly hasRoom: { readonly before: boolean; readonly after: boolean };
+  /** What its declaration also declares, as `b` in `var a, b = 1, 2`. */
+  readonly twins: readonly Span[];
+  /** Its line holds the `;` of a declaration that began above, as in `const a = 1,\n  b = 2;`. */
+  readonly endsDeclaration: boolean;
+  readonly annotations: readonly string[];
+  /** The comment that ends its last line, with the space before it. */
+  readonly remark?: string;
+  /** A C or C++ macro right above it, which may or may not annotate it. */
+  readonly macro?: string;
+}
+
+/** How many characters above a symbol are searched for a macro. */
+const MOST_ABOVE = 2000;
+
+/** `symbols` are all those of the file. */
+export function examineSurroundings(path: string, text: string, symbol: CodeSymbol, symbols: readonly CodeSymbol[]) {
+  const { span } = symbol;
+  const [start, end] = widenToLines(text, span);
+  const examine = (root: Node, language: string): EditSurroundings => {
+    const literals = collectLiterals(root, text);
+    const [head, tail] = [
+      blankLiterals(text, [start, span[0]], literals),
+      blankLiterals(text, [span[1], end], literals),
+    ];
+    const isSplit = (at: number) => literalAt(literals, at - 1) !== undefined;
+    const hasRoom = (at: number, code: string) =>
+      !isSplit(at) &&
+      code.split(/[([{]/).length === code.split(/[)\]}]/).length &&
+      symbols.every((other) => isWithin(at, other.span) === encloses(other.span, span) || !/[^\s,;]/.test(code));
+    const name = findNameNode(root, text, symbol);
+    const sameSpan = symbols.filter((other) => other !== symbol && `${other.span}` === `${span}`);
+    const twins = [
+      ...sameSpan.flatMap((other) => findNameNode(root, text, other) ?? []),
+      ...(name ? findDeclaredBeside(name, span) : []),
+    ];
+    const above = blankLiterals(text, [lineStart(text, Math.max(0, start - MOST_ABOVE)), start], literals);
+    const macroIn = (code: string) => {
+      const [, macro] = /^c(?:pp)?$/.test(language) ? (LAST_MACRO.exec(code) ?? []) : [];
+      return macro && !STANDALONE_MACRO.test(macro) ? macro.replace(/\(.*/s, "") : undefined;
+    };
+    const isApart = /\n\s*\n$/.test(text.slice(Math.max(0, start - MOST_ABOVE), start));
+    // The grammar takes a macro without arguments for a part of the type.
+    const leading = macroIn(text.slice(symbol.signature[0], lineEnd(text, symbol.signature[0])));
+    return {
+      sharesLine: text.slice(start, span[0]).trim() !== "" || /[^\s,;]/.test(tail) || (tail !== "" && isSplit(end)),
+      overruns: root.descendantForIndex(symbol.signature[0], span[1])?.hasError === true && endsEarlier(text, symbol),
+      hasRoom: { before: hasRoom(start, head), after: hasRoom(end, tail) },
+      twins: [...new Map(twins.flatMap(firstName).map((each) => [each[0], each])).values()],
+      endsDeclaration: tail.includes(";") && above.trimEnd().endsWith(","),
+      annotations: [
+        ...findAnnotations(root, text, [span[0], name?.startIndex ?? symbol.signature[0]]),
+        ...(leading ? [leading] : []),
+      ],
+      remark: /\s*[^\s,;].*/.exec(text.slice(span[1], end))?.[0],
+      macro: isApart ? undefined : macroIn(above),
+    };
+  };
+  return withTree(path, text, ({ rootNode }, language) => examine(rootNode, language), { keepsMacros: false });
+}
+
+/** Those of `annotations` that `added` has no longer. One that only has other arguments is still there. */
+export function findDroppedAnnotations(annotations: readonly string[], added: string): string[] {
+  const squeezed = (text: string) => text.replace(/\s+/g, "");
+  const nameOf = (annotation: string) => /^\W*[\w.:]*/.exec(annotation)?.[0] ?? annotation;
+  const code = added.replace(/^\s*(?:\/[/*](?!go:)|\*|# ).*/gm, "");
+  const countOf = (name: string) =>
+    code
+      .split(name)
+      .slice(1)
+      .filter((rest) => !/^[\w.]/.test(rest)).length;
+  return annotations.filter((annotation) => {
+    const name = nameOf(annotation);
+    if (countOf(name) >= annotations.filter((other) => nameOf(other) === name).length) return false;
+    return countOf(name) === 0 || !squeezed(code).includes(squeezed(annotation));
+  });
+}
+
+/** Whether a line as far out as its first closes a block, or opens a definition, and more follows. */
+function endsEarlier(text: string, { signature, span }: CodeSymbol): boolean {
+  const [first = "", ...rest] = text.slice(lineStart(text, signature[0]), span[1]).split("\n");
+  const isEnd = (line: string) => /^\s*(?:(?:\}[;,]?|end)\s*$|(?:async )?def |class \w+[(:])/.test(line);
+  const isOut = (line: string) => leadingSpace(line).length <= leadingSpace(first).length;
+  // The members of a namespace often stand at its own indent.
+  const isFlat = isOut(rest.find((line) => /\w/.test(line)) ?? "");
+  return !isFlat && rest.slice(0, -1).some((line) => isEnd(line) && isOut(line));
+}
+
+const isWithin = (at: number, [start, end]: Span) => start < at && at < end;
+const encloses = (outer: Span, inner: Span) =>
+  outer[0] <= inner[0] && inner[1] <= outer[1] && `${outer}` !== `${inner}`;
+
+/** The text of `span` without comments, and with each string as a row of letters. */
+function blankLiterals(text: string, [start, end]: Span, literals: readonly Literal[]): string {
+  return text.slice(start, end).replace(/\S/g, (mark, at: number) => {
+    const literal = literalAt(literals, start + at);
+    return literal ? (literal.kind === "comment" ? " " : "s") : mark;
+  });
+}
+
+function findNameNode(root: Node, text: string, { name, signature, span }: CodeSymbol): Node | undefined {
+  for (let at = text.indexOf(name, signature[0]); at >= 0 && at < span[1]; at = text.indexOf(name, at + 1)) {
+    const node = root.descendantForIndex(at, at + name.length);
+    if (node?.isNamed && node.text.replace(/^[:$]/, "") === name) return node;
+  }
+  return undefined;
+}
+
+/** The name in `*b = 2`. A blank, `_`, is none. */
+function firstName({ text, startIndex }: Node): Span[] {
+  const { 0: name = "_", index = 0 } = /[\p{L}\p{N}_$.]+/u.exec(text) ?? {};
+  return name === "_" ? [] : [[startIndex + index, startIndex + index + name.length]];
+}
+
+/** On the way up from a name: what a comma joins to it, and the other targets of `a = b = 1`. */
+function findDeclaredBeside(name: Node, span: Span): Node[] {
+  const found: Node[] = [];
+  for (let node = name, up = node.parent; up && up.startIndex >= span[0] && up.endIndex <= span[1]; up = up.parent) {
+    if (/argument|parameter/.test(up.type)) break;
+    const isListed = (each: Node) => each.previousSibling?.type === "," || each.nextSibling?.type === ",";
+    if (isListed(node)) {
+      const field = (each: Node) => up?.fieldNameForChild(up.children.findIndex(({ id }) => id === each.id));
+      const isTwin = (each: Node) => each.id !== node.id && isListed(each) && field(each) === field(node);
+      found.push(...up.namedChildren.filter(isTwin));
+    }
+    if (up.type.startsWith("assignment") && node.type !== up.type) {
+      for (let next = up.childForFieldName("right"); next?.type === up.type; next = next.childForFieldName("right"))
+        found.push(next.childForFieldName("left") ?? next);
+    } else if (up.type.startsWith("assignment")) found.push(up.childForFieldName("left") ?? up);
+    node = up;
+  }
+  return found;
+}
+
+function findAnnotations(node: Node, text: string, [start, end]: Span): string[] {
+  if (node.endIndex <= start || node.startIndex >= end) return [];
+  const isList = node.type === "prefix_expression" || node.firstChild?.type === "attribute_group";
+  const isOne = node.startIndex >= start && isAnnotation(node, text) && !isList;
+  if (isOne) return [text.slice(node.startIndex, node.endIndex).trim()];
+  return node.namedChildren.flatMap((child) => findAnnotations(child, text, [start, end]));
+}

@@ -1,0 +1,40 @@
+// Gives a file's text its anchor, and notes who was shown which of its lines.
+
+import { type AnchorSnapshot, noteReading, saveAnchorSnapshot } from "../../../store/anchors";
+import type { Context } from "../../../system/context";
+import { sha256 } from "../../../text/hash";
+import type { LineRange } from "../../../text/ranges";
+import { HUGE_BYTES } from "../../source";
+
+type Reader = Pick<Context, "env" | "connection">;
+
+const MOST_CHARACTERS = 4 * HUGE_BYTES;
+/** An agent that another has started inherits that one's variable too, so all of them count. */
+const SESSION_VARIABLES = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID"];
+
+/** Stores a file's text under a short name, by which an edit can point at its lines. `path` is absolute. */
+export function saveAnchor(source: AnchorSnapshot, { env }: Reader): string | undefined {
+  return source.text.length > MOST_CHARACTERS ? undefined : saveAnchorSnapshot(env, source);
+}
+
+/**
+ * Notes that the caller was shown these lines or, with the text `before`, wrote them. Returns the anchor.
+ * `edits` are the fingerprints of the edits that led to it.
+ */
+export function noteSeen(
+  source: AnchorSnapshot,
+  lines: readonly LineRange[],
+  context: Reader,
+  { before, edits }: { before?: string; edits?: readonly string[] } = {},
+) {
+  const anchor = saveAnchor(source, context);
+  const editOf = before === undefined ? undefined : saveAnchor({ path: source.path, text: before }, context);
+  if (anchor) noteReading(context.env, source.path, { anchor, reader: identifyReader(context), lines, editOf, edits });
+  return anchor;
+}
+
+/** A short name for the agent that is calling, or an empty one where nothing tells. */
+export function identifyReader({ env, connection = "" }: Reader): string {
+  const session = SESSION_VARIABLES.map((name) => env[name] ?? "").join("") || connection;
+  return session && sha256(session).slice(0, 8);
+}

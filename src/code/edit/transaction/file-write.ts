@@ -1,0 +1,164 @@
+// One file's part in an edit: what state the file is in, and how it is written and put back.
+
+import { spawnSync } from "node:child_process";
+import * as fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { StoredFile } from "../../../store/edits";
+import { unlessMissing } from "../../../system/private-files";
+import { attempt, errorCode } from "../../../text/errors";
+import { sha256 } from "../../../text/hash";
+
+export type FileWrite = StoredFile<Buffer>;
+
+export interface WritePlan {
+  readonly files: readonly FileWrite[];
+  /** The folders that it creates, the deepest first. */
+  readonly folders: readonly string[];
+}
+
+export const reverseWrite = (step: FileWrite): FileWrite => ({ ...step, before: step.after, after: step.before });
+
+/** What is there now. `other` is something of another kind, such as a folder in a file's place. */
+function readContent({ path, isLink }: FileWrite): Buffer | "other" | undefined {
+  const stats = unlessMissing(() => fs.lstatSync(path));
+  if (!stats) return undefined;
+  if (isLink) return stats.isSymbolicLink() ? fs.readlinkSync(path, "buffer") : "other";
+  return stats.isFile() ? fs.readFileSync(path) : "other";
+}
+
+export function readWriteState(step: FileWrite): "old" | "new" | "torn" | "changed" {
+  const now = readContent(step);
+  if (now === "other") return "changed";
+  if (isSameBytes(now, step.before)) return "old";
+  if (isSameBytes(now, step.after)) return "new";
+  return now && isMixture(now, step) ? "torn" : "changed";
+}
+
+export const isSameBytes = (one?: Buffer, other?: Buffer) => (one && other ? one.equals(other) : one === other);
+
+/** Makes the file what it is to be afterwards, and waits for the disk. `lastCheck` may throw to keep the old file. */
+export function writeFileContent({ path, after, isLink, mode, owner }: FileWrite, lastCheck = () => {}): void {
+  const isNew = !fs.existsSync(path);
+  if (isNew) fs.mkdirSync(dirname(path), { recursive: true });
+  if (!after) fs.unlinkSync(path);
+  else if (isLink) fs.symlinkSync(after, path);
+  else if (isNew) createFile(path, after, mode, owner);
+  else replaceBytes(path, after, lastCheck);
+}
+
+/** A full disk has no room for a second copy, and the old text must return all the same. */
+function restore(step: FileWrite): void {
+  try {
+    writeFileContent(reverseWrite(step));
+  } catch (error) {
+    if (!step.before || !step.after || !/^(?:ENOSPC|EDQUOT)$/.test(errorCode(error) ?? "")) throw error;
+    overwrite(step.path, step.before);
+  }
+}
+
+/** Puts back what the plan wrote. Returns the files that it left alone, because someone else has changed them. */
+export function rollBackWrites({ files, folders }: WritePlan, beforeEach: () => void): string[] {
+  const changed: string[] = [];
+  // Last first, so that each file finds the room on the disk that it had.
+  for (const step of [...files].reverse()) {
+    beforeEach();
+    removeSpare(step.path);
+    const state = readWriteState(step);
+    if (state === "changed") changed.unshift(step.path);
+    else if (state !== "old") restore(step);
+  }
+  removeIfEmpty(folders);
+  return changed;
+}
+
+export function removeIfEmpty(folders: readonly string[]): void {
+  for (const folder of folders) attempt(() => fs.rmdirSync(folder));
+}
+
+/** A write that was cut short leaves a length between the two, and each byte from one of them. */
+function isMixture(now: Buffer, { before, after }: FileWrite): boolean {
+  if (now.length < Math.min(before?.length ?? 0, after?.length ?? 0)) return false;
+  return now.every((byte, index) => byte === before?.[index] || byte === after?.[index]);
+}
+
+// Gives a file new bytes by renaming a new file over it. A script that is running keeps its old text, and so does
+// every other hard link, such as the one in pnpm's store.
+
+/** The folder is closed, the owner cannot be kept, or the file is mounted by itself. */
+const IRREPLACEABLE = /^(?:EACCES|EPERM|EROFS|EINVAL|EBUSY|EXDEV)$/;
+/** Node has no call for extended attributes and access lists, so `cp` carries them over. */
+const CP_FLAGS: Partial<Record<NodeJS.Platform, string[]>> = {
+  linux: ["--attributes-only", "--preserve=all"],
+  darwin: ["-p"],
+};
+
+/** The name follows from the path, so that recovery finds what a killed edit left. */
+const sparePath = (path: string) => join(dirname(path), `.pith-${sha256(basename(path)).slice(0, 12)}`);
+
+function removeSpare(path: string): void {
+  attempt(() => fs.unlinkSync(sparePath(path)));
+}
+
+/** Keeps the mode, the owner and the attributes. `lastCheck` may throw, just before the file is replaced. */
+function replaceBytes(path: string, bytes: Buffer, lastCheck: () => void): void {
+  const { mode, uid, gid, nlink } = fs.statSync(path);
+  const spare = sparePath(path);
+  try {
+    removeSpare(path);
+    withOpenFile(spare, "wx", 0o600, (fd) => {
+      const flags = CP_FLAGS[process.platform];
+      if (flags) spawnSync("/bin/cp", [...flags, path, spare], { stdio: "ignore", env: {} });
+      setBytes(fd, bytes);
+      const made = fs.fstatSync(fd);
+      if (made.uid !== uid || made.gid !== gid) fs.fchownSync(fd, uid, gid);
+      setMode(fd, mode);
+    });
+    lastCheck();
+    fs.renameSync(spare, path);
+  } catch (error) {
+    removeSpare(path);
+    if (nlink > 1 || !IRREPLACEABLE.test(errorCode(error) ?? "")) throw error;
+    lastCheck();
+    overwrite(path, bytes);
+  }
+}
+
+/** Writes in place, which needs no room for a second copy. */
+function overwrite(path: string, bytes: Buffer): void {
+  withOpenFile(path, "r+", undefined, (fd) => {
+    const { mode } = fs.fstatSync(fd);
+    setBytes(fd, bytes);
+    setMode(fd, mode);
+  });
+}
+
+/** Makes a file that must not exist yet. */
+function createFile(path: string, bytes: Buffer, mode?: number, owner?: readonly [number, number]): void {
+  withOpenFile(path, "wx", mode, (fd) => {
+    setBytes(fd, bytes);
+    if (owner) attempt(() => fs.fchownSync(fd, ...owner));
+    if (mode !== undefined) setMode(fd, mode);
+  });
+}
+
+/** Lends an open file to `work`, and waits for the disk. */
+function withOpenFile(path: string, flags: string, mode: number | undefined, work: (fd: number) => void): void {
+  const fd = fs.openSync(path, flags, mode);
+  try {
+    work(fd);
+    fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** Cutting the file first would give away the room on the disk that its old text may need again. */
+function setBytes(fd: number, bytes: Buffer): void {
+  fs.writeFileSync(fd, bytes);
+  fs.ftruncateSync(fd, bytes.length);
+}
+
+/** The umask narrows the mode of a new file, and a write clears set-user-ID. */
+function setMode(fd: number, mode: number): void {
+  if (fs.fstatSync(fd).mode !== mode) attempt(() => fs.fchmodSync(fd, mode));
+}

@@ -1,0 +1,137 @@
+// Which files make up a project.
+
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import type { Env } from "../../system/env";
+import { fileText } from "../../system/paths";
+import { attempt, PithError } from "../../text/errors";
+import { formatCount } from "../../text/words";
+
+const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml", "composer.json"];
+/** Nobody's own code, whether or not a `.gitignore` says so. */
+export const NEVER_LISTED = [".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv"];
+const MAX_FILES = 200_000;
+/** What `git ls-files -t --stage` puts before a path: a status, and a mode for what is tracked. */
+const GIT_ENTRY = /^(?:\? |(.) (\d+) \w+ \d\t)/;
+
+/** The nearest checkout, else the nearest folder with a manifest, else `cwd`. Never a folder as wide as `home`. */
+export function projectRoot(cwd: string, home?: string): string {
+  const folders: string[] = [];
+  for (let folder = resolve(cwd); !isTooWide(folder, home); folder = dirname(folder)) folders.push(folder);
+  const nearest = (names: string[]) => folders.find((folder) => names.some((name) => existsSync(join(folder, name))));
+  return nearest([".git"]) ?? nearest(MANIFESTS) ?? resolve(cwd);
+}
+
+export const isTooWide = (folder: string, home?: string) =>
+  dirname(folder) === folder || (!!home && folder === resolve(home));
+
+/** Sorted, and relative to `folder`. Ignored files and nested worktrees are left out, and no link is followed. */
+export function listFiles(folder: string, env: Env = process.env): string[] {
+  return listKnownFiles(folder, env).filter((file) => existsSync(join(folder, file)));
+}
+
+/** The same, with those that git still tracks though they are gone: it saves a look at every file. */
+export function listKnownFiles(folder: string, env: Env): string[] {
+  const known = listGitFiles(folder, env);
+  return (known.length > 0 ? known : walk(folder)).sort();
+}
+
+/** The files under `folder`, and in its submodules, that git tracks although a rule ignores them. */
+export function listTrackedButIgnored(folder: string, env: Env): string[] {
+  const modules = existsSync(join(projectRoot(folder), ".gitmodules")) ? runGitLsFiles(["--stage"], folder, env) : [];
+  const inner = modules.flatMap((entry) => /^160000 \w+ \d\t(?!\.\/$)(.*)/s.exec(entry)?.[1] ?? []);
+  return [
+    ...runGitLsFiles(["--cached", "--ignored", "--exclude-standard"], folder, env),
+    ...inner
+      .filter((path) => isInnerRepository(join(folder, path)))
+      .flatMap((path) => listTrackedButIgnored(join(folder, path), env).map((file) => join(path, file))),
+  ].filter((file) => !file.split("/").some((name) => NEVER_LISTED.includes(name)));
+}
+
+/** The entries of `git ls-files`, or none outside a checkout. */
+function runGitLsFiles(flags: readonly string[], folder: string, env: Env): string[] {
+  // A repository's own settings could name any program as its monitor.
+  const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", ...flags];
+  // Inside a git hook, these point at the checkout that runs the hook.
+  const unbound = { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+  // Loaded late, since reading one file needs no git.
+  const { spawnSync } = require("node:child_process") as typeof import("node:child_process");
+  const { status, stdout } = spawnSync("git", args, { cwd: folder, env: unbound, maxBuffer: 2 ** 28 });
+  return status === 0 ? `${stdout}`.split("\0").slice(0, -1) : [];
+}
+
+function listGitFiles(folder: string, env: Env): string[] {
+  const flags = ["-t", "--stage", "--others", "--exclude-standard", ...NEVER_LISTED.map((name) => `--exclude=${name}`)];
+  const files = new Set<string>();
+  for (const entry of runGitLsFiles(flags, folder, env)) {
+    const [head = "", tag, mode] = GIT_ENTRY.exec(entry) ?? [];
+    const path = entry.slice(head.length);
+    if (tag === "S" || mode === "120000" || /(?:^|\/)node_modules\//.test(path)) files.delete(path);
+    else if (mode !== "160000" && !path.endsWith("/")) files.add(path);
+    else if (path !== "./" && isInnerRepository(join(folder, path))) {
+      for (const file of listKnownFiles(join(folder, path), env)) files.add(join(path, file));
+    }
+  }
+  if (files.size > MAX_FILES) throw tooMany(folder);
+  return [...files];
+}
+
+export const isWorktree = (folder: string) => /\/worktrees\/[^/]+\s*$/.test(fileText(join(folder, ".git")) ?? "");
+const isInnerRepository = (folder: string) => existsSync(join(folder, ".git")) && !isWorktree(folder);
+
+function walk(root: string): string[] {
+  const files: string[] = [];
+  const visit = (prefix: string, outerRules: Ignore) => {
+    const entries = attempt(() => readdirSync(join(root, prefix), { withFileTypes: true })) ?? [];
+    const has = (name: string) => entries.some((entry) => entry.name === name);
+    if (prefix && (has("pyvenv.cfg") || (has(".git") && isWorktree(join(root, prefix))))) return;
+    const rules = has(".gitignore") ? newRules().add(outerRules).add(readIgnorePatterns(root, prefix)) : outerRules;
+    for (const entry of entries) {
+      const path = prefix + entry.name + (entry.isDirectory() ? "/" : "");
+      if (rules.ignores(path)) continue;
+      if (entry.isDirectory()) visit(path, rules);
+      else if (entry.isFile() && files.push(path) > MAX_FILES) throw tooMany(root);
+    }
+  };
+  visit("", newRules().add(NEVER_LISTED));
+  return files;
+}
+
+/** Tells whether a path fits one of the globs, and none of those that start with `!`. */
+export function makeGlobFilter(globs: readonly string[] = []): (path: string) => boolean {
+  const positive = globs.filter((each) => !each.startsWith("!"));
+  const wanted = newRules().add(positive.length > 0 ? positive.flatMap(expandBraces) : ["*"]);
+  const unwanted = newRules().add(
+    globs
+      .filter((each) => each.startsWith("!"))
+      .map((each) => each.slice(1))
+      .flatMap(expandBraces),
+  );
+  return (path) => wanted.ignores(path) && !unwanted.ignores(path);
+}
+
+/** `*.{js,ts}` as `*.js` and `*.ts`. */
+function expandBraces(glob: string): string[] {
+  const [group, choices] = /\{([^{}]*,[^{}]*)\}/.exec(glob) ?? [];
+  return group && choices
+    ? choices.split(",").flatMap((each) => expandBraces(glob.replace(group, () => each)))
+    : [glob];
+}
+
+const newRules = () => ignore({ ignorecase: false, allowRelativePaths: true });
+
+/** A folder's `.gitignore` as the root's would say it, so that its `!` can overrule a folder above. */
+function readIgnorePatterns(root: string, prefix: string): string[] {
+  const folder = `/${prefix.replace(/[\\*?[\]]/g, "\\$&")}`;
+  const lines = (fileText(join(root, prefix, ".gitignore")) ?? "").split(/^\uFEFF|\r?\n/);
+  return lines.flatMap((line) => {
+    const [, not, pattern] = /^(!?)([^#\s].*)/.exec(line) ?? [];
+    return pattern ? not + folder + (/\/./.test(pattern.trimEnd()) ? pattern.replace(/^\//, "") : `**/${pattern}`) : [];
+  });
+}
+
+function tooMany(folder: string): PithError {
+  const advice = "run pith inside one project, or list what is not source in .gitignore";
+  return new PithError("refused", `${folder} holds over ${formatCount(MAX_FILES)} files; ${advice}`);
+}

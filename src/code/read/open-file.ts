@@ -1,0 +1,83 @@
+import { relative, resolve } from "node:path";
+import type { Context } from "../../system/context";
+import { PithError } from "../../text/errors";
+import { formatCount, pluralize, shellQuote } from "../../text/words";
+import { costOf, splitLines } from "../excerpt";
+import { parseFile } from "../parse/parse";
+import type { ParsedFile } from "../parse/symbol";
+import { HUGE_BYTES, readSource, whySkipped } from "../source";
+
+export interface OpenFile {
+  /** Its path, as answers print it. */
+  readonly name: string;
+  readonly text: string;
+  /** Says that the file has bytes that its encoding cannot read. */
+  readonly encodingNote?: string;
+}
+
+export interface ParsedOpenFile extends OpenFile {
+  readonly parsed: ParsedFile;
+}
+
+/** A page stays under the 30,000 characters that a host shows of a command. */
+const PAGE_TOKENS = 7500;
+/** A file that is asked for by name is worth more time than the index gives it. */
+const MOST_PARSED_CHARACTERS = 4 * HUGE_BYTES;
+
+export const chooseReadBudget = ({ budget }: { budget?: number }, { pageTokens }: Context) =>
+  budget ?? pageTokens ?? PAGE_TOKENS;
+
+export const toShownPath = (path: string, { cwd }: Context) => relative(cwd, resolve(cwd, path)) || ".";
+
+export function openFile(path: string, context: Context): OpenFile {
+  const { text, encoding, inexactBytes } = readSource(path, context);
+  const name = toShownPath(path, context);
+  if (!inexactBytes || !text.includes("\ufffd")) return { name, text };
+  const cause = `is not ${encoding.toUpperCase()}, so some bytes show as \ufffd`;
+  return { name, text, encodingNote: `[pith] ${name} ${cause}; name its encoding, as in --encoding windows-1252\n` };
+}
+
+export async function parseOpenFile(file: OpenFile): Promise<ParsedOpenFile> {
+  const { name, text } = file;
+  const isHuge = text.length > MOST_PARSED_CHARACTERS;
+  const unfit = isHuge ? "huge" : whySkipped(Buffer.from(text.slice(0, HUGE_BYTES / 4)), name);
+  const parsed = unfit ? undefined : await parseFile(name, text);
+  if (parsed) return { ...file, parsed };
+  const instead = formatPithCommand("read", [`${name}:1-100`], []);
+  throw new PithError(
+    "refused",
+    `${name} is ${unfit ?? "in no language that pith parses"}${loneCrNote(text)}; read it by range: ${instead}`,
+  );
+}
+
+/** Where a file has LF, only that ends a line, as for git and ripgrep. A CR among them surprises, so it is said. */
+export const loneCrNote = (text: string) => (/\r[^\r\n]/.test(text) ? " (a lone CR ends no line)" : "");
+
+export const formatLength = ({ text }: OpenFile) => pluralize(splitLines(text).length, "line") + loneCrNote(text);
+
+/** The first notes that fit, and always one. The others are counted. */
+export function fitNotes(notes: readonly string[], room: number): string {
+  const others = (count: number) =>
+    count > 0 ? `[pith] ${formatCount(count)} more failed; ask for fewer at once\n` : "";
+  let [text, shown] = ["", 0];
+  for (const note of notes) {
+    if (shown > 0 && costOf(text + note + others(notes.length - shown - 1)) > room) break;
+    text += note;
+    shown++;
+  }
+  return text + others(notes.length - shown);
+}
+
+export function listFirstFew(names: readonly string[], separator = ", "): string {
+  return names.slice(0, 3).join(separator) + (names.length > 3 ? ` and ${formatCount(names.length - 3)} more` : "");
+}
+
+export function formatPithCommand(
+  command: string,
+  words: readonly string[],
+  flags: readonly string[],
+  budget?: number,
+) {
+  const operands = words.map((word) => shellQuote(word.startsWith("-") ? `./${word}` : word));
+  return ["pith", command, ...operands, ...flags, ...(budget ? [`--budget ${budget}`] : [])].join(" ");
+}

@@ -1,0 +1,171 @@
+import { join, resolve } from "node:path";
+import { checkPath, pathFilter } from "../../hosts/permissions/guard";
+import type { Context } from "../../system/context";
+import { isFolder } from "../../system/paths";
+import { PithError } from "../../text/errors";
+import { sumBy } from "../../text/lists";
+import { CHARACTERS_PER_TOKEN } from "../../text/page";
+import { shellQuote } from "../../text/words";
+import { costOf } from "../excerpt";
+import { listFiles } from "../index/project-files";
+import { detectLanguage } from "../parse/languages";
+import type { CodeSymbol } from "../parse/symbol";
+import { parseTarget } from "../target";
+import {
+  chooseReadBudget,
+  fitNotes,
+  formatLength,
+  formatPithCommand,
+  listFirstFew,
+  openFile,
+  type ParsedOpenFile,
+  parseOpenFile,
+  toShownPath,
+} from "./open-file";
+import { formatSignature, makeOutlineRows, type OutlineRow } from "./outline-rows";
+
+interface OutlineInput {
+  readonly paths: readonly string[];
+  readonly from?: string;
+  readonly budget?: number;
+}
+
+interface OutlinedSymbol extends Pick<CodeSymbol, "name" | "kind" | "owners" | "firstLine" | "lastLine"> {
+  readonly signature: string;
+}
+
+export interface OutlineResult {
+  readonly text: string;
+  readonly files: readonly {
+    readonly file: string;
+    readonly language: string;
+    /** The file has a syntax error, so symbols may be missing. */
+    readonly isPartial: boolean;
+    readonly symbols: readonly OutlinedSymbol[];
+  }[];
+  /** Files that were named, and have no outline. */
+  readonly problems: readonly string[];
+  /** The command that shows the next page. */
+  readonly next?: string;
+}
+
+/** Unless a budget is given, signatures appear only where the outline stays this small a part of its source. */
+const SIGNED_SHARE = 0.06;
+const ALWAYS_AFFORDABLE = 600;
+
+export async function outlineFiles(input: OutlineInput, context: Context): Promise<OutlineResult> {
+  const commandFrom = (from: string) =>
+    formatPithCommand("outline", input.paths, [`--from ${shellQuote(from)}`], input.budget);
+  const room = chooseReadBudget(input, context) - costOf(`[rest: ${commandFrom("folder/".repeat(10))}]`);
+  const { outlined, problems, skipped } = await parseOutlinedFiles(input.paths, input.from, room, context);
+  if (outlined.length === 0)
+    throw new PithError(
+      "not-found",
+      listFirstFew(problems, "; ") || "no source files there; name a file, or a folder that has some",
+    );
+
+  const share = Math.max(
+    ALWAYS_AFFORDABLE,
+    SIGNED_SHARE * sumBy(outlined, ({ file }) => file.text.length / CHARACTERS_PER_TOKEN),
+  );
+  const affordable = Math.min(room, input.budget ?? share);
+  const depth = [Infinity, 1].find((each) => measureOutline(outlined, each, affordable) <= affordable) ?? 0;
+
+  let text = fitNotes(
+    problems.map((problem) => `[pith] ${problem}\n`),
+    room / 2,
+  );
+  if (skipped.length > 0) text += `[pith] skipped as minified, huge or unreadable: ${listFirstFew(skipped)}\n`;
+  let left = room - costOf(text);
+  const files: OutlineResult["files"][number][] = [];
+  for (const { file, symbols } of outlined) {
+    const rows = [...makeOutlineRows(file.text, symbols, depth)];
+    const shown: OutlineRow[] = [];
+    left -= costOf(formatFileHead(file));
+    for (const row of rows) {
+      left -= costOf(row.text);
+      if (left < 0 && files.length + shown.length > 0) break;
+      shown.push(row);
+    }
+    const isLeftOut = left < 0 && shown.length === 0 && files.length > 0;
+    if (!isLeftOut) {
+      text += formatFileHead(file) + shown.map((row) => row.text).join("");
+      files.push(describeFile(file, shown));
+    }
+    if (!isLeftOut && shown.length === rows.length) continue;
+    const position = file.parsed.symbols.indexOf(rows[shown.length]?.symbols[0] as CodeSymbol);
+    const next = commandFrom(position > 0 ? `${file.name}:${position + 1}` : file.name);
+    return { text: `${text}[rest: ${next}]\n`, files, problems, next };
+  }
+  return { text, files, problems };
+}
+
+function describeFile({ name: file, text, parsed }: ParsedOpenFile, rows: readonly OutlineRow[]) {
+  const symbols = rows
+    .flatMap((row) => row.symbols)
+    .map((symbol) => {
+      const { name, kind, owners, firstLine, lastLine } = symbol;
+      return { name, kind, owners, firstLine, lastLine, signature: formatSignature(text, symbol) };
+    });
+  return { file, language: parsed.language, isPartial: parsed.isPartial, symbols };
+}
+
+interface OutlinedFile {
+  readonly file: ParsedOpenFile;
+  readonly symbols: readonly CodeSymbol[];
+}
+
+/** Parses no more files than one page can name. */
+async function parseOutlinedFiles(paths: readonly string[], from: string | undefined, room: number, context: Context) {
+  const named = new Set(paths.map((path) => toShownPath(path, context)));
+  const names = [...new Set([...named].flatMap((name) => listSourceFiles(name, context)))];
+  const cursor = from === undefined ? undefined : parseTarget(from, (name) => names.includes(name));
+  const start = cursor ? names.indexOf(cursor.file ?? "") : 0;
+  if (start < 0) throw new PithError("not-found", `--from ${from} is not among these files; start again without it`);
+  const outlined: OutlinedFile[] = [];
+  const problems: string[] = [];
+  const skipped: string[] = [];
+  let spent = 0;
+  for (const name of names.slice(start)) {
+    try {
+      const file = await parseOpenFile(openFile(name, context));
+      const passed = name === cursor?.file ? (cursor.ranges?.[0]?.first ?? 1) - 1 : 0;
+      spent += measureOutline(outlined.slice(-1), 0, room);
+      outlined.push({ file, symbols: file.parsed.symbols.slice(passed) });
+      if (spent > room) break;
+    } catch (error) {
+      if (!(error instanceof PithError)) throw error;
+      if (named.has(name)) problems.push(error.message);
+      else skipped.push(name);
+    }
+  }
+  return { outlined, problems, skipped };
+}
+
+function listSourceFiles(name: string, context: Context): string[] {
+  const folder = resolve(context.cwd, name);
+  if (!isFolder(folder)) return [name];
+  checkPath(name, "read", context);
+  const paths = listFiles(folder, context.env).map((file) => join(folder, file));
+  const isReadable = pathFilter(context);
+  return paths.filter((path) => detectLanguage(path) && isReadable(path)).map((path) => toShownPath(path, context));
+}
+
+function formatFileHead(file: ParsedOpenFile): string {
+  const { name, parsed } = file;
+  const note = parsed.isPartial ? ", partial: it has a syntax error" : parsed.symbols.length ? "" : ", no symbols";
+  return `[${name}, ${formatLength(file)}${note}]\n`;
+}
+
+/** Stops counting once past `limit`, since signatures are slow to mask and to weigh. */
+function measureOutline(outlined: readonly OutlinedFile[], depth: number, limit: number): number {
+  let cost = 0;
+  for (const { file, symbols } of outlined) {
+    cost += costOf(formatFileHead(file));
+    for (const row of makeOutlineRows(file.text, symbols, depth)) {
+      cost += costOf(row.text);
+      if (cost > limit) return cost;
+    }
+  }
+  return cost;
+}

@@ -1,0 +1,126 @@
+// Files are ranked from the index alone. Only the best are read, and their symbols ranked.
+
+import { bestFirst, groupBy, sumBy } from "../../text/lists";
+import { isGenerated, isTestFile } from "../file-kinds";
+import type { CodeIndex } from "../index/index";
+import type { CodeSymbol } from "../parse/symbol";
+import { type AskQuestion, scoreBm25, splitIdentifiers, weighTerms } from "./terms";
+
+const FILES_READ = 40;
+/** Beside 1 for the words in a file's or a symbol's text. */
+const WEIGHT = { path: 0.5, name: 0.8, owners: 0.3, file: 0.5 };
+/** Of tests and generated files. */
+const LOW_PRIORITY = 0.6;
+
+/** The best first. `textOf` gives nothing for a file that can no longer be read. */
+export function rankByWords(
+  question: AskQuestion,
+  index: CodeIndex,
+  textOf: (file: string) => string | undefined,
+): AskCandidate[] {
+  const { files } = index;
+  const contents = files.map((file) => question.tally(index.words(file)));
+  const weights = weighTerms(contents);
+  const scoresOf = (texts: string[], by = weights) =>
+    scoreBm25(
+      texts.map((text) => question.tallyText(text)),
+      by,
+    );
+  const [byContent, byPath] = [scoreBm25(contents, weights), scoresOf(files.map((file) => file.replace(/\.\w+$/, "")))];
+  const scored = files.map((file, at) => ({
+    file,
+    score: (byContent[at] ?? 0) + WEIGHT.path * (byPath[at] ?? 0),
+    standing: isGenerated(file) || (isTestFile(file) && !question.mentions("test")) ? LOW_PRIORITY : 1,
+  }));
+  const found = bestFirst(scored, ({ score, standing }) => score * standing)
+    .slice(0, FILES_READ)
+    .flatMap((home) => {
+      const text = textOf(home.file);
+      const { symbols } = index.parsed(home.file);
+      return text === undefined ? [] : splitOwnTexts(symbols, text).map((each) => ({ ...each, home }));
+    });
+
+  const bodies = found.map(({ ownText }) => question.tallyText(ownText));
+  // A word that every file has may still mark out one symbol, and the best files all have the rare ones.
+  const blended = weighTerms(bodies).map((weight, term) => (weight + (weights[term] ?? 0)) / 2);
+  const byBody = scoreBm25(bodies, blended);
+  const byName = scoresOf(
+    found.map(({ symbol }) => symbol.name),
+    blended,
+  );
+  const byOwners = scoresOf(
+    found.map(({ symbol }) => symbol.owners.join(" ")),
+    blended,
+  );
+  const candidates = found.map(({ home, symbol, ownText }, at) => {
+    const own = (byBody[at] ?? 0) + WEIGHT.name * (byName[at] ?? 0) + WEIGHT.owners * (byOwners[at] ?? 0);
+    return { ...home, symbol, ownText, score: (own + WEIGHT.file * home.score) * home.standing };
+  });
+  return boostUsedSymbols(candidates);
+}
+
+/** A script with no symbols is one whole. */
+function splitOwnTexts(symbols: readonly CodeSymbol[], text: string) {
+  const all = symbols.length > 0 ? symbols : [makeWholeFileSymbol(text)];
+  return all.map((symbol, at) => {
+    let [from, ownText] = [symbol.span[0], ""];
+    for (let next = at + 1, inner = all[next]; inner && inner.depth > symbol.depth; inner = all[++next]) {
+      ownText += `${text.slice(from, inner.span[0])} `;
+      from = Math.max(from, inner.span[1]);
+    }
+    return { symbol, ownText: ownText + text.slice(from, symbol.span[1]) };
+  });
+}
+
+function makeWholeFileSymbol(text: string): CodeSymbol {
+  const lines = { firstLine: 1, nameLine: 1, lastLine: text.trimEnd().split("\n").length };
+  return { name: "", kind: "file", owners: [], depth: 0, ...lines, span: [0, text.length], signature: [0, 0] };
+}
+
+// What candidates do to each other's scores.
+
+export interface AskCandidate {
+  readonly file: string;
+  readonly symbol: CodeSymbol;
+  /** Its text, less that of the symbols inside it. */
+  readonly ownText: string;
+  /** What its score has been multiplied by: less than 1 for a test that was not asked about. */
+  readonly standing: number;
+  /** Zero if it shares no word with the question. */
+  readonly score: number;
+}
+
+const LEADERS = 10;
+const SHARE_PASSED_ON = 0.1;
+const SAME_FILE = 0.85;
+const SAME_NAME = 0.7;
+
+export const sortByScore = (candidates: readonly AskCandidate[]) => bestFirst(candidates, ({ score }) => score);
+
+/** What the best answers use is likely to do the work. Symbols of one name share what it earns. */
+function boostUsedSymbols(candidates: readonly AskCandidate[]): AskCandidate[] {
+  const namesakes = groupBy(candidates, ({ symbol }) => symbol.name);
+  const leaders = sortByScore(candidates)
+    .slice(0, LEADERS)
+    .map((leader) => ({ ...leader, uses: new Set(splitIdentifiers(leader.ownText)) }));
+  const lifted = candidates.map((candidate) => {
+    const { name } = candidate.symbol;
+    const users = leaders.filter(({ symbol, uses }) => symbol.name !== name && uses.has(name));
+    const earned = sumBy(users, ({ score }) => score) / Math.sqrt(users.length || 1);
+    return { ...candidate, score: candidate.score + (SHARE_PASSED_ON * earned) / (namesakes.get(name)?.length ?? 1) };
+  });
+  return sortByScore(lifted);
+}
+
+/** A hit makes the next few from its file, and above all its overloads, less worth the room. */
+export function diversify(ranked: readonly AskCandidate[]): AskCandidate[] {
+  const lowered = [...groupBy(ranked, ({ file }) => file).values()].flatMap((neighbours) => {
+    const seen = new Set<string>();
+    return neighbours.map((candidate, place) => {
+      const share = SAME_FILE ** Math.min(place, 3) * (seen.has(candidate.symbol.name) ? SAME_NAME : 1);
+      seen.add(candidate.symbol.name);
+      return { ...candidate, score: candidate.score * share };
+    });
+  });
+  return sortByScore(lowered);
+}

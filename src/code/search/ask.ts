@@ -1,0 +1,134 @@
+import { join, relative } from "node:path";
+import type { Context } from "../../system/context";
+import { loadSettings } from "../../system/settings";
+import { clip } from "../../text/clip";
+import { attempt, errorMessage, PithError } from "../../text/errors";
+import { bestFirst, groupBy } from "../../text/lists";
+import { redact } from "../../text/redact";
+import { pluralize } from "../../text/words";
+import { costOf, splitLines } from "../excerpt";
+import { isTestFile } from "../file-kinds";
+import { findReferences, type Reference } from "../graph/references/references";
+import { type CodeIndex, type Definition, openIndex } from "../index/index";
+import { formatUnsearched } from "../index/scope";
+import { qualifiedName } from "../parse/symbol";
+import { readSource } from "../source";
+import { type AskHit, type FoundSymbol, layOutAskHits } from "./ask-layout";
+import { type AskCandidate, diversify, rankByWords } from "./ask-ranking";
+import { rerankByMeaning } from "./embeddings";
+import { AskQuestion, splitWordParts } from "./terms";
+
+export interface AskResult {
+  /** The best first. */
+  readonly hits: readonly AskHit[];
+  /** Whether an embedding model joined the ranking. */
+  readonly usedModel: boolean;
+  /** The `from` of the next page, if there is one. */
+  readonly next?: number;
+  readonly text: string;
+}
+
+interface AskInput {
+  readonly question: string;
+  readonly from?: number;
+  readonly budget?: number;
+}
+
+const HITS_A_PAGE = 5;
+const LEAST_TOKENS_A_HIT = 150;
+
+export async function askCode({ question, from = 1, ...input }: AskInput, context: Context): Promise<AskResult> {
+  if (splitWordParts(question).length === 0) {
+    throw new PithError("usage", "the question has no words; to search for punctuation, use pith find");
+  }
+  const { settings, problems } = loadSettings(context.env, context.cwd);
+  for (const problem of problems) context.warn(problem);
+  const budget = input.budget ?? settings.budget;
+  const index = await openIndex(context);
+  const textOf = (file: string) => attempt(() => readSource(join(index.root, file), context).text);
+  const asked = new AskQuestion(question);
+  const byWords = rankByWords(asked, index, textOf);
+  const byMeaning = settings.embeddings
+    ? await rerankByMeaning(question, byWords, settings.embeddings, context.env).catch((error) => {
+        context.warn(`embeddings: ${clip(errorMessage(error).split("\n")[0] ?? "", 300)}; ranking by words alone`);
+        return undefined;
+      })
+    : undefined;
+  const ranked = diversify(byMeaning ?? byWords).filter(({ score }) => score > 0);
+  const usedModel = byMeaning !== undefined;
+  if (ranked.length === 0) {
+    const searched = pluralize(index.files.length, "source file");
+    const unsearched = formatUnsearched({ index, shown: (file) => relative(context.cwd, join(index.root, file)) });
+    return {
+      hits: [],
+      usedModel,
+      text: `nothing matches in ${searched}${unsearched}; try other words, or pith find\n`,
+    };
+  }
+  if (from > ranked.length) throw new PithError("usage", `from is past the last of ${pluralize(ranked.length, "hit")}`);
+
+  const end = from - 1 + Math.max(1, Math.min(HITS_A_PAGE, Math.floor(budget / LEAST_TOKENS_A_HIT)));
+  const found: FoundSymbol[] = [];
+  const page = ranked.slice(from - 1, end);
+  const nearby = narrowIndexTo(index, page);
+  for (const candidate of page) found.push(await describeCandidate(candidate, asked, nearby, textOf, context.cwd));
+  const next = end < ranked.length ? end + 1 : undefined;
+  const foot = next ? `\nmore: ask again with --from ${next}\n` : "";
+  const { hits, text } = layOutAskHits(found, budget - costOf(foot));
+  return { hits, usedModel, next, text: text + foot };
+}
+
+async function describeCandidate(
+  candidate: AskCandidate,
+  question: AskQuestion,
+  index: CodeIndex,
+  textOf: (file: string) => string | undefined,
+  cwd: string,
+): Promise<FoundSymbol> {
+  const { kind, firstLine, nameLine, lastLine } = candidate.symbol;
+  const pathOf = (file: string) => relative(cwd, join(index.root, file));
+  const masked = (file: string) => redact(textOf(file) ?? "");
+  const callers = (await findClosestCallers(index, candidate)).map(({ file, line, within, isByNameAlone }) => {
+    const source = clip(splitLines(masked(file))[line - 1]?.trim() ?? "", 120);
+    return { file: pathOf(file), line, within: within && qualifiedName(within), source, isByNameAlone };
+  });
+  const name = redact(qualifiedName(candidate.symbol));
+  const text = masked(candidate.file);
+  const bestLine = firstLine + question.bestOf(splitLines(text).slice(firstLine - 1, lastLine));
+  return { file: pathOf(candidate.file), name, kind, firstLine, nameLine, bestLine, lastLine, callers, text };
+}
+
+const MOST_CALLERS = 2;
+const FILES_SEARCHED = 12;
+
+/** A common name is in thousands of files, and each would be parsed. This index finds only those nearest the hits. */
+function narrowIndexTo(index: CodeIndex, hits: readonly Definition[]): CodeIndex {
+  const filesWith = (word: string) => {
+    const named = hits.filter(({ symbol }) => symbol.name === word);
+    const homes = (named.length > 0 ? named : hits).map(({ file }) => file);
+    const nearness = (file: string) => Math.max(...homes.map((home) => scoreCloseness(file, home)));
+    return bestFirst(index.filesWith(word), nearness).slice(0, FILES_SEARCHED);
+  };
+  return Object.assign(Object.create(index), { filesWith });
+}
+
+/** One call for each caller. Those found by name alone come last. */
+async function findClosestCallers(index: CodeIndex, definition: Definition): Promise<Reference[]> {
+  const { file: home, symbol } = definition;
+  const references = symbol.name ? await findReferences(index, definition) : [];
+  const isInside = ({ file, line }: Reference) => file === home && line >= symbol.firstLine && line <= symbol.lastLine;
+  const calls = references.filter((reference) => reference.isCall && !isInside(reference));
+  const callers = Array.from(
+    groupBy(calls, ({ file, within }) => `${file} ${within?.nameLine}`).values(),
+    ([first]) => first,
+  );
+  const nearestFirst = bestFirst(callers, ({ file }) => scoreCloseness(file, home));
+  return bestFirst(nearestFirst, ({ isByNameAlone }) => (isByNameAlone ? 0 : 1)).slice(0, MOST_CALLERS);
+}
+
+/** The same file is closest, then those that share the most folders with it, and tests last. */
+function scoreCloseness(file: string, home: string): number {
+  if (file === home) return Number.MAX_SAFE_INTEGER;
+  const steps = home.split("/");
+  return isTestFile(file) ? -1 : file.split("/").findIndex((step, at) => step !== steps[at]);
+}

@@ -1,0 +1,83 @@
+// Definitions come first, then the other hits file by file: code before tests, tests before prose and generated files.
+
+import type { Caller } from "../../system/context";
+import { attempt } from "../../text/errors";
+import { bestFirst, compareText, groupBy } from "../../text/lists";
+import { memoize } from "../../text/memoize";
+import { redact } from "../../text/redact";
+import { isGenerated, isTestFile } from "../file-kinds";
+import { detectLanguage } from "../parse/languages";
+import { parseFile } from "../parse/parse";
+import type { CodeSymbol } from "../parse/symbol";
+import { readSource, whySkipped } from "../source";
+import type { RipgrepMatch } from "./ripgrep";
+
+export interface RankedMatch extends RipgrepMatch {
+  readonly defines?: CodeSymbol;
+}
+
+/** Parsing every file of a wide search would take seconds, so the likeliest are parsed up to this much. */
+const PARSED_CHARACTERS = 1024 * 1024;
+const KEYWORD =
+  /\b(?:class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|define|const|let|var)\b[^=]*$/;
+const NO_CODE = [undefined, "markdown", "json", "yaml", "toml"];
+
+export async function rankMatches(matches: readonly RipgrepMatch[], sources: SearchedFiles): Promise<RankedMatch[]> {
+  const byName = [...groupBy(matches, ({ file }) => file)].sort(([a], [b]) => compareText(a, b));
+  const files = bestFirst(byName, ([file, hits]) => scoreFileKind(file) * 2 + Number(hits.some(isWholeWord)));
+  const defined = new Map<RipgrepMatch, CodeSymbol>();
+  let room = PARSED_CHARACTERS;
+  for (const [file, hits] of bestFirst(files, ([, hits]) =>
+    hits.reduce((most, hit) => Math.max(most, scoreDefinitionLook(hit)), 0),
+  )) {
+    if (room < 0) break;
+    if (NO_CODE.includes(detectLanguage(file, sources.text(file)))) continue;
+    const byLine = groupBy(await sources.symbols(file), ({ nameLine }) => nameLine);
+    if (byLine.size > 0) room -= sources.text(file).length;
+    for (const hit of hits) {
+      const symbol = byLine.get(hit.line)?.find((each) => isNamedBy(hit, each));
+      if (symbol) defined.set(hit, symbol);
+    }
+  }
+  const ranked = files.flatMap(([, hits]) => hits.map((hit) => ({ ...hit, defines: defined.get(hit) })));
+  return bestFirst(ranked, (hit) => (hit.defines ? 1 + Number(matchesWholeName(hit)) : 0));
+}
+
+/** The match holds the whole name of what the line defines. */
+export const matchesWholeName = ({ matched, defines }: RankedMatch) =>
+  defines !== undefined && matched.split(/[^\p{L}\p{N}_$?!#-]+/u).includes(defines.name);
+
+function isNamedBy({ before, matched, after }: RipgrepMatch, { name, kind }: CodeSymbol): boolean {
+  // A test's title mentions what it tests, and defines nothing.
+  if (kind === "test" || matched === "") return false;
+  const at = (before + matched + after).indexOf(name, before.length - name.length + 1);
+  return at >= 0 && at < before.length + matched.length;
+}
+
+function scoreFileKind(file: string): number {
+  if (isGenerated(file)) return 0;
+  return NO_CODE.includes(detectLanguage(file)) ? 1 : isTestFile(file) ? 2 : 3;
+}
+
+const isWholeWord = ({ before, after }: RipgrepMatch) => !/\w/.test(before.slice(-1) + after.slice(0, 1));
+
+/** How much a line looks like a definition, before its file is parsed. */
+function scoreDefinitionLook(hit: RipgrepMatch): number {
+  const start = (hit.before + hit.matched).slice(-200);
+  const opensBody = !hit.before.endsWith(".") && /^\w*\s*[(<][^;]*$/.test(hit.after.slice(0, 200));
+  return KEYWORD.test(start) || opensBody ? 1 + Number(isWholeWord(hit)) * 2 + Number(KEYWORD.test(start)) : 0;
+}
+
+export type SearchedFiles = ReturnType<typeof openSearchedFiles>;
+
+/** The files of one search, each read and parsed at most once. One that cannot be read is empty. */
+export function openSearchedFiles(caller: Caller) {
+  const text = memoize((file) => attempt(() => readSource(file, caller).text) ?? "");
+  const symbols = memoize(async (file): Promise<readonly CodeSymbol[]> => {
+    if (whySkipped(Buffer.from(text(file)), file)) return [];
+    return (await parseFile(file, text(file)))?.symbols ?? [];
+  });
+  // The whole file is masked, since one line alone cannot tell that it is part of a key.
+  const maskedLines = memoize((file) => (text(file) ? redact(text(file)).split("\n") : []));
+  return { text, symbols, maskedLines };
+}
