@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { layOut } from "../../src/digest/shapes/json/layout";
-import { decodeLossless, encodeLossless, parseAll } from "../../src/digest/shapes/json/lossless";
-import { tableLines } from "../../src/digest/shapes/json/table";
+import { encodeDocuments, tableLines } from "../../src/digest/shapes/json/encode";
+import { decodeLossless, encodeLossless, parseJsonDocuments } from "../../src/digest/shapes/json/lossless";
 import { PithError } from "../../src/text/errors";
 import { podList } from "../support/pods.mjs";
 import { exactTokens } from "../support/tokens";
@@ -98,7 +97,7 @@ describe("a round trip", () => {
     const documents = fc.oneof(fc.array(json, { minLength: 1, maxLength: 2 }), rowsOf(nest(scalar)));
     const roundTrip = (lines: string[]) => {
       const text = lines.join("\n");
-      expect(decodeLossless(`${layOut(parseAll(text) ?? [])}\n`)).toBe(text);
+      expect(decodeLossless(`${encodeDocuments(parseJsonDocuments(text) ?? [])}\n`)).toBe(text);
     };
     fc.assert(fc.property(documents, roundTrip), SEEDED);
   });
@@ -106,7 +105,7 @@ describe("a round trip", () => {
   test("returns any table, also one that saves nothing", () => {
     let tables = 0;
     const roundTrip = (rows: string[]) => {
-      const table = tableLines(parseAll(rows.join("\n")) ?? []);
+      const table = tableLines(parseJsonDocuments(rows.join("\n")) ?? []);
       if (!table) return;
       tables++;
       expect(decodeLossless(table.join("\n"))).toBe(list(rows));
@@ -117,8 +116,8 @@ describe("a round trip", () => {
 
   test("agrees with JSON.parse", () => {
     const agrees = (value: unknown) => {
-      const documents = parseAll(JSON.stringify(value, null, 2)) ?? [];
-      expect(decodeLossless(layOut(documents))).toBe(JSON.stringify(value));
+      const documents = parseJsonDocuments(JSON.stringify(value, null, 2)) ?? [];
+      expect(decodeLossless(encodeDocuments(documents))).toBe(JSON.stringify(value));
     };
     fc.assert(fc.property(fc.jsonValue(), agrees), SEEDED);
   });

@@ -7,8 +7,8 @@ import { checkVariables, fillTemplate, spareSemicolon } from "../../src/code/edi
 import { SqlSchema } from "../../src/code/graph/sql/schema";
 import { parseFile } from "../../src/code/parse/parse";
 import { parseTarget } from "../../src/code/target";
-import { layOut } from "../../src/digest/shapes/json/layout";
-import { decodeLossless, parseAll } from "../../src/digest/shapes/json/lossless";
+import { encodeDocuments } from "../../src/digest/shapes/json/encode";
+import { decodeLossless, parseJsonDocuments } from "../../src/digest/shapes/json/lossless";
 import { checkCommand } from "../../src/hosts/permissions/guard";
 import { escapeGlob, matchesGlob } from "../../src/hosts/permissions/wildcard";
 import { editDocument, parseDocument } from "../../src/hosts/setup/edit/document";
@@ -54,16 +54,16 @@ test("a target is refused, or names a file or a symbol of its text", () =>
 
 test("JSON is read as JSON.parse reads it, and comes back from its lossless form", () =>
   holdsWhenAccepted(damaged(JSONS), (text) => {
-    const [value, documents] = [attempt(() => JSON.parse(text)), parseAll(text)];
+    const [value, documents] = [attempt(() => JSON.parse(text)), parseJsonDocuments(text)];
     expect(documents?.length === 1, "is one document").toBe(value !== undefined);
     if (value === undefined) return false;
-    expect(JSON.stringify(JSON.parse(decodeLossless(layOut(documents))))).toBe(JSON.stringify(value));
+    expect(JSON.stringify(JSON.parse(decodeLossless(encodeDocuments(documents))))).toBe(JSON.stringify(value));
     expect(endOfValue(text, skipSpace(text, 0))).toBe(text.trimEnd().length);
     return true;
   }));
 
 test("a damaged lossless form is refused, or gives JSON", () =>
-  holdsWhenAccepted(damaged(JSONS.map((json) => layOut(parseAll(json)))), (text) => {
+  holdsWhenAccepted(damaged(JSONS.map((json) => encodeDocuments(parseJsonDocuments(json)))), (text) => {
     const decoded = unlessRefused(() => decodeLossless(text));
     for (const line of decoded?.split("\n") ?? []) expect(() => JSON.parse(line)).not.toThrow();
     return decoded !== undefined;

@@ -1,13 +1,13 @@
-import { openColumn, type RecordColumn, wholeRows } from "./column";
 import {
+  childValues,
   isFields,
   jqPath,
-  lengthOf,
-  membersOf,
+  jsonType,
+  minified,
+  minifiedLength,
   type PathStep,
   type RecordFields,
   stepAt,
-  typeOf,
   type Value,
   type ValuePath,
 } from "./value";
@@ -37,7 +37,7 @@ const MAX_COLUMNS = 500;
 const MAX_INLINE = 200;
 
 /** The given rows as a collection, and after it every collection inside them. */
-export function collect(values: Value[]): Collection[] {
+export function findCollections(values: Value[]): Collection[] {
   const found: Collection[] = [];
   const visit = (rows: RecordRow[], pattern: string, depth: number, parent?: Collection["parent"]) => {
     const alone = rows.length === 1;
@@ -49,7 +49,7 @@ export function collect(values: Value[]): Collection[] {
       const members: RecordRow[] = [];
       column.values.forEach((container, index) => {
         const parentRow = column.rows[index] ?? 0;
-        membersOf(container).forEach((value, at) => {
+        childValues(container).forEach((value, at) => {
           members.push({ value, step: stepAt(container, at), parentRow });
         });
       });
@@ -73,7 +73,7 @@ export function ancestry(collection: Collection, row: number): { collection: Col
 }
 
 /** Where a row is within its outermost row. */
-export function pathOf(collection: Collection, row: number): ValuePath {
+export function rowPath(collection: Collection, row: number): ValuePath {
   return ancestry(collection, row).flatMap(({ collection: { parent, rows }, row }) =>
     parent ? [...parent.column.path, rows[row]?.step ?? 0] : [],
   );
@@ -113,10 +113,76 @@ function areMaps(objects: readonly RecordFields[], areRows: boolean): boolean {
   if (areRows) return false;
   if (objects.length > 1)
     return samples.size > 10 && entries < (samples.size * objects.length) / 4 && samples.size > widest;
-  return widest > MAX_FIELDS && new Set([...samples.values()].map((value) => typeOf(value ?? ""))).size === 1;
+  return widest > MAX_FIELDS && new Set([...samples.values()].map((value) => jsonType(value ?? ""))).size === 1;
 }
 
-const holdsContainers = (value: Value) => membersOf(value).some((member) => typeof member !== "string");
-const isLong = (value: Value) => typeof value !== "string" && lengthOf(value, MAX_INLINE) > MAX_INLINE;
+const holdsContainers = (value: Value) => childValues(value).some((member) => typeof member !== "string");
+const isLong = (value: Value) => typeof value !== "string" && minifiedLength(value, MAX_INLINE) > MAX_INLINE;
 const isTuple = (value: Value) =>
   Array.isArray(value) && value.length > 0 && value.length <= MAX_FIELDS && !holdsContainers(value);
+
+/** The values at one path, in the rows that have it. */
+export interface RecordColumn {
+  readonly path: ValuePath;
+  /** In rising order. */
+  readonly rows: number[];
+  readonly values: Value[];
+}
+
+export function wholeRows(values: Value[]): RecordColumn {
+  return { path: [], rows: values.map((_, row) => row), values };
+}
+
+/** Spreads the containers that `opens` accepts over a column for each step. Other values stay in `rest`. */
+export function openColumn(
+  column: RecordColumn,
+  opens: (value: Value) => boolean,
+): { rest: RecordColumn[]; inner: RecordColumn[] } {
+  const rest: RecordColumn = { path: column.path, rows: [], values: [] };
+  const inner = new Map<PathStep, RecordColumn>();
+  column.values.forEach((value, index) => {
+    const row = column.rows[index] ?? 0;
+    if (!opens(value)) {
+      append(rest, row, value);
+      return;
+    }
+    childValues(value).forEach((member, position) => {
+      const step = stepAt(value, position);
+      // A key that a row repeats gets a column of its own. No key holds a raw newline.
+      const id = inner.get(step)?.rows.at(-1) === row ? `${step}\n${position}` : step;
+      const target = inner.get(id) ?? { path: [...column.path, step], rows: [], values: [] };
+      inner.set(id, target);
+      append(target, row, member);
+    });
+  });
+  return { rest: rest.rows.length > 0 ? [rest] : [], inner: [...inner.values()] };
+}
+
+export function cellAt({ rows, values }: RecordColumn, row: number): Value | undefined {
+  let [low, high] = [0, Math.min(row, rows.length - 1)];
+  while (low < high && rows[high] !== row) {
+    const middle = (low + high) >> 1;
+    if ((rows[middle] ?? 0) < row) low = middle + 1;
+    else high = middle;
+  }
+  return rows[high] === row ? values[high] : undefined;
+}
+
+/** Each distinct value with its count, commonest first. None, if there are more than `limit`. */
+export function countValues(
+  values: readonly Value[],
+  limit = Number.POSITIVE_INFINITY,
+): [text: string, count: number][] {
+  const counts = new Map<string, number>();
+  for (const value of values) {
+    const text = minified(value);
+    counts.set(text, (counts.get(text) ?? 0) + 1);
+    if (counts.size > limit) return [];
+  }
+  return [...counts].sort((a, b) => b[1] - a[1]);
+}
+
+function append(column: RecordColumn, row: number, value: Value): void {
+  column.rows.push(row);
+  column.values.push(value);
+}

@@ -4,9 +4,9 @@ import { redact } from "../../text/redact";
 import { estimateTokens } from "../../text/tokens";
 import { type Fact, Rank } from "../fact";
 import { extendRanges, type Hints } from "../shape";
-import type { Document } from "../shapes/json/documents";
-import { layOut } from "../shapes/json/layout";
-import { recordFacts } from "./facts";
+import type { SourceDocument } from "../shapes/json";
+import { encodeDocuments } from "../shapes/json/encode";
+import { recordFacts } from "./record-facts";
 import type { ValuePath } from "./value";
 
 /** Fewer documents than this are unrelated, as from `cat a.json b.json`, and not rows. */
@@ -21,17 +21,17 @@ export function fitsWhole(text: string, budget: number): boolean {
   return text.length <= room * CHARACTERS_PER_TOKEN && estimateTokens(text) <= room;
 }
 
-export function claimedLines(documents: readonly Document[]): [number, number][] {
+export function claimedLines(documents: readonly SourceDocument[]): [number, number][] {
   const ranges: [number, number][] = [];
   for (const { lines } of documents) extendRanges(ranges, ...lines);
   return ranges;
 }
 
 /** Every value, if that fits. */
-export function wholeFact(documents: readonly Document[], { budget }: Hints, mark?: string): Fact | undefined {
+export function wholeFact(documents: readonly SourceDocument[], { budget }: Hints, mark?: string): Fact | undefined {
   if (totalLength(documents) > budget * WHOLE_SHARE * MAX_BYTES_PER_TOKEN) return undefined;
   const text = redact(
-    layOut(
+    encodeDocuments(
       documents.map(({ value }) => value),
       mark,
     ),
@@ -44,19 +44,22 @@ export function wholeFact(documents: readonly Document[], { budget }: Hints, mar
 
 /** `title` heads each of a few unrelated documents. */
 export function documentFacts(
-  documents: readonly Document[],
+  documents: readonly SourceDocument[],
   hints: Hints,
   title: string,
 ): { facts: Fact[]; lead?: ValuePath } {
   if (documents.length === 1 || documents.length >= MIN_ROWS) return recordFacts(documents, hints);
   const share = { ...hints, budget: hints.budget / documents.length };
   return {
-    facts: documents.flatMap((document) => [note(title, document.lines[0]), ...recordFacts([document], share).facts]),
+    facts: documents.flatMap((document) => [
+      documentNote(title, document.lines[0]),
+      ...recordFacts([document], share).facts,
+    ]),
   };
 }
 
-export function note(text: string, line: number): Fact {
+export function documentNote(text: string, line: number): Fact {
   return { wordings: [{ text, rank: Rank.summary, shows: 0 }], lines: [line, line], label: "line" };
 }
 
-export const totalLength = (documents: readonly Document[]) => sumBy(documents, ({ length }) => length);
+export const totalLength = (documents: readonly SourceDocument[]) => sumBy(documents, ({ length }) => length);

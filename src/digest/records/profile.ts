@@ -1,10 +1,9 @@
 import { formatCount, pluralize } from "../../text/words";
 import type { Collection, RecordRow } from "./collection";
-import { countValues, type RecordColumn } from "./column";
-import { isStatus, nameColumn } from "./roles";
-import { isConstant, pathText } from "./row-text";
-import { listed, spell } from "./spell";
-import { amountOf, isNumber, type Value } from "./value";
+import { countValues, type RecordColumn } from "./collection";
+import { isStatusColumn, nameColumn } from "./column-roles";
+import { formatValueWithin, isConstant, listWithin, pathText } from "./row-text";
+import { isNumber, parseAmount, type Value } from "./value";
 
 const DESCRIBED_WIDTH = 750;
 const MIN_SHARE = 0.2;
@@ -18,7 +17,7 @@ const LIST_WIDTH = 400;
 const isTime = (value: Value): value is string => typeof value === "string" && /^"\d{4}-\d\d-\d\d/.test(value);
 
 export function fieldNames(columns: readonly RecordColumn[]): string {
-  return listed(columns, LIST_WIDTH, ({ path }) => pathText(path));
+  return listWithin(columns, LIST_WIDTH, ({ path }) => pathText(path));
 }
 
 /** The constants, then the counts or range of the columns that have one, then the names of the others. */
@@ -27,7 +26,7 @@ export function profileLines(collection: Collection): string[] {
   const constants = new Set(columns.filter((column) => isConstant(column, collection)));
   const varying = columns.filter((column) => !constants.has(column));
   const weight = (column: RecordColumn) =>
-    (isStatus(column) ? 4 : 1) * (column.rows.length / Math.max(1, column.path.length));
+    (isStatusColumn(column) ? 4 : 1) * (column.rows.length / Math.max(1, column.path.length));
   const described = new Map<RecordColumn, string>();
   const splits = new Set<string>();
   let room = DESCRIBED_WIDTH;
@@ -42,20 +41,21 @@ export function profileLines(collection: Collection): string[] {
       counts[0]?.[1] !== counts.at(-1)?.[1] &&
       splits.has(split)
         ? undefined
-        : describe(column.values, counts);
+        : describeValues(column.values, counts);
     if (text === undefined) continue;
     splits.add(split);
     described.set(column, text);
     room -= text.length + pathText(column.path).length;
   }
   const others = varying.filter((column) => !described.has(column) && column.path.length > 0);
-  const constant = ({ path, values }: RecordColumn) => `${pathText(path)}=${spell(values[0] ?? "", VALUE_WIDTH)}`;
+  const constant = ({ path, values }: RecordColumn) =>
+    `${pathText(path)}=${formatValueWithin(values[0] ?? "", VALUE_WIDTH)}`;
   const line = (column: RecordColumn) => {
     const share = column.rows.length < rows.length ? ` (in ${formatCount(column.rows.length)})` : "";
     return `${column.path.length > 0 ? pathText(column.path) : "values"}${share}: ${described.get(column)}`;
   };
   return [
-    ...(constants.size > 0 ? [`all have: ${listed([...constants], LIST_WIDTH, constant, " ")}`] : []),
+    ...(constants.size > 0 ? [`all have: ${listWithin([...constants], LIST_WIDTH, constant, " ")}`] : []),
     ...varying.filter((column) => described.has(column)).map(line),
     ...(others.length > 0
       ? [`${constants.size + described.size > 0 ? "other fields" : "fields"}: ${fieldNames(others)}`]
@@ -64,27 +64,27 @@ export function profileLines(collection: Collection): string[] {
 }
 
 /** What the rows are called: the keys of a map, the values of a plain list, or a column of names. */
-export function rosterLine(collection: Collection, width: number): string | undefined {
+export function listRowNames(collection: Collection, width: number): string | undefined {
   const { rows } = collection;
   const scalars = rows.every(({ value }) => typeof value === "string");
-  const word = (value: Value) => spell(value, VALUE_WIDTH);
+  const word = (value: Value) => formatValueWithin(value, VALUE_WIDTH);
   if (rows.some(({ step }) => typeof step === "string")) {
     const entry = ({ step, value }: RecordRow) => word(`"${step}"`) + (scalars ? `=${word(value)}` : "");
-    return `keys: ${listed(rows, width, entry)}`;
+    return `keys: ${listWithin(rows, width, entry)}`;
   }
   if (scalars) {
-    const list = listed(rows, width, ({ value }) => word(value));
+    const list = listWithin(rows, width, ({ value }) => word(value));
     return `first: ${list}${list.endsWith(" more") ? `; last: ${word(rows.at(-1)?.value ?? "")}` : ""}`;
   }
   const column = nameColumn(collection);
   const names = [...new Set(column?.values)];
   if (!column || names.length <= column.values.length / 2 || names.some(isNumber)) return undefined;
-  return `${pathText(column.path)}: ${listed(names, width, word)}`;
+  return `${pathText(column.path)}: ${listWithin(names, width, word)}`;
 }
 
-function describe(values: readonly Value[], counts: readonly [string, number][]): string | undefined {
+function describeValues(values: readonly Value[], counts: readonly [string, number][]): string | undefined {
   const [text = "", commonest = 0] = counts[0] ?? [];
-  if (counts.length === 1) return spell(text, VALUE_WIDTH);
+  if (counts.length === 1) return formatValueWithin(text, VALUE_WIDTH);
   const repeats = counts.length > 0 && counts.length <= values.length / 2;
   const areCodes = repeats && counts.length <= MAX_NUMBER_CODES;
   const isOrdered: typeof isTime = values.some(isNumber) ? isNumber : isTime;
@@ -111,10 +111,10 @@ function byFolder(values: readonly Value[]): string | undefined {
 }
 
 function tallied(counts: readonly [string, number][]): string {
-  const text = listed(
+  const text = listWithin(
     counts,
     LIST_WIDTH / (counts.length <= FEW_VALUES ? 2 : 5),
-    ([value, count]) => `${spell(value, VALUE_WIDTH)} x${formatCount(count)}`,
+    ([value, count]) => `${formatValueWithin(value, VALUE_WIDTH)} x${formatCount(count)}`,
   );
   return text.endsWith(" more") ? `${text} of ${pluralize(counts.length, "value")}` : text;
 }
@@ -122,12 +122,12 @@ function tallied(counts: readonly [string, number][]): string {
 function range(texts: readonly string[]): string {
   const low = texts.reduce((least, text) => (isBelow(text, least) ? text : least));
   const high = texts.reduce((most, text) => (isBelow(most, text) ? text : most));
-  return `${spell(low, VALUE_WIDTH)}..${spell(high, VALUE_WIDTH)}`;
+  return `${formatValueWithin(low, VALUE_WIDTH)}..${formatValueWithin(high, VALUE_WIDTH)}`;
 }
 
 /** Integers past 2^53 can be equal as doubles and still differ. */
 function isBelow(a: string, b: string): boolean {
   if (!isNumber(a)) return a < b;
-  if (amountOf(a) === amountOf(b) && /^-?\d+$/.test(a) && /^-?\d+$/.test(b)) return BigInt(a) < BigInt(b);
-  return amountOf(a) < amountOf(b);
+  if (parseAmount(a) === parseAmount(b) && /^-?\d+$/.test(a) && /^-?\d+$/.test(b)) return BigInt(a) < BigInt(b);
+  return parseAmount(a) < parseAmount(b);
 }

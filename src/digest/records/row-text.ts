@@ -1,17 +1,64 @@
-import { clipMiddle } from "../../text/clip";
+import { clipAround, clipMiddle } from "../../text/clip";
 import { redact } from "../../text/redact";
-import { ancestry, type Collection, pathOf } from "./collection";
-import { cellAt, type RecordColumn } from "./column";
-import type { RecordFinding } from "./findings";
-import { isMessage, isPlace, isStatus, nameColumn } from "./roles";
-import { sizeOf, spell } from "./spell";
-import { dotted, jqPath, lengthOf, membersOf, minified, type Value, type ValuePath } from "./value";
+import { formatCount, pluralize } from "../../text/words";
+import { findTrouble } from "../recognise/severity";
+import type { RecordFinding } from "./choose-rows";
+import { ancestry, type Collection, cellAt, type RecordColumn, rowPath } from "./collection";
+import { blankEscapes, isLineColumn, isMessageColumn, isStatusColumn, nameColumn } from "./column-roles";
+import {
+  childValues,
+  dottedPath,
+  isFields,
+  jqPath,
+  minified,
+  minifiedLength,
+  type Value,
+  type ValuePath,
+} from "./value";
+
+/** A string that reads the same without its quotes. */
+const PLAIN = /^"(?!(?:true|false|null|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)"$|[[{])[^\s"\\,]+"$/i;
+
+/** A value in its own spelling. A long one is masked first, then clipped around the focus or its trouble. */
+export function formatValueWithin(value: Value, width: number, focus?: string): string {
+  const whole = redact(minified(value));
+  const text = PLAIN.test(whole) ? whole.slice(1, -1) : whole;
+  if (text.length <= width || /^[-+\d.eE]+$/.test(whole)) return text;
+  const focused = focus ? text.toLowerCase().indexOf(focus.toLowerCase()) : -1;
+  return clipAround(text, focused >= 0 ? focused : findTrouble(blankEscapes(text.slice(0, width * 3))).index, width);
+}
+
+/** Stands for a container whose members are told elsewhere. */
+function describeSize(container: Value): string {
+  const { length } = childValues(container);
+  return isFields(container) ? `{${pluralize(length, "key")}}` : `[${pluralize(length, "item")}]`;
+}
+
+/** As many items as fit the width, and the count of the others. */
+export function listWithin<Item>(
+  items: readonly Item[],
+  width: number,
+  word: (item: Item) => string,
+  separator = ", ",
+): string {
+  const words: string[] = [];
+  let room = width;
+  for (const item of items) {
+    const text = word(item);
+    room -= text.length + separator.length;
+    if (room < 0 && words.length > 0) break;
+    words.push(text);
+  }
+  return [...words, ...(words.length < items.length ? [`+${formatCount(items.length - words.length)} more`] : [])].join(
+    separator,
+  );
+}
 
 const MAX_NAME = 160;
 const MAX_INLINE = 60;
 const SHORT_ROW = 240;
 
-export const pathText = (path: ValuePath, notation = dotted) => clipMiddle(redact(notation(path)), MAX_NAME);
+export const pathText = (path: ValuePath, notation = dottedPath) => clipMiddle(redact(notation(path)), MAX_NAME);
 
 /** Words the rows of one collection. */
 export class RowWriter {
@@ -29,7 +76,7 @@ export class RowWriter {
     this.#constants = new Set(columns.filter((column) => isConstant(column, collection)));
     this.#telling = [
       ...(this.#name ? [this.#name] : []),
-      ...[isMessage, isPlace, isStatus].flatMap((is) => columns.filter(is)),
+      ...[isMessageColumn, isLineColumn, isStatusColumn].flatMap((is) => columns.filter(is)),
     ];
   }
 
@@ -39,7 +86,7 @@ export class RowWriter {
     const present = columns.filter((column) => cellAt(column, row) !== undefined);
     const word = (column: RecordColumn) => {
       if (column === this.#name) return this.#cell(column, row, MAX_NAME);
-      const speaks = causes.slice(0, 2).includes(column) || isMessage(column);
+      const speaks = causes.slice(0, 2).includes(column) || isMessageColumn(column);
       return this.#cell(column, row, speaks ? width : Math.min(width / 4, MAX_NAME));
     };
     const plainFirst = present.toSorted((a, b) => clutter(a, cellAt(a, row)) - clutter(b, cellAt(b, row)));
@@ -66,13 +113,13 @@ export class RowWriter {
         ...present.flatMap((column) => kept.get(column) ?? (whole && constants.includes(column) ? word(column) : [])),
         ...(left > 0 ? [`+${left} more`] : []),
         ...(lacking.length > 0 ? [`(no ${lacking.slice(0, 5).join(", ")})`] : []),
-      ].join(" ") || spell(this.collection.rows[row]?.value ?? "", width)
+      ].join(" ") || formatValueWithin(this.collection.rows[row]?.value ?? "", width)
     );
   }
 
   /** The row's path, and the names of the rows that hold it. */
   address(row: number): string {
-    const path = pathOf(this.collection, row);
+    const path = rowPath(this.collection, row);
     const holders = this.#holders(row);
     return path.length === 0
       ? ""
@@ -83,8 +130,8 @@ export class RowWriter {
   shortName(row: number): string | undefined {
     const { rows, columns } = this.collection;
     const step = rows[row]?.step;
-    const place = columns.find(isPlace);
-    const own = typeof step === "string" ? spell(`"${step}"`, MAX_NAME) : nameAt(this.#name, row);
+    const place = columns.find(isLineColumn);
+    const own = typeof step === "string" ? formatValueWithin(`"${step}"`, MAX_NAME) : nameAt(this.#name, row);
     const name = [...this.#holders(row).slice(-1), ...(own ? [own] : [])].join(" > ");
     const line = nameAt(place, row);
     return name ? `${name}${line ? ` ${place?.path.at(-1)}=${line}` : ""}` : undefined;
@@ -100,7 +147,9 @@ export class RowWriter {
   #cell(column: RecordColumn, row: number, width: number): string {
     const value = cellAt(column, row) ?? "";
     const text =
-      this.collection.nested.has(column) && !isSmall(value) ? sizeOf(value) : spell(value, width, this.focus);
+      this.collection.nested.has(column) && !isSmall(value)
+        ? describeSize(value)
+        : formatValueWithin(value, width, this.focus);
     return column.path.length === 0 ? text : `${pathText(column.path)}=${text}`;
   }
 }
@@ -113,14 +162,14 @@ export function isConstant(column: RecordColumn, { rows, nested }: Collection): 
 
 function nameAt(column: RecordColumn | undefined, row: number): string | undefined {
   const value = column && cellAt(column, row);
-  return value && spell(value, MAX_NAME);
+  return value && formatValueWithin(value, MAX_NAME);
 }
 
-const isSmall = (value: Value) => typeof value === "string" || lengthOf(value, MAX_INLINE) <= MAX_INLINE;
+const isSmall = (value: Value) => typeof value === "string" || minifiedLength(value, MAX_INLINE) <= MAX_INLINE;
 
 /** Short values under short names say the most for their size, and empty ones the least. */
 function clutter({ path }: RecordColumn, value: Value = ""): number {
-  if (value === "null" || value === '""' || (typeof value !== "string" && membersOf(value).length === 0))
+  if (value === "null" || value === '""' || (typeof value !== "string" && childValues(value).length === 0))
     return Number.MAX_SAFE_INTEGER;
   return path.join().length + (typeof value === "string" ? value.length : 40);
 }

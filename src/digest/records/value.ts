@@ -18,16 +18,16 @@ export const isString = (value: Value): value is `"${string}` => typeof value ==
 export const isNumber = (value: Value): value is `${number}` => typeof value === "string" && /^-?[$€£¥]?\d/.test(value);
 
 /** The size of a number, which in a table may have a unit, a decimal comma, or marks between thousands. */
-export const amountOf = (number: string) =>
+export const parseAmount = (number: string) =>
   Number(number) || Number.parseFloat(number.replace(/[$€£¥'’\s]|[.,](?=.*[.,])/g, "").replace(",", "."));
 
-export function typeOf(value: Value): "object" | "array" | "string" | "number" | "boolean" | "null" {
+export function jsonType(value: Value): "object" | "array" | "string" | "number" | "boolean" | "null" {
   if (typeof value !== "string") return isFields(value) ? "object" : "array";
   if (value[0] === '"') return "string";
   return value === "null" ? "null" : value === "true" || value === "false" ? "boolean" : "number";
 }
 
-export function membersOf(value: Value): Value[] {
+export function childValues(value: Value): Value[] {
   if (typeof value === "string") return [];
   return isFields(value) ? value.values : value;
 }
@@ -43,18 +43,18 @@ export function minified(value: Value): string {
 }
 
 /** About how long a value is when minified. Counting stops soon after `limit`. */
-export function lengthOf(value: Value, limit: number): number {
+export function minifiedLength(value: Value, limit: number): number {
   if (typeof value === "string") return value.length;
   let length = 2;
-  for (const [index, member] of membersOf(value).entries()) {
+  for (const [index, member] of childValues(value).entries()) {
     if (length > limit) break;
-    length += (isFields(value) ? (value.keys[index]?.length ?? 0) + 4 : 1) + lengthOf(member, limit - length);
+    length += (isFields(value) ? (value.keys[index]?.length ?? 0) + 4 : 1) + minifiedLength(member, limit - length);
   }
   return length;
 }
 
 /** A path as a column's name: `spec.containers[0].image`, or `.` for the row itself. */
-export function dotted(path: ValuePath): string {
+export function dottedPath(path: ValuePath): string {
   return spellPath(path, /^[\w$@][\w$@/-]*$/).replace(/^\./, "") || ".";
 }
 

@@ -1,20 +1,19 @@
+import { clip } from "../../../text/clip";
 import { bestFirst, groupBy } from "../../../text/lists";
-import { type Fact, Rank } from "../../fact";
-import { formOf, noveltyAmong } from "../search/alike";
-import { editOf } from "./edit";
-import type { FileDiff } from "./files";
-import type { DiffHunk } from "./hunk";
+import { formatCount, pluralize } from "../../../text/words";
+import { type Fact, Rank, type Wording } from "../../fact";
+import { likenessKey, noveltyScorer } from "../../likeness";
 import { isGenerated, isSecondary } from "./kinds";
-import { hunkWordings } from "./wordings";
+import type { DiffHunk, FileDiff } from "./parse";
 
 const LEADING = 5;
-const SWEEP = 8;
+const MIN_SWEEP = 8;
 const SMALL_EDIT = 8;
 const MAX_HUNKS = 200;
 
-export type HunkFact = Omit<Fact, "under">;
+type HunkFact = Omit<Fact, "under">;
 
-export function exactHunk({ head, body }: DiffHunk): HunkFact {
+export function exactHunkFact({ head, body }: DiffHunk): HunkFact {
   const text = [head, ...body].map(({ text }) => text).join("\n");
   return {
     lines: [head.number, head.number + body.length],
@@ -23,16 +22,22 @@ export function exactHunk({ head, body }: DiffHunk): HunkFact {
 }
 
 /** Facts for the hunks that deserve room. Of hunks that make the same change, one stands for all. */
-export function chosenHunks(files: readonly FileDiff[]): Map<DiffHunk, HunkFact> {
+export function chooseHunks(files: readonly FileDiff[]): Map<DiffHunk, HunkFact> {
   const all = files
     .filter(({ path }) => !isGenerated(path))
     .flatMap((file) =>
-      file.hunks.map((hunk) => ({ hunk, file, path: file.path, text: hunk.changes.join("\n"), edit: editOf(hunk) })),
+      file.hunks.map((hunk) => ({
+        hunk,
+        file,
+        path: file.path,
+        text: hunk.changes.join("\n"),
+        edit: changedTokens(hunk),
+      })),
     );
-  const novelty = noveltyAmong(all.map(({ text }) => text));
+  const novelty = noveltyScorer(all.map(({ text }) => text));
   const kinds = [
     ...groupBy(all, (one) =>
-      one.edit.length > 0 && one.edit.length <= SMALL_EDIT ? one.edit.join(" ") : formOf(one),
+      one.edit.length > 0 && one.edit.length <= SMALL_EDIT ? one.edit.join(" ") : likenessKey(one),
     ).values(),
   ];
   const groups = kinds.flatMap((group) => (isSweeping(group) ? [group] : group.map((one): typeof group => [one])));
@@ -53,7 +58,7 @@ export function chosenHunks(files: readonly FileDiff[]): Map<DiffHunk, HunkFact>
 }
 
 /** A few hunks that look alike may differ in just the value that matters. */
-const isSweeping = (group: readonly { hunk: DiffHunk }[]) => group.length >= SWEEP && !group[0]?.hunk.hasConflict;
+const isSweeping = (group: readonly { hunk: DiffHunk }[]) => group.length >= MIN_SWEEP && !group[0]?.hunk.hasConflict;
 const isDeleted = ({ notes }: FileDiff) => notes.some((note) => note.startsWith("deleted file"));
 
 /** A small edit to existing code changes behaviour most quietly. */
@@ -71,4 +76,65 @@ function importance({ changes, added, hasConflict }: DiffHunk, file: FileDiff): 
     Math.log2(changes.length + 1) / 2 -
     Math.log2(file.hunks.length) / 2
   );
+}
+
+const BRIEF_LINES = 8;
+const LONG_LINES = 60;
+const WIDTH = 200;
+
+/** A few changed lines, then more, then the context too. `ownEdit` is what sets this hunk apart from the others. */
+function hunkWordings(
+  { head, body, changes, added, hasConflict }: DiffHunk,
+  rank: Rank,
+  alike: number,
+  ownEdit: ReadonlySet<string>,
+): Wording[] {
+  const title = clip(head.text, 100) + (alike > 0 ? `  (+${formatCount(alike)} alike)` : "");
+  const word = (shown: readonly string[], of: number, least: Rank): Wording => {
+    const more = of > shown.length ? [`… ${pluralize(of - shown.length, "more line")}`] : [];
+    const text = [title, ...shown.map((line) => clip(line, WIDTH)), ...more].join("\n");
+    return { text, rank: Math.max(rank, least) as Rank, shows: shown.length + 1 };
+  };
+  const whole = body.map(({ text }) => text);
+  if (hasConflict) {
+    const marked = whole.slice(
+      whole.findIndex((text) => text.includes("<<<<<<<")),
+      whole.findLastIndex((text) => text.includes(">>>>>>>")) + 1 || undefined,
+    );
+    return [BRIEF_LINES, LONG_LINES].map((count, depth) =>
+      word(marked.slice(0, count), marked.length, depth ? Rank.notable : rank),
+    );
+  }
+  const telling = bestFirst([...changes.entries()], ([, text]) =>
+    Number(tokenizeChange(text).some((token) => ownEdit.has(text[0] + token))),
+  );
+  // Half of the room goes to each side, or a rewrite would show only what it removed.
+  const balanced = (count: number) => {
+    const room = {
+      removed: Math.max(count / 2, count - added),
+      added: Math.max(count / 2, count - changes.length + added),
+    };
+    const kept = telling.filter(([, text]) => room[text[0] === "-" ? "removed" : "added"]-- > 0);
+    return kept.sort(([a], [b]) => a - b).map(([, text]) => text);
+  };
+  return [
+    word(balanced(BRIEF_LINES), changes.length, rank),
+    ...(changes.length > BRIEF_LINES ? [word(balanced(LONG_LINES), changes.length, Rank.routine)] : []),
+    ...(whole.length <= LONG_LINES ? [word(whole, whole.length, Rank.extra)] : []),
+  ];
+}
+
+const TOKEN = /\w+|[^\w\s]/g;
+const TOKENIZED_WIDTH = 400;
+
+const tokenizeChange = (change: string): readonly string[] => change.slice(1, TOKENIZED_WIDTH).match(TOKEN) ?? [];
+
+/** The tokens that a hunk takes away or brings in, each after its sign. Every hunk of a rename has the same. */
+function changedTokens({ changes }: DiffHunk): string[] {
+  const balance = new Map<string, number>();
+  for (const change of changes) {
+    for (const token of tokenizeChange(change))
+      balance.set(token, (balance.get(token) ?? 0) + (change[0] === "-" ? -1 : 1));
+  }
+  return [...balance].flatMap(([token, count]) => (count === 0 ? [] : (count < 0 ? "-" : "+") + token)).sort();
 }

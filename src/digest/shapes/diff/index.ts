@@ -4,9 +4,9 @@ import type { Line } from "../../stream";
 import { totalsFact } from "../../totals";
 import { commitAt, readCommits, shortId } from "../git/commits";
 import { isShownExactly } from "./exact";
-import { describeTotals, diffFacts } from "./facts";
-import { type FileDiff, readFiles } from "./files";
+import { describeDiffTotals, diffFacts } from "./file-facts";
 import { isGenerated } from "./kinds";
+import { type FileDiff, readFileDiffs } from "./parse";
 
 const DIFF = /\n(?:diff -|@@+ -\d|Only in )/;
 /** The start of a hunk that was not read, in unified, normal or context format. */
@@ -19,7 +19,7 @@ export const diffShape: Shape = {
   claim(stream, { askedFor, failed }) {
     if (!DIFF.test(stream.sample)) return undefined;
     const lines = stream.lines();
-    const files = readFiles(lines);
+    const files = readFileDiffs(lines);
     const commits = readCommits(outside(lines, files), new Set(files.map(({ first }) => first)));
     const parts = [...commits, ...files].sort((a, b) => a.first - b.first);
     const blanks = new Set(lines.flatMap(({ number, text }) => (text === "" ? number : [])));
@@ -43,7 +43,7 @@ export const diffShape: Shape = {
       if (isQuoted(files, share, failed && parts[0]?.first !== 1)) return undefined;
     }
     const span = [ranges[0]?.[0] ?? 1, ranges.at(-1)?.[1] ?? 1] as const;
-    const totals = totalsFact(stream, span, describeTotals(files, commits));
+    const totals = totalsFact(stream, span, describeDiffTotals(files, commits));
     const ownerOf = (line: number) => {
       const file = files.find(({ first, last }) => first <= line && line <= last);
       const commit = (file || commitAt(commits, line)) && commits.findLast(({ first }) => first <= line);

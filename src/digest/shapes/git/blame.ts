@@ -2,12 +2,12 @@ import { clip } from "../../../text/clip";
 import { bestFirst, compareText, groupBy, type NonEmpty } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
+import { listCommonest, listFirst } from "../../file-lists";
 import { type Claim, rangesOf, type Stream } from "../../shape";
 import type { Line } from "../../stream";
 import { totalsFact } from "../../totals";
-import { commonest, someOf } from "../listing/names";
 
-interface Blamed {
+interface BlamedLine {
   readonly line: number;
   readonly id: string;
   readonly author: string;
@@ -26,7 +26,7 @@ const MAX_COMMITS = 200;
 
 /** By commit, the newest first. */
 export function claimBlame(lines: readonly Line[], stream: Stream): Claim | undefined {
-  const all = lines.flatMap(({ number, text: whole }): Blamed[] => {
+  const all = lines.flatMap(({ number, text: whole }): BlamedLine[] => {
     const [, id, author = "", date = "", place, text = ""] = BLAMED.exec(whole) ?? [];
     return id ? [{ line: number, id, author: author.trim(), date, place: Number(place), text }] : [];
   });
@@ -47,7 +47,7 @@ export function claimBlame(lines: readonly Line[], stream: Stream): Claim | unde
     const isLeading = index < RECENT || odd.has(own[0].id);
     return isLeading || index < MAX_COMMITS ? [commitFact(own, isLeading)] : [];
   });
-  const authors = commonest(
+  const authors = listCommonest(
     all.map(({ author }) => author),
     6,
   );
@@ -56,7 +56,7 @@ export function claimBlame(lines: readonly Line[], stream: Stream): Claim | unde
   return { lines: rangesOf(all.map(({ line }) => line)), facts: [totals, ...facts] };
 }
 
-function commitFact(own: NonEmpty<Blamed>, isLeading: boolean): Fact {
+function commitFact(own: NonEmpty<BlamedLine>, isLeading: boolean): Fact {
   const [{ id, author, date, line }] = own;
   const places = rangesOf(own.map(({ place }) => place)).map(([from, to]) =>
     from === to ? `${from}` : `${from}-${to}`,
@@ -65,7 +65,7 @@ function commitFact(own: NonEmpty<Blamed>, isLeading: boolean): Fact {
   const written = own.filter(({ text }) => text.trim() !== "");
   const word = (count: number, rank: Rank) => {
     const shown = written.slice(0, count).map(({ place, text }) => `  ${place}) ${clip(text.trim(), 160)}`);
-    const title = shown.length === own.length ? head : `${head}: ${someOf(places, 12, ",")}`;
+    const title = shown.length === own.length ? head : `${head}: ${listFirst(places, 12, ",")}`;
     return { text: [title, ...shown].join("\n"), rank, shows: shown.length };
   };
   const wordings = isLeading

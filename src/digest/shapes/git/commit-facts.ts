@@ -2,8 +2,8 @@ import { clip } from "../../../text/clip";
 import { bestFirst, groupBy, sumBy } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank, type Wording } from "../../fact";
-import { commonest, someOf } from "../listing/names";
-import { noveltyAmong } from "../search/alike";
+import { listCommonest, listFirst } from "../../file-lists";
+import { noveltyScorer } from "../../likeness";
 import { type Commit, shortId } from "./commits";
 
 const NEWEST = 10;
@@ -21,8 +21,8 @@ export function commitWordings(commit: Commit, ranks: readonly [Rank, Rank], isW
   const full = (limit: number) =>
     [
       signed,
-      someOf(body, isWhole ? Infinity : limit, "\n  "),
-      someOf(touched, isWhole ? Infinity : limit),
+      listFirst(body, isWhole ? Infinity : limit, "\n  "),
+      listFirst(touched, isWhole ? Infinity : limit),
       files.length === 1 ? "" : totals,
     ]
       .filter(Boolean)
@@ -34,17 +34,17 @@ export function commitWordings(commit: Commit, ranks: readonly [Rank, Rank], isW
   }));
 }
 
-export function describeLog(commits: readonly Commit[]): string {
+export function describeCommits(commits: readonly Commit[]): string {
   const authors = commits.flatMap(({ author }) => author || []);
   const paths = commits.flatMap(({ files }) => files.map(({ path }) => path));
   const dates = commits[0]?.date ? `, ${commits[0].date} to ${commits.at(-1)?.date}` : "";
-  const by = authors.length > 0 ? `; authors: ${commonest(authors, 6)}` : "";
-  const often = new Set(paths).size < paths.length ? `\ncommits by file: ${commonest(paths, 5)}` : "";
+  const by = authors.length > 0 ? `; authors: ${listCommonest(authors, 6)}` : "";
+  const often = new Set(paths).size < paths.length ? `\ncommits by file: ${listCommonest(paths, 5)}` : "";
   return pluralize(commits.length, "commit") + dates + by + often;
 }
 
 /** The first commits, the last, and those that stand out; then the others in order. */
-export function logFacts(commits: readonly Commit[]): Fact[] {
+export function commitLogFacts(commits: readonly Commit[]): Fact[] {
   const odd = new Set([...oddCommits(commits), commits.at(-1)]);
   return commits.flatMap((commit, index): Fact[] => {
     const isLeading = index < NEWEST || odd.has(commit);
@@ -64,7 +64,7 @@ export function logFacts(commits: readonly Commit[]): Fact[] {
 }
 
 function oddCommits(commits: readonly Commit[]): Commit[] {
-  const novelty = noveltyAmong(commits.map(({ message }) => message[0] ?? ""));
+  const novelty = noveltyScorer(commits.map(({ message }) => message[0] ?? ""));
   const byAuthor = groupBy(commits, ({ author }) => author);
   const sizeOf = ({ files }: Commit) => sumBy(files, ({ size }) => size + 1);
   const meanSize = sumBy(commits, sizeOf) / commits.length;

@@ -1,5 +1,5 @@
 import type { Line } from "../../stream";
-import { readStatLine, STAT_TOTALS, type Touched } from "./stat";
+import { readStatLine, STAT_TOTALS, type TouchedFile } from "./stat";
 
 export interface Commit {
   readonly id: string;
@@ -9,7 +9,7 @@ export interface Commit {
   date: string;
   /** The subject first. */
   readonly message: string[];
-  readonly files: Touched[];
+  readonly files: TouchedFile[];
   totals: string;
   readonly first: number;
   last: number;
@@ -51,7 +51,7 @@ function addLine(commit: Commit, whole: string, margin: number | undefined): boo
   const [, field, value = ""] = (margin !== undefined && FIELD.exec(text)) || [];
   const touched = readStatLine(text) ?? (BARE_PATH.test(text) ? { path: text, note: "", size: 0 } : undefined);
   if (field === "Author") commit.author = value.split(" <")[0] ?? "";
-  else if (field === "Date" || field === "AuthorDate") commit.date = dayOf(value);
+  else if (field === "Date" || field === "AuthorDate") commit.date = formatDay(value);
   else if (field === "Merge") commit.refs += ` (Merge: ${value})`;
   else if (margin !== undefined && text.startsWith("    ")) commit.message.push(text.slice(4));
   else if (STAT_TOTALS.test(text)) commit.totals = text.trim();
@@ -60,7 +60,7 @@ function addLine(commit: Commit, whole: string, margin: number | undefined): boo
   return true;
 }
 
-function dayOf(date: string): string {
+function formatDay(date: string): string {
   const [, month = "", day = "", year] = /^\w{3} (\w{3}) +(\d+) [\d:]+ (\d{4})/.exec(date) ?? [];
   if (!year || !MONTHS.includes(month)) return /^\d{4}-\d\d-\d\d/.exec(date)?.[0] ?? date;
   return `${year}-${`${MONTHS.indexOf(month) / 3 + 1}`.padStart(2, "0")}-${day.padStart(2, "0")}`;

@@ -2,7 +2,7 @@ import type { Claim, ClaimedRange, Shape, Stream } from "../../shape";
 import type { Line } from "../../stream";
 import { totalsFact } from "../../totals";
 import { claimBlame } from "./blame";
-import { describeLog, logFacts } from "./commit-facts";
+import { commitLogFacts, describeCommits } from "./commit-facts";
 import { type Commit, commitAt, readCommits, shortId } from "./commits";
 import { claimStat } from "./stat";
 import { claimStatus } from "./status";
@@ -57,7 +57,7 @@ function claimLog(lines: readonly Line[], stream: Stream): Claim | undefined {
   if (first === undefined || last === undefined) return undefined;
   return {
     lines: commits.map(({ first, last }): ClaimedRange => [first, last]),
-    facts: [totalsFact(stream, [first, last], describeLog(commits)), ...logFacts(commits)],
+    facts: [totalsFact(stream, [first, last], describeCommits(commits)), ...commitLogFacts(commits)],
     ownerOf(line) {
       const commit = commitAt(commits, line);
       // A line of `--oneline` has its id already.

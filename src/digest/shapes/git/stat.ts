@@ -1,12 +1,12 @@
 import { bestFirst } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
+import { folderFacts } from "../../file-lists";
 import { type Claim, rangesOf, type Stream } from "../../shape";
 import type { Line } from "../../stream";
 import { caveatFacts } from "../../totals";
-import { folderFacts } from "../listing/folders";
 
 /** A file in the output of `--stat`, `--numstat` or `--name-status`. */
-export interface Touched {
+export interface TouchedFile {
   readonly path: string;
   readonly note: string;
   /** Lines changed. */
@@ -16,7 +16,7 @@ export interface Touched {
 export const STAT_TOTALS = /^ \d+ files? changed(?:,|$)/;
 const LARGEST = 8;
 
-export function readStatLine(text: string): Touched | undefined {
+export function readStatLine(text: string): TouchedFile | undefined {
   const bar = /^ (\S[^|]*)\| +(?:(\d+)(?: [+-]*)?|(Bin.*))$/.exec(text);
   if (bar?.[1]) return { path: bar[1].trimEnd(), note: ` | ${bar[2] ?? bar[3]}`, size: Number(bar[2] ?? 0) };
   const [, added, removed, status, path] = /^(?:(\d+|-)\t(\d+|-)|([ACDMRTU]\d*))\t(.+)/.exec(text) ?? [];

@@ -2,7 +2,7 @@ import { readBytes } from "../../../text/bytes";
 import { plainLine } from "../../../text/escapes";
 import { redact } from "../../../text/redact";
 import type { Shape } from "../../shape";
-import { pageFacts } from "./facts";
+import { htmlFacts } from "./page-facts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 /** Other lines, such as the headers from `curl -i`, that may come before the page. */
@@ -28,6 +28,6 @@ export const htmlShape: Shape = {
       (hints.printsFiles ? first.line > 3 : page.length < lines.length / 2 && html.length < source.size / 2);
     if (isQuoted || (hints.printsFiles && TEMPLATE.test(html))) return undefined;
     const span = [first.line, first.line + page.length - 1] as const;
-    return { lines: [span], facts: pageFacts(html, span, hints), retrieval: `${first.line}-` };
+    return { lines: [span], facts: htmlFacts(html, span, hints), retrieval: `${first.line}-` };
   },
 };

@@ -1,29 +1,29 @@
+import { PithError } from "../../../text/errors";
 import {
-  dotted,
+  childValues,
+  dottedPath,
   isFields,
   isString,
-  membersOf,
   type PathStep,
   RecordFields,
   type Value,
   type ValuePath,
 } from "../../records/value";
-import { LineParser } from "./line-parser";
-import { MAX_DEPTH } from "./parser";
-import { INDENT, KEY_COLUMN, NDJSON_MARK, SAME_AS } from "./syntax";
+import { INDENT, KEY_COLUMN, NDJSON_MARK, SAME_AS } from "./encode";
+import { JsonParser, MAX_JSON_DEPTH } from "./parser";
 
 /** The key column of a map has no path. */
-interface Field {
+interface HeaderField {
   readonly name: string;
   readonly path?: ValuePath;
 }
-type Default = Field & { readonly value?: Value; readonly twin?: string };
+type HeaderDefault = HeaderField & { readonly value?: Value; readonly twin?: string };
 
 const TABLE = /\d+ (?:rows|entries)(?: \([^)]*\))?$/y;
 const DEFAULTS = /defaults \(fields [\d,-]+\): /y;
 
 /** Reads what `layOut` wrote. */
-export class Decoder {
+export class LosslessDecoder {
   readonly #lines: string[];
   #read = 0;
 
@@ -58,7 +58,7 @@ export class Decoder {
     let block: Value | undefined;
     do {
       const line = this.#next();
-      const step = line.skip(indent) && level < MAX_DEPTH ? line.step() : undefined;
+      const step = line.skip(indent) && level < MAX_JSON_DEPTH ? line.step() : undefined;
       if (step === undefined || !line.skip(":")) return line.fail("`name: value`");
       const value = line.skip(" ") ? (this.#table(line) ?? line.cell()) : this.#block(level + 1);
       if (value === undefined || !line.done) return line.fail("one value");
@@ -72,9 +72,9 @@ export class Decoder {
     if (size === undefined) return undefined;
     let line = this.#next();
     const positions = line.match(DEFAULTS);
-    const defaults = positions ? listOf(line, readDefault) : [];
+    const defaults = positions ? readList(line, readDefault) : [];
     if (positions) line = this.#next();
-    const header = listOf(line, readField);
+    const header = readList(line, readField);
     const fields = inOrder(header, defaults, positions ?? "") ?? line.fail("one position above it for each default");
     const table = size.includes("entries") ? new RecordFields([], []) : [];
     for (let index = 0; index < Number.parseInt(size, 10); index++) {
@@ -88,26 +88,30 @@ export class Decoder {
   }
 }
 
-function listOf<Item>(line: LineParser, read: (line: LineParser) => Item): Item[] {
+function readList<Item>(line: LineParser, read: (line: LineParser) => Item): Item[] {
   const items = [read(line)];
   while (line.skip("|")) items.push(read(line));
   return line.done ? items : line.fail("`|` between fields");
 }
 
-function readField(line: LineParser): Field {
+function readField(line: LineParser): HeaderField {
   if (line.skip(KEY_COLUMN)) return { name: KEY_COLUMN };
   const path = line.path();
-  return path.length > MAX_DEPTH ? line.fail("a shorter name") : { name: dotted(path), path };
+  return path.length > MAX_JSON_DEPTH ? line.fail("a shorter name") : { name: dottedPath(path), path };
 }
 
-function readDefault(line: LineParser): Default {
+function readDefault(line: LineParser): HeaderDefault {
   const field = readField(line);
   if (!line.skip("=")) line.fail("`name=value`");
   return line.skip(SAME_AS) ? { ...field, twin: readField(line).name } : { ...field, value: line.cell() };
 }
 
 /** Puts the defaults back among the header's fields, at positions such as `1-3,7`. */
-function inOrder(header: readonly Field[], defaults: readonly Field[], positions: string): Field[] | undefined {
+function inOrder(
+  header: readonly HeaderField[],
+  defaults: readonly HeaderField[],
+  positions: string,
+): HeaderField[] | undefined {
   const fields = [...header];
   let placed = 0;
   for (const [, first, last = first] of positions.matchAll(/(\d+)(?:-(\d+))?/g)) {
@@ -120,7 +124,7 @@ function inOrder(header: readonly Field[], defaults: readonly Field[], positions
   return placed === defaults.length ? fields : undefined;
 }
 
-function readRow(line: LineParser, header: readonly Field[], defaults: readonly Default[]) {
+function readRow(line: LineParser, header: readonly HeaderField[], defaults: readonly HeaderDefault[]) {
   const cells = new Map<string, Value | undefined>();
   header.forEach(({ name }, index) => {
     if (index > 0 && !line.skip("|")) line.fail(`${header.length} cells`);
@@ -138,7 +142,7 @@ function readRow(line: LineParser, header: readonly Field[], defaults: readonly 
   return line.done ? cells : line.fail("`|` between cells");
 }
 
-function assemble(line: LineParser, fields: readonly Field[], cells: Map<string, Value | undefined>): Value {
+function assemble(line: LineParser, fields: readonly HeaderField[], cells: Map<string, Value | undefined>): Value {
   let row: Value | undefined;
   for (const { name, path } of fields) {
     const value = cells.get(name);
@@ -150,7 +154,7 @@ function assemble(line: LineParser, fields: readonly Field[], cells: Map<string,
 /** Fields come in document order, so a path goes on into the last member or starts a new one. */
 function put(container: Value | undefined, [step, ...deeper]: ValuePath, value: Value): Value | undefined {
   if (step === undefined) return container === undefined ? value : undefined;
-  const members = container === undefined ? [] : membersOf(container);
+  const members = container === undefined ? [] : childValues(container);
   const lastStep = container !== undefined && isFields(container) ? container.keys.at(-1) : members.length - 1;
   if (step === lastStep) return put(members.at(-1), deeper, value) && container;
   const member = put(undefined, deeper, value);
@@ -162,6 +166,60 @@ function add(container: Value | undefined, step: PathStep, value: Value): Value 
   const target = container ?? (typeof step === "number" ? [] : new RecordFields([], []));
   if (isFields(target) && typeof step === "string") target.keys.push(step);
   else if (!Array.isArray(target) || step !== target.length) return undefined;
-  membersOf(target).push(value);
+  childValues(target).push(value);
   return target;
+}
+
+const BARE_KEY = /[\w$@][\w$@/-]*/y;
+const INDEX = /\[\d+\]/y;
+const BARE_CELL = /[^|]*/y;
+
+/** Reads the names and cells of one line of the lossless format. */
+class LineParser extends JsonParser {
+  constructor(
+    text: string,
+    readonly line: number,
+  ) {
+    super(text);
+  }
+
+  get done(): boolean {
+    return this.at >= this.text.length;
+  }
+
+  fail(expected: string): never {
+    throw new PithError(
+      "usage",
+      `not pith's lossless format: line ${this.line} should have ${expected}; pass the text exactly as it was printed`,
+    );
+  }
+
+  skip(mark: string): boolean {
+    const found = this.text.startsWith(mark, this.at);
+    if (found) this.at += mark.length;
+    return found;
+  }
+
+  step(): PathStep | undefined {
+    const index = this.match(INDEX);
+    if (index) return Number(index.slice(1, -1));
+    return this.text[this.at] === '"' ? (this.value() as string | undefined)?.slice(1, -1) : this.match(BARE_KEY);
+  }
+
+  path(): PathStep[] {
+    const path: PathStep[] = [];
+    if (this.skip(".")) return path;
+    do path.push(this.step() ?? this.fail("a field's name"));
+    while (this.skip(".") || this.text[this.at] === "[");
+    return path;
+  }
+
+  /** A blank cell is `undefined`. */
+  cell(): Value | undefined {
+    if (/["[{]/.test(this.text[this.at] ?? "")) return this.value() ?? this.fail("a whole JSON value");
+    const bare = this.match(BARE_CELL);
+    if (!bare) return undefined;
+    if (new JsonParser(bare).value() === bare) return bare;
+    return new JsonParser(`"${bare}"`).value() === `"${bare}"` ? `"${bare}"` : this.fail("quotes around a string");
+  }
 }

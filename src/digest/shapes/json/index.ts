@@ -1,12 +1,14 @@
 import { readBytes } from "../../../text/bytes";
 import { plainLine, stripEscapes } from "../../../text/escapes";
+import { lineCounter } from "../../../text/offsets";
 import { redact } from "../../../text/redact";
 import { shellQuote } from "../../../text/words";
 import { Rank } from "../../fact";
-import { claimedLines, documentFacts, note, totalLength, wholeFact } from "../../records/documents";
-import { jqPath, type ValuePath } from "../../records/value";
+import { claimedLines, documentFacts, documentNote, totalLength, wholeFact } from "../../records/documents";
+import type { RecordEntry } from "../../records/record-facts";
+import { childValues, jqPath, type ValuePath } from "../../records/value";
 import type { Shape, Stream } from "../../shape";
-import { type Document, findDocuments } from "./documents";
+import { JsonParser } from "./parser";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 /** Longer NDJSON is a log, and the log shape reads it many times faster. */
@@ -30,7 +32,7 @@ export const jsonShape: Shape = {
     const lines = claimedLines(documents);
     const trailers = documents
       .filter(({ trailer }) => trailer)
-      .map(({ trailer, lines }) => note(`…${redact(plainLine(trailer))}`, lines[1]));
+      .map(({ trailer, lines }) => documentNote(`…${redact(plainLine(trailer))}`, lines[1]));
     const whole = documents.some(({ extras }) => extras === "comments") ? undefined : wholeFact(documents, hints);
     const profiled = whole && !hints.focus ? undefined : documentFacts(documents, hints, "a JSON document");
     const hasFocus = profiled?.facts.some(({ wordings }) => wordings[0]?.rank === Rank.focus);
@@ -56,7 +58,7 @@ function mayHoldJson({ reader, survey }: Stream): boolean {
   });
 }
 
-function documentsIn(text: string, stream: Stream): Document[] {
+function documentsIn(text: string, stream: Stream): SourceDocument[] {
   const found = (findDocuments(text) ?? []).filter(({ lines }) => !lines.some((line) => stream.isClaimed(line)));
   const rows = found.filter(({ lines, length }) => lines[0] === lines[1] && length <= LONG_LINE);
   if (totalLength(rows) > MAX_NDJSON_BYTES) return [];
@@ -67,4 +69,50 @@ function jqArguments(lead: ValuePath | undefined): string {
   const filter = lead && jqPath(lead);
   if (!filter || filter.length > MAX_FILTER || redact(filter) !== filter) return "--jq 'keys'";
   return `--jq ${filter.includes("'") ? shellQuote(filter) : `'${filter}'`}`;
+}
+
+export interface SourceDocument extends RecordEntry {
+  readonly length: number;
+  /** What follows on the last line, as after `curl URL; echo done`. */
+  readonly trailer: string;
+  /** What it has that JSON has not, and that its value leaves out. */
+  readonly extras?: "comments" | "commas";
+}
+
+/** With the cap on bytes, this keeps a digest near 120 MB of memory. */
+export const MAX_VALUES = 250_000;
+const MIN_LENGTH_FOR_TRAILER = 1024;
+const MAX_TRAILER = 200;
+
+/** The objects and arrays that start a line or follow one another. `undefined` when they hold too many values. */
+function findDocuments(text: string): SourceDocument[] | undefined {
+  const parser = new JsonParser(text, MAX_VALUES, true);
+  const lineAt = lineCounter(text);
+  const opener = /[[{](?<=(?:^\s*|\n).)/g;
+  const documents: SourceDocument[] = [];
+  for (let found = opener.exec(text); found; found = opener.exec(text)) {
+    parser.at = found.index;
+    const run: SourceDocument[] = [];
+    do {
+      const start = parser.at;
+      const value = parser.value();
+      if (parser.allowance < 0) return undefined;
+      if (value === undefined) break;
+      const length = parser.at - start;
+      const extras = parser.lastComment > start ? "comments" : parser.lastTrailingComma > start ? "commas" : undefined;
+      run.push({ value, length, lines: [lineAt(start), lineAt(parser.at)], trailer: "", extras });
+      parser.match(/[ \t\r]*/y);
+    } while (text[parser.at] === "{" || text[parser.at] === "[");
+    // A line that broke the document before it may itself start one, but no earlier line is tried twice.
+    opener.lastIndex = Math.max(found.index + 1, text.lastIndexOf("\n", parser.at));
+    const last = run.pop();
+    const trailer = parser.match(/[^\n]*/y) ?? "";
+    if (last === undefined || lineAt(parser.at) !== last.lines[1]) continue;
+    if (trailer && (last.length < MIN_LENGTH_FOR_TRAILER || trailer.length > MAX_TRAILER)) continue;
+    if (run.length === 0 && childValues(last.value).length === 0) continue;
+    for (const document of run) documents.push(document);
+    documents.push({ ...last, trailer });
+    opener.lastIndex = parser.at;
+  }
+  return documents;
 }

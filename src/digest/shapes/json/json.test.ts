@@ -4,9 +4,8 @@ import { podList } from "../../../../test/support/pods.mjs";
 import { bufferSource } from "../../../text/bytes";
 import { LineReader, places } from "../../../text/lines";
 import { Rank } from "../../fact";
-import { MAX_VALUES } from "./documents";
-import { jsonShape, MAX_NDJSON_BYTES } from "./index";
-import { MAX_DEPTH } from "./parser";
+import { jsonShape, MAX_NDJSON_BYTES, MAX_VALUES } from "./index";
+import { MAX_JSON_DEPTH } from "./parser";
 
 const HINTS = { failed: false, printsFiles: false, focus: undefined, budget: 2500 };
 
@@ -80,7 +79,7 @@ describe("finding JSON", () => {
     ["a JavaScript object", "{\n  a: 1,\n}\n"],
     ["a document that is cut off", pretty(orders()).slice(0, 5000)],
     ["long NDJSON", '{"level":"info","msg":"a line"}\n'.repeat(MAX_NDJSON_BYTES / 30)],
-    ["nesting past the limit", "[".repeat(MAX_DEPTH + 1) + "]".repeat(MAX_DEPTH + 1)],
+    ["nesting past the limit", "[".repeat(MAX_JSON_DEPTH + 1) + "]".repeat(MAX_JSON_DEPTH + 1)],
     ["nesting 100,000 deep", `${'{"a":'.repeat(100_000)}1${"}".repeat(100_000)}`],
     ["nesting 100,000 deep over lines", "[\n".repeat(100_000) + "]\n".repeat(100_000)],
     ["too many values", `[${"1,".repeat(MAX_VALUES)}1]`],

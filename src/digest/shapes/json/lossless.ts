@@ -1,8 +1,8 @@
 import { estimateTokens } from "../../../text/tokens";
 import { minified, type Value } from "../../records/value";
-import { Decoder } from "./decode";
-import { layOut } from "./layout";
-import { Parser } from "./parser";
+import { LosslessDecoder } from "./decode";
+import { encodeDocuments } from "./encode";
+import { JsonParser } from "./parser";
 
 /**
  * JSON or NDJSON in fewer tokens, with nothing dropped. `undefined` when the text is neither, or nothing is saved.
@@ -17,18 +17,18 @@ import { Parser } from "./parser";
  * // 3
  */
 export function encodeLossless(text: string): string | undefined {
-  const documents = parseAll(text);
-  const encoded = documents && layOut(documents);
+  const documents = parseJsonDocuments(text);
+  const encoded = documents && encodeDocuments(documents);
   return encoded !== undefined && estimateTokens(encoded) < estimateTokens(text) ? encoded : undefined;
 }
 
 /** The minified JSON that was encoded, one document to a line, with its key order and spellings. */
 export function decodeLossless(text: string): string {
-  return new Decoder(text).documents().map(minified).join("\n");
+  return new LosslessDecoder(text).documents().map(minified).join("\n");
 }
 
-export function parseAll(text: string): Value[] | undefined {
-  const parser = new Parser(text);
+export function parseJsonDocuments(text: string): Value[] | undefined {
+  const parser = new JsonParser(text);
   const documents: Value[] = [];
   do {
     const value = parser.value();

@@ -1,6 +1,6 @@
 import { RecordFields, type Value } from "../../records/value";
 
-export const MAX_DEPTH = 200;
+export const MAX_JSON_DEPTH = 200;
 
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
@@ -13,7 +13,7 @@ const BACKSLASH = 92;
 const SPACE = 32;
 
 /** Reads JSON and keeps every spelling. A read that fails returns `undefined`, and leaves `at` where it stopped. */
-export class Parser {
+export class JsonParser {
   at = 0;
   /** Where the last comment and the last trailing comma were passed over. */
   lastComment = -1;
@@ -34,7 +34,7 @@ export class Parser {
     const first = this.peek();
     if (first === '"') return this.#string();
     if (first !== "{" && first !== "[") return this.match(LITERAL) ?? this.#leniently(NOT_FINITE);
-    if (depth >= MAX_DEPTH) return undefined;
+    if (depth >= MAX_JSON_DEPTH) return undefined;
     this.at++;
     return first === "{" ? this.#fields(depth + 1) : this.#list(depth + 1);
   }

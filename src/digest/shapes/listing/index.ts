@@ -1,14 +1,12 @@
 import { sumBy } from "../../../text/lists";
 import { formatBytes, pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
+import { fileExtension, listCommonest, parentFolder } from "../../file-lists";
 import { type Claim, rangesOf, type Shape, type Stream } from "../../shape";
 import { totalsFact } from "../../totals";
-import { readDrawnTree } from "./drawn";
-import type { FileListing, ListingEntry } from "./entries";
-import { readLs } from "./ls";
-import { commonest, extensionOf, folderOf } from "./names";
-import { bytesOf, oddFacts } from "./odd";
-import { readPaths } from "./paths";
+import { oddEntryFacts, parseSize } from "./odd-entries";
+import type { FileListing, ListingEntry } from "./parse";
+import { readDrawnTree, readLs, readPaths } from "./parse";
 import { buildTree, TOOL_FOLDER, treeFacts } from "./tree";
 import { claimUsage } from "./usage";
 
@@ -38,15 +36,15 @@ function claimListing(stream: Stream, { entries, layout }: FileListing): Claim {
   const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
   // Without modes, a name with nothing below it may still be a folder.
   const leaves = entries[0]?.mode ? pluralize(files.length, "file") : pluralize(files.length, "entry", "entries");
-  const bytes = sumBy(files, ({ size }) => bytesOf(size));
+  const bytes = sumBy(files, ({ size }) => parseSize(size));
   const totals = [leaves, folderCount > 0 && pluralize(folderCount, "folder"), bytes > 0 && formatBytes(bytes)].filter(
     Boolean,
   );
-  const kinds = commonest(
-    files.flatMap(({ path }) => extensionOf(path) || []),
+  const kinds = listCommonest(
+    files.flatMap(({ path }) => fileExtension(path) || []),
     10,
   );
-  const modes = commonest(
+  const modes = listCommonest(
     files.flatMap(({ mode, owner }) => (mode ? `${mode} ${owner}` : [])),
     3,
   );
@@ -60,11 +58,11 @@ function claimListing(stream: Stream, { entries, layout }: FileListing): Claim {
       totalsFact(stream, span, totals.join(", ") + (root.path ? ` in ${root.path}` : "")),
       ...usual,
       ...treeFacts(root),
-      ...oddFacts(
+      ...oddEntryFacts(
         files.filter(isOwn),
         entries.filter((entry) => entry.isFolder && isOwn(entry)),
       ),
     ],
-    ownerOf: (line) => folderOf(entries.find((entry) => entry.line === line)?.path ?? ""),
+    ownerOf: (line) => parentFolder(entries.find((entry) => entry.line === line)?.path ?? ""),
   };
 }

@@ -2,13 +2,13 @@ import { clip } from "../../../text/clip";
 import { bestFirst, compareText, groupBy, sumBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
-import type { ListingEntry } from "./entries";
-import { describeNames, extensionOf, folderOf, nameOf, someOf } from "./names";
+import { baseName, describeNames, fileExtension, listFirst, parentFolder } from "../../file-lists";
+import type { ListingEntry } from "./parse";
 
-export interface Folder {
+export interface FolderNode {
   /** With a slash at its end, or empty. */
   readonly path: string;
-  readonly folders: Folder[];
+  readonly folders: FolderNode[];
   readonly files: ListingEntry[];
   /** Files at any depth. */
   count: number;
@@ -28,14 +28,14 @@ const MAX_DEPTH = 64;
 
 /** The folder that holds everything, and every file below it. */
 export function buildTree(entries: readonly ListingEntry[]): {
-  root: Folder;
+  root: FolderNode;
   files: ListingEntry[];
   folderCount: number;
 } {
-  const top: Folder = { path: "", folders: [], files: [], count: 0, line: entries[0]?.line ?? 1 };
+  const top: FolderNode = { path: "", folders: [], files: [], count: 0, line: entries[0]?.line ?? 1 };
   const folders = new Map([["", top]]);
-  const parentOf = (path: string) => (path === "/" ? "" : folderOf(path));
-  const open = (path: string, line: number, depth = 0): Folder => {
+  const parentOf = (path: string) => (path === "/" ? "" : parentFolder(path));
+  const open = (path: string, line: number, depth = 0): FolderNode => {
     let folder = folders.get(path);
     if (!folder) {
       folder = { path, folders: [], files: [], count: 0, line };
@@ -54,21 +54,21 @@ export function buildTree(entries: readonly ListingEntry[]): {
   return { root, files, folderCount: [...folders.keys()].filter((path) => path.length > root.path.length).length };
 }
 
-function skipChain(start: Folder): Folder {
+function skipChain(start: FolderNode): FolderNode {
   let folder = start;
   while (folder.files.length === 0 && folder.folders.length === 1 && folder.folders[0]) folder = folder.folders[0];
   return folder;
 }
 
 /** One line for each folder, the shallow ones first. Paths are relative to the root. */
-export function treeFacts(root: Folder): Fact[] {
+export function treeFacts(root: FolderNode): Fact[] {
   const queue = [{ folder: root, isRepeat: false }];
   for (const { folder, isRepeat } of queue) {
     if (queue.length > MAX_FOLDERS * 5) break;
     const inner = folder.folders
       .map(skipChain)
       .filter(({ path, count }) => count > 1 && !TOOL_FOLDER.test(path.slice(root.path.length)));
-    for (const alike of groupBy(inner, layoutOf).values()) {
+    for (const alike of groupBy(inner, layoutKey).values()) {
       const isTemplate = alike.length > 5;
       for (const each of alike) queue.push({ folder: each, isRepeat: isRepeat || (isTemplate && each !== alike[0]) });
     }
@@ -97,13 +97,21 @@ export function treeFacts(root: Folder): Fact[] {
 }
 
 /** Many siblings with one layout were made from one template, and the first stands for the others. */
-function layoutOf({ files, folders }: Folder): string {
-  const kinds = new Set([...files.map(({ path }) => extensionOf(path)), ...folders.map(({ path }) => nameOf(path))]);
-  const isNumbered = files.every(({ path }) => /\d\d/.test(nameOf(path)));
+function layoutKey({ files, folders }: FolderNode): string {
+  const kinds = new Set([
+    ...files.map(({ path }) => fileExtension(path)),
+    ...folders.map(({ path }) => baseName(path)),
+  ]);
+  const isNumbered = files.every(({ path }) => /\d\d/.test(baseName(path)));
   return `${isNumbered ? "" : files.length} ${[...kinds].sort()}`;
 }
 
-function describeFolder(folder: Folder, root: Folder, limit: number, room = Math.max(MAX_INNER, limit)): string {
+function describeFolder(
+  folder: FolderNode,
+  root: FolderNode,
+  limit: number,
+  room = Math.max(MAX_INNER, limit),
+): string {
   const inner = folder.folders.map(skipChain);
   const folders = (inner.length > room ? bestFirst(inner, ({ count }) => count) : inner).map(
     ({ path, count, files: [only] }) =>
@@ -112,9 +120,9 @@ function describeFolder(folder: Folder, root: Folder, limit: number, room = Math
         : path.slice(folder.path.length) + (count > 0 ? ` ${formatCount(count)}` : ""),
   );
   const files = folder.files.map(({ path, size }) => {
-    const name = clip(nameOf(path), 120);
+    const name = clip(baseName(path), 120);
     return { name, label: size && limit > 3 && root.count <= MAX_SIZED ? `${name} (${size})` : name };
   });
-  const parts = [someOf(folders, room), describeNames(files, limit)];
+  const parts = [listFirst(folders, room), describeNames(files, limit)];
   return `${folder.path.slice(root.path.length) || root.path || "./"}: ${parts.filter(Boolean).join("; ")}`;
 }

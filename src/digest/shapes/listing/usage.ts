@@ -2,11 +2,11 @@ import { clip } from "../../../text/clip";
 import { bestFirst } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
+import { fileExtension, parentFolder, sharedFolder } from "../../file-lists";
 import { type Claim, rangesOf, type Stream } from "../../shape";
 import { totalsFact } from "../../totals";
-import { MIN_ENTRIES } from "./entries";
-import { extensionOf, folderOf, sharedFolder } from "./names";
-import { bytesOf } from "./odd";
+import { parseSize } from "./odd-entries";
+import { MIN_ENTRIES } from "./parse";
 
 const USAGE = /^ *(\d[\d.,]*[BKMGTP]?)(?:\t([^\t]+)| ([^\s:]+))$/;
 const LEADING = 15;
@@ -19,21 +19,21 @@ export function claimUsage(stream: Stream): Claim | undefined {
   const entries = stream.lines().flatMap(({ number, text }) => {
     const [, size, tabbed, spaced] = USAGE.exec(text) ?? [];
     const path = tabbed ?? (hasTotal ? spaced : undefined);
-    return size && path ? { line: number, size, path: path.replace(/(?<=.)\/$/, ""), bytes: bytesOf(size) } : [];
+    return size && path ? { line: number, size, path: path.replace(/(?<=.)\/$/, ""), bytes: parseSize(size) } : [];
   });
   // Any table of two columns has a number and a tab, and so has `cat -n`.
   const likely = entries.filter(
-    ({ size, path }) => /[KMGT]$/.test(size) || /^[\w.~@-]*\/[^/*]/.test(path) || (hasTotal && extensionOf(path)),
+    ({ size, path }) => /[KMGT]$/.test(size) || /^[\w.~@-]*\/[^/*]/.test(path) || (hasTotal && fileExtension(path)),
   );
   const isCounting = entries.every(({ bytes }, index) => index === 0 || bytes === (entries[index - 1]?.bytes ?? 0) + 1);
   if (entries.length < MIN_ENTRIES || likely.length < entries.length * 0.7 || isCounting) return undefined;
 
   const named = entries.filter(({ path }) => path !== "total");
   const root = sharedFolder(named.map(({ path }) => `${path}/.`));
-  const isTop = (path: string) => folderOf(path).length <= root.length;
+  const isTop = (path: string) => parentFolder(path).length <= root.length;
   const largestInside = new Map<string, number>();
   for (const { path, bytes } of entries)
-    largestInside.set(folderOf(path), Math.max(bytes, largestInside.get(folderOf(path)) ?? 0));
+    largestInside.set(parentFolder(path), Math.max(bytes, largestInside.get(parentFolder(path)) ?? 0));
   // A folder that is nearly all one entry says nothing that the entry's path does not.
   const telling = entries.filter(
     ({ path, bytes }) => isTop(path) || (largestInside.get(`${path}/`) ?? 0) < bytes * 0.95,

@@ -2,8 +2,8 @@ import { clip } from "../../../text/clip";
 import { type Fact, Rank } from "../../fact";
 import { packsFor } from "../../packs/pack";
 import { rangesOf, type Shape } from "../../shape";
-import { progressFacts } from "./facts";
-import { isPlain, type ProgressStep, ROLES, readSteps } from "./steps";
+import { isUneventful, PROGRESS_ROLES, type ProgressStep, readProgressSteps } from "./parse";
+import { progressFacts } from "./step-facts";
 
 /** The pack of rules that know no tool. Its word counts only where many lines bear it out. */
 const GENERAL = "installer";
@@ -14,25 +14,25 @@ const MIN_GUESSED_SHARE = 0.4;
 export const progressShape: Shape = {
   name: "progress",
   reads: "progress",
-  roles: ROLES,
+  roles: PROGRESS_ROLES,
   claim(stream, hints) {
     const detected = packsFor("progress", stream.sample, hints.packs);
     if (detected.length === 0) return undefined;
     const lines = stream.lines();
     const packs = detected.filter(({ name }) => name !== GENERAL);
-    const all = readSteps(
+    const all = readProgressSteps(
       lines,
       packs,
       detected.filter(({ name }) => name === GENERAL),
     );
-    const guesses = all.filter((step) => step.isGuess && isPlain(step)).length;
+    const guesses = all.filter((step) => step.isGuess && isUneventful(step)).length;
     const isBorneOut = guesses >= Math.max(MIN_GUESSES, lines.length * MIN_GUESSED_SHARE);
     const steps = all.filter(({ isGuess }) => isBorneOut || !isGuess);
     const claimed = steps.flatMap((step) => step.lines.map(({ number }) => number));
     // A file may quote an installer, as a README does.
     if (claimed.length <= (hints.printsFiles ? lines.length / 2 : 0)) return undefined;
     const last = steps.at(-1);
-    const stopsMidway = hints.failed && last && isPlain(last) && !steps.some(({ role }) => role === "failure");
+    const stopsMidway = hints.failed && last && isUneventful(last) && !steps.some(({ role }) => role === "failure");
     return { lines: rangesOf(claimed), facts: [...progressFacts(steps), ...(stopsMidway ? [lastStep(last)] : [])] };
   },
 };

@@ -3,8 +3,8 @@ import { type Fact, Rank } from "../../fact";
 import { rangesOf, type Shape } from "../../shape";
 import { totalsFact } from "../../totals";
 import { isShownExactly } from "../diff/exact";
-import { chosenHits, everyHit } from "./facts";
-import { readSearch } from "./hits";
+import { chosenHitFacts, exactHitFacts } from "./hit-facts";
+import { readSearch } from "./parse";
 
 /** `path:12:text`, `path.ext:text`, or a path above `12:text`. */
 const HIT = /\n[^\s:]*[A-Za-z]\d?:\d+:(?:\d+:)?(?!\d+:| [^\s*])|\n[^\s:]+\.[a-z]+(?::(?![\d:]| \S)|\n\d+[:-])/;
@@ -28,7 +28,11 @@ export const searchShape: Shape = {
     const totals = totalsFact(stream, [first, last], text);
     if (!askedFor.includes("search")) {
       const ownerOf = (line: number) => hits.find((hit) => hit.line === line)?.path;
-      return { lines: rangesOf([...understood].sort((a, b) => a - b)), facts: [totals, ...chosenHits(hits)], ownerOf };
+      return {
+        lines: rangesOf([...understood].sort((a, b) => a - b)),
+        facts: [totals, ...chosenHitFacts(hits)],
+        ownerOf,
+      };
     }
 
     // Any other line may be a hit in a form that is not known here, so it is kept as it is.
@@ -37,7 +41,7 @@ export const searchShape: Shape = {
     const kept = strays.map(
       ({ number, text }): Fact => ({ lines: [number, number], wordings: [{ text, rank: Rank.notable, shows: 1 }] }),
     );
-    const facts = [...everyHit(hits), ...kept].sort((a, b) => a.lines[0] - b.lines[0]);
+    const facts = [...exactHitFacts(hits), ...kept].sort((a, b) => a.lines[0] - b.lines[0]);
     return { lines: rangesOf(lines.map(({ number }) => number)), facts: [totals, ...facts] };
   },
 };

@@ -1,5 +1,5 @@
 import type { Line } from "../../stream";
-import { type GridReader, type GridRow, isLabel, isRule } from "./grid";
+import { type GridReader, type GridRow, isColumnName, isTableRule } from "./grid";
 
 interface Word {
   readonly start: number;
@@ -12,50 +12,53 @@ const MAX_COLUMNS = 40;
 const DPKG_LEGEND = /^(?:Desired|\| Status|\|\/ Err\?)=/;
 
 /** Whether a line names columns: in capitals, or over a rule, or as three or more labels that stand well apart. */
-export function isHeading(text: string, next: string): boolean {
+export function isAlignedHeader(text: string, next: string): boolean {
   if (!text.includes("  ") || text.length > 1000) return false;
   const labels = text.trim().split(/ {2,}/);
   if (labels.length < 2 || labels.length > MAX_COLUMNS || /[:,.;]$|[:,;] |\d:\d|\t/.test(text)) return false;
-  if (isRule(next)) return true;
-  return labels.every(isLabel) && (labels.length >= 3 || !/[a-z]/.test(text)) && next.includes("  ");
+  if (isTableRule(next)) return true;
+  return labels.every(isColumnName) && (labels.length >= 3 || !/[a-z]/.test(text)) && next.includes("  ");
 }
 
 /** Columns that line up under their names, as from kubectl, docker, ps and pip list. */
 export const readAligned: GridReader = (lines, start) => {
   const header = lines[start];
-  if (!header || !isHeading(header.text, lines[start + 1]?.text ?? "")) return undefined;
+  if (!header || !isAlignedHeader(header.text, lines[start + 1]?.text ?? "")) return undefined;
   let end = start + 1;
   while (lines[end]?.text.trim()) end++;
   const block = lines.slice(start + 1, end);
-  const body = block.filter(({ text }) => !isRule(text) && text !== header.text);
-  const columns = columnsOf(header.text, body.slice(0, SAMPLED_ROWS));
+  const body = block.filter(({ text }) => !isTableRule(text) && text !== header.text);
+  const columns = findColumns(header.text, body.slice(0, SAMPLED_ROWS));
   const isTerse = hasOneWordCells(columns, body.slice(0, SAMPLED_ROWS));
   const rows = body.flatMap(({ text, number }): GridRow | [] => {
-    const cells = cellsOf(text, columns, isTerse);
+    const cells = splitAligned(text, columns, isTerse);
     return cells ? { cells, text: unpadded(text), lines: [number, number] } : [];
   });
   const names = columns.map(({ start, end }) => header.text.slice(start, end));
   const legend = lines.slice(Math.max(0, start - 3), start).filter(({ text }) => DPKG_LEGEND.test(text));
   // A first line that reads like those below it, as in a list of words, is no header.
-  const isLikeRows = !isRule(block[0]?.text) && /^[^A-Z]*$/.test(header.text) && rows[0]?.cells.every(isLabel);
+  const isLikeRows =
+    !isTableRule(block[0]?.text) && /^[^A-Z]*$/.test(header.text) && rows[0]?.cells.every(isColumnName);
   return {
     header: { ...header, text: unpadded(header.text) },
     names,
     rows: rows.length >= body.length * MIN_FITTING && !isLikeRows ? rows : [],
-    rules: [...legend, ...block.filter(({ text }) => isRule(text) || text === header.text)].map(({ number }) => number),
+    rules: [...legend, ...block.filter(({ text }) => isTableRule(text) || text === header.text)].map(
+      ({ number }) => number,
+    ),
     end,
   };
 };
 
 const unpadded = (text: string) => text.trim().replace(/ {3,}/g, "  ");
 
-const wordsOf = (text: string): Word[] =>
+const findWords = (text: string): Word[] =>
   Array.from(text.matchAll(/\S+/g), ({ index, 0: word }) => ({ start: index, end: index + word.length }));
 
 /** A single space may part two names or the words of one, as in `CONTAINER ID`. The rows tell which. */
-function columnsOf(header: string, rows: readonly Line[]): Word[] {
+function findColumns(header: string, rows: readonly Line[]): Word[] {
   const columns: Word[] = [];
-  for (const { start, end } of wordsOf(header)) {
+  for (const { start, end } of findWords(header)) {
     const last = columns.at(-1);
     const parted = rows.filter(({ text }) => text[start - 1] === " " && text.slice(start, end).trim() !== "");
     if (last?.end === start - 1 && parted.length < rows.length * 0.2) columns.splice(-1, 1, { ...last, end });
@@ -65,10 +68,10 @@ function columnsOf(header: string, rows: readonly Line[]): Word[] {
 }
 
 /** The words under each name. A word belongs to the last name that starts before it ends. */
-function placed(text: string, columns: readonly Word[]): Word[][] {
+function placeWords(text: string, columns: readonly Word[]): Word[][] {
   const cells = columns.map((): Word[] => []);
   let at = 0;
-  for (const word of wordsOf(text)) {
+  for (const word of findWords(text)) {
     while (word.end > (columns[at + 1]?.start ?? text.length)) at++;
     cells[at]?.push(word);
   }
@@ -77,14 +80,14 @@ function placed(text: string, columns: readonly Word[]): Word[][] {
 
 function hasOneWordCells(columns: readonly Word[], rows: readonly Line[]): boolean {
   const isTerse = ({ text }: Line) =>
-    placed(text, columns).every((words, at) => words.length === 1 || at === columns.length - 1);
+    placeWords(text, columns).every((words, at) => words.length === 1 || at === columns.length - 1);
   return rows.filter(isTerse).length > rows.length * 0.05;
 }
 
-function cellsOf(text: string, columns: readonly Word[], isTerse: boolean): string[] | undefined {
+function splitAligned(text: string, columns: readonly Word[], isTerse: boolean): string[] | undefined {
   if (!text.includes("  ")) return undefined;
   const spell = (words: readonly Word[]) => text.slice(words[0]?.start ?? 0, words.at(-1)?.end ?? 0);
-  const cells = placed(text, columns);
+  const cells = placeWords(text, columns);
   const straddles = cells.some(([word], at) => word && word.start < (columns[at - 1]?.end ?? 0));
   if (!straddles && cells.every((words) => words.length > 0)) return cells.map(spell);
   // A value too wide for its column pushes the others along.

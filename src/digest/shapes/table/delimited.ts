@@ -1,5 +1,5 @@
 import type { Line } from "../../stream";
-import { type GridReader, type GridRow, isLabel } from "./grid";
+import { type GridReader, type GridRow, isColumnName } from "./grid";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
 const MIN_ROWS = 8;
@@ -11,7 +11,7 @@ const NUMBER = /^-?\d[\d.,]*$/;
 const TOTAL = /^(?:grand )?totals?:?$/i;
 
 /** The delimiter of a table that starts with these two lines. */
-export function delimiterOf(first: string, second: string): string | undefined {
+export function detectDelimiter(first: string, second: string): string | undefined {
   // A line that was cut has lost columns.
   if (first.endsWith("…")) return undefined;
   const width = (delimiter: string) => {
@@ -29,7 +29,7 @@ export function delimiterOf(first: string, second: string): string | undefined {
 /** CSV and its kin, with or without a header. */
 export const readDelimited: GridReader = (lines, start) => {
   const next = lines[start + 1]?.text || lines[start + 2]?.text;
-  const delimiter = delimiterOf(lines[start]?.text ?? "", next ?? "");
+  const delimiter = detectDelimiter(lines[start]?.text ?? "", next ?? "");
   const [first, ...others] = delimiter ? readRows(lines, start, delimiter) : [];
   if (!first || others.length < MIN_ROWS) return undefined;
   const regular = others.filter(({ cells }) => cells.length === first.cells.length);
@@ -55,7 +55,9 @@ export const readDelimited: GridReader = (lines, start) => {
 
 function isHeader(cells: readonly string[]): boolean {
   const named = cells.filter((cell) => cell !== "");
-  const labels = named.filter((cell, index) => isLabel(cell) || (index > 0 && /^(?:19|20)\d\d\b[^:]*$/.test(cell)));
+  const labels = named.filter(
+    (cell, index) => isColumnName(cell) || (index > 0 && /^(?:19|20)\d\d\b[^:]*$/.test(cell)),
+  );
   return named.length >= Math.max(2, cells.length * 0.6) && labels.length === named.length;
 }
 

@@ -23,8 +23,53 @@ export type GridReader = (lines: readonly Line[], start: number) => Grid | undef
 
 const RULE = /^[-=+|: \u2500-\u257f]+$/;
 
-export const isRule = (text = "") => RULE.test(text) && /[-=\u2500\u2501\u2550]{2}/.test(text);
+export const isTableRule = (text = "") => RULE.test(text) && /[-=\u2500\u2501\u2550]{2}/.test(text);
 
 /** Whether a cell reads like the name of a column. */
-export const isLabel = (cell: string) =>
+export const isColumnName = (cell: string) =>
   cell.length <= 60 && /^[\p{L}_#%@$?(][^=;{}"]*$/u.test(cell) && cell.split(" ").length <= 6;
+
+const BAR = /(?<!\\)[|\u2502\u2503\u2551]/g;
+/** psql marks a cell that goes on in the next line. */
+const CONTINUES = /\+(?:\||$)/;
+
+/** Cells between bars, under a rule: psql, MySQL, sqlite's boxes and Markdown. */
+export const readRuled: GridReader = (lines, start) => {
+  const top = isTableRule(lines[start]?.text) ? start + 1 : start;
+  const header = lines[top];
+  const bars = header && isTableRule(lines[top + 1]?.text) ? findBars(header.text) : [];
+  if (!header || bars.length === 0 || header.text.startsWith("||/")) return undefined;
+  const from = bars[0] === header.text.search(/\S/) ? 1 : 0;
+  const to = bars.at(-1) === header.text.trimEnd().length - 1 ? -1 : undefined;
+  const cellsOf = (text: string) => {
+    // Where the bars line up with the header's, any other bar is part of a value.
+    const cuts = bars.every((bar) => text[bar] === header.text[bar]) ? bars : findBars(text);
+    return [-1, ...cuts].map((cut, index) => text.slice(cut + 1, cuts[index]).trim()).slice(from, to);
+  };
+
+  const rows: GridRow[] = [];
+  const rules = lines.slice(start, top).map(({ number }) => number);
+  let end = top + 1;
+  for (let line = lines[end]; line; line = lines[++end]) {
+    const { text, number } = line;
+    if (isTableRule(text)) rules.push(number);
+    else if (findBars(text).length === 0) break;
+    else {
+      const cells = cellsOf(text);
+      const isWrapped = cells[0] === "" && CONTINUES.test(lines[end - 1]?.text ?? "");
+      const open = isWrapped ? rows.pop() : undefined;
+      const whole = open?.cells.map((cell, index) =>
+        `${cell} ${cells[index] ?? ""}`.replace(/(?<! ) +\+/, " +").trim(),
+      );
+      rows.push({
+        cells: whole ?? cells,
+        text: (whole ?? cells).join(" | "),
+        lines: [open?.lines[0] ?? number, number],
+      });
+    }
+  }
+  const names = cellsOf(header.text);
+  return { header: { ...header, text: names.join(" | ") }, names, rows, rules, end };
+};
+
+const findBars = (text: string) => Array.from(text.matchAll(BAR), ({ index }) => index);

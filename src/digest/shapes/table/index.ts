@@ -1,11 +1,10 @@
 import { sumBy } from "../../../text/lists";
 import { rangesOf, type Shape, type Stream } from "../../shape";
 import type { Line } from "../../stream";
-import { isHeading, readAligned } from "./aligned";
-import { delimiterOf, readDelimited } from "./delimited";
-import { gridFacts } from "./facts";
-import { type Grid, isRule } from "./grid";
-import { readRuled } from "./ruled";
+import { isAlignedHeader, readAligned } from "./aligned";
+import { detectDelimiter, readDelimited } from "./delimited";
+import { type Grid, isTableRule, readRuled } from "./grid";
+import { gridFacts } from "./grid-facts";
 
 /** A longer table is left to the log shape, which reads it in flat memory. */
 const MAX_BYTES = 5 * 1024 * 1024;
@@ -24,7 +23,7 @@ export const tableShape: Shape = {
     const lines = stream.lines();
     const grids = findGrids(lines);
     const rowCount = sumBy(grids, ({ rows }) => rows.length);
-    const claimed = grids.flatMap(linesOf).sort((a, b) => a - b);
+    const claimed = grids.flatMap(gridLines).sort((a, b) => a - b);
     // A table among mostly other lines is a part of their document or log.
     const share = claimed.length / lines.filter(({ text }) => text !== "").length;
     if (rowCount === 0 || share < (hints.printsFiles ? 0.8 : 0.5)) return undefined;
@@ -40,7 +39,7 @@ function mayHoldTable(stream: Stream): boolean {
   const top = left.slice(0, commentsAbove(left) + MAX_PREAMBLE);
   return top.some(({ text, count }, at) => {
     const next = top[at + 1]?.text || top[at + 2]?.text || "";
-    return isRule(text) || isHeading(text, next) || delimiterOf(text, count > 1 ? text : next);
+    return isTableRule(text) || isAlignedHeader(text, next) || detectDelimiter(text, count > 1 ? text : next);
   });
 }
 
@@ -67,7 +66,7 @@ function findGrids(lines: readonly Line[]): Grid[] {
   return grids;
 }
 
-function linesOf({ header, rules, rows }: Grid): number[] {
+function gridLines({ header, rules, rows }: Grid): number[] {
   const numbers = header ? [header.number, ...rules] : [...rules];
   for (const { lines } of rows) for (let number = lines[0]; number <= lines[1]; number++) numbers.push(number);
   return numbers;

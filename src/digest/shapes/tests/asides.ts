@@ -11,13 +11,13 @@ const KINDS = 6;
 const QUOTED_SOURCE = /^[\s>]*\d* ?\|/;
 
 /** One line of the output, under its number. */
-export function lineFact({ number, text }: Line, rank: Rank, note = ""): Fact {
+export function trimmedLineFact({ number, text }: Line, rank: Rank, note = ""): Fact {
   const wordings = [{ text: `${clip(text.trim().replace(/ {5,}/g, " "), WIDTH)}${note}`, rank, shows: 1 }];
   return { lines: [number, number], label: "line", wordings };
 }
 
 /** Each distinct warning once, wherever it was raised. */
-export function warningFacts(warnings: readonly Line[]): Fact[] {
+export function testWarningFacts(warnings: readonly Line[]): Fact[] {
   return firstOfEach(
     warnings,
     (text) => text.replace(/^\s*\S+:\d+:|\d+/g, ""),
@@ -54,6 +54,6 @@ function firstOfEach(
     .sort((a, b) => a.length - b.length)
     .slice(0, KINDS * 2)
     .map((same, index) =>
-      lineFact(same[0], rankAt(index), same.length > 1 ? ` (+${formatCount(same.length - 1)} similar)` : ""),
+      trimmedLineFact(same[0], rankAt(index), same.length > 1 ? ` (+${formatCount(same.length - 1)} similar)` : ""),
     );
 }

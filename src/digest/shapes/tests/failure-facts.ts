@@ -4,7 +4,7 @@ import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank, type Wording } from "../../fact";
 import type { TestFailure } from "./failures";
 import { type WeighedLine, Weight } from "./report";
-import { indentOf } from "./sections";
+import { indentWidth } from "./sections";
 
 type Group = NonEmpty<TestFailure>;
 
@@ -17,13 +17,14 @@ const NAMES_IN_BRIEF = 4;
 const NAMES_IN_FULL = [60, 150];
 
 /** One fact for each cause. */
-export function failureFacts(failures: readonly TestFailure[]): Fact[] {
-  const exact = byCause(failures, causeOf);
-  const groups = exact.length > MANY * 2 ? byCause(failures, roughCauseOf) : exact;
+export function testFailureFacts(failures: readonly TestFailure[]): Fact[] {
+  const exact = byCause(failures, exactCause);
+  const groups = exact.length > MANY * 2 ? byCause(failures, roughCause) : exact;
   const depth = groups.length <= 2 ? 32 : groups.length <= 6 ? 18 : 10;
   return groups.map((group, index) => {
     const [first] = group;
-    const word = (rank: Rank, names: number, lines: number, width: number) => wording(group, rank, names, lines, width);
+    const word = (rank: Rank, names: number, lines: number, width: number) =>
+      wordGroup(group, rank, names, lines, width);
     const longLists = group.length > NAMES_IN_BRIEF ? NAMES_IN_FULL : [];
     return {
       lines: first.span,
@@ -40,36 +41,37 @@ export function failureFacts(failures: readonly TestFailure[]): Fact[] {
   });
 }
 
-function causeOf({ lines, remark }: TestFailure): string {
+function exactCause({ lines, remark }: TestFailure): string {
   const said = lines.filter(({ weight }) => weight <= Weight.values).map(({ text }) => text.replace(INCIDENTAL, ""));
   return said.join("\n") || (remark ?? "");
 }
 
 /** The cases of a table fail in one place, each with numbers of its own. */
-const roughCauseOf = (failure: TestFailure) =>
-  causeOf(failure).replace(/\d+/g, "#") + (/\d/.test(causeOf(failure)) ? (failure.place?.text ?? failure.name) : "");
+const roughCause = (failure: TestFailure) =>
+  exactCause(failure).replace(/\d+/g, "#") +
+  (/\d/.test(exactCause(failure)) ? (failure.place?.text ?? failure.name) : "");
 
 function byCause(failures: readonly TestFailure[], keyOf: (failure: TestFailure) => string): Group[] {
   // Two tests that merely say `assert False` have little in common.
   const isChance = ([a, b, c]: Group) => b && !c && a.place?.text !== b.place?.text;
   // Those that give no cause have nothing in common, and share a list only to save room.
-  const isUnrelated = (group: Group) => causeOf(group[0]) === "" && group.length <= MANY;
+  const isUnrelated = (group: Group) => exactCause(group[0]) === "" && group.length <= MANY;
   return [...groupBy(failures, keyOf).values()].flatMap((group) =>
     isChance(group) || isUnrelated(group) ? group.map((failure): Group => [failure]) : [group],
   );
 }
 
-function wording(group: Group, rank: Rank, names: number, depth: number, width: number): Wording {
+function wordGroup(group: Group, rank: Rank, names: number, depth: number, width: number): Wording {
   const [first] = group;
   const lines = weightiest(first.lines, depth, rank === Rank.failure ? Weight.values : Weight.rest);
-  const margin = Math.min(...lines.map(({ text }) => indentOf(text)));
+  const margin = Math.min(...lines.map(({ text }) => indentWidth(text)));
   const body = lines.map(
     ({ text }) => `  ${clipMiddle(text.slice(margin).trimEnd().replace(/ {5,}/g, "    "), width)}`,
   );
   const { place, remark } = first;
   const isPlaced = !place || lines.some(({ text }) => text.includes(place.text));
   const notes = `${remark ? ` - ${clip(remark, 300)}` : ""}${isPlaced ? "" : ` (${place.text})`}`;
-  const others = group.length > 1 ? [`  ${alike(group, names)}`] : [];
+  const others = group.length > 1 ? [`  ${listOthers(group, names)}`] : [];
   const text = [`FAIL ${clip(first.name, 240)}${notes}`, ...body, ...others].join("\n");
   return { text, rank, shows: Math.min(lines.length + 1, first.span[1] - first.span[0] + 1) };
 }
@@ -84,7 +86,7 @@ function weightiest(lines: readonly WeighedLine[], count: number, lightest: numb
 }
 
 /** The rest of a group. In a long list, a file is named once for the tests in it that follow. */
-function alike([first, ...others]: Group, count: number): string {
+function listOthers([first, ...others]: Group, count: number): string {
   const fileOf = (name = "") => name.slice(0, name.indexOf("::") + 1);
   const names = others.slice(0, count).map(({ name, place }, index) => {
     const isSameFile = others.length > MANY && fileOf(name) !== "" && fileOf(name) === fileOf(others[index - 1]?.name);
@@ -94,8 +96,8 @@ function alike([first, ...others]: Group, count: number): string {
     return `${shortName} (${place.text})`;
   });
   const rest = others.length > count ? [`+${formatCount(others.length - count)} more`] : [];
-  const cause = causeOf(first);
-  const likeness = others.slice(0, count).every((other) => causeOf(other) === cause)
+  const cause = exactCause(first);
+  const likeness = others.slice(0, count).every((other) => exactCause(other) === cause)
     ? "alike"
     : "alike but for numbers";
   return `${pluralize(others.length, "other")} ${cause ? likeness : "with no cause given"}: ${[...names, ...rest].join(", ")}`;

@@ -3,7 +3,7 @@ import { matchRole } from "../../packs/pack";
 import type { Line } from "../../stream";
 import { isFrame, placeIn } from "./places";
 import { readReport, type TestReport } from "./report";
-import { indentOf, type TestSection } from "./sections";
+import { indentWidth, type TestSection } from "./sections";
 
 /** One failed test, put together from all the places in which the runner spoke of it. */
 export interface TestFailure extends TestReport {
@@ -56,7 +56,7 @@ export function gatherFailures(
 }
 
 function closesSuite({ pack, head }: TestSection, above: TestSection | undefined): boolean {
-  return !!above && indentOf(above.head.text) > indentOf(head.text) && !!matchRole(pack, "closing", head.text);
+  return !!above && indentWidth(above.head.text) > indentWidth(head.text) && !!matchRole(pack, "closing", head.text);
 }
 
 /** A file that could not be loaded has a report with no test to name. */
@@ -96,10 +96,10 @@ function readFailure({ head, body, groups, pack }: TestSection, printed: readonl
 
 /** A summary and a report seldom spell a name alike, but one spelling ends with the other. Returns the unmatched. */
 function mergeMentions(mentions: readonly TestFailure[], reports: readonly TestFailure[]): TestFailure[] {
-  const byName = groupBy(reports.toReversed(), ({ name }) => endingsOf(name)[0]);
-  const endings = new Map(reports.flatMap((report) => endingsOf(report.name).map((ending) => [ending, report])));
+  const byName = groupBy(reports.toReversed(), ({ name }) => nameEndings(name)[0]);
+  const endings = new Map(reports.flatMap((report) => nameEndings(report.name).map((ending) => [ending, report])));
   return mentions.filter((mention) => {
-    const spellings = endingsOf(mention.name);
+    const spellings = nameEndings(mention.name);
     // Tests of one name in different files are listed in the order of their reports.
     const report = spellings
       .map((ending) => byName.get(ending))
@@ -119,7 +119,7 @@ function addsTo({ lines, remark: said }: TestFailure, remark: string | undefined
 }
 
 /** The whole name first. */
-function endingsOf(name: string): string[] {
+function nameEndings(name: string): string[] {
   const parts = name.split(/[\s:.#>›]+/);
   return parts.flatMap((_, index) =>
     index === 0 || index < NAME_PARTS / 2 || parts.length - index <= NAME_PARTS ? parts.slice(index).join(" ") : [],

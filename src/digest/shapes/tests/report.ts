@@ -2,7 +2,7 @@ import { matchRole, type Pack } from "../../packs/pack";
 import { Trouble, troubleOf } from "../../recognise/severity";
 import type { Line } from "../../stream";
 import { isFrame, isLibrary, placeIn, type SourcePosition } from "./places";
-import { indentOf } from "./sections";
+import { indentWidth } from "./sections";
 
 /** Which lines of a report go first when there is no room for all. */
 export const Weight = { cause: 0, values: 1, place: 2, trouble: 3, context: 4, rest: 5 } as const;
@@ -84,9 +84,9 @@ function withoutClutter(body: readonly Line[], pack: Pack, lastCause: number): L
     if (QUOTED_SOURCE.test(text) && !POINTER.test(body[index + 1]?.text ?? "")) return false;
     if (isFrame(text)) {
       if (isLibrary(text)) return false;
-    } else if (isFrame(above) && indentOf(text) > indentOf(above)) {
+    } else if (isFrame(above) && indentWidth(text) > indentWidth(above)) {
       if (isLibrary(above)) return false;
-    } else if (number < lastCause && indentOf(text) > 0) return false;
+    } else if (number < lastCause && indentWidth(text) > 0) return false;
     // In a short report, a short line may well be a value that occurs twice.
     return (text.length < 40 && body.length < 60) || seen.size < seen.add(text).size;
   });

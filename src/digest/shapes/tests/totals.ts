@@ -13,13 +13,13 @@ export const reportsFailure = ({ text }: Line) =>
   troubleOf(text.replace(/\s+/g, " ").replace(/\b0 tests failed|expected fail\w*/g, "")) === Trouble.failure;
 
 /** The runner's own totals. Blocks that report failures come first, and so do such lines if the exit status hides them. */
-export function totalsFacts(totals: readonly Line[], failed: boolean): Fact[] {
-  const blocks = blocksOf(totals);
+export function testTotalsFacts(totals: readonly Line[], failed: boolean): Fact[] {
+  const blocks = groupIntoBlocks(totals);
   const failing = blocks.filter((block) => block.some(reportsFailure));
   const passing = blocks.filter((block) => !block.some(reportsFailure));
   const shown = [
-    ...ends(failing, FAILING),
-    ...ends(passing, failing.length > 0 && passing.length > PASSING ? 2 : PASSING),
+    ...keepEnds(failing, FAILING),
+    ...keepEnds(passing, failing.length > 0 && passing.length > PASSING ? 2 : PASSING),
   ].flatMap((block) =>
     failed ? block : block.toSorted((a, b) => Number(reportsFailure(b)) - Number(reportsFailure(a))),
   );
@@ -35,7 +35,7 @@ export function totalsFacts(totals: readonly Line[], failed: boolean): Fact[] {
 }
 
 /** A few lines that stand together are read together. More are a list, with a line for each package. */
-function blocksOf(totals: readonly Line[]): Line[][] {
+function groupIntoBlocks(totals: readonly Line[]): Line[][] {
   const blocks: Line[][] = [];
   for (const line of totals) {
     const open = blocks.at(-1);
@@ -45,5 +45,5 @@ function blocksOf(totals: readonly Line[]): Line[][] {
   return blocks.flatMap((block) => (block.length <= PASSING ? [block] : block.map((line) => [line])));
 }
 
-const ends = <Item>(items: readonly Item[], count: number) =>
+const keepEnds = <Item>(items: readonly Item[], count: number) =>
   items.length <= count ? items : [...items.slice(0, count / 2), ...items.slice(-count / 2)];

@@ -2,7 +2,7 @@ import { groupBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
 import { Rank } from "../../fact";
 import { type Claim, rangesOf, type Stream } from "../../shape";
-import { lineFact } from "./asides";
+import { trimmedLineFact } from "./asides";
 
 const LIKE_A_VERDICT = /\d (?:\w+ )?(?:fail|FAIL|passing)|[Ff]ail\w+[:=] ?\d|\b(?:[Nn]o|0) (?:test|spec|example|items)/;
 const FAILURES =
@@ -32,7 +32,7 @@ export function claimVerdicts(stream: Stream, someRan: boolean): Claim | undefin
   return {
     lines: rangesOf(verdicts.flatMap((same) => same.map(({ number }) => number)).sort((a, b) => a - b)),
     facts: verdicts.map(([first, ...rest]) =>
-      lineFact(first, Rank.summary, rest.length > 0 ? ` (+${formatCount(rest.length)} similar)` : ""),
+      trimmedLineFact(first, Rank.summary, rest.length > 0 ? ` (+${formatCount(rest.length)} similar)` : ""),
     ),
   };
 }

@@ -1,7 +1,11 @@
+import { clip, clipMiddle } from "../../../text/clip";
+import { distinctBy, groupBy, type NonEmpty } from "../../../text/lists";
+import { pluralize } from "../../../text/words";
+import { type Fact, Rank, type Wording } from "../../fact";
+import { isInTest, pointOf } from "../../recognise/location";
 import { rangesOf, type Shape } from "../../shape";
-import { traceFacts } from "./facts";
-import { LIKE_A_FRAME } from "./frames";
-import { findTraces } from "./traces";
+import { LIKE_A_FRAME, type StackFrame } from "./frames";
+import { type ErrorStack, findTraces, type Trace } from "./parse";
 
 /** Stack traces, alone or inside a log. */
 export const traceShape: Shape = {
@@ -14,3 +18,144 @@ export const traceShape: Shape = {
     return traces.length > 0 ? { lines: rangesOf(claimed), facts: traceFacts(traces), mayBeCaught: true } : undefined;
   },
 };
+
+const MAX_TRACES = 100;
+/** Of a longer chain of causes, both ends are kept. */
+const MAX_STACKS = 8;
+const BRIEF: TraceDepth = { frames: 1, said: 4, width: 300, quotesSource: false };
+const FULL: TraceDepth = { frames: 6, said: 14, width: 600, quotesSource: true };
+const FULLEST: TraceDepth = { ...FULL, frames: 20 };
+const THREAD = /^(?:goroutine \d|"[^"]+" #\d|Thread 0x)/;
+
+function traceFacts(traces: readonly Trace[]): Fact[] {
+  // Where traces abound, the last is the one that ended the program, and the rare ones are news.
+  const isLast = (same: readonly Trace[]) => Number(same.at(-1) === traces.at(-1));
+  return [...groupBy(traces, traceKey).values()]
+    .sort((a, b) => Number(isThread(a[0])) - Number(isThread(b[0])) || isLast(b) - isLast(a) || a.length - b.length)
+    .slice(0, MAX_TRACES)
+    .map(traceFact)
+    .sort((a, b) => a.lines[0] - b.lines[0]);
+}
+
+const stackMessages = ({ before, after }: ErrorStack) =>
+  withoutDecoration([...before, ...after]).filter((text) => !text.includes("Traceback ("));
+const traceMessage = ({ stacks, logged }: Trace) => [logged ?? [], ...stacks.map(stackMessages)].flat().join(" ");
+
+/** A stack in a dump of all threads, which reports no error of its own. */
+const isThread = ({ stacks }: Trace) => THREAD.test(stacks[0].before[0] ?? "");
+
+/** Traces are the same when the same kinds of error passed through the same frames of the user's. */
+function traceKey({ stacks }: Trace): string {
+  const kindOf = (stack: ErrorStack) => stackMessages(stack)[0]?.split(":", 1)[0]?.replace(/\d+/g, "");
+  return stacks.map((stack) => `${kindOf(stack)} ${ownFrames(stack).map(frameKey).join(" ")}`).join("\n");
+}
+
+function traceFact(same: NonEmpty<Trace>, priority: number): Fact {
+  const [trace] = same;
+  const isFailure = !isThread(trace);
+  const root = (trace.stacks[0].isInnermostLast ? undefined : trace.stacks.at(-1)) ?? trace.stacks[0];
+  const frame = ownFrames(root).find(({ kind }) => kind === "user");
+  const name = stackMessages(root).find((text) => /error|exception|panic/i.test(text)) ?? stackMessages(root)[0];
+  const others = isFailure ? otherMessages(same) : [];
+  return {
+    wordings: [
+      wordTrace(trace, BRIEF, isFailure ? Rank.failure : Rank.notable, others),
+      wordTrace(trace, FULL, isFailure ? Rank.detail : Rank.extra, others),
+      wordTrace(trace, FULLEST, isFailure && priority < 3 ? Rank.detail : Rank.extra, others),
+    ],
+    lines: [trace.first, same.at(-1)?.last ?? trace.last],
+    label: same.length > 1 ? { count: same.length } : "line",
+    priority,
+    ...(isFailure && {
+      failures: [clip((name ?? frame?.text ?? "stack trace").trim().replace(/\b(?:0x\w+|\d+)\b/g, "N"), 200)],
+      pointsAt: pointOf(frame?.place),
+    }),
+  };
+}
+
+/** What the repeats say that the first does not: the rarest wordings, or else the last one's numbers. */
+function otherMessages(same: NonEmpty<Trace>): string[] {
+  const [first, ...forms] = groupBy(same, (trace) => traceMessage(trace).replace(/\d+/g, "")).values();
+  const known = new Set(same[0].stacks.flatMap(stackMessages));
+  const others = [...forms.sort((a, b) => a.length - b.length).map(([trace]) => trace), ...(first?.slice(-1) ?? [])];
+  const news = others.map(({ stacks }) => stacks.flatMap(stackMessages).filter((text) => !known.has(text)));
+  return news.filter(({ length }) => length > 0).map((texts) => texts.map((text) => text.trim()).join(" "));
+}
+
+function wordTrace({ stacks, logged }: Trace, depth: TraceDepth, rank: Rank, others: readonly string[]): Wording {
+  const extra = stacks.length - MAX_STACKS;
+  const rows = stacks.flatMap((stack, index) => {
+    if (index < MAX_STACKS / 2 || index >= MAX_STACKS / 2 + extra) return wordStack(stack, depth);
+    return index === MAX_STACKS / 2 ? [{ text: `… ${pluralize(extra, "more error")}`, isShown: false }] : [];
+  });
+  const limit = Math.min(depth.frames, 6);
+  const text = [
+    ...(logged ? [clipMiddle(logged, depth.width)] : []),
+    ...rows.map(({ text }) => text),
+    ...others.slice(0, limit).map((other) => `  also ${clipMiddle(other, 300)}`),
+    ...(others.length > limit ? [`  … ${pluralize(others.length - limit, "other message")}`] : []),
+  ].join("\n");
+  return { text, rank, shows: rows.filter(({ isShown }) => isShown).length };
+}
+
+/** How much of a stack one wording holds. */
+interface TraceDepth {
+  readonly frames: number;
+  readonly said: number;
+  readonly width: number;
+  readonly quotesSource: boolean;
+}
+
+/** A line of a wording, and whether it is the tool's. */
+interface TraceRow {
+  readonly text: string;
+  readonly isShown: boolean;
+}
+
+const DECORATION = /^[\s^{}\]|+,-]*$|^Node\.js v|^[Ss]tack (?:back)?trace:|^note: Some details|^\s*\+[-+]+ \d/;
+
+function withoutDecoration(lines: readonly string[]): string[] {
+  return lines.filter((text) => !DECORATION.test(text));
+}
+
+/** The frames that a reader would look at, from the innermost. One that recursion repeats counts once. */
+function ownFrames({ frames, isInnermostLast }: ErrorStack): StackFrame[] {
+  const ordered = isInnermostLast ? frames.toReversed() : frames;
+  const own = ordered.filter(({ kind }) => kind === "user");
+  const library = ordered.filter(({ kind }) => kind === "library");
+  const telling = own.length > 0 ? own : [...library.filter(({ text }) => isInTest(text)), ...library.slice(0, 2)];
+  return distinctBy(telling, frameKey);
+}
+
+function frameKey({ place, text }: StackFrame): string {
+  return place ?? text;
+}
+
+function wordStack(stack: ErrorStack, depth: TraceDepth): TraceRow[] {
+  const shown = (text: string): TraceRow => ({ text, isShown: true });
+  const say = (lines: readonly string[]) =>
+    withoutDecoration(lines)
+      .slice(0, depth.said)
+      .map((text) => shown(clipMiddle(text, depth.width)));
+  const own = ownFrames(stack);
+  const kept = new Set(own.slice(0, depth.frames));
+  const seen = new Set([...kept].map(frameKey));
+  const rows = say(stack.before);
+  let skipped: StackFrame[] = [];
+  const countSkipped = () => {
+    const reasonOf = (frame: StackFrame) =>
+      frame.kind === "library" ? "library" : seen.has(frameKey(frame)) ? "repeated" : "other";
+    const counts = [...groupBy(skipped, reasonOf)].map(([reason, { length }]) => pluralize(length, `${reason} frame`));
+    if (counts.length > 0) rows.push({ text: `  … ${counts.join(", ")}`, isShown: false });
+    skipped = [];
+  };
+  for (const frame of stack.frames) {
+    if (kept.has(frame) || frame.text.includes("[Previous line repeated")) {
+      countSkipped();
+      rows.push(shown(`  ${clipMiddle(frame.text, 240)}`));
+      if (frame.source && depth.quotesSource) rows.push(shown(`    ${clip(frame.source, 160)}`));
+    } else if (frame.kind !== "elision") skipped.push(frame);
+  }
+  countSkipped();
+  return [...rows, ...say(stack.after)];
+}

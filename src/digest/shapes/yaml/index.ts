@@ -3,8 +3,8 @@ import { type Fact, Rank } from "../../fact";
 import { documentFacts, fitsWhole, wholeFact } from "../../records/documents";
 import { rangesOf, type Shape, type Stream } from "../../shape";
 import type { Line } from "../../stream";
-import type { Document } from "../json/documents";
-import { isBlank, isMarker, YamlReader } from "./reader";
+import type { SourceDocument } from "../json";
+import { isBlankOrComment, isDocumentMarker, YamlReader } from "./parse";
 
 const MAX_BYTES = 5 * 1024 * 1024;
 const MAX_LINES = 200_000;
@@ -44,22 +44,22 @@ function firstLine(stream: Stream): number | undefined {
     if (stream.isClaimed(first.line)) continue;
     start ??= first.line;
     if (OPENER.test(text)) return start;
-    if (isBlank(text) || isMarker(text)) continue;
+    if (isBlankOrComment(text) || isDocumentMarker(text)) continue;
     if (++preamble > MAX_PREAMBLE) break;
     start = undefined;
   }
   return undefined;
 }
 
-function readDocuments(reader: YamlReader, lines: readonly Line[]): Document[] {
-  const documents: Document[] = [];
+function readDocuments(reader: YamlReader, lines: readonly Line[]): SourceDocument[] {
+  const documents: SourceDocument[] = [];
   for (;;) {
     const from = reader.at;
     const value = reader.container(0);
-    const own = lines.slice(from, reader.at).filter(({ text }) => !isBlank(text));
+    const own = lines.slice(from, reader.at).filter(({ text }) => !isBlankOrComment(text));
     const length = sumBy(own, ({ text }) => text.length);
     if (value) documents.push({ value, length, lines: [own[0]?.number ?? 1, own.at(-1)?.number ?? 1], trailer: "" });
-    if (!isMarker(lines[reader.at]?.text ?? "")) return documents;
+    if (!isDocumentMarker(lines[reader.at]?.text ?? "")) return documents;
     reader.at++;
   }
 }

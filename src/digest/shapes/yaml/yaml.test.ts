@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { lines } from "../../../../test/digest/samples/sample";
 import { viewOf } from "../../../../test/support/views";
 import { minified } from "../../records/value";
-import { YamlReader } from "./reader";
+import { YamlReader } from "./parse";
 
 const read = (text) => {
   const numbered = text.split("\n").map((line, at) => ({ number: at + 1, text: line }));

@@ -1,0 +1,96 @@
+import { Trouble, troubleOf } from "../recognise/severity";
+import type { Collection, RecordColumn } from "./collection";
+import { childValues, isNumber, isString, minified, type Value, type ValuePath } from "./value";
+
+// Each pattern reads the last words of a column's key.
+const NAMES = [
+  /(?:^| )(?:name|nodeid|title|test)$/,
+  /(?:^| )(?:file|filepath|filename|path|uri)$/,
+  /(?:^| )(?:key|id|number)$/,
+];
+const PLACE = /^(?:start )?(?:line|row)(?: ?(?:no|number|start))?$/;
+const MESSAGE = /(?:^| )(?:message|msg)s?(?: text)?$/;
+const REASON = /(?:^| )(?:reason|cause|details?|error|code)$/;
+const STATUS = /(?:^| )(?:status(?: code)?|state|phase|level|severity|conclusion|outcome|result|health)$/;
+const SUBJECT = /(?:^| )(?:test|suite|case|package|name|file|path|job|task|step|id)$/;
+/** Text about a thing, where "error" is a topic and not an event. */
+const DESCRIPTIVE =
+  /(?:^| )(?:desc|description|titles?|names?|body|source|readme|docs?|help|summary|keywords|classifiers?|license|ur[il]|path|id|test|scripts?|cmd|command|args|policy)$/;
+const FAILURE_KEY =
+  /(?:^| )(?:err|errors?|exception|fail(?:ed|ures?)|problems?|invalid)(?: (?:count|code|messages?|tests))?$/;
+const WARNING_KEY = /(?:^| )(?:warnings?|deprecated|missing|vulnerabilities)(?: count)?$/;
+const SUCCESS_KEY = /^(?:is )?(?:ok|success(?:ful)?|succeeded|passed|ready|healthy|valid)$/;
+const EXIT_KEY = /^(?:exit|return) ?(?:code|status)$/;
+const NOTHING = /^(?:null|false|0(?:\.0+)?|"(?:0|none|false)?")$/i;
+const MAX_READ = 1000;
+
+const asWords = (name: string) =>
+  name.replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4").replace(/[_-]/g, " ");
+const keyWords = (path: ValuePath) => asWords(path.findLast((step) => typeof step === "string") ?? "").toLowerCase();
+
+export const isLineColumn = ({ path }: RecordColumn) => PLACE.test(keyWords(path));
+export const isReasonColumn = ({ path }: RecordColumn) => REASON.test(keyWords(path));
+export const isStatusColumn = ({ path }: RecordColumn) => STATUS.test(keyWords(path));
+export const isSubjectColumn = ({ path }: RecordColumn) => SUBJECT.test(keyWords(path));
+export const isMessageColumn = ({ path, values }: RecordColumn) =>
+  MESSAGE.test(asWords(path.slice(-2).join(" ")).toLowerCase()) && values.some(isString);
+
+/** The column by which a reader would call a row. */
+export function nameColumn({ columns, rows }: Collection): RecordColumn | undefined {
+  const candidates = columns
+    .filter(({ path, values }) => path.length <= 2 && values.length > rows.length / 2 && typeof values[0] === "string")
+    .filter(({ values }) => rows.length === 1 || values.some((value) => value !== values[0]));
+  const named = (column: RecordColumn) => NAMES.findIndex((name) => name.test(keyWords(column.path)));
+  const distance = (column: RecordColumn) =>
+    named(column) * 1.5 + column.path.length * 2 + keyWords(column.path).split(" ").length;
+  return candidates.filter((column) => named(column) >= 0).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** What a key says of anything under it, such as `errors`. */
+export function keyTrouble(path: ValuePath): Trouble {
+  const said = path.map((step) => keyWords([step]));
+  if (FAILURE_KEY.test(said.at(-1) ?? "") || /^err(?:or)?$/.test(said.at(-2) ?? "")) return Trouble.failure;
+  return WARNING_KEY.test(said.at(-1) ?? "") ? Trouble.warning : Trouble.none;
+}
+
+/** Judges the cells of a column by their key and by their own words. */
+export function troubleJudge(column: RecordColumn, isNested: boolean): (value: Value) => Trouble {
+  const key = keyWords(column.path);
+  const byKey = keyTrouble(column.path);
+  const readsWords = !isNested && !column.path.some((step) => DESCRIPTIVE.test(keyWords([step])));
+  const holdsCodes = isStatusColumn(column) || isReasonColumn(column);
+  const judge = (value: Value): Trouble => {
+    if (value === "false" && SUCCESS_KEY.test(key)) return Trouble.failure;
+    if (typeof value === "string" ? NOTHING.test(value) : childValues(value).length === 0) return Trouble.none;
+    if (byKey !== Trouble.none) return byKey;
+    if (isNumber(value)) {
+      const fails = EXIT_KEY.test(key) || (/status(?: code)?$/.test(key) && /^[45]\d\d$/.test(value));
+      return fails ? Trouble.failure : Trouble.none;
+    }
+    if (!readsWords) return Trouble.none;
+    const text = blankEscapes(minified(value).slice(0, MAX_READ));
+    if (text.includes(" ")) return troubleOf(text);
+    if (holdsCodes) return troubleOf(asWords(text));
+    // Elsewhere a lone word is more often a name, as in a list of imports, than a report.
+    return isString(value) && troubleOf(text) === Trouble.failure ? Trouble.failure : Trouble.none;
+  };
+  const known = new Map<Value, Trouble>();
+  return (value) => {
+    const trouble = known.get(value) ?? judge(value);
+    if (known.size < MAX_READ) known.set(value, trouble);
+    return trouble;
+  };
+}
+
+/** Blanks the escapes that would join two words, and keeps every position. */
+export function blankEscapes(spelling: string): string {
+  return spelling.replace(/\\(?:u001b\[[\d;]*m|.)/g, (sequence) => " ".repeat(sequence.length));
+}
+
+/** A text without the parts that vary between messages of one kind. */
+export function messageKind(value: Value | undefined): string {
+  if (value === undefined) return "";
+  return minified(value)
+    .slice(0, 200)
+    .replace(/'[^']*'|`[^`]*`|\\".*?\\"|[\w.-]*\d[\w.-]*/g, "*");
+}

@@ -1,0 +1,207 @@
+import { type Groups, matchRole, type Pack } from "../../packs/pack";
+import { isInLibrary } from "../../recognise/location";
+import type { Line } from "../../stream";
+
+/** A line that belongs to a problem, and the place that it names. */
+interface DiagnosticOrigin {
+  readonly text: string;
+  readonly place?: string;
+}
+
+export interface Diagnostic {
+  readonly first: number;
+  last: number;
+  /** All that the first line says, but for the place. */
+  readonly message: string;
+  /** Many linters state none. */
+  readonly severity: "error" | "warning" | undefined;
+  readonly rule: string | undefined;
+  place: string | undefined;
+  /** The user's own line, behind a problem that is reported in a template or a library. */
+  origin: DiagnosticOrigin | undefined;
+  readonly notes: string[];
+  readonly source: string[];
+}
+
+const STATED_SEVERITY =
+  /^(?:[A-Z]+\d+ \(|\[)?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠|undefined reference)/i;
+/** GCC's words in its commonest translations. */
+const TRANSLATED_SEVERITY =
+  /^(?:(?<error>(?:schwerwiegender )?Fehler|erreur(?: fatale)?|errore?|erro|ошибка|错误|エラー)|attention|avertissement|attenzione|aviso|предупреждение|警告)\s?[:：]/;
+const RULE_FIRST = /^(?:\w+[ [])?([A-Z]{1,5}\d{3,5})\b/;
+const RULE_LAST = /(?:\[([\w=+,./-]{3,80})\]|\(([a-z][\w-]{3,60})\))$|\b([A-Z]\w{1,30}\/[A-Z]\w+): /;
+
+function readDiagnostic({ number, text }: Line, groups: Groups, place: string | undefined): Diagnostic {
+  const said = collapseSpaces(groups.message ?? text.replace(groups.place ?? "", "").replace(/^[\s:]+/, ""));
+  const message = [...[groups.severity, groups.rule].filter((word) => word && !said.includes(word)), said].join(" ");
+  const severity = groups.severity ?? STATED_SEVERITY.exec(message)?.[1] ?? translatedSeverity(message);
+  const last = RULE_LAST.exec(message);
+  return {
+    first: number,
+    last: number,
+    message,
+    severity: severity ? (/^[ef✖]|err|crit|invalid|undefined/i.test(severity) ? "error" : "warning") : undefined,
+    rule: groups.rule ?? RULE_FIRST.exec(message)?.[1] ?? last?.slice(1).find(Boolean),
+    place,
+    origin: undefined,
+    notes: [],
+    source: [],
+  };
+}
+
+function translatedSeverity(message: string): string | undefined {
+  const match = TRANSLATED_SEVERITY.exec(message);
+  return match ? (match.groups?.error ? "error" : "warning") : undefined;
+}
+
+/** Without the padding that lines up columns. */
+function collapseSpaces(text: string): string {
+  return text.trim().replace(/\s{2,}/g, " ");
+}
+
+/** Where the user would go to mend a problem. */
+export function placeToFix({ origin, place }: Diagnostic): string | undefined {
+  return origin?.place ?? place;
+}
+
+const ROLES = ["summary", "noise", "context", "place", "note", "problem", "source", "file"] as const;
+const ROLES_OUTSIDE = ROLES.filter((role) => role !== "place" && role !== "note" && role !== "source");
+type Role = (typeof ROLES)[number];
+
+const CARET = /^\s*[~^][\s~^]*$|^\s*\^[-^]* [A-Z]+\d/;
+const GUTTER = /^\s+[|│·]/;
+const SUB_NOTE = /: note: {2}/;
+/** A verb that ends in column 12 is the progress of Cargo and its like, and explains nothing. */
+const PROGRESS = /^(?=.{11}\S \S) {1,8}[A-Z][a-z]+(?:ing|ed) /;
+/** Past this many notes, indented lines are likelier to be some other output. */
+const MAX_UNMARKED_NOTES = 12;
+
+/** Clang writes what to type instead right under its caret. Apart from that caret it means nothing. */
+function isReplacement(text: string, above: string): boolean {
+  const start = text.search(/\S/);
+  if (start < 1 || !CARET.test(above)) return false;
+  return !/\w/.test(text) || (/[~^]/.test(above[start] ?? "") && !/\w: |\w \w+ \w/.test(text));
+}
+
+/** Sorts lines into problems, by the roles that the packs give them. The last pack is the general one. */
+export class DiagnosticReader {
+  readonly problems: Diagnostic[] = [];
+  readonly summaries: Line[] = [];
+  readonly claimed: number[] = [];
+  #open: Diagnostic | undefined;
+  #margin = "";
+  #previous = "";
+  #heading: Groups = {};
+  #context: DiagnosticOrigin | undefined;
+  /** The latest place is in a library, and so is what follows it. */
+  #isInLibrary = false;
+  /** Source under a note is about the note, and would mislead under the problem. */
+  #isPastSource = false;
+
+  constructor(
+    private readonly packs: readonly Pack[],
+    lines: readonly Line[],
+  ) {
+    for (const [index, line] of lines.entries()) {
+      this.#findMargin(line.text);
+      const { number, text } = line;
+      const next = this.#unindent(lines[index + 1]?.text ?? "");
+      if (this.#read({ number, text: this.#unindent(text) }, next)) this.claimed.push(number);
+      else {
+        this.#open = undefined;
+        if (/^\S/.test(text) && this.#startsProblem(next)) this.#heading = {};
+      }
+      this.#previous = this.#unindent(text);
+    }
+  }
+
+  /** A task runner may indent all that a tool prints. */
+  #findMargin(text: string): void {
+    const bare = text.trimStart();
+    if (bare === "") return;
+    if (!text.startsWith(this.#margin)) this.#margin = "";
+    const isFirst = bare !== text && !this.#open && this.#margin === "";
+    if (isFirst && this.#matches("problem", bare) && !this.#matches("problem", text)) {
+      this.#margin = text.slice(0, -bare.length);
+    }
+  }
+
+  #unindent(text: string): string {
+    return text.startsWith(this.#margin) ? text.slice(this.#margin.length) : text;
+  }
+
+  #read(line: Line, next: string): boolean {
+    const { text, number } = line;
+    if (text.trim() === "") return this.claimed.at(-1) === number - 1;
+    for (const pack of this.packs) {
+      for (const role of this.#open ? ROLES : ROLES_OUTSIDE) {
+        const groups = matchRole(pack, role, text);
+        // With no pack to vouch for it, a bare path may as well be another command's output.
+        const isStray = groups?.file && pack === this.packs.at(-1) && !this.#startsProblem(next);
+        if (groups && !isStray) return this.#take(role, groups, line);
+      }
+    }
+    // A line with no mark of its own is known by its neighbours.
+    if (this.#matches("place", next)) return this.#take("problem", {}, line);
+    if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line);
+    const open = this.#open;
+    if (open && isReplacement(text, this.#previous)) return this.#take("source", {}, line);
+    if (!open || open.notes.length >= MAX_UNMARKED_NOTES || PROGRESS.test(text)) return false;
+    const isIndented = /^\s/.test(text);
+    const isAnnounced = (open.notes.at(-1) ?? "").endsWith(":") || (isIndented && open.message.endsWith(":"));
+    return (isAnnounced || (isIndented && open.last === number - 1)) && this.#take("note", {}, line);
+  }
+
+  #matches(role: Role, text: string): boolean {
+    return this.packs.some((pack) => matchRole(pack, role, text));
+  }
+
+  #startsProblem(text: string): boolean {
+    return this.#matches("problem", text) || this.#matches("problem", text.trimStart());
+  }
+
+  #take(role: Role, groups: Groups, line: Line): true {
+    if (role === "problem") this.#begin(groups, line);
+    else if (role === "context") this.#addContext(groups, line);
+    else if (role === "place" || role === "note" || role === "source") this.#extend(role, groups, line);
+    else {
+      this.#open = undefined;
+      if (role === "summary") this.summaries.push(line);
+      if (role === "file") this.#heading = groups;
+    }
+    return true;
+  }
+
+  #begin(groups: Groups, line: Line): void {
+    const { file, at } = this.#heading;
+    const place = file && /^\d+(?::\d+)?$/.test(groups.place ?? "") ? `${file}:${groups.place}` : (groups.place ?? at);
+    this.#open = readDiagnostic(line, groups, place);
+    if (this.#context?.place !== place) this.#open.origin = this.#context;
+    this.problems.push(this.#open);
+    this.#context = undefined;
+    this.#isInLibrary = isInLibrary(place ?? "");
+    this.#isPastSource = false;
+  }
+
+  #addContext({ place }: Groups, { text }: Line): void {
+    if (place && !isInLibrary(place)) this.#context = { text: collapseSpaces(text), place };
+  }
+
+  #extend(role: "place" | "note" | "source", { place, message }: Groups, { text, number }: Line): void {
+    const open = this.#open;
+    if (!open) return;
+    open.last = number;
+    if (place && !SUB_NOTE.test(text)) this.#isInLibrary = isInLibrary(place);
+    if (role === "place") {
+      open.place ??= place;
+      return;
+    }
+    const isSource = role === "source" || GUTTER.test(text);
+    if (isSource && !this.#isInLibrary && !this.#isPastSource) open.source.push(text);
+    if (role === "source" || (this.#isInLibrary && (place || isSource))) return;
+    this.#isPastSource ||= !isSource && open.source.length > 0;
+    const note = collapseSpaces(message ?? text);
+    if (place && !open.origin && isInLibrary(open.place ?? "")) open.origin = { text: note, place };
+    else open.notes.push(place && place === open.place ? note.slice(place.length + 1).trim() : note);
+  }
+}

@@ -1,0 +1,89 @@
+import { groupBy, sumBy } from "../../../text/lists";
+import { formatCount, pluralize } from "../../../text/words";
+import { type Fact, Rank } from "../../fact";
+import { type FolderMention, folderFacts, listFirst, MANY_FILES } from "../../file-lists";
+import { commitWordings } from "../git/commit-facts";
+import type { Commit } from "../git/commits";
+import type { TouchedFile } from "../git/stat";
+import { chooseHunks, exactHunkFact } from "./hunk-facts";
+import { isGenerated, isLockfile } from "./kinds";
+import type { DiffHunk, FileDiff } from "./parse";
+
+const LEADING_COMMITS = 40;
+const MAX_COMMITS = 300;
+
+export function describeDiffTotals(files: readonly FileDiff[], commits: readonly Commit[]): string {
+  const paths = new Set(files.map(({ path }) => path)).size;
+  const conflicts = files.filter(isInConflict).map(({ path }) => path);
+  const head = `${commits.length > 0 ? `${pluralize(commits.length, "commit")}, ` : ""}${pluralize(paths, "file")}`;
+  return (
+    head +
+    countChanges(files.flatMap(({ hunks }) => hunks)) +
+    (conflicts.length > 0 ? `; conflicts in ${listFirst(conflicts, 10)}` : "")
+  );
+}
+
+/** Commits, their files and their hunks. Where a line for each file is too much, an index names them. */
+export function diffFacts(files: readonly FileDiff[], commits: readonly Commit[], isAskedFor: boolean): Fact[] {
+  const chosen = isAskedFor ? undefined : chooseHunks(files);
+  const isCrowded = !isAskedFor && files.length > MANY_FILES;
+  const hasIndex = isCrowded && commits.length <= 1;
+
+  const depthRank = commits.length > 30 ? Rank.routine : isCrowded ? Rank.notable : Rank.detail;
+
+  const fileFacts = (file: FileDiff, under: Fact | undefined): Fact[] => {
+    const hunks = isGenerated(file.path)
+      ? []
+      : file.hunks.flatMap((hunk) => (chosen ? (chosen.get(hunk) ?? []) : exactHunkFact(hunk)));
+    if (isCrowded && hunks.length === 0 && !isInConflict(file)) return [];
+    const rank = isInConflict(file) ? Rank.failure : isCrowded ? Rank.extra : Rank.notable;
+    const wordings = [{ text: file.path + describeChange(file), rank, shows: 0 }];
+    const heading: Fact = { lines: [file.first, file.last], under, priority: -1, wordings };
+    return [heading, ...hunks.map((hunk) => ({ ...hunk, under: heading }))];
+  };
+  const commitFact = (commit: Commit, own: readonly FileDiff[], index: number): Fact => {
+    const listed = isCrowded && !hasIndex ? { ...commit, files: own.map(toMention) } : commit;
+    const wordings = commitWordings(listed, [Rank.notable, depthRank], isAskedFor);
+    return { lines: [commit.first, commit.last], priority: index < LEADING_COMMITS ? -2 : index, wordings };
+  };
+
+  const byCommit = filesByCommit(files, commits);
+  return [undefined, ...(isAskedFor ? commits : commits.slice(0, MAX_COMMITS))].flatMap((commit, index) => {
+    const own = byCommit.get(commit) ?? [];
+    const head = commit && commitFact(commit, own, index);
+    const folders = hasIndex ? folderFacts(own.map(toMention), Rank.notable, head) : [];
+    const [conflicts, others] = [own.filter(isInConflict), own.filter((file) => !isInConflict(file))];
+    const factsOf = (some: readonly FileDiff[]) => some.flatMap((file) => fileFacts(file, head));
+    return [...(head ? [head] : []), ...factsOf(conflicts), ...folders, ...factsOf(others)];
+  });
+}
+
+function filesByCommit(files: readonly FileDiff[], commits: readonly Commit[]): Map<Commit | undefined, FileDiff[]> {
+  let next = 0;
+  return groupBy(files, ({ first }) => {
+    while ((commits[next]?.first ?? Infinity) < first) next++;
+    return commits[next - 1];
+  });
+}
+
+function toMention(file: FileDiff): FolderMention & TouchedFile {
+  const size = isGenerated(file.path) ? 0 : sumBy(file.hunks, ({ changes }) => changes.length);
+  return { path: file.path, line: file.first, note: describeChange(file).replace(" -0 (new file)", " (new)"), size };
+}
+
+function isInConflict({ hunks, notes }: FileDiff): boolean {
+  return notes.includes("Unmerged path") || hunks.some(({ hasConflict }) => hasConflict);
+}
+
+function describeChange({ path, hunks, notes, first, last }: FileDiff): string {
+  const kind = isLockfile(path) ? "lockfile" : "generated";
+  const all =
+    isGenerated(path) && hunks.length > 0 ? [...notes, `${kind}, lines ${first}-${last} of the output`] : notes;
+  return countChanges(hunks) + (all.length > 0 ? ` (${all.join(", ")})` : "");
+}
+
+function countChanges(hunks: readonly DiffHunk[]): string {
+  const added = sumBy(hunks, ({ added }) => added);
+  const removed = sumBy(hunks, ({ changes }) => changes.length) - added;
+  return hunks.length > 0 ? ` +${formatCount(added)} -${formatCount(removed)}` : "";
+}

@@ -1,0 +1,74 @@
+import { clip } from "../../../text/clip";
+import { bestFirst, groupBy } from "../../../text/lists";
+import { type Fact, Rank } from "../../fact";
+import { baseName, fileExtension } from "../../file-lists";
+import type { ListingEntry } from "./parse";
+
+const LEFTOVER_OR_SECRET =
+  /\.(?:orig|rej|bak|old|swp|tmp|pem|key|p12|dump|hprof)$|~$|^(?:\.env|core(?:\.\d+)?$|id_(?:rsa|ed25519)|nohup\.out|\.DS_Store)/;
+const RISKY_MODE = /^[-d].{7}w[^t]|^-.*[sS]/;
+const EACH_KIND = 6;
+
+export function parseSize(size = "0"): number {
+  const [, digits = "0", unit = ""] = /^([\d.,]+) ?([KMGTP]?)/.exec(size.toUpperCase()) ?? [];
+  return (
+    Number(unit ? digits.replace(",", ".") : digits.replace(/\D/g, "")) * 1024 ** (unit ? "KMGTP".indexOf(unit) + 1 : 0)
+  );
+}
+
+/** The entries that differ from the rest, each in full under the reason. */
+export function oddEntryFacts(files: readonly ListingEntry[], folders: readonly ListingEntry[]): Fact[] {
+  const all = [...files, ...folders];
+  const sized = files.filter(({ size, target }) => size && !target);
+  const unlinked = files.filter(({ target }) => !target);
+  const rareLimit = Math.min(10, Math.max(2, files.length / 50));
+  const rare = (entries: readonly ListingEntry[], keyOf: (entry: ListingEntry) => unknown) => {
+    const groups = [...groupBy(entries, keyOf).values()];
+    const isRare = ({ length }: ListingEntry[]) => length <= rareLimit && length * 8 <= entries.length;
+    // One of each value comes before the second of any.
+    const few = groups.filter(isRare).sort((a, b) => a.length - b.length);
+    return [...few.map(([first]) => first), ...few.flatMap((group) => group.slice(1))];
+  };
+  const byName = (test: RegExp) => files.filter(({ path }) => test.test(baseName(path)));
+  const ifFew = (entries: readonly ListingEntry[]) => (entries.length <= files.length / 5 ? entries : []);
+  const kinds: [string, readonly ListingEntry[], number?][] = [
+    ["largest", bestFirst(sized, ({ size }) => parseSize(size)).slice(0, 4)],
+    [
+      "rare mode",
+      [
+        ...ifFew(all.filter(({ mode = "" }) => RISKY_MODE.test(mode))),
+        ...rare(unlinked, ({ mode }) => mode),
+        ...rare(folders, ({ mode }) => mode),
+      ],
+    ],
+    ["rare owner", rare(all, ({ owner }) => owner)],
+    ["link", all.filter(({ target }) => target)],
+    ["empty", ifFew(sized.filter(({ size }) => parseSize(size) === 0)), 3],
+    ["odd name", [...ifFew(byName(LEFTOVER_OR_SECRET)), ...ifFew(byName(/[^!-~]/))], 10],
+    ["rare extension", rare(unlinked, ({ path }) => fileExtension(path)), 12],
+    // A listing may be sorted by time.
+    ["first and last", [...files.slice(0, 2), ...files.slice(-1)].filter(({ date }) => date)],
+  ];
+  const shown = new Set<ListingEntry>();
+  return kinds.flatMap(([reason, entries, limit = EACH_KIND]) => {
+    const fresh = [...new Set(entries)].filter((entry) => !shown.has(entry));
+    const title = fresh.length > limit ? `${reason} (${limit} of ${fresh.length}):` : `${reason}:`;
+    const chosen = fresh.slice(0, limit);
+    for (const entry of chosen) shown.add(entry);
+    const [first] = chosen;
+    if (!first) return [];
+    const wordings = [2, limit].map((count) => ({
+      text: [
+        count < chosen.length ? `${reason} (${count} of ${fresh.length}):` : title,
+        ...chosen.slice(0, count).map(describeEntry),
+      ].join("\n  "),
+      rank: Rank.notable,
+      shows: Math.min(count, chosen.length),
+    }));
+    return [{ lines: [first.line, first.line], priority: 0.5, wordings }];
+  });
+}
+
+function describeEntry({ mode, owner, size, date, path, target }: ListingEntry): string {
+  return clip([mode, owner, size, date, path, target && `-> ${target}`].filter(Boolean).join(" "), 300);
+}

@@ -1,0 +1,148 @@
+import { baseName } from "../../file-lists";
+import type { Line } from "../../stream";
+
+export interface ListingEntry {
+  readonly line: number;
+  /** Without a slash at its end. */
+  readonly path: string;
+  readonly isFolder?: boolean;
+  /** As the tool spelled it. */
+  readonly size?: string;
+  readonly mode?: string;
+  readonly owner?: string;
+  readonly date?: string;
+  readonly target?: string;
+}
+
+export interface FileListing {
+  readonly entries: readonly ListingEntry[];
+  /** Headings, subtotals, and the entries `.` and `..`. */
+  readonly layout: readonly number[];
+}
+
+export const MIN_ENTRIES = 20;
+
+/** A function, since every command would wait for a constant's Unicode classes to be built. */
+const hasPathCharacters = (text: string) => /^[\p{L}\d_.~@/$[(+-][\p{L}\p{M}\d_.~@/$[\]()+#%,=&!-]*$/u.test(text);
+
+function toEntry(line: number, name: string, folder = ""): ListingEntry {
+  const [path = "", target] = name.split(" -> ");
+  return { line, path: folder + path.replace(/(?<=.)\/$/, ""), isFolder: path.endsWith("/"), target };
+}
+
+/** A date is in the user's language and order, but ends in a time or a year. `find -ls` and `tar -tv` fit too. */
+const LONG =
+  /^ *(?:\d+ +){0,2}([-dlbcpsh][-rwxsStT]{9})[.+@]? +(?:\d+ +(\S+(?: +\S+)?)|(\S+\/\S+)) +((?:\d+, +)?\d[\d.,]*[BkKMGT]?) +(\S.{2,24}?(?:\d\d:\d\d[\d:.]*(?: [+-]\d{4})?| \d{4}(?! \d\d:\d\d))) +(\S.*)$/;
+const SUBTOTAL = /^\S+ ?:? \d[\d.,]*\w?$/;
+
+/** `ls -l`, and `ls -R` with or without it. */
+export function readLs(lines: readonly Line[]): FileListing | undefined {
+  const isHeading = (index: number) =>
+    /^\S.*:$/.test(lines[index]?.text ?? "") && !/^[^/]* /.test(lines[index]?.text ?? "");
+  const headings = new Set(lines.flatMap(({ text }, index) => (isHeading(index) ? text.replace(/\/?:$/, "") : [])));
+  const isLong = lines.filter(({ text }) => LONG.test(text)).length >= MIN_ENTRIES;
+  const nested = [...headings].filter(
+    (path) => path.includes("/") && headings.has(path.slice(0, path.lastIndexOf("/"))),
+  );
+  const areFolders =
+    nested.length > headings.size / 3 || (headings.size > 1 && isHeading(0) && lines[0]?.text.includes("/"));
+  if (!isLong && !areFolders) return undefined;
+
+  const entries: ListingEntry[] = [];
+  const layout: number[] = [];
+  let folder: string | undefined;
+  lines.forEach(({ number, text }, index) => {
+    const long = LONG.exec(text);
+    const next = lines[index + 1]?.text ?? "";
+    if (long) {
+      const [, mode = "", owners, tarOwners, size, date, name = ""] = long;
+      const owner = (owners ?? tarOwners)?.replace(/ +/, " ");
+      if (/^\.\.?\/?$/.test(name)) layout.push(number);
+      else entries.push({ ...toEntry(number, name, folder), isFolder: mode[0] === "d", mode, owner, size, date });
+    } else if (isHeading(index) && (!isLong || SUBTOTAL.test(next) || LONG.test(next))) {
+      folder = text.replace(/\/?:$/, "/");
+      layout.push(number);
+    } else if (text === "" && folder) {
+      folder = undefined;
+      layout.push(number);
+    } else if (isLong && SUBTOTAL.test(text) && (isHeading(index - 1) || LONG.test(next))) layout.push(number);
+    else if (!isLong && folder && !/^\s|: /.test(text)) {
+      const entry = toEntry(number, text, folder);
+      entries.push({ ...entry, isFolder: headings.has(entry.path) });
+    }
+  });
+  // Other tools print messages under the name of a file.
+  const areNames = isLong || entries.filter(({ path }) => /\s\S+\s/.test(baseName(path))).length < entries.length / 3;
+  return entries.length >= MIN_ENTRIES && areNames ? { entries, layout } : undefined;
+}
+
+/** Package managers draw trees too, of names with versions. */
+export function readDrawnTree(lines: readonly Line[]): FileListing | undefined {
+  const entries: ListingEntry[] = [];
+  const layout: number[] = [];
+  const folders: string[] = [];
+  lines.forEach(({ number, text }, index) => {
+    const [, indent, attributes = "", name] =
+      /^((?:[\u2502| ][ \xa0]{3})*)(?:[\u251c\u2514]\u2500{2}|[|`]--) (?:\[([^\]]*)\] {2})?(.+)/.exec(text) ?? [];
+    if (indent === undefined || name === undefined) return;
+    const above = lines[index - 1];
+    if (entries.length === 0 && above && hasPathCharacters(above.text)) {
+      layout.push(above.number);
+      folders[0] = above.text.replace(/\/?$/, "/");
+    }
+    const entry = toEntry(number, name, folders[indent.length / 4]);
+    folders[indent.length / 4 + 1] = `${entry.path}/`;
+    entries.push({ ...entry, size: /(?:^| )(\d[\d.]*[KMGT]?)$/.exec(attributes)?.[1] });
+  });
+  const files = entries.filter(({ path }) =>
+    /\/[^ @:]+\.[A-Za-z]\w{0,9}$/.test(`/${path.slice(path.lastIndexOf("/") + 1)}`),
+  );
+  const isCounted = lines.some(({ text }) => /^\d+ director(?:y|ies)(?:, \d+ files?)?$/.test(text));
+  return entries.length >= MIN_ENTRIES && (isCounted || files.length > entries.length / 2)
+    ? { entries, layout }
+    : undefined;
+}
+
+const HAS_PLACE = /\/.|.\.[A-Za-z]\w{0,9}$|\/$/;
+
+/** One path on each line: `find`, `git ls-files`, `tar -t`, `ls -1`. */
+export function readPaths(lines: readonly Line[]): FileListing | undefined {
+  const runs: Line[][] = [[]];
+  lines.forEach((line, index) => {
+    const [before, after] = [lines[index - 1]?.text ?? "", lines[index + 1]?.text ?? ""];
+    if (isPath(line.text) || isSpacedPath(line.text, before, after) || isOddName(line.text, before, after))
+      runs.at(-1)?.push(line);
+    else if (runs.at(-1)?.length && !/^(?:find|ls|tar): /.test(line.text)) runs.push([]);
+  });
+  const entries = runs.filter(isListing).flatMap((run) => run.map(({ number, text }) => toEntry(number, text)));
+  return entries.length > 0 ? { entries, layout: [] } : undefined;
+}
+
+const isPath = (text: string) =>
+  hasPathCharacters(text) && !text.includes("==") && !/^[^/]*[,=(]/.test(text) && /\p{L}|^\.$|\/./u.test(text);
+
+/** One word between two paths is a name, such as `[` or `2024`, unless it is a message or a rule. */
+const isOddName = (text: string, before: string, after: string) =>
+  /^[^\s:]+$/.test(text) && !/[-=#*]{2}/.test(text) && isPath(before) && isPath(after);
+
+/** Words may be a message, unless they start in the folder of a neighbour, or end like a file between two others. */
+function isSpacedPath(text: string, before: string, after: string): boolean {
+  if (/: |^\s/.test(text)) return false;
+  const top = /^\/?[^\s/]+\//.exec(text)?.[0];
+  if (top) return before.startsWith(top) || after.startsWith(top);
+  return /\.[a-z]\w{1,4}$/.test(text) && !(before + text).includes("/") && isPath(before) && isPath(after);
+}
+
+function isListing(run: readonly Line[]): boolean {
+  const share = (test: (text: string, index: number) => boolean) =>
+    run.filter(({ text }, index) => test(text, index)).length / run.length;
+  if (run.length < MIN_ENTRIES || new Set(run.map(({ text }) => text)).size < run.length * 0.95) return false;
+  // Base64 has slashes too, and a date may be written with them.
+  if (share((text) => /^[A-Za-z\d+/]{60,}$|^[^/]+@[^/]+$/.test(text) || !/\p{L}/u.test(text)) > 0.5) return false;
+  if (share((text) => text.includes(" ")) > 0.5 && share((text) => /\.[A-Za-z]\w{1,4}$/.test(text)) < 0.7) return false;
+  const keyOf = (text = "") => text.toLowerCase().replace(/\W|_/g, "");
+  return (
+    share((text) => HAS_PLACE.test(text)) > 0.6 ||
+    share((text, index) => keyOf(run[index - 1]?.text) <= keyOf(text)) > 0.85
+  );
+}

@@ -1,0 +1,82 @@
+import { groupBy } from "../../../text/lists";
+import { type Groups, matchRole, type Pack } from "../../packs/pack";
+import { Trouble, troubleOf } from "../../recognise/severity";
+import type { Line } from "../../stream";
+
+/** In the order in which they are tried. */
+export const PROGRESS_ROLES = {
+  failure: "An error. The lines indented under it are shown with it.",
+  warning: "A warning. The lines indented under it are shown with it.",
+  outcome: "A total or a final word, which is always shown.",
+  change: "One thing installed, upgraded or removed. Lines are listed by the group `verb`, each as its group `item`.",
+  list: "A heading over indented names, such as the packages to be installed.",
+  routine: "A step that is only counted, by its group `verb` or else its first word.",
+};
+export type ProgressRole = keyof typeof PROGRESS_ROLES;
+
+/** A line with a role, and the lines indented under it. */
+export interface ProgressStep {
+  readonly role: ProgressRole;
+  readonly verb: string;
+  readonly item: string;
+  readonly lines: [Line, ...Line[]];
+  /** Read by the general rules, which know no tool. */
+  readonly isGuess: boolean;
+}
+
+const MAX_READ = 500;
+const MIN_ALIKE = 3;
+const indentOf = (text: string) => text.search(/\S|$/);
+
+/** Reads each line by the first of the `packs` that knows it, and else by the `general` rules. */
+export function readProgressSteps(
+  lines: readonly Line[],
+  packs: readonly Pack[],
+  general: readonly Pack[],
+): ProgressStep[] {
+  const steps: ProgressStep[] = [];
+  let open: ProgressStep | undefined;
+  for (const line of lines) {
+    const text = line.text.slice(0, MAX_READ).trimEnd();
+    const found = findRole(text, packs) ?? findRole(text, general);
+    const isUnder =
+      open && line.number === (open.lines.at(-1)?.number ?? 0) + 1 && indentOf(text) > indentOf(open.lines[0].text);
+    if (open && isUnder && (!found || open.role === "list")) open.lines.push(line);
+    else if (found) {
+      const { role, groups, pack } = found;
+      const [verb, item] = [groups.verb ?? text.trim().split(" ", 1).join(), groups.item ?? text.trim()];
+      const step: ProgressStep = { role, verb, item, lines: [line], isGuess: general.includes(pack) };
+      open = role === "failure" || role === "warning" || role === "list" ? step : undefined;
+      if (!(step.isGuess && isUneventful(step) && troubleOf(text) !== Trouble.none && !isOneName(step)))
+        steps.push(step);
+    }
+  }
+  return withoutOddGuesses(steps);
+}
+
+export const isUneventful = ({ role }: ProgressStep) => role === "routine" || role === "change";
+
+/** A package may be called `errors`. */
+const isOneName = ({ role, item }: ProgressStep) => role === "change" && item.split(" ").length <= 2;
+
+function findRole(
+  text: string,
+  packs: readonly Pack[],
+): { role: ProgressRole; groups: Groups; pack: Pack } | undefined {
+  for (const pack of packs) {
+    for (const role of Object.keys(PROGRESS_ROLES) as ProgressRole[]) {
+      const groups = matchRole(pack, role, text);
+      if (groups) return { role, groups, pack };
+    }
+  }
+  return undefined;
+}
+
+/** A guess counts as routine only among lines like it. The log shape shows the others. */
+function withoutOddGuesses(steps: readonly ProgressStep[]): ProgressStep[] {
+  const formOf = ({ verb, lines }: ProgressStep) => `${verb} ${lines[0].text.trim().split(/\s+/).length}`;
+  const forms = groupBy(steps, formOf);
+  return steps.filter(
+    (step) => !step.isGuess || step.role !== "routine" || (forms.get(formOf(step))?.length ?? 0) >= MIN_ALIKE,
+  );
+}

@@ -1,0 +1,128 @@
+import { clip } from "../../../text/clip";
+import { groupBy, sumBy } from "../../../text/lists";
+import { formatCount, pluralize } from "../../../text/words";
+import { type Fact, Rank, type Wording } from "../../fact";
+import type { RecordFinding } from "../../records/choose-rows";
+import { chooseRows } from "../../records/choose-rows";
+import { type Collection, findCollections } from "../../records/collection";
+import { nameColumn } from "../../records/column-roles";
+import { fitsWhole } from "../../records/documents";
+import { profileLines } from "../../records/profile";
+import { listWithin } from "../../records/row-text";
+import { RecordFields } from "../../records/value";
+import type { Hints } from "../../shape";
+import type { Grid, GridRow } from "./grid";
+import { irregularRows, peakRows } from "./odd-rows";
+
+const BRIEF = 400;
+const FULL = 1500;
+const MAX_ROWS = 40;
+const PLACEHOLDER = /^(?:<none>|-|)$/;
+
+/** A table whole where it fits, and otherwise its header, what each column holds, and the rows that stand out. */
+export function gridFacts(grid: Grid, hints: Hints): Fact[] {
+  const { header, rows, names } = grid;
+  const lines = [header?.number ?? rows[0]?.lines[0] ?? 1, rows.at(-1)?.lines[1] ?? 1] as const;
+  const size = `${pluralize(rows.length, "row")}, ${pluralize(names.length, "column")}`;
+  const title = (width: number) => ({
+    text: header ? `${size}: ${clip(header.text, width)}` : size,
+    shows: header ? 1 : 0,
+  });
+  const heading: Fact = {
+    lines,
+    wordings: [
+      { ...title(BRIEF / 2), rank: Rank.summary },
+      { ...title(FULL), rank: Rank.notable },
+    ],
+  };
+  const under = (...wordings: Wording[]): Fact => ({ lines, under: heading, wordings });
+  const whole = hints.focus ? undefined : wholeWording(grid, hints.budget);
+  const collection = whole ? undefined : gridToCollection(grid);
+  const profile = collection && profileLines(collection).filter((line) => !/^(?:other )?fields: /.test(line));
+  if (!collection || !profile) return whole ? [heading, under(whole)] : [heading];
+
+  const findings = [...chooseRows(collection, hints, []), ...irregularRows(grid, collection), ...peakRows(collection)];
+  const key = Math.max(0, names.indexOf(`${nameColumn(collection)?.path[0]}`));
+  const shown = [
+    ...groupBy(
+      findings.sort((a, b) => a.rank - b.rank),
+      ({ row }) => row,
+    ).values(),
+  ]
+    .slice(0, MAX_ROWS)
+    .flatMap(([finding], priority) =>
+      rowFacts(finding, rows, key).map((fact) => ({ ...fact, priority, under: heading })),
+    );
+  return [
+    heading,
+    ...profile.map((line) => ({ ...under({ text: `  ${line}`, rank: Rank.notable, shows: 0 }), priority: 0 })),
+    under(...versionWordings(grid, key, hints.budget)),
+    ...shown.sort((a, b) => a.lines[0] - b.lines[0]),
+  ];
+}
+
+function wholeWording({ header, rows }: Grid, budget: number): Wording | undefined {
+  const text = rows.length < budget ? rows.map(({ text }) => text).join("\n") : undefined;
+  if (!text || !fitsWhole(`${header?.text}\n${text}`, budget)) return undefined;
+  return { text, rank: Rank.notable, shows: sumBy(rows, ({ lines }) => lines[1] - lines[0] + 1) };
+}
+
+function rowFacts({ row, rank, alike = [] }: RecordFinding, rows: readonly GridRow[], key: number): Fact[] {
+  const { text, lines } = rows[row] ?? {};
+  if (!text || !lines) return [];
+  const isCommon = rank > Rank.failure && alike.length > rows.length / 10;
+  const wording = (width: number, rank: Rank) => {
+    const names = listWithin(alike, width / (rank === Rank.notable ? 4 : 2), (other) =>
+      clip(rows[other]?.cells[key] ?? "", 80),
+    );
+    const others =
+      alike.length > 0 ? ` (${formatCount(alike.length)} more like it${isCommon ? "" : `: ${names}`})` : "";
+    return { text: clip(text, width) + others, rank, shows: lines[1] - lines[0] + 1 };
+  };
+  return [
+    {
+      lines,
+      label: "line",
+      wordings: [wording(BRIEF, rank), wording(FULL, rank <= Rank.failure ? Rank.detail : Rank.extra)],
+    },
+  ];
+}
+
+/** A list of names and versions is read for any one of them, so all are told. */
+function versionWordings({ names, rows }: Grid, key: number, budget: number): Wording[] {
+  const version = names.findIndex((name) => /^(?:version|tag)$/i.test(name));
+  if (version <= key) return [];
+  const known = rows.filter(({ cells }) => !PLACEHOLDER.test(cells[version] ?? ""));
+  const title = `${names[key]} ${names[version]}${known.length < rows.length ? ` (in ${formatCount(known.length)})` : ""}`;
+  return [0.5, 1, 1.3, 1.6, 1.9, 2.2].map((share) => ({
+    text: `  ${title}: ${listWithin(known, budget * share, ({ cells }) => clip(`${cells[key]} ${cells[version]}`, 160))}`,
+    rank: Rank.routine,
+    shows: 0,
+  }));
+}
+
+/** `1,234` is left out: it could be a thousand or one. */
+const PLAIN = /\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|\d+,\d\d?/;
+const GROUPED = /\d{1,3}(?:(?:[,'’\s]\d{3})+\.|(?:[.\s]\d{3})+,)\d+/;
+const AMOUNT = new RegExp(`^-?([$€£¥]?)(?:${PLAIN.source}|${GROUPED.source})(\\s?(?:[A-Za-z%]{1,3}|[$€£¥]))?$`);
+const SAMPLED_ROWS = 50;
+
+const quoted = (cell = "") => (cell.length > 1 && cell[0] === '"' && cell.endsWith('"') ? cell : `"${cell}"`);
+
+/** The rows as records. A cell keeps its spelling, and counts as a number if it has its column's unit. */
+function gridToCollection({ names, rows }: Grid): Collection | undefined {
+  const unitOf = (cell = "") => {
+    const match = AMOUNT.exec(cell);
+    return match ? `${match[1]}${match[2] ?? ""}` : undefined;
+  };
+  const units = names.map((_, at) => {
+    const seen = rows.slice(0, SAMPLED_ROWS).map(({ cells }) => unitOf(cells[at]));
+    return seen.find((unit) => unit && seen.filter((other) => other === unit).length > seen.length * 0.9) ?? "";
+  });
+  const keys = [...names];
+  const values = rows.map(({ cells }) => {
+    const spelled = keys.map((_, at) => (unitOf(cells[at]) === units[at] ? `${cells[at]}` : quoted(cells[at])));
+    return new RecordFields(keys, spelled);
+  });
+  return findCollections(values)[0];
+}
