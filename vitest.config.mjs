@@ -21,5 +21,7 @@ const integration = {
 };
 
 // The tests mostly wait for other processes, so no core need be kept free.
-const projects = [pure, built, integration].map((test) => ({ test }));
+const projects = [pure, built, integration].map((test) => ({
+  test: { ...test, setupFiles: ["test/support/no-faults.ts"] },
+}));
 export default defineConfig({ test: { maxWorkers: "100%", projects } });

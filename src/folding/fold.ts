@@ -25,7 +25,7 @@ import type { Context } from "../system/context";
 import { type Env, isSwitchedOff, stateFolder } from "../system/env";
 import { LAUNCHER } from "../system/package";
 import { loadSettings } from "../system/settings";
-import { attempt, errorMessage } from "../text/errors";
+import { attempt, errorMessage, isProgrammingError, noteFault } from "../text/errors";
 import { sha256 } from "../text/hash";
 import { sumBy } from "../text/lists";
 import { formatCount, pluralize } from "../text/words";
@@ -94,6 +94,7 @@ function failingOpen(caller: FoldCaller, otherwise: FoldAnswer, work: () => Fold
   try {
     return work();
   } catch (error) {
+    if (isProgrammingError(error)) noteFault("the fold", error);
     noteFoldFault(errorMessage(error), caller);
     return { ...otherwise, declined: "fault" };
   }

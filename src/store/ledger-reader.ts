@@ -4,7 +4,7 @@ import { attempt } from "../text/errors";
 import { compareText } from "../text/lists";
 import { HANDLE } from "./catalog";
 import { markedFaults } from "./faults";
-import { type LedgerLine, ledgerPath, monthFiles } from "./ledger";
+import { type FaultEntry, type LedgerLine, ledgerPath, monthFiles } from "./ledger";
 import type { Store } from "./location";
 
 const LINE_START = '{"time":';
@@ -71,24 +71,31 @@ const READABLE = v.variant("kind", [
   }),
 ]);
 
+const FAULT = v.object({ kind: v.literal("fault"), ...placed, where: v.string(), cause: v.string() });
+
 /** Newest first. Damaged lines are skipped. */
 export function* readLedger(store: Store): Generator<LedgerLine> {
   const marked = markedFaults(store).sort((a, b) => compareText(b.time, a.time));
-  for (const line of writtenLines(store)) {
+  for (const line of writtenLines<LedgerLine>(store, READABLE)) {
     yield* marked.splice(0, marked.findLastIndex(({ time }) => time > line.time) + 1);
     yield line;
   }
   yield* marked;
 }
 
-function* writtenLines(store: Store): Generator<LedgerLine> {
+/** The faults that pith carried on after, newest first. They cost and save nothing, so `readLedger` leaves them out. */
+export function readFaults(store: Store): Generator<FaultEntry & { readonly time: string }> {
+  return writtenLines(store, FAULT);
+}
+
+function* writtenLines<Line>(store: Store, schema: v.GenericSchema): Generator<Line> {
   for (const name of monthFiles(store).reverse()) {
     const text = fileText(ledgerPath(store, name)) ?? "";
     for (const line of text.split("\n").reverse()) {
       // A full disk can cut a line short, and the next one then follows without a break.
       const start = line.lastIndexOf(LINE_START);
       const parsed: unknown = start < 0 ? undefined : attempt(() => JSON.parse(line.slice(start)));
-      if (v.is(READABLE, parsed)) yield parsed as LedgerLine;
+      if (v.is(schema, parsed)) yield parsed as Line;
     }
   }
 }

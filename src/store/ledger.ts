@@ -77,14 +77,14 @@ interface RequestEntry {
   readonly policies: readonly PolicyOutcome[];
 }
 
-interface AboutFold {
-  /** The conversation's folder. */
+interface InProject {
+  /** The folder of the conversation or the command. */
   readonly project: string;
   readonly host?: string;
 }
 
 /** A fold was made. Its tokens are estimates. */
-export interface FoldEntry extends AboutFold {
+export interface FoldEntry extends InProject {
   readonly kind: "fold";
   readonly model: string;
   /** The handle of its index, which names it. */
@@ -104,17 +104,26 @@ export interface FoldEntry extends AboutFold {
 }
 
 /** Requests were sent under a fold. */
-export interface FoldUseEntry extends AboutFold {
+export interface FoldUseEntry extends InProject {
   readonly kind: "fold-use";
   readonly index: string;
   readonly requests: number;
 }
 
 /** A fold could not be made, or, with `index`, the provider rejected it. */
-export interface FoldFaultEntry extends AboutFold {
+export interface FoldFaultEntry extends InProject {
   readonly kind: "fold-fault";
   readonly cause: string;
   readonly index?: string;
+}
+
+/** pith went wrong, and carried on without the step that failed. */
+export interface FaultEntry extends InProject {
+  readonly kind: "fault";
+  /** What it was doing, such as `digest`. */
+  readonly where: string;
+  /** The error's message, with credentials masked. */
+  readonly cause: string;
 }
 
 export type LedgerEntry =
@@ -124,12 +133,12 @@ export type LedgerLine = LedgerEntry & { readonly time: string };
 const MONTH_FILE = /^\d{4}-\d\d\.jsonl$/;
 
 /** It never throws. */
-export function addToLedger(store: Store, entry: LedgerEntry): void {
+export function addToLedger(store: Store, entry: LedgerEntry | FaultEntry): void {
   attempt(() => appendLine(store, entry));
 }
 
 /** One appending write, so that lines of concurrent commands never mix. */
-export function appendLine(store: Store, entry: LedgerEntry): void {
+export function appendLine(store: Store, entry: LedgerEntry | FaultEntry): void {
   const time = new Date().toISOString();
   writePrivate(ledgerPath(store, monthFile(time)), `${JSON.stringify({ time, ...entry })}\n`, "a");
 }

@@ -51,6 +51,16 @@ export function noteFault(where: string, error: unknown): void {
   if (pendingFaults().length < MAX_FAULTS) pendingFaults().push({ where, error });
 }
 
+/** Does work that pith can go on without, such as a digest. If it throws, the cause is noted and there is no result. */
+export function failOpen<T>(where: string, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    noteFault(where, error);
+    return undefined;
+  }
+}
+
 /** Removes and returns the faults that have been noted. */
 export function takeFaults(): Fault[] {
   return pendingFaults().splice(0);

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { FAULT_LOG } from "./faults";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const PITH = join(ROOT, "bin/pith.js");
@@ -16,7 +17,7 @@ export function sandbox(extraEnv = {}) {
   for (const folder of [cwd, bin, tmp]) mkdirSync(folder);
   symlinkSync(PITH, join(bin, "pith"));
   const PATH = [bin, dirname(process.execPath), process.env.PATH].join(":");
-  const env = { PATH, HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", ...extraEnv };
+  const env = { PATH, HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", PITH_DEBUG: FAULT_LOG, ...extraEnv };
 
   const finish = (file, args, options) => {
     const done = spawnSync(file, args, {

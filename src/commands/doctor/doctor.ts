@@ -3,14 +3,14 @@ import type { Where } from "../../system/context";
 import { errorMessage } from "../../text/errors";
 import { type DoctorFinding, faultFrom, faultIn } from "./finding";
 import { checkHosts } from "./hosts";
-import { checkSettings, checkStore } from "./own";
+import { checkFaults, checkSettings, checkStore } from "./own";
 
 export interface DoctorResult {
   readonly findings: readonly DoctorFinding[];
 }
 
 export async function examine(where: Where): Promise<DoctorResult> {
-  const own = [checkStore(where.env), ...checkSettings(where), ...settleEdits(where)];
+  const own = [checkStore(where.env), ...checkSettings(where), ...checkFaults(where.env), ...settleEdits(where)];
   const hosts = await checkHosts(where).catch((error) => [
     faultIn("hosts", faultFrom(errorMessage(error), "mend that")),
   ]);

@@ -4,14 +4,19 @@ import { resolve } from "node:path";
 import { activeProfiles, type Profile } from "../../hosts/setup/profiles";
 import { findPacks } from "../../output/packs/find";
 import { loadOwnPrices } from "../../proxy/models";
-import { newerStoreError, whyUnwritable, writableStore } from "../../store/location";
+import { readFaults } from "../../store/ledger-reader";
+import { newerStoreError, readableStores, whyUnwritable, writableStore } from "../../store/location";
 import type { Where } from "../../system/context";
 import { type Env, isSwitchedOff, stateFolder } from "../../system/env";
 import { loadSettings } from "../../system/settings";
 import { attempt } from "../../text/errors";
 import { sha256 } from "../../text/hash";
+import { compareText } from "../../text/lists";
 import { estimateTokens } from "../../text/tokens";
+import { pluralize } from "../../text/words";
 import { type DoctorFinding, faultIn } from "./finding";
+
+const RECENT_FAULT_DAYS = 7;
 
 export function checkStore(env: Env): DoctorFinding {
   const subject = "store";
@@ -21,6 +26,18 @@ export function checkStore(env: Env): DoctorFinding {
   const fix = `${attempt(() => newerStoreError(env)) ? "upgrade pith" : "mend that"}, or set PITH_HOME to a folder that you can write to`;
   if (store) return { state: "note", subject, text: `${store.root}, the temporary one, since ${why}`, fix };
   return faultIn(subject, { problem: `there is none, so all output passes raw: ${why}`, fix });
+}
+
+/** Shows the latest fault that pith carried on after, if there was one lately. It needs no action, so it is a note. */
+export function checkFaults(env: Env): DoctorFinding[] {
+  const since = new Date(Date.now() - RECENT_FAULT_DAYS * 24 * 3600 * 1000).toISOString();
+  const stores = attempt(() => readableStores(env)) ?? [];
+  const faults = stores.flatMap((store) => [...readFaults(store)]).filter(({ time }) => time > since);
+  const [latest] = faults.sort((a, b) => compareText(b.time, a.time));
+  if (!latest) return [];
+  const count = `${pluralize(faults.length, "fault")} in ${RECENT_FAULT_DAYS} days`;
+  const text = `${count}; the latest, on ${latest.time.slice(0, 10)} in ${latest.where}: ${latest.cause.replace(/\s+/g, " ")}`;
+  return [{ state: "note", subject: "faults", text, fix: "to see its stack, repeat it with PITH_DEBUG=1" }];
 }
 
 export function checkSettings({ env, cwd }: Where): DoctorFinding[] {

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { HOSTS } from "../../hosts/all";
 import { noteHookFired } from "../../store/hook-marks";
 import { isSwitchedOff } from "../../system/env";
-import { attempt } from "../../text/errors";
+import { failOpen } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
 import type { Json } from "../../text/values";
 import { defineOperation, field } from "../ops/operation";
@@ -29,7 +29,7 @@ export const hookCommand = defineOperation({
     if (!hook || event === undefined) return null;
     noteHookFired(context.env, host);
     if (isSwitchedOff(context.env)) return null;
-    return attempt(() => hook.answer(event, hookServices({ ...context, host }))) ?? null;
+    return failOpen(`the hook of ${host}`, () => hook.answer(event, hookServices({ ...context, host }))) ?? null;
   },
   print: (reply) => (reply === null ? "" : `${JSON.stringify(reply)}\n`),
 });

@@ -5,7 +5,7 @@ import { viewOfToolOutput } from "../../output/tool-output";
 import { recordStandingText } from "../../store/ledger";
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";
-import { attempt } from "../../text/errors";
+import { failOpen } from "../../text/errors";
 import { checkpoint } from "../notes/checkpoint" with { load: "lazy" };
 
 export function hookServices(context: Context): HookServices {
@@ -21,7 +21,7 @@ export function hookServices(context: Context): HookServices {
       const profiles = activeProfiles(loadSettings(env, cwd).settings);
       return counted([note, ...profiles.map((profile) => profile.text)].filter(Boolean).join("\n\n"));
     },
-    checkpoint: (past) => counted(attempt(() => checkpoint(past, context))),
+    checkpoint: (past) => counted(failOpen("the checkpoint", () => checkpoint(past, context))),
     fold: (question) => answerFoldQuestion(question, context),
   };
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import { recordFaults } from "../../store/faults";
 import type { Context } from "../../system/context";
-import { PithError } from "../../text/errors";
+import { isProgrammingError, noteFault, PithError } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
 
 export type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;
@@ -94,16 +95,31 @@ export async function perform<Schema extends InputSchema, Result>(
   label: (field: string) => string = (name) => name,
 ): Promise<Result> {
   const parsed = v.safeParse(operation.input, input);
-  if (parsed.success) return operation.run(parsed.output, context);
-  const [issue] = parsed.issues;
+  if (!parsed.success) throw inputError(operation, parsed.issues[0], label);
+  try {
+    return await operation.run(parsed.output, context);
+  } catch (error) {
+    if (isProgrammingError(error)) noteFault(operation.name, error);
+    throw error;
+  } finally {
+    recordFaults(context);
+  }
+}
+
+/** Words a schema's complaint with the field's name and, where it helps, the nearest right one or an example. */
+function inputError(
+  operation: Pick<Operation, "name" | "example" | "input">,
+  issue: v.BaseIssue<unknown>,
+  label: (field: string) => string,
+): PithError {
   const name = issue.path?.[0]?.key;
   const known = Object.keys(operation.input.entries);
-  if (typeof name !== "string") throw new PithError("usage", `the input of ${operation.name} must be an object`);
-  if (!known.includes(name)) throw new PithError("usage", `unknown field ${name}; ${suggestNames(name, known)}`);
-  if (issue.input === undefined) throw new PithError("usage", `${label(name)} is missing; try: ${operation.example}`);
+  if (typeof name !== "string") return new PithError("usage", `the input of ${operation.name} must be an object`);
+  if (!known.includes(name)) return new PithError("usage", `unknown field ${name}; ${suggestNames(name, known)}`);
+  if (issue.input === undefined) return new PithError("usage", `${label(name)} is missing; try: ${operation.example}`);
   const problem = issue.message.startsWith("must") ? `${issue.message}, not ${issue.received}` : issue.message;
   const [, item, inner] = issue.path ?? [];
   const isRecord = inner !== undefined || (item !== undefined && issue.expected === "Object");
   const within = isRecord ? `[${item?.key}]${inner ? `.${inner.key}` : ""}` : "";
-  throw new PithError("usage", `${label(name)}${within} ${problem}`);
+  return new PithError("usage", `${label(name)}${within} ${problem}`);
 }
