@@ -14,7 +14,7 @@ import { root } from "./root.mjs";
 const dist = join(root, "dist");
 
 /** Commands that start another front, and so cannot live in `ops/`. */
-const FRONTS = { mcp: "mcp/command", hook: "hooks/command" };
+const FRONTS = { mcp: "mcp/command", hook: "hook" };
 
 /** No agent waits for these, so they come from the bundle of all commands, which keeps the package small. */
 const SELDOM_RUN = ["completions", "doctor", "eval", "fold", "pack", "proxy", "report", "rewind", "setup"];

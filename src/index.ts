@@ -13,7 +13,7 @@ import type { getCommand } from "./commands/ops/get";
 import type { graphCommand } from "./commands/ops/graph";
 import type { mapCommand } from "./commands/ops/map";
 import type { noteAdd, noteDebt, noteFind, noteRm } from "./commands/ops/note";
-import { type InputSchema, type Operation, operationsOf, perform } from "./commands/ops/operation";
+import { type InputSchema, listOperations, type Operation, perform } from "./commands/ops/operation";
 import type { outlineCommand } from "./commands/ops/outline";
 import type { packList, packNew, packSign, packTest, packTrust } from "./commands/ops/pack";
 import type { readCommand } from "./commands/ops/read";
@@ -195,7 +195,7 @@ export function transformRequest(
   const unknown = policies?.find((policy) => !POLICY_NAMES.includes(policy));
   if (unknown !== undefined)
     throw new PithError("usage", `unknown policy ${unknown}; ${suggestNames(unknown, POLICY_NAMES)}`);
-  return transform(request, { policies }, contextOf(options));
+  return transform(request, { policies }, buildContext(options));
 }
 
 export const fold = {
@@ -233,11 +233,11 @@ type ResultOf<Definition> = Definition extends { print(result: infer Result): st
 /** The library's function for the command of this name. The commands are loaded at the first call. */
 function exported<Definition extends { readonly input: InputSchema }>(name: string) {
   return async (input: v.InferInput<Definition["input"]>, options: Options = {}): Promise<ResultOf<Definition>> => {
-    const operation = operationsOf(allCommands()).find((each) => each.name === name);
-    return perform(operation as Operation<InputSchema, ResultOf<Definition>>, input, contextOf(options));
+    const operation = listOperations(allCommands()).find((each) => each.name === name);
+    return perform(operation as Operation<InputSchema, ResultOf<Definition>>, input, buildContext(options));
   };
 }
 
-function contextOf({ cwd = workingFolder(), env = process.env, warn = () => {} }: Options): Context {
+function buildContext({ cwd = workingFolder(), env = process.env, warn = () => {} }: Options): Context {
   return { cwd, env, warn, ownsProcess: false };
 }

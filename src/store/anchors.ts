@@ -1,5 +1,6 @@
-// Each file in `anchors` holds a path, a NUL and the text that the path had, and is named by digits of their hash.
-// A file named `last-` and a path's hash lists the path's readings, one to a row.
+// Keeps the texts behind anchors, and who has read which lines of a file. A file in `anchors/` holds a path, a NUL and
+// the text that the path had, and is named by nine digits of their hash. A file named `last-HASH` lists one path's
+// readings, one to a row.
 
 import { join } from "node:path";
 import type { Env } from "../system/env";
@@ -29,18 +30,23 @@ export interface FileReading {
 }
 
 const KEPT_READINGS = 500;
-/** Decimal digits cost a token for every three, less than hex. With nine, a mistyped anchor names nothing. */
+/**
+ * An anchor's length. Decimal digits cost a token for every three, less than hex. With nine, a mistyped anchor names
+ * nothing.
+ */
 const DIGITS = 9;
 
-/** Returns the anchor. There is none without a store, or if another text has the same digits. */
+/**
+ * Stores a file's text, and gives its anchor. There is none without a store, or if another text has the same digits.
+ */
 export function saveAnchorSnapshot(env: Env, { path, text }: AnchorSnapshot): string | undefined {
   const content = `${path}\0${text}`;
-  const anchor = digitsOf(content);
-  const known = contentOf(env, anchor);
+  const anchor = anchorDigits(content);
+  const known = readAnchorFile(env, anchor);
   if (known !== undefined) return known === content ? anchor : undefined;
   const store = writableStore(env);
-  if (store) attempt(() => replaceFile(store, pathOf(store, anchor), content));
-  return contentOf(env, anchor) === content ? anchor : undefined;
+  if (store) attempt(() => replaceFile(store, anchorPath(store, anchor), content));
+  return readAnchorFile(env, anchor) === content ? anchor : undefined;
 }
 
 /** Adds to a file's readings. An append is one step, so readers at the same time lose nothing of each other's. */
@@ -59,7 +65,7 @@ export function noteReading(env: Env, path: string, { anchor, reader, lines, edi
     );
 }
 
-/** Oldest first. A row with only an anchor stands for the whole file. */
+/** Reads a file's readings, the oldest first. A row with only an anchor stands for the whole file. */
 export function loadReadings(env: Env, path: string): FileReading[] {
   const stores = (attempt(() => readableStores(env)) ?? []).toReversed();
   const rows = stores.flatMap((store) => fileText(readingsPath(store, path))?.split("\n") ?? []);
@@ -71,7 +77,7 @@ export function loadReadings(env: Env, path: string): FileReading[] {
 }
 
 export function loadAnchorSnapshot(env: Env, anchor: string): AnchorSnapshot | undefined {
-  const content = contentOf(env, anchor);
+  const content = readAnchorFile(env, anchor);
   if (content === undefined) return undefined;
   const end = content.indexOf("\0");
   return { path: content.slice(0, end), text: content.slice(end + 1) };
@@ -80,30 +86,30 @@ export function loadAnchorSnapshot(env: Env, anchor: string): AnchorSnapshot | u
 /** Removes every text that was kept of these files, whose paths lead through no link. */
 export function purgeSnapshots(store: Store, paths: ReadonlySet<string>): void {
   for (const name of namesIn(join(store.root, "anchors")).filter((each) => /^\d+$/.test(each))) {
-    const [path] = fileText(pathOf(store, name))?.split("\0", 1) ?? [];
-    if (path && paths.has(realPath(path))) removeFile(pathOf(store, name));
+    const [path] = fileText(anchorPath(store, name))?.split("\0", 1) ?? [];
+    if (path && paths.has(realPath(path))) removeFile(anchorPath(store, name));
   }
 }
 
-/** Counts as a use. A damaged file counts as missing, so the next read repairs it. */
-function contentOf(env: Env, anchor: string): string | undefined {
+/** Reads an anchor's file, and renews it. A damaged one counts as missing, so the next read repairs it. */
+function readAnchorFile(env: Env, anchor: string): string | undefined {
   for (const store of attempt(() => readableStores(env)) ?? []) {
-    const content = fileText(pathOf(store, anchor));
-    if (content === undefined || digitsOf(content) !== anchor) continue;
-    noteUse(pathOf(store, anchor));
+    const content = fileText(anchorPath(store, anchor));
+    if (content === undefined || anchorDigits(content) !== anchor) continue;
+    noteUse(anchorPath(store, anchor));
     return content;
   }
   return undefined;
 }
 
-function digitsOf(content: string): string {
+function anchorDigits(content: string): string {
   return `${Number.parseInt(sha256(content).slice(0, 12), 16)}`.padStart(DIGITS, "0").slice(-DIGITS);
 }
 
-/** Links give one file several names. */
+/** The file that lists a path's readings. It goes by the real path, since links give one file several names. */
 function readingsPath(store: Store, path: string): string {
   const hash = sha256(realPath(path));
-  return pathOf(store, `last-${hash.slice(0, 16)}`);
+  return anchorPath(store, `last-${hash.slice(0, 16)}`);
 }
 
-const pathOf = ({ root }: Store, anchor: string) => join(root, "anchors", anchor);
+const anchorPath = ({ root }: Store, anchor: string) => join(root, "anchors", anchor);

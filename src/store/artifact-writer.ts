@@ -1,3 +1,5 @@
+// Writes artifacts. Bytes go to a scratch file first, and get their name in one rename once their hash is known.
+
 import { closeSync, fsyncSync, ftruncateSync, futimesSync, renameSync, writeSync } from "node:fs";
 import { descriptorSource } from "../system/file-source";
 import { inFolder, openPrivate, removeFile } from "../system/private-files";
@@ -7,7 +9,7 @@ import { hashSource, sha256 } from "../text/hash";
 import { addMark, artifactPath, entriesUnder, HANDLE_LENGTH, markPath } from "./catalog";
 import { type Store, scratchPath } from "./location";
 
-/** Bytes on their way into the store. Always `discard` a draft, committed or not. */
+/** Bytes on their way into the store. Always call `discard`, whether or not they were committed. */
 export class ArtifactWriter {
   readonly path: string;
   readonly #store: Store;
@@ -94,6 +96,7 @@ export class ArtifactWriter {
   }
 }
 
+/** Stores bytes, and gives their handle. */
 export function putBytes(store: Store, bytes: Uint8Array): string {
   const draft = new ArtifactWriter(store);
   try {
@@ -104,7 +107,10 @@ export function putBytes(store: Store, bytes: Uint8Array): string {
   }
 }
 
-/** The first hash to use a handle keeps it, also once its bytes are gone. A later one takes more digits. */
+/**
+ * Gives the handle for a hash: its first ten digits, or more if another hash has those. The first to use a handle keeps
+ * it, also once its bytes are gone.
+ */
 export function claimHandle(store: Store, hash: string): string {
   const rivals = entriesUnder(store, hash.slice(0, HANDLE_LENGTH));
   const known = rivals.find((entry) => entry.hash === hash);

@@ -1,3 +1,5 @@
+// Opens artifacts by their handles, checked against their hashes, and explains why one cannot be had.
+
 import type { Env } from "../system/env";
 import { type OpenSource, openFileSource } from "../system/file-source";
 import { unlessMissing } from "../system/private-files";
@@ -16,7 +18,7 @@ export interface Artifact {
   close(): void;
 }
 
-/** `gc` can move a file between the listing and the opening, so a miss is believed only when it repeats. */
+/** How often to look for a file before it counts as missing. gc can move it between the listing and the opening. */
 const LOOKS = 4;
 
 /** Opens an artifact whose bytes match its hash, and counts that as a use. */
@@ -35,7 +37,7 @@ export function openArtifact(env: Env, handle: string): Artifact {
   }
 }
 
-/** What each store knows of a handle. A longer part of the hash will do too. */
+/** Finds a handle in each store. A longer part of the hash will do too. */
 export function entriesFor(env: Env, handle: string): CatalogEntry[] {
   if (!HANDLE.test(handle)) {
     const given = JSON.stringify(clip(handle, 70));

@@ -1,4 +1,5 @@
-// A small file for each tool call whose result a provider was asked to clear. It holds that result's handle.
+// Lets `pith get` take a tool call's id, for results that the provider was asked to clear. Each file in `calls/` is
+// named by an id, and holds that result's handle.
 
 import { join } from "node:path";
 import type { Env } from "../system/env";
@@ -7,7 +8,10 @@ import { namesIn, removeFile, writePrivate } from "../system/private-files";
 import { PithError } from "../text/errors";
 import { readableStores, type Store } from "./location";
 
-/** Anthropic's ids start with `toolu_`, and gateways make their own. No handle holds an underscore. */
+/**
+ * Whether a word is a tool call's id, such as `toolu_01AB`. Gateways make their own prefixes. No handle has an
+ * underscore.
+ */
 export function isCallId(word: string): boolean {
   return /^[a-z]{1,20}_[\w-]{1,200}$/i.test(word);
 }

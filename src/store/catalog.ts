@@ -1,4 +1,5 @@
-// All that a store knows of an artifact is in the names of its files, so one listing answers every question.
+// Lists a store's artifacts. All that is known of one is in the names of its files, so one listing answers every
+// question: `HASH` and `HASH.br` hold its bytes, and empty files such as `HASH.pinned` are its marks.
 
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
@@ -67,12 +68,12 @@ export function allEntries(store: Store): CatalogEntry[] {
   return shards.sort().flatMap((shard) => entriesUnder(store, shard));
 }
 
-/** A handle names the artifact that it was printed for, even if a later one starts with the same digits. */
+/** Finds the artifact that a handle was printed for, even if a later one starts with the same digits. */
 export function findEntry(store: Store, handle: string): CatalogEntry | undefined {
   return entriesUnder(store, handle).find((entry) => entry.handle.length <= handle.length);
 }
 
-/** Each holder has a mark of its own, so none can release another's. */
+/** The marks that pin an artifact. The user and each note have their own, so none can release another's. */
 export function listPins(entry: CatalogEntry): ArtifactMark[] {
   return entry.marks.filter((mark) => mark === "pinned" || mark.startsWith("note-"));
 }
@@ -81,7 +82,7 @@ export function isPinned(entry: CatalogEntry): boolean {
   return listPins(entry).length > 0;
 }
 
-/** A file's time of modification is its time of last use. A read-only store cannot note it. */
+/** Renews a file, by setting its time of modification, which gc takes as its last use. A read-only store cannot. */
 export function noteUse(path: string): void {
   const now = new Date();
   attempt(() => utimesSync(path, now, now));

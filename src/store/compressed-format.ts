@@ -1,11 +1,12 @@
-// A compressed artifact: independent brotli frames, then each frame's length (4 bytes), then the original size (6).
+// The format of a compressed artifact, which can be read at any position: independent brotli frames, then each frame's
+// length (4 bytes), then the original size (6 bytes).
 
 import { type ByteSource, readBytes } from "../text/bytes";
 
 const FRAME_BYTES = 256 * 1024;
 const LENGTH_BYTES = 4;
 const SIZE_BYTES = 6;
-/** A reader walks forward while it looks back at single lines, so one frame would be unpacked over and over. */
+/** How many unpacked frames are kept. A reader walks forward and looks back at single lines, so one would not do. */
 const CACHED_FRAMES = 4;
 
 const zlib = () => require("node:zlib") as typeof import("node:zlib");

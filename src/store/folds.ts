@@ -41,41 +41,41 @@ export function foldFiles(stores: readonly Store[]): FoldFile[] {
   );
 }
 
-/** The file's first line is the hash of the rest, so that damage is found before a byte of it is sent. */
+/** Saves a fold. The file's first line is the hash of the rest, so that damage is found before a byte of it is sent. */
 export function writeSavedFold(file: FoldFile, saved: SavedFold): void {
   const json = JSON.stringify(saved);
-  replaceFile(file.store, pathOf(file), `${sha256(json)}\n${json}`);
+  replaceFile(file.store, foldPath(file), `${sha256(json)}\n${json}`);
 }
 
 export function readSavedFold(file: FoldFile): SavedFold {
-  const [hash, json = ""] = readFileSync(pathOf(file), "utf8").split("\n");
+  const [hash, json = ""] = readFileSync(foldPath(file), "utf8").split("\n");
   if (hash !== sha256(json)) throw new Error(`the stored fold ${file.index} is damaged`);
   return JSON.parse(json);
 }
 
-/** Only its name changes, which a full disk still allows. */
+/** Marks a fold as rejected. Only its file's name changes, which a full disk still allows. */
 export function withdrawSavedFold(file: FoldFile): void {
-  renameSync(pathOf(file), pathOf({ ...file, isWithdrawn: true }));
+  renameSync(foldPath(file), foldPath({ ...file, isWithdrawn: true }));
 }
 
 export function noteFoldFileUse(file: FoldFile): void {
-  noteUse(pathOf(file));
+  noteUse(foldPath(file));
 }
 
 /** Removes the folds whose conversations have ended, and returns the handles that the others depend on. */
 export function pruneFolds(store: Store, unusedSince: number): string[] {
   return foldFiles([store]).flatMap((file) => {
     const saved = attempt(() => readSavedFold(file));
-    const lastUse = statSync(pathOf(file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const lastUse = statSync(foldPath(file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (lastUse >= unusedSince || (saved?.transcript && existsSync(saved.transcript)))
       return saved ? [...saved.handles, ...saved.cited] : [];
-    removeFile(pathOf(file));
+    removeFile(foldPath(file));
     return [];
   });
 }
 
 /** All that was stored for the fold with this index, and the index and turns of each fold that holds any of that. */
-export function handlesOfFold(stores: readonly Store[], index: string): string[] {
+export function foldHandles(stores: readonly Store[], index: string): string[] {
   const files = foldFiles(stores);
   if (!files.some((file) => file.index === index)) return [];
   const folds = files.flatMap((file) => attempt(() => readSavedFold(file)) ?? []);
@@ -84,15 +84,15 @@ export function handlesOfFold(stores: readonly Store[], index: string): string[]
   return [...new Set([...own, ...related.flatMap(({ fold, turns }) => [fold.index, turns])])];
 }
 
-/** A record quotes its artifacts, so it may not outlive a purge of one. Without handles, all go. */
+/** Removes the folds that hold these handles, or all. A record quotes its artifacts, so it may not outlive a purge. */
 export function purgeFolds(store: Store, handles?: readonly string[]): void {
   const purged = new Set(handles);
   for (const file of foldFiles([store])) {
     const saved = handles && attempt(() => readSavedFold(file));
-    if (!saved || [...saved.handles, ...saved.cited].some((handle) => purged.has(handle))) removeFile(pathOf(file));
+    if (!saved || [...saved.handles, ...saved.cited].some((handle) => purged.has(handle))) removeFile(foldPath(file));
   }
 }
 
-function pathOf({ store, key, index, isWithdrawn }: FoldFile): string {
+function foldPath({ store, key, index, isWithdrawn }: FoldFile): string {
   return join(store.root, "folds", `${key}-${index}${isWithdrawn ? ".withdrawn" : ""}`);
 }

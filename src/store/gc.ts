@@ -1,3 +1,5 @@
+// Keeps a store within its limits: removes what is old, compresses the rest, and then removes the oldest until it fits.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { openFileSource } from "../system/file-source";
@@ -41,7 +43,7 @@ export interface GcResult {
 }
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-/** An address that was just printed must work, whatever the limits. */
+/** Nothing this recent is removed, whatever the limits, since an address that was just printed must work. */
 const GRACE_MS = 5 * 60 * 1000;
 const MARK_DAYS = 90;
 const LEDGER_DAYS = 400;
@@ -98,8 +100,9 @@ function collect(store: Store, { keepDays, maxStoreBytes }: StoreLimits): GcResu
 }
 
 /**
- * What must go for the store to fit. A command can be run again, but an edit's copy of a file may be the only one. So
- * those go only where they pass the limit by themselves, and never those of an edit that deleted a file.
+ * Picks what must go for the store to fit, output first. A command can be run again, but an edit's copy of a file may
+ * be the only one. So those copies go only where they pass the limit by themselves, and never if the edit deleted a
+ * file.
  */
 function beyondLimit(
   store: Store,
@@ -124,22 +127,22 @@ function beyondLimit(
   return [...oldestOver(output, totalDiskBytes(held) - totalDiskBytes(oldCopies)), ...oldCopies];
 }
 
-/** Oldest first. What a live conversation points at stays, like a pin. */
+/** Lists what may be removed, the oldest first. What a live conversation points at stays, as if it were pinned. */
 function removable(holdings: readonly StoredItem[], latched: ReadonlySet<string>): StoredItem[] {
   return holdings
     .filter(({ id, pinned, lastUse }) => !pinned && !latched.has(id) && lastUse < Date.now() - GRACE_MS)
     .sort((a, b) => a.lastUse - b.lastUse);
 }
 
-/** A file that has gone meanwhile, or a full disk, only means that nothing is saved this time. */
+/** Compresses an item's files. If one has gone meanwhile, or the disk is full, nothing is saved this time. */
 function compressItem({ entry, files }: StoredItem): boolean {
   const done = files.filter((file) => entry && isWorthCompressing(file) && attempt(() => compress(entry, file)));
   return done.length > 0;
 }
 
 /**
- * A pid may have been reused, or belong to another sandbox. A draft survives the loss of its name, so a wrong
- * guess is harmless; a pipe must keep its name until it is opened.
+ * Whether a scratch file's process has gone. Its pid may have been reused, or belong to another sandbox. A wrong guess
+ * does a writer no harm, since it keeps its descriptor; but a pipe needs its name until it is opened.
  */
 function isLeftOver({ pid, stats }: FileStats & { readonly pid: number }): boolean {
   const idleMs = Date.now() - stats.mtimeMs;
@@ -163,7 +166,7 @@ function daysAgo(days: number): number {
   return Date.now() - days * DAY_MS;
 }
 
-/** A file takes a whole block however small it is. */
+/** A file takes a whole block however small it is, so one below this size is not worth compressing. */
 const BLOCK_BYTES = 4096;
 
 function isWorthCompressing({ path, stats }: FileStats): boolean {

@@ -1,3 +1,5 @@
+// Gives gc and purge one view of artifacts and runs: their files, sizes and last use, and safe ways to remove them.
+
 import { lstatSync, renameSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { namesIn, randomName, removeFile, unlessMissing, writePrivate } from "../system/private-files";
@@ -50,6 +52,7 @@ export function runItem(store: Store, id: string): StoredItem {
   return { store, id, pinned: false, ...measure(paths.length > 0 ? paths : [folder]) };
 }
 
+/** Gives the stats of those paths that exist. */
 export function statFiles(paths: readonly string[]): FileStats[] {
   return paths.flatMap((path) => {
     const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -61,7 +64,7 @@ export function totalDiskBytes(holdings: readonly StoredItem[]): number {
   return sumBy(holdings, (holding) => holding.diskBytes);
 }
 
-/** Removes a holding, unless it was stored again or used since it was seen. */
+/** Removes an item, unless it was stored again or used since it was listed. */
 export function expire({ store, id, entry, files }: StoredItem): boolean {
   if (!entry) {
     removeRun(store, id, "expired");
@@ -78,8 +81,9 @@ export function removeRun(store: Store, id: string, fate: RemovalReason): void {
 }
 
 /**
- * Checking and then unlinking could lose bytes that were stored in between. So the file first moves to a name that
- * no writer uses, and is checked there. That name is a copy like any other, so a kill at any point loses nothing.
+ * Removes an artifact's file, unless it has changed since it was listed. Checking and then unlinking could lose bytes
+ * that were stored in between. So the file first moves to a name that no writer uses, and is checked there. That name
+ * is a copy like any other, so a kill at any point loses nothing.
  */
 export function removeIfUnchanged({ store, hash }: CatalogEntry, { path, stats }: FileStats): boolean {
   const aside = `${artifactPath(store, hash)}.${randomName()}${path.endsWith(COMPRESSED) ? COMPRESSED : ""}`;

@@ -1,5 +1,6 @@
-// What the proxy has changed in conversations. A batch holds the changes made at one request, and is named by its
-// hash. Each request leaves a trail: the names of the batches that it was sent with. Times are times of last use.
+// Keeps what the proxy has changed in conversations, so that later requests get the same bytes and the cache holds. In
+// `latches/`, a batch holds the changes made at one request, and is named by its hash. Each request leaves a trail: the
+// names of the batches that it was sent with. A file's time is its last use.
 
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -31,7 +32,7 @@ interface Held {
 
 const BATCH = ".batch";
 
-export const hasLatches = (store: Store) => existsSync(pathOf(store, ""));
+export const hasLatches = (store: Store) => existsSync(latchPath(store, ""));
 
 export function readTrail(stores: readonly Store[], key: string): Trail | undefined {
   return stores.map((store) => read<Trail>(store, key)).find((trail) => Array.isArray(trail?.batches));
@@ -41,9 +42,9 @@ export function writeTrail(store: Store, key: string, trail: Trail): void {
   write(store, key, trail);
 }
 
-/** Counts as a use. A batch that is gone or damaged is empty: the host still has the text. */
+/** Reads a batch, and renews it. One that is gone or damaged is empty, since the host still has the original text. */
 export function useBatch<Change extends Held>(stores: readonly Store[], name: string): Change[] {
-  for (const store of stores) noteUse(pathOf(store, name + BATCH));
+  for (const store of stores) noteUse(latchPath(store, name + BATCH));
   return stores.map((store) => changesIn<Change>(store, name + BATCH)).find(({ length }) => length > 0) ?? [];
 }
 
@@ -54,16 +55,17 @@ export function writeBatch(store: Store, name: string, changes: readonly Held[])
 /** Removes what has not been used since `time`, and returns the handles that the rest depends on. */
 export function pruneLatches(store: Store, time: number): Set<string> {
   for (const name of names(store)) {
-    const lastUse = statSync(pathOf(store, name), { throwIfNoEntry: false })?.mtimeMs ?? time;
-    if (lastUse < time) removeFile(pathOf(store, name));
+    const lastUse = statSync(latchPath(store, name), { throwIfNoEntry: false })?.mtimeMs ?? time;
+    if (lastUse < time) removeFile(latchPath(store, name));
   }
   return new Set(names(store).flatMap((name) => handlesIn(store, name)));
 }
 
-/** A view quotes its artifact and a stub points at it, so neither may outlive a purge. Without handles, all go. */
+/** Removes the batches that name these handles, or all. A view quotes its artifact, so it may not outlive a purge. */
 export function purgeLatches(store: Store, handles?: readonly string[]): void {
   for (const name of names(store)) {
-    if (!handles || handlesIn(store, name).some((handle) => handles.includes(handle))) removeFile(pathOf(store, name));
+    if (!handles || handlesIn(store, name).some((handle) => handles.includes(handle)))
+      removeFile(latchPath(store, name));
   }
 }
 
@@ -78,11 +80,11 @@ function changesIn<Change extends Held>(store: Store, name: string): Change[] {
 
 function read<Content>(store: Store, name: string): Content | undefined {
   // Most keys that are tried have no file, and a failed read is slow.
-  return existsSync(pathOf(store, name)) ? fileJson(pathOf(store, name)) : undefined;
+  return existsSync(latchPath(store, name)) ? fileJson(latchPath(store, name)) : undefined;
 }
 
 function write(store: Store, name: string, content: unknown): void {
-  const path = pathOf(store, name);
+  const path = latchPath(store, name);
   inFolder(path, () => replaceFile(store, path, JSON.stringify(content)));
 }
 
@@ -90,6 +92,6 @@ function names(store: Store): string[] {
   return namesIn(join(store.root, "latches"));
 }
 
-function pathOf(store: Store, name: string): string {
+function latchPath(store: Store, name: string): string {
   return join(store.root, "latches", name);
 }

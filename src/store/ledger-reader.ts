@@ -1,3 +1,5 @@
+// Reads the ledger back, and skips lines that are damaged. It is apart from the writer, which every command loads.
+
 import * as v from "valibot";
 import { fileText } from "../system/paths";
 import { attempt } from "../text/errors";
@@ -23,7 +25,7 @@ const time = v.pipe(
 const placed = { time, project: v.pipe(v.string(), v.maxLength(MAX_PATH)), host: label };
 const shown = { ...placed, shownBytes: count };
 
-/** What pith reads of each kind of line. One that differs is damaged, or from a newer pith. */
+/** The fields that pith reads of each kind of line. A line that differs is damaged, or from a newer pith. */
 const READABLE = v.variant("kind", [
   v.object({ kind: v.literal("get"), ...shown }),
   v.object({ kind: v.literal("standing"), ...shown }),
@@ -73,7 +75,7 @@ const READABLE = v.variant("kind", [
 
 const FAULT = v.object({ kind: v.literal("fault"), ...placed, where: v.string(), cause: v.string() });
 
-/** Newest first. Damaged lines are skipped. */
+/** Gives a store's ledger lines, the newest first. */
 export function* readLedger(store: Store): Generator<LedgerLine> {
   const marked = markedFaults(store).sort((a, b) => compareText(b.time, a.time));
   for (const line of writtenLines<LedgerLine>(store, READABLE)) {

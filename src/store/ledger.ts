@@ -1,3 +1,6 @@
+// The ledger: one line of JSON for each view, fetch, request, fold and fault, in a file for each month. The report and
+// doctor are made from it.
+
 import { join } from "node:path";
 import type { Env } from "../system/env";
 import { namesIn, removeFile, writePrivate } from "../system/private-files";
@@ -132,12 +135,12 @@ export type LedgerLine = LedgerEntry & { readonly time: string };
 
 const MONTH_FILE = /^\d{4}-\d\d\.jsonl$/;
 
-/** It never throws. */
+/** Adds a line. It never throws, since bookkeeping must not fail a command. */
 export function addToLedger(store: Store, entry: LedgerEntry | FaultEntry): void {
   attempt(() => appendLine(store, entry));
 }
 
-/** One appending write, so that lines of concurrent commands never mix. */
+/** Adds a line, or throws. It is one appending write, so that lines of concurrent commands never mix. */
 export function appendLine(store: Store, entry: LedgerEntry | FaultEntry): void {
   const time = new Date().toISOString();
   writePrivate(ledgerPath(store, monthFile(time)), `${JSON.stringify({ time, ...entry })}\n`, "a");

@@ -1,3 +1,6 @@
+// Finds and creates the store. It is the user's state folder, or an owner-only temporary one where that cannot be
+// written.
+
 import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Env, stateFolder } from "../system/env";
@@ -32,10 +35,11 @@ const OWN_NAMES = [
   "edits",
   "journal",
   "notes",
+  "calls",
   ".gitignore",
 ];
 
-/** The state folder, or the temporary one where a sandbox or a full disk forbids that. */
+/** The store to write to: the state folder, or the temporary one where a sandbox or a full disk forbids that. */
 export function writableStore(env: Env): Store | undefined {
   const state = stateFolder(env);
   return (
@@ -66,7 +70,7 @@ export function readableStores(env: Env): Store[] {
   return stores;
 }
 
-/** For a command that lists or changes all there is, and so must say when it passes a store over. */
+/** The readable stores, with a warning if one was passed over. It is for commands that list or change all there is. */
 export function listStores({ env, warn }: { readonly env: Env; warn(message: string): void }): Store[] {
   const stores = readableStores(env);
   const passedOver = newerStoreError(env);
@@ -82,12 +86,12 @@ export function newerStoreError(env: Env): PithError | undefined {
   return new PithError("refused", `the store at ${store.root} ${formats}; upgrade pith to read it`);
 }
 
-/** A fresh path. The pid in its name lets `gc` tell when it was left behind. */
+/** Gives a fresh path in the store's `tmp/`. The pid in its name lets gc tell when it was left behind. */
 export function scratchPath(store: Store): string {
   return join(store.root, "tmp", `${process.pid}-${randomName()}`);
 }
 
-/** A reader sees the old text or the new, never a part. */
+/** Writes a file by renaming a scratch file over it, so that a reader sees the old text or the new, never a part. */
 export function replaceFile(store: Store, path: string, text: string | Buffer): void {
   const scratch = scratchPath(store);
   try {
@@ -99,6 +103,7 @@ export function replaceFile(store: Store, path: string, text: string | Buffer): 
   }
 }
 
+/** Creates the store if need be, and proves that it can be written. Gives nothing for one of a newer format. */
 function prepare(store: Store): Store | undefined {
   const format = readFormat(store);
   if (!format) create(store);
@@ -148,7 +153,7 @@ function fallbackFolder(env: Env): string {
   return resolve(env.TMPDIR || "/tmp", `pith-${process.getuid?.() ?? "user"}`);
 }
 
-/** Anyone can make a folder or a link of that name in a shared temporary folder. */
+/** Whether a folder is this user's and closed to others. Anyone can make a folder or a link of that name in /tmp. */
 function isOursAlone(folder: string): boolean {
   const stats = attempt(() => lstatSync(folder));
   if (!stats?.isDirectory()) return false;

@@ -1,3 +1,5 @@
+// Removes stored text for good, with everything else in the store that repeats it.
+
 import type { Env } from "../system/env";
 import { removeFile } from "../system/private-files";
 import { readBytes } from "../text/bytes";
@@ -7,7 +9,7 @@ import { entriesFor, openArtifact } from "./artifacts";
 import { indexFiles, purgeCaches } from "./caches";
 import { addMark, allEntries, type CatalogEntry, findEntry, listPins, markPath } from "./catalog";
 import { editHandles, findEdit, pruneEdits, recordedEdits, type StoredEdit } from "./edits";
-import { handlesOfFold, purgeFolds } from "./folds";
+import { foldHandles, purgeFolds } from "./folds";
 import { scratchFiles } from "./gc";
 import { artifactItem, removeRun, runItem, type StoredItem, totalDiskBytes } from "./items";
 import { purgeLatches } from "./latches";
@@ -49,7 +51,9 @@ export function purgeNamed(env: Env, ids: readonly string[], withPinned: boolean
   return purge([...distinct.values()], withPinned);
 }
 
-/** Drafts go too. A command that is still running keeps its own by its descriptor, and stores it when it ends. */
+/**
+ * Removes everything, scratch files too. A running command keeps its own by its descriptor, and stores it when it ends.
+ */
 export function purgeAll(stores: readonly Store[], withPinned: boolean): PurgeResult {
   for (const { path, stats } of stores.flatMap(scratchFiles)) if (stats.isFile()) removeFile(path);
   for (const store of stores) {
@@ -111,7 +115,7 @@ function readArtifactText(env: Env, handle: string): string {
 }
 
 function foldedEntries(env: Env, index: string): CatalogEntry[] {
-  return handlesOfFold(readableStores(env), index)
+  return foldHandles(readableStores(env), index)
     .flatMap((handle) => entriesFor(env, handle))
     .filter(isStoredOrPinned);
 }

@@ -1,4 +1,5 @@
-// The failures that each command last reported, in a file named after the command and its folder.
+// Remembers the failures that each command last reported, so that a view can say which are new. Each file in `history/`
+// is named after a command and its folder.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -9,7 +10,7 @@ import { attempt } from "../text/errors";
 import { statFiles } from "./items";
 import { replaceFile, type Store } from "./location";
 
-/** Never throws: without its history, a view only lacks the comparison. */
+/** One command's history. It never throws: without it, a view only lacks the comparison. */
 export class RunHistory implements EarlierRuns {
   readonly #path: string;
   #isUpToDate = false;
@@ -32,7 +33,9 @@ export class RunHistory implements EarlierRuns {
     attempt(() => inFolder(this.#path, () => replaceFile(this.store, this.#path, JSON.stringify(failures))));
   }
 
-  /** For a run whose failures were not read: a success had none, and of any other nothing is known. */
+  /**
+   * Updates the history after a run whose failures were not read. A success had none; of any other, nothing is known.
+   */
   settle(exit: number): void {
     if (this.#isUpToDate || !existsSync(this.#path)) return;
     if (exit === 0) this.remember([]);
@@ -50,7 +53,9 @@ function historyFolder({ root }: Store): string {
   return join(root, "history");
 }
 
-/** Two 32-bit hashes. Every run needs its name, and `node:crypto` takes longer to load than a small run takes. */
+/**
+ * Names a file by two 32-bit hashes. Every run needs it, and `node:crypto` takes longer to load than a small run takes.
+ */
 function nameFor(text: string): string {
   let [first, second] = [0x811c9dc5, 0x2545f491];
   for (let index = 0; index < text.length; index++) {

@@ -1,4 +1,4 @@
-// A run gives an address to output that has no hash yet: a slow command's, or a background job's.
+// Gives an address, a run id, to output that has no hash yet: that of a slow command, or of a background job.
 
 import { existsSync, linkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
@@ -40,6 +40,7 @@ export interface OpenRun {
 const STREAM_NAMES: readonly StreamName[] = ["stdout", "stderr"];
 const FACTS = "run.json";
 
+/** The folder of one run, as its own process writes it. */
 export class RunRecord {
   readonly id: string;
   readonly #store: Store;
@@ -53,7 +54,7 @@ export class RunRecord {
     replaceFile(store, this.#path(FACTS), JSON.stringify(this.#facts));
   }
 
-  /** Makes a growing draft readable under the id. */
+  /** Makes output that is still being written readable under the run's id. */
   follow(name: StreamName, draft: ArtifactWriter): void {
     try {
       linkSync(draft.path, this.#path(name));
@@ -70,7 +71,7 @@ export class RunRecord {
     return path;
   }
 
-  /** Never throws: if the outcome cannot be noted, the run reads as lost and keeps its output. */
+  /** Notes how the run ended. It never throws: if that fails, the run reads as lost and keeps its output. */
   finish(outcome: RunOutcome): void {
     attempt(() => {
       replaceFile(this.#store, this.#path(FACTS), JSON.stringify({ ...this.#facts, ...outcome }));
@@ -78,7 +79,7 @@ export class RunRecord {
     });
   }
 
-  /** For a run whose id nobody was told. Never throws. */
+  /** Removes a run whose id nobody was told. It never throws. */
   discard(): void {
     attempt(() => rmSync(runFolder(this.#store, this.id), { recursive: true, force: true }));
   }
@@ -92,7 +93,7 @@ export function isRunId(text: string): boolean {
   return /^run-[0-9a-f]{8}$/.test(text);
 }
 
-/** Each stream is its artifact, or what there is of it so far, followed by any late output. */
+/** Opens a run's streams. Each is its artifact, or what there is of it so far, followed by any late output. */
 export function openRun(env: Env, id: string): OpenRun {
   const folder = runFolder(storeOfRun(env, id), id);
   const opened: Pick<OpenSource, "close">[] = [];
@@ -123,7 +124,7 @@ export function openRun(env: Env, id: string): OpenRun {
   }
 }
 
-/** A run is lost when its process has gone without noting an outcome. */
+/** Reads a run's facts and state. It is lost if its process has gone without noting an outcome. */
 export function readRun(folder: string): Partial<RunFacts> & { readonly state: RunState } {
   const read = (): Partial<RunFacts> => fileJson(join(folder, FACTS)) ?? {};
   const { pid } = read();

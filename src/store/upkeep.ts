@@ -1,4 +1,5 @@
-// The file `upkeep` holds the time of the last gc, then one line for the size of each capture since.
+// Starts gc in the background, once an hour or when much has been stored. The file `upkeep` holds the time of the last
+// gc, and then one line for the size of each capture since.
 
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -11,7 +12,7 @@ import { replaceFile, type Store } from "./location";
 const INTERVAL_MS = 60 * 60 * 1000;
 const SHARE_OF_LIMIT = 0.1;
 const FOLDER_VARIABLE = /^(?:HOME|USERPROFILE|PITH_HOME|TMPDIR)$/;
-/** The last two let this Node start at all. */
+/** Other variables that gc gets: pith's own, and those without which this Node would not start. */
 const OTHER_VARIABLE = /^(?:PITH_\w+|XDG_(?:STATE|CONFIG)_HOME|(?:DY)?LD_LIBRARY_PATH|ELECTRON_RUN_AS_NODE)$/;
 
 /** Starts a detached `pith store gc` when one is due. It never throws or waits. */
@@ -49,7 +50,7 @@ function startGc(env: Env, launcher: string): void {
     .unref();
 }
 
-/** What finds the store and its limits, from any folder. */
+/** Keeps only the variables that find the store and its limits, with their paths made absolute. */
 export function gcEnv(env: Env): Env {
   const kept: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {

@@ -1,3 +1,5 @@
+// The `Context` that a front builds once and every operation is given: who is calling, from where, and how to answer.
+
 import { isAbsolute } from "node:path";
 import { attempt } from "../text/errors";
 import type { Env } from "./env";

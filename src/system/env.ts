@@ -1,3 +1,5 @@
+// Reads the environment: the user's folders, by the XDG rules, and the switch `PITH=off`.
+
 import { isAbsolute, join } from "node:path";
 import { PithError } from "../text/errors";
 

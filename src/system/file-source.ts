@@ -1,3 +1,5 @@
+// Reads a file as a `ByteSource`, so that pure code can walk it in flat memory.
+
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { ByteSource } from "../text/bytes";
 
@@ -5,7 +7,7 @@ export interface OpenSource extends ByteSource {
   close(): void;
 }
 
-/** The file as it is now: bytes that are appended later are not seen. */
+/** Opens a file as it is now. Bytes that are appended later are not seen. */
 export function openFileSource(path: string): OpenSource {
   const fd = openSync(path, "r");
   let isOpen = true;

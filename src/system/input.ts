@@ -1,3 +1,5 @@
+// Reads a file or standard input in chunks or as JSON lines, with errors that name the cause.
+
 import { closeSync, openSync, readSync } from "node:fs";
 import { resolve } from "node:path";
 import { createDecoder } from "../text/decode";

@@ -22,6 +22,7 @@ export function realPath(path: string, links = 0): string {
   return realPath(isAbsolute(target) ? target : `${folder}${sep}${target}`, links + 1);
 }
 
+/** Whether a path is the folder or lies below it. Neither is resolved through links. */
 export function folderHolds(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
@@ -39,7 +40,7 @@ export function findAbove(start: string, name: string): string | undefined {
     .find(existsSync);
 }
 
-/** Outside git, the folder itself. */
+/** The top of the git checkout that holds a folder or, outside git, the folder itself. */
 export const repositoryRoot = (folder: string) => dirname(findAbove(folder, ".git") ?? resolve(folder, ".git"));
 
 /** The path and those of its folders that do not exist. */

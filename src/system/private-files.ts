@@ -1,10 +1,11 @@
-// Captures are sensitive: everything here is owner-only from its creation, whatever the umask.
+// Makes and removes the store's files. Output may hold secrets, so all are owner-only from their creation, whatever the
+// umask.
 
 import { chmodSync, closeSync, fchmodSync, mkdirSync, openSync, readdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { attempt, errorCode } from "../text/errors";
 
-/** Returns false if the folder was already there. */
+/** Makes a folder and any above it. Gives false if it was already there. */
 export function makeFolder(path: string): boolean {
   try {
     inFolder(path, () => mkdirSync(path, 0o700));
@@ -42,7 +43,7 @@ export function writePrivate(path: string, text: string | Buffer, flags = "w"): 
   }
 }
 
-/** Another process may have got there first, which is no error. */
+/** Does work on a file, and gives `undefined` if the file is gone. Another process may have removed it first. */
 export function unlessMissing<T>(work: () => T): T | undefined {
   try {
     return work();
@@ -56,11 +57,12 @@ export function removeFile(path: string): void {
   unlessMissing(() => unlinkSync(path));
 }
 
+/** Lists a folder. One that is missing is empty. */
 export function namesIn(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder)) ?? [];
 }
 
-/** Eight hex digits. They only have to differ, so `node:crypto` is not worth loading. */
+/** Gives eight random hex digits. They only have to differ, so `node:crypto` is not worth loading. */
 export function randomName(): string {
   return Math.floor(Math.random() * 2 ** 32)
     .toString(16)

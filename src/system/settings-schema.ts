@@ -1,3 +1,5 @@
+// Defines each setting: its name, its default, and how its value is checked.
+
 import * as v from "valibot";
 import { attempt } from "../text/errors";
 

@@ -1,4 +1,5 @@
-// A layer is what one source of settings says. A fault in it costs as little as it can, and becomes one line.
+// Loads the settings from their layers: the user's file, the project's file and the variables. A fault in one costs as
+// little as it can, and becomes a one-line problem.
 
 import { join } from "node:path";
 import * as v from "valibot";

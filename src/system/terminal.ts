@@ -1,3 +1,5 @@
+// Writes to this process's stdout and stderr, and notices when a reader has gone or a write has failed.
+
 import { fstatSync, writeSync } from "node:fs";
 import { attempt, errorCode, errorMessage } from "../text/errors";
 

@@ -17,7 +17,7 @@ export class FileFault extends Error {
   }
 }
 
-/** `undefined` if there is no such file. */
+/** Reads a small file, or gives `undefined` if there is none. Throws a `FileFault` that names any other cause. */
 export function readUserFile(path: string, maxBytes = MAX_FILE_BYTES): Buffer | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -51,18 +51,20 @@ export function parseToml(path: string, text: string): Record<string, unknown> {
   }
 }
 
-/** The parser keeps no positions, so a key's line is found by its spelling. */
+/** Gives `path:line` for a TOML key. The parser keeps no positions, so the line is found by the key's spelling. */
 export function locateKey(path: string, text: string, key: string): string {
   const index = text.split("\n").findIndex((line) => /^[\s["']*([\w-]+)/.exec(line)?.[1] === key);
   return index < 0 ? path : `${path}:${index + 1}`;
 }
 
-/** Only the first fault is said beside a view, since it counts against the view's bound. */
+/**
+ * Picks the one problem that is said beside a view. It counts against the view's bound, so there is room for no more.
+ */
 export function firstProblem(problems: readonly string[]): string | undefined {
   return problems[0]?.slice(0, 300);
 }
 
-/** An address may hold a password. */
+/** Quotes a setting's value for an error, without the password that an address may hold. */
 export function formatValue(value: unknown): string {
   return clip(typeof value === "number" ? `${value}` : JSON.stringify(value).replace(/:\/\/.*@/, "://***@"), 60);
 }

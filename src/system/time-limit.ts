@@ -1,3 +1,5 @@
+// Stops work that takes too long, such as a user's regular expression that backtracks without end.
+
 import { errorCode } from "../text/errors";
 
 // Several times what a digest needs. Shapes read only the first and last few megabytes line by line.
@@ -33,7 +35,7 @@ export function withinTimeLimit<T>(bytes: number, work: () => T): T {
   throw new Overdue(`stopped after ${timeout / 1000} s`);
 }
 
-/** For a library's parser, which odd input can make very slow. A short input is not worth the cost of a limit. */
+/** Runs a library's parser, which odd input can make very slow. A short input is not worth the cost of a limit. */
 export function parseWithTimeLimit<T>(input: string | readonly string[], parse: () => T): T {
   const { length } = `${input}`;
   return length < SHORT_INPUT ? parse() : withinTimeLimit(length, parse);

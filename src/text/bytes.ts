@@ -1,3 +1,5 @@
+// `ByteSource`: bytes that can be read at any position, whether they are in memory or in a file.
+
 /** Bytes that can be read at any position, so that pure code handles gigabytes in flat memory. */
 export interface ByteSource {
   readonly size: number;

@@ -1,3 +1,5 @@
+// Shortens a text to a width, and marks each cut with an ellipsis.
+
 const isLowSurrogate = (code: number) => code >= 0xdc00 && code <= 0xdfff;
 
 /** Like `slice`, but never between the halves of a character. */

@@ -1,3 +1,5 @@
+// Removes what a terminal would not show: colours, redrawn text and control bytes.
+
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this module's subject
 
 export const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])/g;

@@ -1,6 +1,8 @@
+// SHA-256 of a text or a byte source, as hex.
+
 import { type ByteSource, chunks } from "./bytes";
 
-/** `node:crypto` is slow to load, and most runs hash nothing. */
+/** Starts a hash. `node:crypto` is loaded only now, since it is slow to load and most runs hash nothing. */
 const start = () => (require("node:crypto") as typeof import("node:crypto")).createHash("sha256");
 
 export function sha256(data: Uint8Array | string): string {

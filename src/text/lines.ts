@@ -1,3 +1,5 @@
+// Walks a byte source line by line in flat memory, and turns a line into text that is fit to show.
+
 import { type ByteSource, readBytes } from "./bytes";
 import { plainLine } from "./escapes";
 import { findKeyBlocks, type KeyBlock, redactLine } from "./redact";

@@ -1,3 +1,5 @@
+// Small functions on lists that JavaScript lacks.
+
 export function sumBy<Item>(items: readonly Item[], count: (item: Item) => number): number {
   return items.reduce((sum, item) => sum + count(item), 0);
 }
@@ -10,7 +12,10 @@ export function bestFirst<Item>(items: readonly Item[], scoreOf: (item: Item, in
     .map(({ item }) => item);
 }
 
-/** By code units. `localeCompare` differs between machines, and its tables take a quarter of Node's start-up to load. */
+/**
+ * Orders texts by code units. `localeCompare` differs between machines, and loading it adds a quarter to Node's
+ * start-up.
+ */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }

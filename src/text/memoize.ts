@@ -1,3 +1,5 @@
+// Remembers a function's results.
+
 /** Does the work once for each key. */
 export function memoize<Value>(work: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>();

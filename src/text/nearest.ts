@@ -1,3 +1,5 @@
+// Finds what a wrong name most likely meant, for errors that end in "did you mean".
+
 import { distance } from "fastest-levenshtein";
 
 /** The known names that a wrong one most likely meant, best first. */

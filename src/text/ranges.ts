@@ -1,3 +1,5 @@
+// Reads, prints and cuts ranges of lines, such as `10-40,90-`.
+
 import { PithError } from "./errors";
 
 /** Lines by number, 1-based and inclusive. An open range ends at `Infinity`. */

@@ -1,3 +1,5 @@
+// Masks credentials in text that is about to be shown.
+
 import { type ByteSource, readBytes } from "./bytes";
 import { assignsSecret } from "./credentials/assigned";
 import { despitePadding, findSecrets } from "./credentials/find";

@@ -1,8 +1,11 @@
-/** `toLocaleString` would load the locale tables, which costs more than a whole digest. */
+// Words numbers, sizes and tables for people, and quotes words for a shell.
+
+/** Writes 20001 as `20,001`. `toLocaleString` would load the locale tables, which costs more than a whole digest. */
 export function formatCount(count: number): string {
   return count < 1000 ? `${count}` : `${count}`.replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
+/** Writes a count with its noun: `1 file`, `2 files`. */
 export function pluralize(count: number, noun: string, plural = `${noun}s`): string {
   return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
@@ -27,6 +30,7 @@ export function alignColumns(rows: readonly (readonly string[])[], textColumns =
   return rows.map((row) => row.map(pad).join("  ").trimEnd());
 }
 
+/** Joins lines, with a line break after each. */
 export function joinLines(lines: readonly string[]): string {
   return lines.map((line) => `${line}\n`).join("");
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { hookServices } from "../../src/commands/hooks/services";
+import { hookServices } from "../../src/commands/hook";
 import { HOSTS } from "../../src/hosts/all";
 import { hookLastFired } from "../../src/store/hook-marks";
 import { readLedger } from "../../src/store/ledger-reader";

@@ -2,10 +2,10 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { catalog } from "../../src/commands/cli/catalog";
-import { inputOf, requestOf } from "../../src/commands/mcp/request";
+import { buildInput, readRequest } from "../../src/commands/mcp/request";
 import { listTools } from "../../src/commands/mcp/tools";
 import { offeredOperations } from "../../src/commands/ops/offered";
-import { operationsOf } from "../../src/commands/ops/operation";
+import { listOperations } from "../../src/commands/ops/operation";
 import { sandbox } from "../support/sandbox";
 import { connect } from "./client";
 
@@ -23,7 +23,7 @@ test("the standing text is at most 1,000 tokens, and the same on each start", as
 });
 
 test("every operation that declares an offer is served, and none that runs programs", () => {
-  const declared = operationsOf(catalog).filter(({ mcp }) => mcp);
+  const declared = listOperations(catalog).filter(({ mcp }) => mcp);
   expect(names(offeredOperations()).sort()).toEqual(names(declared).sort());
   expect(
     names(offeredOperations()).filter((name) => /^(run|eval|pack|setup|doctor|hook|mcp|proxy)\b/.test(name)),
@@ -54,8 +54,8 @@ test("an operation that writes cannot be reached through a read-only tool", () =
   const offered = [...offeredOperations(), writer];
   const tools = listTools(offered).filter(({ description }) => description.includes("patch(changes)"));
   expect(tools).toMatchObject([{ name: "change", annotations: { readOnlyHint: false } }]);
-  expect(() => requestOf(offered, "more", { op: "patch" })).toThrow('call the tool change with op "patch"');
-  expect(requestOf(offered, "change", { op: "patch" }).operation).toBe(writer);
+  expect(() => readRequest(offered, "more", { op: "patch" })).toThrow('call the tool change with op "patch"');
+  expect(readRequest(offered, "change", { op: "patch" }).operation).toBe(writer);
 });
 
 test("a nested input keeps its structure in the schema", () => {
@@ -80,5 +80,5 @@ test.each([
   ["more", { op: "digest", file: "a", exit: 0 }, { file: "a", exit: 0 }],
   ["more", { op: "store_list", input: { limit: "5" } }, { limit: 5 }],
 ])("a slip is mended: %s %j", (tool, args, input) => {
-  expect(inputOf(requestOf(offeredOperations(), tool, args))).toEqual(input);
+  expect(buildInput(readRequest(offeredOperations(), tool, args))).toEqual(input);
 });

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addNote } from "../../src/commands/notes/change";
+import { addNote } from "../../src/commands/notes/add-remove";
 import { activeProfiles } from "../../src/hosts/setup/profiles";
 import { digest, note, store } from "../../src/index";
 import { sandbox } from "../support/sandbox";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SCHEMA_TOOL } from "../../src/commands/mcp/wrap/own-tools";
 import { McpRelay } from "../../src/commands/mcp/wrap/relay";
+import { SCHEMA_TOOL } from "../../src/commands/mcp/wrap/tools";
 import { attempt } from "../../src/text/errors";
 import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../src/text/json-edits";
 import { linesOf } from "../retrieve/stored";

@@ -3,12 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
+import { describeFields } from "../../src/commands/cli/arguments";
 import { catalog } from "../../src/commands/cli/catalog";
-import { fieldsOf } from "../../src/commands/cli/fields";
-import { schemaOf } from "../../src/commands/mcp/schema";
-import { toolOf } from "../../src/commands/mcp/tools";
+import { toolName, toolSchema } from "../../src/commands/mcp/tools";
 import { offeredOperations } from "../../src/commands/ops/offered";
-import { operationsOf } from "../../src/commands/ops/operation";
+import { listOperations } from "../../src/commands/ops/operation";
 import { HOSTS } from "../../src/hosts/all";
 import * as library from "../../src/index";
 import { teachableShapes } from "../../src/output/packs/schema";
@@ -22,10 +21,10 @@ export const releasedSurface = () => readFileSync(join(RELEASED, "surface.txt"),
 /** Each public name as one line, so that an addition changes no line. */
 export function surface(): string[] {
   const lines = [
-    ...operationsOf(catalog).flatMap(commandLines),
+    ...listOperations(catalog).flatMap(commandLines),
     ...offeredOperations().flatMap((offered) => {
-      const name = `${toolOf(offered)}/${offered.name}`;
-      return [`tool ${name}`, ...schemaLines(schemaOf(offered), `tool-input ${name}`)];
+      const name = `${toolName(offered)}/${offered.name}`;
+      return [`tool ${name}`, ...schemaLines(toolSchema(offered), `tool-input ${name}`)];
     }),
     ...Object.entries(library).flatMap(([name, value]) =>
       typeof value === "object" ? Object.keys(value).map((key) => `export ${name}.${key}`) : `export ${name}`,
@@ -42,7 +41,7 @@ export function surface(): string[] {
 
 function commandLines(operation): string[] {
   const { name, input, positionals = [] } = operation;
-  const flags = fieldsOf(operation).filter((field) => !field.isPositional);
+  const flags = describeFields(operation).filter((field) => !field.isPositional);
   return [
     `command ${name}`,
     ...positionals.map((field, at) => `word ${name} ${at + 1} ${field}`),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hookServices } from "../../src/commands/hooks/services";
+import { hookServices } from "../../src/commands/hook";
 import { activeProfiles } from "../../src/hosts/setup/profiles";
 import { loadSettings } from "../../src/system/settings";
 import { LEVELS } from "../../src/system/settings-schema";

@@ -1,17 +1,62 @@
+// Reads a command line into an operation's input, by the fields of the operation's schema.
+
 import { parseArgs } from "node:util";
+import * as v from "valibot";
 import { PithError } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
-import type { Operation } from "../ops/operation";
-import { type Field, fieldsOf, takesCommand } from "./fields";
+import { COMMAND_WORDS, type FieldHelp, type Operation } from "../ops/operation";
 
-export interface Invocation {
+/** One input of an operation, as the command line sees it. */
+export interface Field extends FieldHelp {
+  readonly name: string;
+  /** Without its dashes. */
+  readonly flag: string;
+  readonly type: string;
+  /** The only values that it takes, if they are few. */
+  readonly choices?: readonly string[];
+  readonly description: string;
+  readonly isOptional: boolean;
+  readonly isPositional: boolean;
+  /** How usage and errors spell it. */
+  readonly label: string;
+}
+
+/** Lists an operation's fields as the command line sees them: `dryRun` becomes the flag `--dry-run`. */
+export function describeFields(operation: Operation): Field[] {
+  return Object.entries(operation.input.entries)
+    .map(([name, schema]) => {
+      const help: FieldHelp = v.getMetadata(schema);
+      const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+      const isPositional = operation.positionals?.includes(name) ?? false;
+      return {
+        ...help,
+        name,
+        flag,
+        type: "wrapped" in schema ? (schema.wrapped as v.GenericSchema).type : schema.type,
+        choices: "options" in schema && schema.type === "picklist" ? (schema.options as string[]) : help.choices,
+        description: v.getDescription(schema) ?? "",
+        isOptional: schema.type === "optional",
+        isPositional,
+        label: isPositional ? (help.value ?? name.toUpperCase()) : `--${flag}`,
+      };
+    })
+    .filter((field) => !field.programsOnly);
+}
+
+/** Whether the operation runs another program. The last words are then that program's, and so is the exit status. */
+export function takesCommand(fields: readonly Field[]): boolean {
+  return fields.some((field) => field.isPositional && field.value === COMMAND_WORDS);
+}
+
+interface Invocation {
   readonly input: Record<string, unknown>;
   readonly json: boolean;
   readonly help: boolean;
 }
 
+/** Parses the words after the command's name. Throws a usage error that names the nearest flag. */
 export function readArguments(operation: Operation, args: readonly string[]): Invocation {
-  const fields = fieldsOf(operation);
+  const fields = describeFields(operation);
   // Without flags, Node's parser is not worth loading.
   if (args[0] === "--") return { input: placeWords(operation, fields, args.slice(1)), json: false, help: false };
   const flags = fields.filter((field) => !field.isPositional);
@@ -50,6 +95,7 @@ export function readArguments(operation: Operation, args: readonly string[]): In
   return { input: { ...input, ...placeWords(operation, fields, words) }, json, help };
 }
 
+/** Turns a flag's text into the field's type. Text that is no number stays text, for the schema to refuse. */
 function flagValue(field: Field, text: string | undefined): unknown {
   if (field.type === "boolean") {
     if (text !== undefined) throw new PithError("usage", `${field.label} takes no value`);
@@ -59,6 +105,7 @@ function flagValue(field: Field, text: string | undefined): unknown {
   return field.type === "number" && /^-?\d*\.?\d+$/.test(text) ? Number(text) : text;
 }
 
+/** Gives the words without a flag to the positional fields, in order. */
 function placeWords(operation: Operation, fields: readonly Field[], words: string[]): Record<string, unknown> {
   const placed: Record<string, unknown> = {};
   for (const name of operation.positionals ?? []) {

@@ -1,5 +1,7 @@
+// Lists every command. The build makes this one bundle, which the library and the seldom-run commands use.
+
 import { pithVersion } from "../../system/package";
-import { hookCommand } from "../hooks/command";
+import { hookCommand } from "../hook";
 import { mcpCommand } from "../mcp/command";
 import { askCommand } from "../ops/ask";
 import { digestCommand } from "../ops/digest";
@@ -24,11 +26,11 @@ import { runCommand } from "../ops/run";
 import { scriptCommand } from "../ops/script";
 import { setupCommand } from "../ops/setup";
 import { storeCommand } from "../ops/store";
-import { completionsFor } from "./completions";
+import { defineCompletions } from "./completions";
+import { referencePage } from "./help";
 import { main } from "./main";
-import { referencePage } from "./reference";
 
-/** Every command. Each is exported as `NAMECommand` by `ops/NAME.ts` or by its front, where the build finds it. */
+/** The build finds each command's own bundle by its name: `ops/NAME.ts`, or its front, exports `NAMECommand`. */
 export const catalog: OperationGroup = {
   name: "",
   summary: "pith lowers what a coding agent pays for context, and loses nothing",
@@ -57,7 +59,7 @@ export const catalog: OperationGroup = {
     evalCommand,
     packCommand,
     storeCommand,
-    completionsFor(() => catalog),
+    defineCompletions(() => catalog),
     hookCommand,
   ],
 };

@@ -1,30 +1,32 @@
+// `pith completions`: writes a completion script for bash, zsh or fish from the list of commands.
+
 import * as v from "valibot";
 import { type Command, defineOperation, field, type OperationGroup } from "../ops/operation";
-import { fieldsOf } from "./fields";
+import { describeFields } from "./arguments";
 import { isListed, lastWord } from "./help";
 
 /** A word, and what it means. */
 type Offer = readonly [string, string];
 
 /** What to offer while the words before the cursor, each followed by a space, fit the pattern. */
-interface Place {
+interface Position {
   readonly pattern: string;
   readonly offers: readonly Offer[];
   /** Flags wait for a dash. Until then, the shell offers files. */
   readonly areFlags?: boolean;
 }
 
-/** The first place that fits counts. */
-function placesOf(command: Command): Place[] {
+/** Lists the positions of the cursor in a command, with what to offer at each. A script uses the first that fits. */
+function listPositions(command: Command): Position[] {
   const pattern = `pith ${command.name} `.replace("  ", " ");
   const help: Offer = ["--help", "Print the help"];
   if ("operations" in command) {
     const listed = command.operations.filter(isListed);
     const offers = listed.map((each): Offer => [lastWord(each), each.summary]);
     const version: Offer[] = command.version ? [["--version", "Print the version"]] : [];
-    return [{ pattern, offers: [...offers, help, ...version] }, ...listed.flatMap(placesOf)];
+    return [{ pattern, offers: [...offers, help, ...version] }, ...listed.flatMap(listPositions)];
   }
-  const fields = fieldsOf(command);
+  const fields = describeFields(command);
   const choices = fields.find(({ name }) => name === command.positionals?.[0])?.choices;
   const flags = fields.filter((each) => !each.isPositional).map((each): Offer => [each.label, each.description]);
   return [
@@ -36,7 +38,7 @@ function placesOf(command: Command): Place[] {
 const posixQuoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 const fishQuoted = (text: string) => `'${text.replace(/['\\]/g, "\\$&")}'`;
 
-function posixCases(places: readonly Place[], spell: (offer: Offer) => string): string {
+function posixCases(places: readonly Position[], spell: (offer: Offer) => string): string {
   const cases = places.map(({ pattern, offers, areFlags }) => {
     const words = offers.map((offer) => posixQuoted(spell(offer))).join(" ");
     return `    ${pattern.replace(/[^*]+/, posixQuoted)}) ${areFlags ? "[[ $word == -* ]] && " : ""}offers=(${words}) ;;`;
@@ -45,7 +47,7 @@ function posixCases(places: readonly Place[], spell: (offer: Offer) => string): 
 }
 
 const SCRIPTS = {
-  bash: (places: readonly Place[]) => `_pith() {
+  bash: (places: readonly Position[]) => `_pith() {
   local IFS=' ' word=\${COMP_WORDS[COMP_CWORD]} offer offers=()
   local before=(pith "\${COMP_WORDS[@]:1:COMP_CWORD-1}")
   case "\${before[*]} " in
@@ -56,7 +58,7 @@ ${posixCases(places, ([word]) => word)}
 }
 complete -o default -F _pith pith
 `,
-  zsh: (places: readonly Place[]) => `#compdef pith
+  zsh: (places: readonly Position[]) => `#compdef pith
 _pith() {
   local word=$PREFIX
   local -a offers before=(pith "\${(@)words[2,CURRENT-1]}")
@@ -67,7 +69,7 @@ ${posixCases(places, (offer) => offer.filter(Boolean).join(":"))}
 }
 if [[ $funcstack[1] == _pith ]]; then _pith; else compdef _pith pith; fi
 `,
-  fish: (places: readonly Place[]) => `function __pith_offers
+  fish: (places: readonly Position[]) => `function __pith_offers
   set -l before (commandline -opc)
   switch (string join -- ' ' pith $before[2..] '')
     case '* -- *'
@@ -81,13 +83,13 @@ complete -c pith -f -n '__pith_offers >/dev/null' -a '(__pith_offers)'
 `,
 };
 
-function fishCase({ pattern, offers, areFlags }: Place): string {
+function fishCase({ pattern, offers, areFlags }: Position): string {
   const guard = areFlags ? "string match -q -- '-*' (commandline -ct); and " : "";
   return `    case ${fishQuoted(pattern)}\n      ${guard}printf '%s\\t%s\\n' ${offers.flat().map(fishQuoted).join(" ")}`;
 }
 
-/** The catalog lists this command too, so it is asked for late. */
-export const completionsFor = (catalog: () => OperationGroup) =>
+/** Defines the command. It takes the catalog as a function, because the catalog lists this command too. */
+export const defineCompletions = (catalog: () => OperationGroup) =>
   defineOperation({
     name: "completions",
     summary: "Print the script that completes pith's commands and flags in your shell",
@@ -102,6 +104,6 @@ export const completionsFor = (catalog: () => OperationGroup) =>
       shell: field(v.picklist(["bash", "zsh", "fish"], "must be bash, zsh or fish"), "bash, zsh or fish"),
     }),
     positionals: ["shell"],
-    run: ({ shell }) => ({ script: SCRIPTS[shell](placesOf(catalog())) }),
+    run: ({ shell }) => ({ script: SCRIPTS[shell](listPositions(catalog())) }),
     print: ({ script }) => script,
   });

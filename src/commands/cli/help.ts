@@ -1,8 +1,10 @@
-import { COMMAND_WORDS, type Command, type Operation, operationsOf } from "../ops/operation";
-import { type Field, fieldsOf } from "./fields";
+// Writes `--help` and the reference page from the operations' definitions.
+
+import { COMMAND_WORDS, type Command, listOperations, type Operation } from "../ops/operation";
+import { describeFields, type Field } from "./arguments";
 
 export function operationHelp(operation: Operation): string {
-  const fields = fieldsOf(operation);
+  const fields = describeFields(operation);
   const positionals = fields.filter((field) => field.isPositional);
   const flags = fields.filter((field) => !field.isPositional);
   const rows = [...positionals, ...flags].map((field): Row => [spelling(field), field.description]);
@@ -18,7 +20,7 @@ export function operationHelp(operation: Operation): string {
 /** The help of `pith` itself, or of a group such as `pith store`. */
 export function listHelp(words: string, summary: string, commands: readonly Command[]): string {
   const listed = commands.filter(isListed);
-  const [first] = commands.flatMap(operationsOf);
+  const [first] = commands.flatMap(listOperations);
   return paragraphs(
     `Usage: ${words} COMMAND [OPTIONS]${words === "pith" ? "\n       pith --version" : ""}`,
     `${summary}.`,
@@ -53,4 +55,19 @@ function table(rows: readonly Row[]): string {
 
 function paragraphs(...texts: (string | undefined)[]): string {
   return `${texts.filter(Boolean).join("\n\n")}\n`;
+}
+
+const INTRODUCTION = `# Command reference
+
+<!-- Written by the build, from src/commands/ops. -->
+
+Results go to stdout and diagnostics to stderr. The exit status is 0 for success, 1 for not found or refused, and 2 for
+wrong usage; \`run\` exits as its command did.
+`;
+
+export function referencePage(catalog: Command): string {
+  const sections = listOperations(catalog).map(
+    (operation) => `## pith ${operation.name}\n\n\`\`\`text\n${operationHelp(operation)}\`\`\`\n`,
+  );
+  return [INTRODUCTION, ...sections].join("\n");
 }

@@ -1,10 +1,11 @@
+// The command line's front: picks the operation, builds its context, prints its result and gives the exit status.
+
 import { workingFolder } from "../../system/context";
 import { ownTerminal, type Terminal } from "../../system/terminal";
 import { errorMessage, PithError } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
 import { type Command, type Operation, type OperationGroup, perform } from "../ops/operation";
-import { readArguments } from "./arguments";
-import { fieldsOf, takesCommand } from "./fields";
+import { describeFields, readArguments, takesCommand } from "./arguments";
 import { lastWord, listHelp, operationHelp } from "./help";
 
 /** Runs one command with the words that follow its name, and turns the outcome into an exit status. */
@@ -51,13 +52,13 @@ async function execute(operation: Operation, args: readonly string[], terminal: 
     terminal: json ? undefined : terminal,
     warn: (message: string) => terminal.stderr(`pith: ${message}\n`),
   };
-  const label = (name: string) => fieldsOf(operation).find((field) => field.name === name)?.label ?? name;
+  const label = (name: string) => describeFields(operation).find((field) => field.name === name)?.label ?? name;
   const result = await perform(operation, input, context, label);
   terminal.stdout(json ? `${JSON.stringify(result, bytesAsBase64)}\n` : operation.print(result));
   const status = operation.exitStatus?.(result) ?? 0;
   if (!terminal.failure) return status;
   context.warn(terminal.failure);
-  return takesCommand(fieldsOf(operation)) ? status : status || 1;
+  return takesCommand(describeFields(operation)) ? status : status || 1;
 }
 
 function bytesAsBase64(this: Record<string, unknown>, key: string, value: unknown): unknown {

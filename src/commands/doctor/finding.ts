@@ -1,3 +1,5 @@
+// What doctor finds, and how it is printed.
+
 import type { HostFault } from "../../hosts/host";
 import { alignColumns, joinLines } from "../../text/words";
 
@@ -18,7 +20,7 @@ export const faultIn = (subject: string, { problem, fix }: HostFault): DoctorFin
   fix,
 });
 
-/** pith's errors give the cause, a semicolon, and the next step. */
+/** Splits an error's message into the problem and its fix. pith's messages read "the cause; the next step". */
 export function faultFrom(message: string, otherwise: string): HostFault {
   const [problem = "", fix = otherwise] = message.split(/; (.*)/);
   return { problem, fix };
@@ -26,8 +28,8 @@ export function faultFrom(message: string, otherwise: string): HostFault {
 
 export const isFault = ({ state }: DoctorFinding) => state === "fault";
 
-/** Neighbours with the same next step share it. */
-export function wordFindings(findings: readonly DoctorFinding[]): string {
+/** Lays findings out as a table. Neighbours with the same next step show it once. */
+export function formatFindings(findings: readonly DoctorFinding[]): string {
   const rows = findings.flatMap((finding, index) => {
     const { state, subject, text, fix } = finding;
     const isSaidNext = findings[index + 1]?.fix === fix;

@@ -1,3 +1,5 @@
+// Checks each host that is set up: its entries, its scripts, a trial digest, and whether it folds.
+
 import { HOSTS } from "../../hosts/all";
 import type { HostFault, SetupChange } from "../../hosts/host";
 import { pathLine } from "../../hosts/session-start";
@@ -25,7 +27,7 @@ const GRACE_MS = 60_000;
 /** Checks the hosts that are set up for the user or for this project, and names the installed ones that are not. */
 export async function checkHosts(where: Where): Promise<DoctorFinding[]> {
   const { env } = where;
-  const setups = listHostSetups(where).filter(countsHere);
+  const setups = listHostSetups(where).filter(appliesHere);
   const store = writableStore(env);
   const checked = await Promise.all(setups.map((setup) => checkHost(setup, store)));
   const others = HOSTS.filter((host) => !setups.some((setup) => setup.host === host) && isInstalled(host, env)).map(
@@ -48,7 +50,11 @@ function setupLine({ host: { name }, place: { project } }: HostSetup): string {
   return project ? `cd ${shellQuote(project)} && pith setup ${name} --project` : `pith setup ${name}`;
 }
 
-function countsHere({ host, place: { env, cwd, project }, folder }: HostSetup): boolean {
+/**
+ * Whether a setup applies where doctor runs: a project's inside that project, and the user's for the host's current
+ * folder.
+ */
+function appliesHere({ host, place: { env, cwd, project }, folder }: HostSetup): boolean {
   return project ? folderHolds(project, realPath(cwd)) : folder === host.folder(env);
 }
 
@@ -85,7 +91,7 @@ async function checkHost(setup: HostSetup, store: Store | undefined): Promise<Do
     ...entryFaults(setup, again),
     ...probes.flatMap(({ route, problem }) => (problem ? faultFrom(`${route}: ${problem}`, again) : [])),
     ...(attempt(() => host.faults?.(place)) ?? []),
-    ...silence(setup),
+    ...checkHookFired(setup),
   ];
   const fold = checkFold(setup, store !== undefined);
   if (faults.length > 0 || !store) return [...faults.map((fault) => faultIn(subject, fault)), ...fold];
@@ -116,7 +122,7 @@ function checkFold(setup: HostSetup, hasStore: boolean): DoctorFinding[] {
   return [{ state: fault ? "note" : "ok", subject, text: `active${fault}` }];
 }
 
-/** A full disk sends lines to the temporary store, so the latest may be in either. */
+/** Finds a host's latest fold, or failed try, in either store. A full disk sends lines to the temporary one. */
 function latestFoldLine(env: Env, host: string): LedgerLine | undefined {
   const latestOfEach = (attempt(() => readableStores(env)) ?? []).flatMap((store) => {
     for (const line of readLedger(store))
@@ -137,7 +143,8 @@ function entryFaults({ host, place, lapses, changes }: HostSetup, again: string)
   return due.map(({ file, why }) => ({ problem: `${file}: out of date: ${why}`, fix: again }));
 }
 
-function silence({ host, place: { env, project }, since }: HostSetup): HostFault[] {
+/** Reports a host that has had a session since setup without calling pith's hook. */
+function checkHookFired({ host, place: { env, project }, since }: HostSetup): HostFault[] {
   // A host's last use may have been in any project.
   const used = host.hook && !project ? attempt(() => host.lastUsed?.(env)) : undefined;
   if (used === undefined || used <= since || used <= (hookLastFired(env, host.name) ?? 0) + GRACE_MS) return [];

@@ -12,8 +12,8 @@ import { clip } from "../../text/clip";
 import { errorMessage, PithError } from "../../text/errors";
 import { offeredOperations } from "../ops/offered" with { load: "lazy" };
 import { perform } from "../ops/operation";
-import { inputOf, type McpArguments, type McpRequest, requestOf } from "./request";
-import { schemaOf } from "./schema";
+import { buildInput, type McpArguments, type McpRequest, readRequest } from "./request";
+import { toolSchema } from "./tools";
 
 export interface McpCall extends Pick<Context, "cwd" | "host" | "roots"> {
   readonly tool: string;
@@ -44,25 +44,25 @@ async function answer({ tool, args, ...place }: McpCall): Promise<McpReply> {
   const context = { ...place, env: process.env, ownsProcess: false, warn: (line: string) => warnings.push(line) };
   let request: McpRequest | undefined;
   try {
-    request = requestOf(offeredOperations(), tool, args);
-    const reply = request.wantsHelp ? { text: helpOf(request) } : await page(request, context);
+    request = readRequest(offeredOperations(), tool, args);
+    const reply = request.wantsHelp ? { text: describeInput(request) } : await runAsPage(request, context);
     const warned = warnings.length > 0 ? `[pith: ${clip(warnings.join("; "), WARNING_CHARACTERS)}]\n` : "";
     return { ...reply, text: reply.text + warned };
   } catch (error) {
     const isWrongCall = error instanceof PithError && error.kind === "usage";
-    const help = isWrongCall && request && !request.operation.mcp.ownTool ? `\n${helpOf(request)}` : "";
+    const help = isWrongCall && request && !request.operation.mcp.ownTool ? `\n${describeInput(request)}` : "";
     return { text: `pith: ${clip(errorMessage(error), ERROR_CHARACTERS)}${help}`, isError: true };
   }
 }
 
-function helpOf({ operation }: McpRequest): string {
-  return `${operation.name}: ${operation.summary}\ninput: ${JSON.stringify(schemaOf(operation))}\n`;
+function describeInput({ operation }: McpRequest): string {
+  return `${operation.name}: ${operation.summary}\ninput: ${JSON.stringify(toolSchema(operation))}\n`;
 }
 
 /** What the command would print. Whatever is longer than a page is stored, and its first page shown. */
-async function page(request: McpRequest, context: Context): Promise<McpReply> {
+async function runAsPage(request: McpRequest, context: Context): Promise<McpReply> {
   const { operation } = request;
-  const input = inputOf(request);
+  const input = buildInput(request);
   const budget = input.budget ?? loadSettings(context.env, context.cwd).settings.budget;
   if ("budget" in operation.input.entries && Number(budget) > PAGE_TOKENS) input.budget = PAGE_TOKENS;
 

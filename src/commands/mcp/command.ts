@@ -1,10 +1,11 @@
+// `pith mcp`: starts pith's own MCP server, or stands in front of another.
+
 import * as v from "valibot";
 import { HOSTS } from "../../hosts/all";
 import { checkCommand } from "../../hosts/permissions/guard";
 import { PithError } from "../../text/errors";
 import { suggestNames } from "../../text/nearest";
 import { COMMAND_WORDS, defineOperation, field, flag } from "../ops/operation";
-// The build knows this part by its folder's name, and loads it on demand.
 import { serve } from "./server" with { load: "lazy" };
 import { wrapServer } from "./wrap/wrap" with { load: "lazy" };
 

@@ -1,3 +1,8 @@
+// The MCP server: lists pith's tools, and hands each call to a child process with the client's roots.
+
+import { realpathSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
 import {
   CLIENT_CAPABILITIES_META_KEY,
   inputRequired,
@@ -10,11 +15,10 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { recordStandingText } from "../../store/ledger";
 import type { Context } from "../../system/context";
 import { pithVersion } from "../../system/package";
+import { folderHolds, realPath } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { offeredOperations } from "../ops/offered" with { load: "lazy" };
-import { answerApart } from "./apart";
-import { onParentGone } from "./parent";
-import { projectOf } from "./roots";
+import { answerInChild, onParentGone } from "./processes";
 import { listTools } from "./tools";
 
 const ROOTS_TIMEOUT_MS = 5000;
@@ -53,8 +57,8 @@ function createServer(era: ProtocolEra, { cwd, env, host }: Context): Server {
       const response = inputResponse(mcpReq.inputResponses, "roots");
       roots = response.kind === "roots" ? response.roots : undefined;
     }
-    const call = { tool: params.name, args: params.arguments ?? {}, host, ...projectOf(roots, cwd) };
-    const { text, isError } = await answerApart(call, env, mcpReq.signal);
+    const call = { tool: params.name, args: params.arguments ?? {}, host, ...resolveRoots(roots, cwd) };
+    const { text, isError } = await answerInChild(call, env, mcpReq.signal);
     return { content: [{ type: "text", text }], ...(isError && { isError }) };
   });
   return server;
@@ -63,4 +67,17 @@ function createServer(era: ProtocolEra, { cwd, env, host }: Context): Server {
 /** From the protocol of 2026 on, each request carries the client's capabilities. */
 function declaresRoots(envelope: Record<string, unknown> = {}): boolean {
   return "roots" in Object(envelope[CLIENT_CAPABILITIES_META_KEY]);
+}
+
+/**
+ * Decides which folders a call may read, and where its relative paths start. `listed` is undefined if the client has
+ * roots but did not tell them, and then no file may be read.
+ */
+function resolveRoots(listed: readonly Root[] | undefined, workingFolder: string) {
+  const cwd = realPath(workingFolder);
+  // Desktop clients start their servers at the top of the disk, which is nobody's project.
+  if (listed?.length === 0) return { cwd, roots: dirname(cwd) === cwd ? [] : [cwd] };
+  const roots = (listed ?? []).flatMap(({ uri }) => attempt(() => realpathSync.native(fileURLToPath(uri))) ?? []);
+  const isInProject = roots.some((root) => folderHolds(root, cwd));
+  return { cwd: isInProject ? cwd : (roots[0] ?? cwd), roots };
 }

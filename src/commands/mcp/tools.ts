@@ -1,21 +1,25 @@
-import type { Tool } from "@modelcontextprotocol/server";
-import type { Offered } from "../ops/offered";
-import { schemaOf } from "./schema";
+// Turns operations into MCP tools. Every word of the list is paid for on every turn, so only a few are tools of their
+// own, and the rest stand behind two gateway tools.
 
-/** A host approves a tool by its name, so what writes never shares a gateway with what only reads. */
+import type { Tool } from "@modelcontextprotocol/server";
+import { toJsonSchema } from "@valibot/to-json-schema";
+import * as v from "valibot";
+import type { Offered } from "../ops/offered";
+
+/** The gateway tools. A host approves a tool by its name, so what writes never shares one with what only reads. */
 const GATEWAYS = [
   { name: "more", writes: false },
   { name: "change", writes: true },
 ];
 
 /** The tool through which an operation is called. */
-export function toolOf({ name, mcp }: Offered): string {
+export function toolName({ name, mcp }: Offered): string {
   return mcp.ownTool ? name : (GATEWAYS.find(({ writes }) => writes === Boolean(mcp.writes))?.name ?? name);
 }
 
 export function listTools(offered: readonly Offered[]): Tool[] {
   const gateways = GATEWAYS.flatMap(({ name, writes }) => {
-    const behind = offered.filter((operation) => toolOf(operation) === name);
+    const behind = offered.filter((operation) => toolName(operation) === name);
     return behind.length > 0 ? [gateway(name, behind, writes)] : [];
   });
   return [...offered.filter(({ mcp }) => mcp.ownTool).map(ownTool), ...gateways];
@@ -25,14 +29,14 @@ function ownTool(operation: Offered): Tool {
   return {
     name: operation.name,
     description: operation.mcp.description,
-    inputSchema: schemaOf(operation),
+    inputSchema: toolSchema(operation),
     annotations: { readOnlyHint: !operation.mcp.writes },
     _meta: { "anthropic/alwaysLoad": true },
   };
 }
 
 function gateway(name: string, behind: readonly Offered[], writes: boolean): Tool {
-  const lines = behind.map((each) => `${each.name}(${schemaOf(each).required ?? ""}): ${each.mcp.description}`);
+  const lines = behind.map((each) => `${each.name}(${toolSchema(each).required ?? ""}): ${each.mcp.description}`);
   return {
     name,
     description: ["Run a pith op; help lists its input.", ...lines].join("\n"),
@@ -43,4 +47,36 @@ function gateway(name: string, behind: readonly Offered[], writes: boolean): Too
     },
     annotations: { readOnlyHint: !writes },
   };
+}
+
+type Property = { type?: string; items?: Property; description?: string };
+export type ToolSchema = { type: "object"; properties: Record<string, Property>; required?: string[] };
+
+/**
+ * The schema keywords that are listed. Bounds and defaults cost tokens, and an error explains them when needed.
+ * `additionalProperties` is left out, since hosts would refuse the unlisted fields that pith accepts.
+ */
+const KEYWORDS = ["type", "items", "properties", "required", "enum", "anyOf"];
+
+/** The JSON Schema of the fields that an operation offers. */
+export function toolSchema({ input, mcp }: Offered): ToolSchema {
+  const whole = toJsonSchema(v.object(input.entries), { errorMode: "ignore", typeMode: "input" });
+  const properties = Object.entries(mcp.fields).map(([name, description]) => [
+    name,
+    { ...essentials(whole.properties?.[name] ?? {}), ...(description && { description }) },
+  ]);
+  const required = [...(whole.required ?? []), ...(mcp.required ?? [])];
+  return { type: "object", properties: Object.fromEntries(properties), ...(required.length > 0 && { required }) };
+}
+
+function essentials(schema: unknown): object {
+  const kept = Object.entries(schema as object).filter(([keyword]) => KEYWORDS.includes(keyword));
+  return Object.fromEntries(kept.map(([keyword, value]) => [keyword, essentialsWithin(keyword, value)]));
+}
+
+function essentialsWithin(keyword: string, value: object): unknown {
+  if (keyword === "items") return essentials(value);
+  if (keyword === "anyOf") return Object.values(value).map(essentials);
+  if (keyword !== "properties") return value;
+  return Object.fromEntries(Object.entries(value).map(([name, schema]) => [name, essentials(schema)]));
 }

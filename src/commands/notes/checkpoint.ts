@@ -1,4 +1,5 @@
-// What a summary most often drops: which files changed, and what is still failing.
+// Writes the few lines that a host gets after it compacts a conversation: which files changed, and what is still
+// failing. A summary most often drops those.
 
 import { lstatSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
@@ -16,7 +17,7 @@ import type { Context } from "../../system/context";
 import { jsonLines } from "../../system/input";
 import { parseWithTimeLimit } from "../../system/time-limit";
 import { clipMiddle } from "../../text/clip";
-import { attempt } from "../../text/errors";
+import { attempt, failOpen } from "../../text/errors";
 import { bestFirst } from "../../text/lists";
 import { redact } from "../../text/redact";
 
@@ -24,10 +25,15 @@ const MAX_FILES = 8;
 const NAME_WIDTH = 80;
 const COMMAND_WIDTH = 160;
 
-/** `past` may be the path of a transcript. There is no checkpoint when there is nothing to tell. */
-export function checkpoint(past: Activity | string, context: Context): string | undefined {
+/**
+ * Gives the checkpoint, or nothing if there is nothing to tell. `past` is the conversation's activity, or its
+ * transcript's path.
+ */
+export function writeCheckpoint(past: Activity | string, context: Context): string | undefined {
   const { began, commands } = typeof past === "string" ? readActivity(jsonLines(past, context.cwd)) : past;
-  const lines = [attempt(() => filesLine(began, context)), failureLine(commands, context)].filter(Boolean);
+  const lines = [failOpen("the checkpoint", () => filesLine(began, context)), failureLine(commands, context)].filter(
+    Boolean,
+  );
   return lines.length > 0 ? ["[pith] checkpoint", ...lines].join("\n") : undefined;
 }
 
@@ -37,15 +43,17 @@ function filesLine(since: number, context: Context): string | undefined {
   const edits = recordedEdits(context.env).filter(({ time }) => Date.parse(time) >= since);
   const shown = names.slice(0, MAX_FILES).map((name) => {
     const edit = edits.findLast(({ files }) => files.some(({ path }) => path === resolve(context.cwd, name)));
-    return inert(name, NAME_WIDTH) + (edit ? ` (pith get ${edit.receipt})` : "");
+    return quoteUnlessPlain(name, NAME_WIDTH) + (edit ? ` (pith get ${edit.receipt})` : "");
   });
   const rest = names.length - shown.length;
-  const all = rest > 0 && stored(`${names.join("\n")}\n`, context);
+  const all = rest > 0 && storeText(`${names.join("\n")}\n`, context);
   const more = rest > 0 ? ` and ${rest} more${all ? ` (pith get ${all})` : ""}` : "";
   return `Files changed since this conversation began, latest first: ${shown.join(", ")}${more}`;
 }
 
-/** By the files' own times, so it does not matter which tool changed them. */
+/**
+ * Lists the files changed since a time, the latest first. It goes by the files' own times, so any tool's changes count.
+ */
 function changedFiles(since: number, context: Context): string[] {
   const { cwd, env } = context;
   const root = projectRoot(cwd, env.HOME);
@@ -60,7 +68,7 @@ function changedFiles(since: number, context: Context): string[] {
   return bestFirst(changed, nearestTime).map((path) => relative(cwd, path) + (changeTime(path) ? "" : " (gone)"));
 }
 
-/** A command that has passed since is no longer failing. */
+/** Names the last command that failed and has not passed since, with a handle to its output. */
 function failureLine(commands: readonly FinishedCommand[], context: Context): string | undefined {
   const latest = new Map(commands.map((ran) => [ran.command, ran]));
   const failure = commands.findLast((ran) => latest.get(ran.command) === ran && hasFailed(ran));
@@ -69,12 +77,12 @@ function failureLine(commands: readonly FinishedCommand[], context: Context): st
   const viewed = Array.from(output.matchAll(new RegExp(VIEW_FOOT, "gm")), ([, handle = ""]) => handle)
     .filter((handle) => entriesFor(context.env, handle).some(isStored))
     .slice(0, 2);
-  const handles = viewed.length > 0 ? viewed : [output.trim() && stored(output, context)].filter(Boolean);
+  const handles = viewed.length > 0 ? viewed : [output.trim() && storeText(output, context)].filter(Boolean);
   const hints = handles.map((handle) => `; pith get ${handle}`).join("");
-  return `Last failing command: ${inert(command, COMMAND_WIDTH)} (exit ${exit}${hints})`;
+  return `Last failing command: ${quoteUnlessPlain(command, COMMAND_WIDTH)} (exit ${exit}${hints})`;
 }
 
-/** A search that ends a line exits with 1 when nothing matches. */
+/** Whether a command failed. `grep` and `rg` exit with 1 when nothing matches, which is no failure. */
 function hasFailed({ command, exit }: FinishedCommand): boolean {
   if (exit !== 1) return exit !== 0;
   const actions = attempt(() => parseWithTimeLimit(command, () => listGuardedActions(command)));
@@ -82,13 +90,13 @@ function hasFailed({ command, exit }: FinishedCommand): boolean {
   return !/^(?:[ef]?grep|rg)$/.test(program);
 }
 
-/** Quoted unless it is plainly one name, so that no text can pass for a line of the checkpoint. */
-function inert(text: string, width: number): string {
+/** Quotes a text unless it is plainly one file name, so that no text can pass for a line of the checkpoint. */
+function quoteUnlessPlain(text: string, width: number): string {
   const short = clipMiddle(redact(text), width);
   return /^[\w./@-]+(?: \(gone\))?$/.test(short) ? short : JSON.stringify(short);
 }
 
-function stored(text: string, { env }: Context): string | undefined {
+function storeText(text: string, { env }: Context): string | undefined {
   const store = writableStore(env);
   return store && attempt(() => putBytes(store, Buffer.from(text)));
 }

@@ -1,4 +1,4 @@
-// The files and the stored output that a note's text names.
+// Finds the files and the stored output that a note's text names, and tells whether those files have changed.
 
 import { join, relative, resolve } from "node:path";
 import { isTooWide, listKnownFiles } from "../../code/index/project-files";
@@ -11,8 +11,7 @@ import { openFileSource } from "../../system/file-source";
 import { isFile, realPath } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { hashSource } from "../../text/hash";
-import type { NotesProject } from "./project";
-import type { SavedNote } from "./saved";
+import type { NotesProject, SavedNote } from "./saved";
 
 const ADDRESS = /(?<![\w-])(?:run-[0-9a-f]{8}|[0-9a-f]{10,64})\b/g;
 /** Quotes let a path have spaces. Brackets may be part of a path, as in `app/(shop)/[id].ts`, or stand around it. */
@@ -33,7 +32,10 @@ export function citedArtifacts(text: string, { env, warn }: Context): CatalogEnt
   });
 }
 
-/** A path counts from the working folder or the root, or as the end of only one file's path. */
+/**
+ * Finds the project's files that a text names, with their hashes. A path counts from the working folder or the root, or
+ * by its ending if only one file ends so: `cart.ts` for `src/cart.ts`.
+ */
 export function citedFiles(text: string, { root }: NotesProject, context: Context): SavedNote["files"] {
   const words = PATH_FORMS.flatMap((form) => text.match(form) ?? []).map((word) => word.replace(AROUND_PATH, ""));
   let known: string[] | undefined;

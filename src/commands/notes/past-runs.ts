@@ -1,4 +1,4 @@
-// The line of each stored output that best answers a question.
+// Searches a project's stored output for the line that best answers a question.
 
 import { stemmer } from "stemmer";
 import { type AskQuestion, splitWordParts } from "../../code/search/terms";
@@ -15,7 +15,7 @@ import { bestFirst } from "../../text/lists";
 import { memoize } from "../../text/memoize";
 import { redact } from "../../text/redact";
 import { asText } from "../../text/saved-text";
-import { type NotesProject, projectOf } from "./project";
+import { findNotesProject, type NotesProject } from "./saved";
 
 export interface RunHit {
   readonly kind: "run";
@@ -32,7 +32,10 @@ type Output = Omit<RunHit, "line" | "text">;
 const MOST_BYTES = 16 * 1024 * 1024;
 const LINE_WIDTH = 160;
 
-/** Newest first. `skipped` counts the outputs for which there was no room. A search does not count as a use. */
+/**
+ * Gives the best line of each matching output, the newest first. `skipped` counts the outputs that were damaged or past
+ * the search's byte limit. A search does not renew what it reads.
+ */
 export function searchRuns(
   question: AskQuestion,
   project: NotesProject,
@@ -40,7 +43,7 @@ export function searchRuns(
 ): { hits: RunHit[]; skipped: number } {
   const hits = new Map<string, RunHit>();
   let [room, skipped] = [MOST_BYTES, 0];
-  for (const output of outputsOf(project, env)) {
+  for (const output of listOutputs(project, env)) {
     const [entry] = entriesFor(env, output.handle).filter(({ copies }) => copies.length > 0);
     const copy = attempt(() => openCopy(entry?.copies[0] ?? ""));
     if (!copy) continue;
@@ -59,8 +62,8 @@ export function searchRuns(
   return { hits: [...hits.values()], skipped };
 }
 
-function outputsOf(project: NotesProject, env: Env): Output[] {
-  const isOurs = memoize((folder: string) => projectOf(folder, env).main === project.main);
+function listOutputs(project: NotesProject, env: Env): Output[] {
+  const isOurs = memoize((folder: string) => findNotesProject(folder, env).main === project.main);
   const outputs = new Map<string, Output>();
   const lines = readableStores(env).flatMap((store) => [...readLedger(store)]);
   for (const line of bestFirst(lines, ({ time }) => Date.parse(time))) {
@@ -73,7 +76,7 @@ function outputsOf(project: NotesProject, env: Env): Output[] {
   return [...outputs.values()];
 }
 
-/** An output that matches only by its command is shown by its last line. */
+/** Picks an output's best line. An output that matches only by its command is shown by its last line. */
 function bestLine(question: AskQuestion, raw: string, command: string): Pick<RunHit, "line" | "text"> | undefined {
   const isMatch = (text: string) => question.tallyText(text).counts.some(Boolean);
   // Words that match share their first letters, which are far quicker to look for.

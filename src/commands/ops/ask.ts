@@ -1,3 +1,5 @@
+// `pith ask`: answers a question about the code.
+
 import * as v from "valibot";
 import { askCode } from "../../code/search/ask";
 import { defineOperation, field, wholeNumber } from "./operation";

@@ -1,3 +1,5 @@
+// `pith digest`: shows a view of output that the caller already has.
+
 import * as v from "valibot";
 import { detectHost, parsingReader } from "../../hosts/calling-host";
 import { checkPath, pathFilter } from "../../hosts/permissions/guard";
@@ -5,8 +7,8 @@ import { digestSaved } from "../../output/saved-output";
 import type { StreamResult } from "../../output/session";
 import { readInput } from "../../system/input";
 import { PithError } from "../../text/errors";
+import { viewFields } from "./fields";
 import { defineOperation, field, text, wholeNumber } from "./operation";
-import { viewFields } from "./view-fields";
 
 export const digestCommand = defineOperation({
   name: "digest",

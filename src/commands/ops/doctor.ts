@@ -1,6 +1,8 @@
+// `pith doctor`: checks the store, the settings and each host.
+
 import * as v from "valibot";
 import { examine } from "../doctor/doctor";
-import { isFault, wordFindings } from "../doctor/finding";
+import { formatFindings, isFault } from "../doctor/finding";
 import { defineOperation } from "./operation";
 
 export const doctorCommand = defineOperation({
@@ -11,6 +13,6 @@ export const doctorCommand = defineOperation({
   example: "pith doctor",
   input: v.strictObject({}),
   run: (_input, context) => examine(context),
-  print: ({ findings }) => wordFindings(findings),
+  print: ({ findings }) => formatFindings(findings),
   exitStatus: ({ findings }) => (findings.some(isFault) ? 1 : 0),
 });

@@ -1,3 +1,5 @@
+// `pith edit`: applies a batch of edits, or undoes one.
+
 import { isatty } from "node:tty";
 import * as v from "valibot";
 import { editFiles } from "../../code/edit/edit";
@@ -6,7 +8,7 @@ import { EXAMPLE_REQUEST, editSchema, parseEditRequest } from "../../code/edit/r
 import { decodeSource } from "../../code/source";
 import { readPiped } from "../../system/input";
 import { PithError } from "../../text/errors";
-import { encodingField } from "./encoding";
+import { encodingField } from "./fields";
 import { defineOperation, field, flag, perform } from "./operation";
 
 export type { EditResult };

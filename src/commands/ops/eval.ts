@@ -1,3 +1,5 @@
+// `pith eval`: scores pith on a folder of recorded outputs.
+
 import * as v from "valibot";
 import { evaluate } from "../../output/eval/evaluate";
 import { formatEvaluation } from "../../output/eval/score-text";

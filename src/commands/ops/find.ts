@@ -1,7 +1,9 @@
+// `pith find`: searches the project's text.
+
 import * as v from "valibot";
 import { findInFiles } from "../../code/search/find";
+import { pageFields } from "./fields";
 import { defineOperation, field, flag, texts } from "./operation";
-import { pageFields } from "./page-fields";
 
 export type { FindResult } from "../../code/search/find";
 

@@ -1,3 +1,5 @@
+// `pith get`: reads stored output back.
+
 import * as v from "valibot";
 import { retrieve } from "../../output/get/retrieve";
 import { defineOperation, field, flag, text, wholeNumber } from "./operation";

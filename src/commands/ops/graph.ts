@@ -1,3 +1,5 @@
+// `pith graph`: tells what depends on what.
+
 import * as v from "valibot";
 import { listDependencies } from "../../code/graph/deps";
 import { listImpact } from "../../code/graph/impact";
@@ -6,8 +8,8 @@ import { listTables } from "../../code/graph/tables";
 import { listCallees, listCallers, listReferences } from "../../code/graph/uses";
 import type { Context } from "../../system/context";
 import { suggestNames } from "../../text/nearest";
+import { pageFields } from "./fields";
 import { defineOperation, field } from "./operation";
-import { pageFields } from "./page-fields";
 
 const ANSWERS = {
   deps: listDependencies,

@@ -1,7 +1,9 @@
+// `pith map`: lists the files that the project most depends on.
+
 import * as v from "valibot";
 import { mapProject } from "../../code/search/map";
+import { pageFields } from "./fields";
 import { defineOperation, field } from "./operation";
-import { pageFields } from "./page-fields";
 
 export type { MapResult } from "../../code/search/map";
 

@@ -1,11 +1,13 @@
-import * as v from "valibot";
-import { addNote, removeNote } from "../notes/change";
-import { findNotes, listNotes } from "../notes/find";
-import { defineOperation, field, type OperationGroup } from "./operation";
-import { pageFields } from "./page-fields";
+// `pith note`: keeps, finds and removes facts about a project.
 
-export type { NoteAddResult, NoteRmResult } from "../notes/change";
-export type { NoteFindResult } from "../notes/find";
+import * as v from "valibot";
+import { addNote, removeNote } from "../notes/add-remove";
+import { findNotes, listNotes } from "../notes/search";
+import { pageFields } from "./fields";
+import { defineOperation, field, type OperationGroup } from "./operation";
+
+export type { NoteAddResult, NoteRmResult } from "../notes/add-remove";
+export type { NoteFindResult } from "../notes/search";
 
 const listed = (verb: string, names: readonly string[]) => (names.length > 0 ? `; ${verb} ${names.join(", ")}` : "");
 

@@ -8,7 +8,7 @@ import { getCommand } from "./get";
 import { graphCommand } from "./graph";
 import { mapCommand } from "./map";
 import { noteCommand } from "./note";
-import { type McpOffer, type Operation, operationsOf } from "./operation";
+import { listOperations, type McpOffer, type Operation } from "./operation";
 import { outlineCommand } from "./outline";
 import { readCommand } from "./read";
 import { rewriteCommand } from "./rewrite";
@@ -32,7 +32,7 @@ const OPERATIONS = [
   noteCommand,
   scriptCommand,
   storeCommand,
-].flatMap(operationsOf);
+].flatMap(listOperations);
 
 /** What the MCP server offers. */
 export function offeredOperations(): Offered[] {

@@ -1,3 +1,6 @@
+// Defines what an operation is, and runs one. The command line, the MCP server, scripts and the library all go through
+// `perform`.
+
 import * as v from "valibot";
 import { recordFaults } from "../../store/faults";
 import type { Context } from "../../system/context";
@@ -64,16 +67,19 @@ export type FieldHelp = {
 /** A field with this placeholder is another program's command line: from its first word on, no flag is ours. */
 export const COMMAND_WORDS = "COMMAND";
 
+/** Returns its argument. It is here so that TypeScript infers the input's type from the schema. */
 export function defineOperation<Schema extends InputSchema, Result>(
   operation: Operation<Schema, Result>,
 ): Operation<Schema, Result> {
   return operation;
 }
 
-export function operationsOf(command: Command): Operation[] {
-  return "operations" in command ? command.operations.flatMap(operationsOf) : [command];
+/** The operations of a command, with its groups flattened: `store` gives `store list`, `store gc` and so on. */
+export function listOperations(command: Command): Operation[] {
+  return "operations" in command ? command.operations.flatMap(listOperations) : [command];
 }
 
+/** Attaches a field's help to its schema. */
 export function field<Schema extends v.GenericSchema>(schema: Schema, description: string, help: FieldHelp = {}) {
   return v.pipe(schema, v.description(description), v.metadata(help));
 }

@@ -1,3 +1,5 @@
+// `pith outline`: lists the symbols of files.
+
 import * as v from "valibot";
 import { outlineFiles } from "../../code/read/outline";
 import { defineOperation, field, wholeNumber } from "./operation";

@@ -1,3 +1,5 @@
+// `pith pack`: lists, writes, tests, trusts and signs packs.
+
 import * as v from "valibot";
 import { type PackReport, testPack } from "../../output/eval/pack-test";
 import { formatPackTests } from "../../output/eval/score-text";

@@ -1,6 +1,8 @@
+// `pith read`: shows files, line ranges and symbols.
+
 import * as v from "valibot";
 import { readTargets } from "../../code/read/read";
-import { encodingField } from "./encoding";
+import { encodingField } from "./fields";
 import { defineOperation, field, flag, wholeNumber } from "./operation";
 
 export type { ReadResult } from "../../code/read/read";

@@ -1,3 +1,5 @@
+// `pith report`: tells what pith saved and cost.
+
 import * as v from "valibot";
 import { reportPage } from "../../report/html/report-page";
 import type { Report } from "../../report/report";

@@ -1,7 +1,9 @@
+// `pith rewind`: goes back to an earlier prompt of a Claude Code conversation.
+
 import * as v from "valibot";
 import { rewind } from "../../code/edit/rewind";
+import { pageFields } from "./fields";
 import { defineOperation, field, flag, text, wholeNumber } from "./operation";
-import { pageFields } from "./page-fields";
 
 export type { RewindResult } from "../../code/edit/rewind";
 

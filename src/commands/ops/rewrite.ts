@@ -1,9 +1,10 @@
+// `pith rewrite`: searches and replaces by syntax.
+
 import * as v from "valibot";
 import { rewriteCode } from "../../code/edit/rewrite/rewrite";
 import { retryIfOvertaken } from "../../code/edit/transaction/commit";
-import { encodingField } from "./encoding";
+import { encodingField, pageFields } from "./fields";
 import { defineOperation, field, flag, texts } from "./operation";
-import { pageFields } from "./page-fields";
 
 export type { RewriteResult } from "../../code/edit/rewrite/rewrite";
 

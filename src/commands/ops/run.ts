@@ -1,9 +1,11 @@
+// `pith run`: runs a command, and shows a view of large output.
+
 import * as v from "valibot";
 import { checkCommand } from "../../hosts/permissions/guard";
 import { type RunResult, runAndShow } from "../../output/run/run";
 import { PithError } from "../../text/errors";
+import { viewFields } from "./fields";
 import { COMMAND_WORDS, defineOperation, field } from "./operation";
-import { viewFields } from "./view-fields";
 
 const seconds = "must be a number of seconds";
 

@@ -17,7 +17,7 @@ const UNPAGED_TOKENS = 2_000_000;
 export async function performCall(call: ScriptCall, context: Context): Promise<unknown> {
   const operation = call.name === "run" ? runCommand : findOperation(call.name.replace(".", " "));
   if (!operation || !CALLABLE.includes(call.name)) throw new PithError("usage", `a script cannot call ${call.name}`);
-  const input = inputOf(operation, call);
+  const input = buildScriptInput(operation, call);
   if (UNPAGED.includes(call.name) && !input.raw) input.budget ??= UNPAGED_TOKENS;
   const result = await perform(operation, input, context);
   // A script must not go on as if its edit had been made.
@@ -29,7 +29,7 @@ export async function performCall(call: ScriptCall, context: Context): Promise<u
 }
 
 /** Values stand for the command's words, in order, and an object for its fields. One value will do for a list. */
-function inputOf({ positionals = [], input }: Operation, { name, args }: ScriptCall): Record<string, unknown> {
+function buildScriptInput({ positionals = [], input }: Operation, { name, args }: ScriptCall): Record<string, unknown> {
   const isLine = name === "run" && typeof args[0] === "string";
   const places = isLine ? ["line"] : name === "edit" ? ["edits"] : positionals;
   const entries = args.flatMap((arg, index): [string, unknown][] => {

@@ -1,9 +1,11 @@
+// `pith script`: runs JavaScript that calls pith's operations.
+
 import * as v from "valibot";
 import { decodeSource, readSource } from "../../code/source";
 import type { Context } from "../../system/context";
 import { readPiped } from "../../system/input";
 import { PithError } from "../../text/errors";
-import { DEFAULT_SECONDS } from "../script/caps";
+import { DEFAULT_SECONDS } from "../script/limits";
 import { type Offer, runScript } from "../script/script" with { load: "lazy" };
 import { defineOperation, field, text } from "./operation";
 import { performCall } from "./script-calls" with { load: "lazy" };
@@ -48,12 +50,12 @@ export const scriptCommand = defineOperation({
     required: ["code"],
   },
   run: ({ allow = [], timeout = DEFAULT_SECONDS, ...source }, context) =>
-    runScript(codeOf(source, context), timeout, offerOf(allow.flatMap((list) => list.split(","))), context),
+    runScript(readCode(source, context), timeout, offerFunctions(allow.flatMap((list) => list.split(","))), context),
   print: () => "",
   exitStatus: ({ error }) => (error === undefined ? 0 : 1),
 });
 
-function codeOf({ file, code }: { file?: string; code?: string }, context: Context): string {
+function readCode({ file, code }: { file?: string; code?: string }, context: Context): string {
   if (file !== undefined && code !== undefined) throw new PithError("usage", "give FILE or -e CODE, not both");
   if (file !== undefined && file !== "-") return readSource(file, context).text;
   const given = code ?? (context.ownsProcess ? decodeSource(readPiped("the script", context.cwd)).text : "");
@@ -61,7 +63,7 @@ function codeOf({ file, code }: { file?: string; code?: string }, context: Conte
   return given;
 }
 
-function offerOf(allowed: readonly string[]): Offer {
+function offerFunctions(allowed: readonly string[]): Offer {
   return {
     names: [...READING, ...Object.keys(NEEDS)],
     async perform(call, context) {

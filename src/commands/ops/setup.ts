@@ -1,3 +1,5 @@
+// `pith setup`: plugs pith into hosts, or takes it out.
+
 import { readSync } from "node:fs";
 import { isatty } from "node:tty";
 import * as v from "valibot";

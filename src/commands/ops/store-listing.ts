@@ -1,3 +1,5 @@
+// Gathers what `pith store list` and `pith store verify` report.
+
 import { isDamaged, isStored, openCopy } from "../../store/artifacts";
 import { allEntries } from "../../store/catalog";
 import { listStoredItems, type StoredItem, totalDiskBytes } from "../../store/items";
@@ -50,7 +52,7 @@ export interface VerifyResult {
 export function listHoldings(stores: readonly Store[], offset: number, limit: number): ListResult {
   const holdings = stores.flatMap(listStoredItems).sort((a, b) => b.lastUse - a.lastUse);
   const page = holdings.slice(offset, offset + limit);
-  const commands = commandsOf(stores, page);
+  const commands = findCommands(stores, page);
   const items = page.map((holding) => (holding.entry ? listedArtifact(holding, commands) : listedRun(holding)));
   const next = offset + limit < holdings.length ? offset + limit : undefined;
   return { items, offset, total: holdings.length, diskBytes: totalDiskBytes(holdings), next };
@@ -83,7 +85,7 @@ function listed({ id, lastUse, diskBytes }: StoredItem): Listed {
 }
 
 /** The latest command to have printed each artifact. The ledger is read only as far back as that takes. */
-function commandsOf(stores: readonly Store[], holdings: readonly StoredItem[]): Map<string, string> {
+function findCommands(stores: readonly Store[], holdings: readonly StoredItem[]): Map<string, string> {
   const commands = new Map<string, string>();
   for (const store of stores) {
     const wanted = new Set(holdings.filter((held) => held.entry && held.store === store).map(({ id }) => id));

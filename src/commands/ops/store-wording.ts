@@ -11,7 +11,7 @@ import type { ListedArtifact, ListedRun, ListResult, VerifyResult } from "./stor
 
 const MOST_NAMED = 20;
 
-export function listText({ items, offset, total, diskBytes, next }: ListResult): string {
+export function formatStoreList({ items, offset, total, diskBytes, next }: ListResult): string {
   if (total === 0) return "the store is empty\n";
   if (items.length === 0) return `nothing past offset ${offset}: the store holds ${formatCount(total)}\n`;
   const rows = items.map((item) => {

@@ -1,3 +1,5 @@
+// `pith store`: lists, pins, checks, shares and removes what is stored.
+
 import * as v from "valibot";
 import { projectRoot } from "../../code/index/project-files";
 import { entriesFor } from "../../store/artifacts";
@@ -13,7 +15,7 @@ import { PithError } from "../../text/errors";
 import { memoize } from "../../text/memoize";
 import { defineOperation, field, type OperationGroup, wholeNumber } from "./operation";
 import { type ListResult, listHoldings, type VerifyResult, verifyArtifacts } from "./store-listing";
-import { gcText, listText, purgeText, pushText, verifyText } from "./store-wording";
+import { formatStoreList, gcText, purgeText, pushText, verifyText } from "./store-wording";
 
 export type { GcResult, ListResult, PurgeResult, PushResult, VerifyResult };
 
@@ -36,7 +38,7 @@ export const storeList = defineOperation({
   }),
   mcp: { description: "recent handles", fields: { limit: "Show at most this many", offset: "Skip this many first" } },
   run: ({ offset, limit }, context): ListResult => listHoldings(listStores(context), offset, limit),
-  print: listText,
+  print: formatStoreList,
 });
 
 export const storePin = defineOperation({

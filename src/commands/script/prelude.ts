@@ -1,3 +1,5 @@
+// The JavaScript that sets up a script's world inside the sandbox.
+
 /**
  * Runs inside QuickJS before the script, and gives it its globals. Only JSON text crosses the border, either way.
  * It returns the functions by which the host answers a call and watches for the end.

@@ -1,9 +1,19 @@
+// Runs a script in QuickJS, which has no files, network or Node, and holds it to its limits.
+
+import { readFileSync } from "node:fs";
 import { createContext, Script } from "node:vm";
-import type { QuickJSHandle } from "quickjs-emscripten-core";
+import variant from "@jitl/quickjs-wasmfile-release-sync";
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+  type QuickJSHandle,
+} from "quickjs-emscripten-core";
+import { packageFile } from "../../system/package";
+import { clip } from "../../text/clip";
 import { errorCode, errorMessage } from "../../text/errors";
-import { ARGUMENTS_MB, CAUSES, MAX_CALLS, MB, OUTPUT_MB } from "./caps";
-import { startEngine } from "./engine";
-import { failureOf, SCRIPT_NAME } from "./failure";
+import { redact } from "../../text/redact";
+import { ARGUMENTS_MB, CAUSES, MAX_CALLS, MB, MEMORY_MB, OUTPUT_MB } from "./limits";
 import { PRELUDE } from "./prelude";
 
 export interface ScriptCall {
@@ -11,7 +21,7 @@ export interface ScriptCall {
   readonly args: readonly unknown[];
 }
 
-export interface Lent {
+interface ScriptFunctions {
   /** The script's functions. */
   readonly names: readonly string[];
   /** The JSON of `{ result }` or of `{ message, kind }`. It never throws. */
@@ -24,7 +34,7 @@ export interface Lent {
 const EVAL_ASYNC = 1 << 7;
 
 /** Runs a script to its end or to a cap. Its calls are made one at a time, in order, and none is cut short. */
-export async function runSandboxed(code: string, seconds: number, { names, answer, isTimed }: Lent) {
+export async function runSandboxed(code: string, seconds: number, { names, answer, isTimed }: ScriptFunctions) {
   const printed: Buffer[] = [];
   const calls: ScriptCall[] = [];
   const room = { output: OUTPUT_MB * MB, arguments: ARGUMENTS_MB * MB };
@@ -74,7 +84,7 @@ export async function runSandboxed(code: string, seconds: number, { names, answe
   const end = lend((json) => {
     const { thrown, stack = "" }: { thrown?: string; stack?: string } = JSON.parse(json);
     hasEnded = true;
-    if (thrown !== undefined) stop(failureOf(thrown, stack, code, names));
+    if (thrown !== undefined) stop(describeThrown(thrown, stack, code, names));
   });
   const prelude = vm.evalCode(PRELUDE, "pith").unwrap();
   const guest = vm
@@ -87,7 +97,7 @@ export async function runSandboxed(code: string, seconds: number, { names, answe
     const started = vm.evalCode(code, SCRIPT_NAME, EVAL_ASYNC);
     if (!started.error) return tell("watch", started.value);
     const { name, message, stack } = vm.dump(started.error);
-    stop(failureOf(`${name}: ${message}`, `${stack}`, code, names));
+    stop(describeThrown(`${name}: ${message}`, `${stack}`, code, names));
   });
   // Each step may add to the list.
   for (const call of calls) {
@@ -99,4 +109,49 @@ export async function runSandboxed(code: string, seconds: number, { names, answe
   }
   if (!hasEnded) stop(CAUSES.stuck);
   return { output: Buffer.concat(printed), error };
+}
+
+/** Node's types leave it out. */
+declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => { grow(): number } };
+
+/** `bin/pith.js` defines it. It is missing in the library, whose process is another program's. */
+declare const IS_COMMAND: true | undefined;
+
+const PAGE_BYTES = 64 * 1024;
+/** QuickJS must reach its own limit before V8 does, to name the line. */
+const STACK_BYTES = 256 * 1024;
+
+/** Starts a QuickJS for one script. Nothing in it needs freeing, since its whole memory is dropped at the end. */
+async function startEngine(onMemoryFull: () => void): Promise<QuickJSContext> {
+  if (typeof IS_COMMAND !== "undefined") optimizeLate();
+  // QuickJS's own limit misses typed arrays. Untouched pages cost nothing, so all are given at once.
+  const pages = (MEMORY_MB * MB) / PAGE_BYTES;
+  const wasmMemory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+  wasmMemory.grow = () => {
+    onMemoryFull();
+    throw new RangeError("out of memory");
+  };
+  const wasmBinary = new Uint8Array(readFileSync(packageFile("dist/quickjs.wasm"))).buffer;
+  const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory, wasmBinary }));
+  return quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext();
+}
+
+/** Tells V8 to wait before it optimizes QuickJS's code. Optimizing at once takes longer than most scripts do. */
+function optimizeLate(): void {
+  // Changed flags void the cached bytecode of Node's modules, so the one still needed is loaded first.
+  require("node:crypto");
+  require("node:v8").setFlagsFromString("--wasm-tiering-budget=100000000");
+}
+
+/** The name of the script in stacks. */
+const SCRIPT_NAME = "script.js";
+const WIDTH = 4000;
+const SEEKS_THE_HOST = /'(?:require|process|fetch|Buffer|setTimeout|Deno|Bun)' is not defined|could not load module/;
+
+/** Words what a script threw, with the script's line, and a hint if it reached for Node or an import. */
+function describeThrown(thrown: string, stack: string, code: string, names: readonly string[]): string {
+  const line = Number(stack.split(`${SCRIPT_NAME}:`)[1]?.match(/^\d+/));
+  const isImport = thrown.startsWith("SyntaxError") && /^\s*import\b/.test(code.split("\n")[line - 1] ?? "");
+  const hint = isImport || SEEKS_THE_HOST.test(thrown) ? `; a script has only console.log and ${names.join(", ")}` : "";
+  return `${line ? `line ${line}: ` : ""}${clip(redact(thrown), WIDTH)}${hint}`;
 }

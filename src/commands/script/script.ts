@@ -1,10 +1,16 @@
+// Runs a script: answers its calls, stores a receipt, and shows what it printed.
+
 import { isTooWide, projectRoot } from "../../code/index/project-files";
 import { digestSaved } from "../../output/saved-output";
 import type { StreamResult } from "../../output/session";
+import { putBytes } from "../../store/artifact-writer";
+import { writableStore } from "../../store/location";
+import { scheduleUpkeep } from "../../store/upkeep";
 import type { Context } from "../../system/context";
-import { errorMessage, PithError } from "../../text/errors";
+import { LAUNCHER } from "../../system/package";
+import { clip } from "../../text/clip";
+import { attempt, errorMessage, PithError } from "../../text/errors";
 import { pluralize } from "../../text/words";
-import { callLine, storeReceipt } from "./receipt";
 import { runSandboxed, type ScriptCall } from "./sandbox";
 
 export interface ScriptResult {
@@ -27,7 +33,13 @@ export interface Offer {
 
 export async function runScript(code: string, seconds: number, offer: Offer, context: Context): Promise<ScriptResult> {
   // What a call returns is not shown to the model, so it neither reaches the terminal nor counts as a view.
-  const inner = { ...context, roots: rootsOf(context), terminal: undefined, ownsProcess: false, keepsAccount: true };
+  const inner = {
+    ...context,
+    roots: readableRoots(context),
+    terminal: undefined,
+    ownsProcess: false,
+    keepsAccount: true,
+  };
   const calls: string[] = [];
   let failedCalls = 0;
   async function answer(call: ScriptCall): Promise<string> {
@@ -48,20 +60,52 @@ export async function runScript(code: string, seconds: number, offer: Offer, con
   const receipt = storeReceipt({ code, calls, output, error }, context);
   const stdout = digestSaved([output], { command: "pith script" }, context);
   const result = { stdout, calls: calls.length, failedCalls, error, receipt };
-  context.terminal?.stderr(footOf(result));
+  context.terminal?.stderr(formatFooter(result));
   return result;
 }
 
-function rootsOf({ roots, cwd, env }: Context): readonly string[] {
+/**
+ * The folders that a script may read: the caller's own limits, or else the project. A home folder is too wide to count
+ * as one.
+ */
+function readableRoots({ roots, cwd, env }: Context): readonly string[] {
   const home = env.HOME ?? env.USERPROFILE;
   return roots ?? [projectRoot(cwd, home)].filter((root) => !isTooWide(root, home));
 }
 
-function footOf({ stdout, calls, failedCalls, error, receipt }: ScriptResult): string {
+function formatFooter({ stdout, calls, failedCalls, error, receipt }: ScriptResult): string {
   const facts = [
     pluralize(calls, "call"),
     ...(failedCalls > 0 ? [`${failedCalls} failed`] : []),
     ...(stdout.bytes === 0 && !error ? ["no console.log"] : []),
   ];
   return `${error ? `pith: ${error}\n` : ""}[${facts.join(", ")}${receipt ? `; receipt ${receipt}` : ""}]\n`;
+}
+
+const RESULT_WIDTH = 500;
+
+/**
+ * Words one call for the receipt. The result's text is left out, so that its handles fit; a new call gives the text
+ * again.
+ */
+function callLine({ name, args }: ScriptCall, outcome: unknown): string {
+  const brief = JSON.stringify(outcome, (key, value) => (["text", "bytes", "raw"].includes(key) ? undefined : value));
+  return `${name}(${JSON.stringify(args).slice(1, -1)}) -> ${clip(brief, RESULT_WIDTH)}\n`;
+}
+
+interface ScriptAccount {
+  readonly code: string;
+  readonly calls: readonly string[];
+  readonly output: Buffer;
+  readonly error?: string;
+}
+
+/** Stores the script, its calls and its output as one text, and gives its handle. Without a store there is none. */
+function storeReceipt({ code, calls, output, error }: ScriptAccount, { env }: Context): string | undefined {
+  const head = `[script]\n${code.trimEnd()}\n[calls]\n${calls.join("")}${error ? `[error]\n${error}\n` : ""}[output]\n`;
+  const bytes = Buffer.concat([Buffer.from(head), output]);
+  const store = writableStore(env);
+  if (!store) return undefined;
+  scheduleUpkeep(store, env, bytes.length, LAUNCHER);
+  return attempt(() => putBytes(store, bytes));
 }

@@ -1,4 +1,5 @@
-// Each artifact is one object, named by its whole hash, so writers never conflict and a listing resolves a handle.
+// An S3 bucket of artifacts, with retries. Each artifact is one object, named by its whole hash, so writers never
+// conflict and a listing resolves a handle.
 
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
@@ -35,7 +36,7 @@ export class Bucket {
     });
   }
 
-  /** `read` is called anew if the body breaks off. */
+  /** Hands an object's body to `read`, and does so anew if the body breaks off. */
   download(hash: string, read: Reader<void>): Promise<void> {
     return this.#ask(`/${this.#folder}${hash}`, read);
   }

@@ -1,3 +1,5 @@
+// Sends one signed request to an S3 bucket, and words why it failed.
+
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { Readable } from "node:stream";
@@ -89,6 +91,7 @@ const NEXT_STEPS: Record<string, string> = {
   403: "check your keys and their rights",
 };
 
+/** Reads a bucket's error answer into a fault with a next step. */
 export async function refusalIn(answer: IncomingMessage): Promise<BucketFault> {
   const status = answer.statusCode ?? 0;
   const body = await text(answer).catch(() => "");

@@ -1,4 +1,4 @@
-// Finds credentials in UTF-16 that was read as UTF-8, where a NUL stands between each two of their characters.
+// Finds the credentials in a text, also where colour codes or UTF-16 break one up.
 
 import { ESCAPE } from "../escapes";
 import { buildForms, type CredentialForm, SUSPECT } from "./forms";

@@ -1,3 +1,5 @@
+// The forms of credential that pith knows, one row each.
+
 import { BEGIN, KEY_HEADER, KEY_MAGIC } from "./key-lines";
 import { PRIVATE_KEY } from "./mask";
 

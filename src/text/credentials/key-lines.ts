@@ -1,3 +1,5 @@
+// Recognises the lines of a private key.
+
 import { maskFor, PRIVATE_KEY, type Range } from "./mask";
 
 export const BEGIN = "-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----";

@@ -1,3 +1,5 @@
+// The place of a credential in a text, and the mask that stands for it.
+
 export interface Range {
   start: number;
   end: number;

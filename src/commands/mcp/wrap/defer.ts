@@ -1,3 +1,6 @@
+// `--defer`: lists a wrapped server's tools without their parameters, and checks the calls that a model then guesses
+// at.
+
 import { clip } from "../../../text/clip";
 import { attempt } from "../../../text/errors";
 import { joinJsonObject, splitJsonObject } from "../../../text/json-edits";
@@ -16,8 +19,8 @@ const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.)\s|(?<=。)|\n\s*(?
 /** With any of these, a schema may accept names that its `properties` do not list. */
 const OPENINGS = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
 
-/** A tool as it is listed: with one sentence, and without its parameters. */
-export function deferred(tool: string): string {
+/** Gives a tool as it is listed: with one sentence, and without its parameters. */
+export function shortenDefinition(tool: string): string {
   const { description } = JSON.parse(tool);
   const [sentence] = typeof description === "string" ? description.trim().split(SENTENCE_END) : [];
   return joinJsonObject({
@@ -27,15 +30,18 @@ export function deferred(tool: string): string {
   });
 }
 
-/** What `deferred` left out. */
-export function definitionOf(tool: string): string {
+/** Gives the parts of a tool that `shortenDefinition` leaves out. */
+export function fullDefinition(tool: string): string {
   const { name, description, inputSchema, outputSchema } = splitJsonObject(tool);
   return joinJsonObject({ name, description, inputSchema, outputSchema });
 }
 
-/** Many servers ignore an unknown name, so a guess such as `dry_run` for `dryRun` must not reach them. */
-export function faultOfCall(tool: string, input: object): string | undefined {
-  const schema = schemaOf(tool);
+/**
+ * Names a call's unknown and missing arguments. Many servers ignore an unknown name, so a guess such as `dry_run` for
+ * `dryRun` must not reach them.
+ */
+export function checkArguments(tool: string, input: object): string | undefined {
+  const schema = readInputSchema(tool);
   const given = Object.keys(input);
   const isOpen = !schema.properties || OPENINGS.some((keyword) => schema[keyword]);
   const known = [...Object.keys(schema.properties ?? {}), ...(schema.required ?? [])];
@@ -46,9 +52,9 @@ export function faultOfCall(tool: string, input: object): string | undefined {
   return faults.join(", ") || undefined;
 }
 
-/** With no types in the list, a number or a list may arrive as a string. Where the schema takes none, it is unquoted. */
-export function withTypes(tool: string, input: string): string {
-  const { properties } = schemaOf(tool);
+/** Unquotes each argument whose schema takes no string. With no types in the list, a model may send `"5"` for 5. */
+export function restoreTypes(tool: string, input: string): string {
+  const { properties } = readInputSchema(tool);
   const members = splitJsonObject(input);
   const mended = Object.entries(members).flatMap(([name, json = ""]) => {
     const text = JSON.parse(json);
@@ -63,4 +69,4 @@ function takesString(schema: Schema | undefined): boolean {
   return (schema?.anyOf ?? schema?.oneOf)?.some(takesString) ?? true;
 }
 
-const schemaOf = (tool: string): Schema => JSON.parse(tool).inputSchema ?? {};
+const readInputSchema = (tool: string): Schema => JSON.parse(tool).inputSchema ?? {};

@@ -1,7 +1,9 @@
+// Routes JSON-RPC messages between a client and a wrapped server. A message that pith does not change keeps its bytes.
+
 import type { Context } from "../../../system/context";
 import { attempt } from "../../../text/errors";
 import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../../text/json-edits";
-import { type CallParams, Tools } from "./tools";
+import { type CallParams, WrappedTools } from "./tools";
 
 interface Ends {
   toClient(line: Buffer | string): void;
@@ -11,17 +13,17 @@ interface Ends {
 }
 
 /** Returns the message to send on, or nothing if it ends here. */
-type Step = (message: string) => string | undefined;
+type MessageHandler = (message: string) => string | undefined;
 
 /** Passes JSON-RPC lines both ways, and pairs the server's answers with the few requests that concern tools. */
 export class McpRelay {
-  private readonly tools: Tools;
-  private readonly awaited = new Map<string, Step>();
+  private readonly tools: WrappedTools;
+  private readonly awaited = new Map<string, MessageHandler>();
   private readonly answering = new Set<Promise<unknown>>();
   private asked = 0;
 
   constructor(private readonly ends: Ends) {
-    this.tools = new Tools(ends.defer, ends.context, (params) => this.askForList(params));
+    this.tools = new WrappedTools(ends.defer, ends.context, (params) => this.askForList(params));
   }
 
   fromClient(line: Buffer): void {
@@ -41,7 +43,7 @@ export class McpRelay {
       if (method === "notifications/tools/list_changed") this.tools.forget();
       // The server numbers its own requests, and may use the same ids as the client.
       if (method !== undefined) return message;
-      const key = keyOf(id, message);
+      const key = requestKey(id, message);
       const step = this.awaited.get(key);
       this.awaited.delete(key);
       return step ? step(message) : message;
@@ -58,7 +60,7 @@ export class McpRelay {
     const { id, method, params = {} }: { id?: unknown; method?: string; params?: CallParams } = JSON.parse(message);
     if (method === "notifications/cancelled") this.awaited.delete(JSON.stringify(params.requestId));
     if (id === undefined) return message;
-    const expect = (step: Step) => this.awaited.set(keyOf(id, message), step);
+    const expect = (step: MessageHandler) => this.awaited.set(requestKey(id, message), step);
     if (method === "tools/list") expect((reply) => this.tools.listed(reply, params));
     if (method === "tasks/result") expect((reply) => this.tools.returned(reply, "task"));
     if (method !== "tools/call") return message;
@@ -82,13 +84,16 @@ export class McpRelay {
 
 const isBatch = (text: string) => /^\s*\[/.test(text);
 
-/** Ids too big for a number are told apart by their digits. */
-function keyOf(id: unknown, message: string): string {
+/** The key under which a request waits for its answer. An id too big for a number goes by its digits. */
+function requestKey(id: unknown, message: string): string {
   return (typeof id === "number" && !Number.isSafeInteger(id) && splitJsonObject(message).id) || JSON.stringify(id);
 }
 
-/** Sends the line's own bytes unless a step changes it. So does any fault, such as a line that is not JSON. */
-function pass(line: Buffer, send: (line: Buffer | string) => void, step: Step): void {
+/**
+ * Puts a line, or each message of a batch, through `step`. If nothing changes or the line is not JSON, its own bytes
+ * are sent.
+ */
+function pass(line: Buffer, send: (line: Buffer | string) => void, step: MessageHandler): void {
   const text = attempt(() => line.toString()) ?? "";
   const messages = isBatch(text)
     ? (attempt<string[]>(() => JSON.parse(text) && splitJsonArray(text)) ?? [])

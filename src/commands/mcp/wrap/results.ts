@@ -1,3 +1,5 @@
+// Replaces the large parts of a wrapped tool's result by views.
+
 import { isDeepStrictEqual } from "node:util";
 import { SMALL_BYTES } from "../../../digest/small";
 import { attempt } from "../../../text/errors";
@@ -6,7 +8,7 @@ import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "
 type View = (text: string) => string | undefined;
 
 /** Neighbouring blocks that are digested as one text. A block that is not text has no `text`. */
-interface Run {
+interface BlockGroup {
   readonly blocks: string[];
   readonly isOpen: boolean;
   text?: string;
@@ -19,7 +21,7 @@ export function digestResult(result: string, view: View): string {
   if (Buffer.byteLength(result) <= SMALL_BYTES) return result;
   const members = splitJsonObject(result);
   const original = splitJsonArray(members.content);
-  const content = runsOf(original).flatMap(({ blocks, text }) => {
+  const content = groupBlocks(original).flatMap(({ blocks, text }) => {
     const shown = text && view(text);
     return shown ? joinJsonObject({ ...splitJsonObject(blocks[0]), text: JSON.stringify(shown) }) : blocks;
   });
@@ -40,9 +42,12 @@ export function digestResult(result: string, view: View): string {
     : joinJsonObject({ ...members, content: joinJsonArray(content), structuredContent });
 }
 
-/** Servers often send a list as one small block for each item, so those are joined. */
-function runsOf(blocks: readonly string[]): Run[] {
-  const runs: Run[] = [];
+/**
+ * Joins neighbouring small text blocks, to be digested as one text. Servers often send a list as one block for each
+ * item.
+ */
+function groupBlocks(blocks: readonly string[]): BlockGroup[] {
+  const runs: BlockGroup[] = [];
   for (const block of blocks) {
     const { type, text, ...rest } = JSON.parse(block) ?? {};
     const isText = type === "text" && typeof text === "string";

@@ -1,13 +1,32 @@
+// What the wrapper does to a server's tools, and the two tools that it adds.
+
+import type { Tool } from "@modelcontextprotocol/server";
 import { viewOfToolOutput } from "../../../output/tool-output";
 import type { Context } from "../../../system/context";
 import { attempt, errorMessage } from "../../../text/errors";
 import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../../text/json-edits";
 import { suggestNames } from "../../../text/nearest";
+import { offeredOperations } from "../../ops/offered" with { load: "lazy" };
 import type { McpReply } from "../answer";
-import { answerApart } from "../apart";
-import { deferred, definitionOf, faultOfCall, withTypes } from "./defer";
-import { GET_TOOL, SCHEMA_TOOL } from "./own-tools";
+import { answerInChild } from "../processes";
+import { listTools } from "../tools";
+import { checkArguments, fullDefinition, restoreTypes, shortenDefinition } from "./defer";
 import { digestResult, textBlock } from "./results";
+
+/** `pith get` as a tool, for a client that has no shell and does not run pith's own server. */
+const GET_TOOL: Tool = {
+  name: "pith_get",
+  description: "Read more of a result that says `pith get HANDLE`.",
+  inputSchema: listTools(offeredOperations()).find(({ name }) => name === "get")?.inputSchema ?? { type: "object" },
+  annotations: { readOnlyHint: true },
+};
+
+export const SCHEMA_TOOL: Tool = {
+  name: "pith_schema",
+  description: "Show a tool's parameters and full description, which this server's list leaves out.",
+  inputSchema: { type: "object", properties: { tool: { type: "string" } }, required: ["tool"] },
+  annotations: { readOnlyHint: true },
+};
 
 export interface CallParams {
   readonly name?: string;
@@ -21,7 +40,7 @@ const INVALID_PARAMS = -32602;
 const MAX_PAGES = 1000;
 
 /** What the wrapper does to tool lists, calls and results. Messages come and go as JSON text. */
-export class Tools {
+export class WrappedTools {
   /** The server's tools, in full. */
   private readonly known = new Map<string, string>();
   /** The definitions that the model has been given. */
@@ -37,13 +56,14 @@ export class Tools {
     this.known.clear();
   }
 
+  /** Rewrites the server's answer to `tools/list`, and adds the wrapper's own tools to its first page. */
   listed(reply: string, { cursor }: CallParams): string {
     const members = splitJsonObject(reply);
     const result = splitJsonObject(members.result);
     if (!result.tools) return reply;
     const theirs = this.learn(result.tools, cursor).map((tool) =>
       // A client refuses a result without the structured part that this schema promises, and a view has none.
-      joinJsonObject({ ...splitJsonObject(this.defer ? deferred(tool) : tool), outputSchema: undefined }),
+      joinJsonObject({ ...splitJsonObject(this.defer ? shortenDefinition(tool) : tool), outputSchema: undefined }),
     );
     const ours = (cursor ? [] : this.own()).map((tool) => JSON.stringify(tool));
     return joinJsonObject({
@@ -52,32 +72,34 @@ export class Tools {
     });
   }
 
-  /** The result of a call that is not for the server. */
+  /** Answers a call to one of the wrapper's own tools, or refuses a wrong guess. Other calls give `undefined`. */
   answer({ name = "", arguments: input = {}, _meta }: CallParams): Promise<object> | undefined {
     const own = this.own().find((tool) => tool.name === name);
     const { cwd, env, host } = this.context;
     const call = { tool: "get", args: input, cwd, host, roots: [] };
-    if (own === GET_TOOL) return answerApart(call, env, new AbortController().signal).then(resultOf, failureOf);
-    if (own) return this.describe(String(input.tool ?? input.name), _meta).then(resultOf, failureOf);
+    if (own === GET_TOOL) return answerInChild(call, env, new AbortController().signal).then(toolResult, failedResult);
+    if (own) return this.describe(String(input.tool ?? input.name), _meta).then(toolResult, failedResult);
     const tool = this.deferredTool(name);
-    const fault = tool && attempt(() => faultOfCall(tool, input));
+    const fault = tool && attempt(() => checkArguments(tool, input));
     if (!fault) return undefined;
     return Promise.resolve(
-      resultOf({ text: `pith: ${name} was not called: ${fault}\n${this.disclose(tool)}`, isError: true }),
+      toolResult({ text: `pith: ${name} was not called: ${fault}\n${this.disclose(tool)}`, isError: true }),
     );
   }
 
+  /** Rewrites a call on its way to the server. */
   call(request: string, { name = "" }: CallParams): string {
     const tool = this.deferredTool(name);
     if (!tool) return request;
     const members = splitJsonObject(request);
     const params = splitJsonObject(members.params);
-    const input = params.arguments && withTypes(tool, params.arguments);
+    const input = params.arguments && restoreTypes(tool, params.arguments);
     return input === params.arguments
       ? request
       : joinJsonObject({ ...members, params: joinJsonObject({ ...params, arguments: input }) });
   }
 
+  /** Rewrites a call's result on its way to the client. */
   returned(reply: string, name: string): string {
     const members = splitJsonObject(reply);
     const view = (text: string) => viewOfToolOutput({ tool: name, text }, this.context);
@@ -86,7 +108,7 @@ export class Tools {
     return result === members.result && error === members.error ? reply : joinJsonObject({ ...members, result, error });
   }
 
-  /** A tool's first failure brings its definition, and so does each that speaks of invalid input. */
+  /** Adds a deferred tool's definition to its first failure, and to each that speaks of invalid input. */
   private explained(result: string, name: string): string {
     const tool = this.deferredTool(name);
     const members = tool ? splitJsonObject(result) : {};
@@ -105,7 +127,9 @@ export class Tools {
     return joinJsonObject({ ...splitJsonObject(error), message: JSON.stringify(`${message}\n${this.disclose(tool)}`) });
   }
 
-  /** The client may be going by a list that has since changed, or that it kept from another session. */
+  /**
+   * Gives a tool's definition. If the tool is unknown it asks the server, since the client's list may be an old one.
+   */
   private async describe(name: string, _meta: object | undefined): Promise<McpReply> {
     const cursors = new Set<string | undefined>(this.known.has(name) ? [] : [undefined]);
     for (const cursor of cursors) {
@@ -130,10 +154,10 @@ export class Tools {
 
   private disclose(tool: string): string {
     this.disclosed.add(tool);
-    return `Definition: ${definitionOf(tool)}`;
+    return `Definition: ${fullDefinition(tool)}`;
   }
 
-  /** A server that has a tool of the same name, as another wrapper does, keeps it. */
+  /** The wrapper's own tools. If the server has one of the same name, as another wrapper does, the server's stays. */
   private own() {
     return [GET_TOOL, ...(this.defer ? [SCHEMA_TOOL] : [])].filter(({ name }) => !this.known.has(name));
   }
@@ -143,10 +167,10 @@ export class Tools {
   }
 }
 
-/** A fault fails one call, and must not end the wrapper. */
-const failureOf = (error: unknown) => resultOf({ text: `pith: ${errorMessage(error)}`, isError: true });
+/** Turns a fault into one failed call, so that it does not end the wrapper. */
+const failedResult = (error: unknown) => toolResult({ text: `pith: ${errorMessage(error)}`, isError: true });
 
-function resultOf({ text, isError }: McpReply): object {
+function toolResult({ text, isError }: McpReply): object {
   // Newer revisions of the protocol require `resultType`, and older ones ignore it.
   return { resultType: "complete", content: [{ type: "text", text }], isError };
 }

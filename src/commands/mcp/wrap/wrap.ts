@@ -1,3 +1,5 @@
+// `pith mcp --wrap`: starts another MCP server, connects it to the client, and ends it when the client goes.
+
 import type { ChildProcess } from "node:child_process";
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
@@ -6,7 +8,7 @@ import { startChild } from "../../../output/run/child";
 import type { Context } from "../../../system/context";
 import { isSwitchedOff } from "../../../system/env";
 import { NEWLINE } from "../../../text/lines";
-import { onParentGone } from "../parent";
+import { onParentGone } from "../processes";
 import { McpRelay } from "./relay";
 
 /** How long a server may outlive its client. */
@@ -34,7 +36,7 @@ export async function wrapServer(
   return exit;
 }
 
-/** Returns a function that waits for the last of the server's output to reach the client. */
+/** Joins the server's pipes to this process's. Gives a function that waits for the last output to reach the client. */
 function connect(server: ChildProcess, defer: boolean, context: Context) {
   const { stdin, stdout } = server;
   if (!stdin || !stdout) return undefined;
@@ -69,7 +71,7 @@ function connect(server: ChildProcess, defer: boolean, context: Context) {
   };
 }
 
-/** Each line comes with its ending, if it has one. One that is too long ends the reading. */
+/** Calls `take` with each line of a stream, with its ending. A line that is too long ends the reading. */
 async function eachLine(stream: Readable, take: (line: Buffer) => void, onTooLong: () => void): Promise<void> {
   let [parts, held]: [Buffer[], number] = [[], 0];
   stream.on("data", (chunk: Buffer) => {

@@ -1,3 +1,5 @@
+// Adds and removes notes. A note pins the output that it cites, so that gc keeps it.
+
 import { resolve } from "node:path";
 import { checkPath } from "../../hosts/permissions/guard";
 import { allEntries, type CatalogEntry, findEntry, isPinned } from "../../store/catalog";
@@ -13,8 +15,7 @@ import { nearestNames } from "../../text/nearest";
 import { redact } from "../../text/redact";
 import { formatCount } from "../../text/words";
 import { citedArtifacts, citedFiles } from "./cited";
-import { projectOf } from "./project";
-import { idOf, noteIds, notePath } from "./saved";
+import { findNotesProject, noteId, noteIds, notePath } from "./saved";
 
 export interface NoteAddResult {
   readonly id: string;
@@ -33,9 +34,9 @@ export interface NoteRmResult {
 const MAX_CHARACTERS = 2000;
 
 export function addNote(given: string, context: Context): NoteAddResult {
-  const text = keptText(given, context);
+  const text = cleanText(given, context);
   checkPath(".", "read", context);
-  const project = projectOf(context.cwd, context.env);
+  const project = findNotesProject(context.cwd, context.env);
   const store = writableStore(context.env);
   const state = stateFolder(context.env);
   const why = () => (state ? whyUnwritable(state) : "there is no home folder");
@@ -43,7 +44,7 @@ export function addNote(given: string, context: Context): NoteAddResult {
   if (!state || store.root !== resolve(state))
     context.warn(`${why()}, so the note is in ${store.root}, which may be cleared`);
 
-  const id = idOf(project, text);
+  const id = noteId(project, text);
   const files = citedFiles(text, project, context);
   const pinned = citedArtifacts(text, context).filter((entry) => {
     try {
@@ -54,7 +55,7 @@ export function addNote(given: string, context: Context): NoteAddResult {
       return false;
     }
   });
-  const handles = handlesOf(pinned);
+  const handles = distinctHandles(pinned);
   const saved = { project: project.main, time: new Date().toISOString(), text, handles, files };
   replaceFile(store, notePath(store, project, id), `${JSON.stringify(saved)}\n`);
   return { id, handles, files: files.map(({ path }) => path) };
@@ -62,7 +63,7 @@ export function addNote(given: string, context: Context): NoteAddResult {
 
 export function removeNote(given: string, context: Context): NoteRmResult {
   checkPath(".", "read", context);
-  const project = projectOf(context.cwd, context.env);
+  const project = findNotesProject(context.cwd, context.env);
   const stores = listStores(context);
   const ids = stores.flatMap((store) => noteIds(store, project));
   const id = ids.find((each) => each === given || each === `note-${given}`);
@@ -76,12 +77,13 @@ export function removeNote(given: string, context: Context): NoteRmResult {
   for (const entry of held) setPin(entry, id, false);
   for (const store of stores) removeFile(notePath(store, project, id));
   const now = held.flatMap(({ store, hash }) => findEntry(store, hash) ?? []);
-  return { id, released: handlesOf(now.filter((entry) => !isPinned(entry))) };
+  return { id, released: distinctHandles(now.filter((entry) => !isPinned(entry))) };
 }
 
-const handlesOf = (entries: readonly CatalogEntry[]) => [...new Set(entries.map(({ handle }) => handle))];
+const distinctHandles = (entries: readonly CatalogEntry[]) => [...new Set(entries.map(({ handle }) => handle))];
 
-function keptText(given: string, { warn }: Context): string {
+/** The text as it is stored: without escapes, and with credentials masked. Throws if it is empty or too long. */
+function cleanText(given: string, { warn }: Context): string {
   const plain = given
     .split(/\r\n?|\n/)
     .map(plainLine)

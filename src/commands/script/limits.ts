@@ -1,3 +1,5 @@
+// The limits on a script, and the message for each way in which one is stopped.
+
 export const DEFAULT_SECONDS = 30;
 export const MEMORY_MB = 256;
 export const OUTPUT_MB = 4;

@@ -1,3 +1,5 @@
+// Keeps the MCP server's processes in order: a child for each call, and a watch on the client that started it.
+
 import { execFile } from "node:child_process";
 import type { Env } from "../../system/env";
 import { LAUNCHER } from "../../system/package";
@@ -10,7 +12,7 @@ const PROGRAM = `require(process.argv[1]).load("_mcp-call").answerOnStdio().then
  * Answers a call in a new process. So an operation that hangs or runs out of memory holds up no other,
  * a cancelled one really ends, and an idle server keeps none of their memory.
  */
-export function answerApart(call: McpCall, env: Env, signal: AbortSignal): Promise<McpReply> {
+export function answerInChild(call: McpCall, env: Env, signal: AbortSignal): Promise<McpReply> {
   const args = ["-e", PROGRAM, LAUNCHER];
   return new Promise((resolve) => {
     const child = execFile(process.execPath, args, { env, signal }, (error, stdout) => {
@@ -20,4 +22,19 @@ export function answerApart(call: McpCall, env: Env, signal: AbortSignal): Promi
     });
     child.stdin?.on("error", () => {}).end(JSON.stringify(call));
   });
+}
+
+const CHECK_MS = 2000;
+
+/**
+ * Calls `react` once the parent process has died. The end of input cannot tell, since another process may hold the
+ * pipe.
+ */
+export function onParentGone(react: () => void): void {
+  const parent = process.ppid;
+  const watch = setInterval(() => {
+    if (process.ppid === parent) return;
+    clearInterval(watch);
+    react();
+  }, CHECK_MS).unref();
 }

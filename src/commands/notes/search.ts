@@ -1,3 +1,5 @@
+// Finds notes and past output by their words, and says which notes have gone stale.
+
 import { type ListingPage, type ListingPaging, pageListing } from "../../code/listing";
 import { AskQuestion, scoreBm25, splitWordParts, weighTerms } from "../../code/search/terms";
 import { checkPath } from "../../hosts/permissions/guard";
@@ -8,8 +10,7 @@ import { bestFirst } from "../../text/lists";
 import { pluralize } from "../../text/words";
 import { changedFiles } from "./cited";
 import { type RunHit, searchRuns } from "./past-runs";
-import { type NotesProject, projectOf } from "./project";
-import { readNotes, type SavedNote } from "./saved";
+import { findNotesProject, type NotesProject, readNotes, type SavedNote } from "./saved";
 
 export interface NoteHit {
   readonly kind: "note";
@@ -24,7 +25,7 @@ export interface NoteHit {
 
 export type NoteFindResult = ListingPage<NoteHit | RunHit>;
 
-/** Someone chose to write a note, so it outweighs a line of output with the same words. */
+/** How much more a note scores than a line of output with the same words. Someone chose to write it. */
 const NOTE_WEIGHT = 3;
 const DEBT = /^debt\s*:/i;
 
@@ -36,7 +37,7 @@ export function findNotes(
   if (splitWordParts(text).length === 0)
     throw new PithError("usage", "there is no word to look for; give none to list all notes");
   checkPath(".", "read", context);
-  const project = projectOf(context.cwd, context.env);
+  const project = findNotesProject(context.cwd, context.env);
   const question = new AskQuestion(text);
   const { hits, skipped } = searchRuns(question, project, context.env);
   const all = [...readNotes(project, context), ...hits];
@@ -47,32 +48,32 @@ export function findNotes(
     scored.filter(({ score }) => score > 0),
     ({ score }) => score,
   );
-  const entries = ranked.map(({ each }) => ("id" in each ? hitOf(each, project, context) : each));
+  const entries = ranked.map(({ each }) => ("id" in each ? toNoteHit(each, project, context) : each));
   const notes = entries.filter(({ kind }) => kind === "note").length;
   const unsearched = skipped > 0 ? `; ${pluralize(skipped, "output")} not searched, see pith store list` : "";
   const head = `[${pluralize(notes, "note")} and ${pluralize(entries.length - notes, "run")} match${unsearched}]`;
-  return pageListing({ command: ["note", "find", text], head, entries, word }, paging, context);
+  return pageListing({ command: ["note", "find", text], head, entries, word: formatHit }, paging, context);
 }
 
-/** Newest first. */
+/** Lists all notes, or only those that begin with `debt:`. The newest come first. */
 export function listNotes(command: "find" | "debt", paging: ListingPaging, context: Context): ListingPage<NoteHit> {
   checkPath(".", "read", context);
-  const project = projectOf(context.cwd, context.env);
+  const project = findNotesProject(context.cwd, context.env);
   const notes = readNotes(project, context).filter(({ text }) => command === "find" || DEBT.test(text));
-  const entries = notes.map((note) => hitOf(note, project, context));
+  const entries = notes.map((note) => toNoteHit(note, project, context));
   const [noun, example] = command === "debt" ? ["shortcut", "debt: ..."] : ["note", "..."];
   const head = `[${pluralize(notes.length, noun)}${notes.length === 0 ? `; add one with: pith note add '${example}'` : ""}]`;
-  return pageListing<NoteHit>({ command: ["note", command], head, entries, word }, paging, context);
+  return pageListing<NoteHit>({ command: ["note", command], head, entries, word: formatHit }, paging, context);
 }
 
-function hitOf(note: SavedNote, project: NotesProject, context: Context): NoteHit {
+function toNoteHit(note: SavedNote, project: NotesProject, context: Context): NoteHit {
   const { id, time, text, handles, files } = note;
   const gone = handles.filter((handle) => !entriesFor(context.env, handle).some(isStored));
   const stale = [...changedFiles(note, project, context), ...gone];
   return { kind: "note", id, time, text, handles, files: files.map(({ path }) => path), stale };
 }
 
-function word(hit: NoteHit | RunHit): string {
+function formatHit(hit: NoteHit | RunHit): string {
   const day = hit.time.slice(0, 10);
   if (hit.kind === "run") {
     const exit = hit.exit === undefined ? "" : `, exit ${hit.exit}`;

@@ -1,0 +1,85 @@
+// `pith hook`: answers one event of an agent host. The host's own code decides the reply, with the services given here.
+
+import * as v from "valibot";
+import { answerFoldQuestion } from "../folding/questions" with { load: "lazy" };
+import { HOSTS } from "../hosts/all";
+import type { HookServices } from "../hosts/host";
+import { activeProfiles } from "../hosts/setup/profiles";
+import { viewOfToolOutput } from "../output/tool-output";
+import { noteHookFired } from "../store/hook-marks";
+import { recordStandingText } from "../store/ledger";
+import type { Context } from "../system/context";
+import { isSwitchedOff } from "../system/env";
+import { loadSettings } from "../system/settings";
+import { userFileText } from "../system/text-files";
+import { attempt, failOpen } from "../text/errors";
+import { suggestNames } from "../text/nearest";
+import type { Json } from "../text/values";
+import { writeCheckpoint } from "./notes/checkpoint" with { load: "lazy" };
+import { defineOperation, field } from "./ops/operation";
+
+/** No fault here changes the exit status, because hosts take a failing hook as a reason to block the tool call. */
+export const hookCommand = defineOperation({
+  name: "hook",
+  summary: "Answer one event of an agent host, given as JSON on standard input",
+  details: "pith setup registers this with each host. After any fault it prints nothing and exits 0.",
+  example: "pith hook claude < event.json",
+  isUnlisted: true,
+  input: v.strictObject({ host: field(v.optional(v.string("must be text")), "The host that is calling") }),
+  positionals: ["host"],
+  async run({ host = "" }, context): Promise<Json> {
+    const hook = HOSTS.find(({ name }) => name === host)?.hook;
+    // Read in any case, so that the host's write does not fail.
+    const event = await readEvent();
+    if (!hook) {
+      const known = HOSTS.filter((each) => each.hook).map(({ name }) => name);
+      context.warn(`no hook for ${JSON.stringify(host)}; ${suggestNames(host, known)}`);
+    }
+    if (!hook || event === undefined) return null;
+    noteHookFired(context.env, host);
+    if (isSwitchedOff(context.env)) return null;
+    return failOpen(`the hook of ${host}`, () => hook.answer(event, hookServices({ ...context, host }))) ?? null;
+  },
+  print: (reply) => (reply === null ? "" : `${JSON.stringify(reply)}\n`),
+});
+
+const PATIENCE_MS = 2000;
+const MAX_EVENT_BYTES = 256 * 1024 * 1024;
+
+/** Reads the JSON on standard input. Gives `undefined` if it is broken, too large, or stops without ending. */
+function readEvent(): Promise<unknown> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const giveUp = () => resolve(undefined);
+    const silence = setTimeout(giveUp, PATIENCE_MS);
+    process.stdin
+      .on("data", (chunk: Buffer) => {
+        chunks.push(chunk);
+        size += chunk.length;
+        if (size > MAX_EVENT_BYTES) giveUp();
+        silence.refresh();
+      })
+      .on("end", () => resolve(attempt(() => JSON.parse(userFileText(Buffer.concat(chunks))))))
+      .on("error", giveUp);
+  });
+}
+
+/** What a host's hook may ask of pith. Text that stays in the conversation is booked as a cost. */
+export function hookServices(context: Context): HookServices {
+  const { env, cwd } = context;
+  function counted(text?: string): string | undefined {
+    if (text) recordStandingText(text, context);
+    return text || undefined;
+  }
+  return {
+    env,
+    view: (output) => viewOfToolOutput(output, context),
+    standingText(note) {
+      const profiles = activeProfiles(loadSettings(env, cwd).settings);
+      return counted([note, ...profiles.map((profile) => profile.text)].filter(Boolean).join("\n\n"));
+    },
+    checkpoint: (past) => counted(failOpen("the checkpoint", () => writeCheckpoint(past, context))),
+    fold: (question) => answerFoldQuestion(question, context),
+  };
+}
