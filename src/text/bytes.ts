@@ -7,7 +7,7 @@ export interface ByteSource {
   read(target: Buffer, position: number): number;
 }
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 
 export function bufferSource(bytes: Buffer): ByteSource {
   return {

@@ -1,11 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import type { Context } from "../../system/context";
 import type { Env } from "../../system/env";
 import { attempt, errorCode, errorMessage } from "../../text/errors";
 import { SHELLS } from "../../text/words";
-import type { Pipe } from "./pipe";
+import { childProcess, type Pipe } from "./pipe";
 import { ignoredSignals, isRunnable, shellStart, withoutOwnVariables } from "./shell-start";
 
 /** How a command ended. */
@@ -56,7 +56,7 @@ export function startChild(
     forwardSignals((signal) => isIgnored(signal) || child?.kill(signal));
   }
   const ended = new Promise<Ending>((resolve, reject) => {
-    child = spawn(program, args, { cwd: folder, env: withoutOwnVariables(env), stdio });
+    child = childProcess().spawn(program, args, { cwd: folder, env: withoutOwnVariables(env), stdio });
     child.on("error", (error) => child?.pid === undefined && reject(error));
     child.on("exit", (code, signal) => resolve(endingOf(code, signal)));
   }).catch((error) => failureToStart(program, folder, env, error));
@@ -102,7 +102,7 @@ export function runChild(
   };
   if (ownsProcess) forwardSignals(deliver);
   return new Promise<Ending>((resolve, reject) => {
-    const shell = spawn("/bin/sh", start.args, { cwd: folder, env: start.env, stdio });
+    const shell = childProcess().spawn("/bin/sh", start.args, { cwd: folder, env: start.env, stdio });
     shell.on("error", reject).on("exit", (code, signal) => {
       hear();
       const wasNamed = /^pid \d+\n./m.test(said);

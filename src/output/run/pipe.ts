@@ -1,6 +1,5 @@
 // Node's own "pipes" are sockets, on which `>/dev/stdout` fails and which cannot be handed on. These are real ones.
 
-import { spawn, spawnSync } from "node:child_process";
 import { closeSync, constants, existsSync, openSync, readSync, unlinkSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import { attempt, errorCode } from "../../text/errors";
@@ -8,6 +7,9 @@ import { attempt, errorCode } from "../../text/errors";
 const READ_BYTES = 64 * 1024;
 /** No pipe holds more, so anything further was written after the command ended. */
 const PIPE_CAPACITY = 1024 * 1024;
+
+/** Loaded late, since a handover from `pith-shell` seldom starts a program. */
+export const childProcess = () => require("node:child_process") as typeof import("node:child_process");
 
 /** One output of a command, as pith reads it. */
 export interface OutputPipe {
@@ -40,7 +42,7 @@ export class Pipe implements OutputPipe {
   static open(paths: readonly string[]): Pipe[] | undefined {
     const program = ["/usr/bin/mkfifo", "/bin/mkfifo"].find((path) => existsSync(path)) ?? "mkfifo";
     const pipes = attempt(() => {
-      const { status } = spawnSync(program, ["-m", "600", "--", ...paths], {
+      const { status } = childProcess().spawnSync(program, ["-m", "600", "--", ...paths], {
         stdio: "ignore",
         env: { PATH: process.env.PATH },
       });
@@ -100,12 +102,13 @@ export function leaveReader([first, second]: readonly [number, number], path: st
   const script = `trap '' XFSZ; ulimit -f ${Math.ceil(cap / 512)}
     { cat && cat <&3; } >>"$1"; cat >/dev/null; exec cat <&3 >/dev/null`;
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
-  spawn("/bin/sh", ["-c", script, "pith", path], {
-    stdio: [first, "ignore", "ignore", second],
-    detached: true,
-    cwd: "/",
-    env,
-  })
+  childProcess()
+    .spawn("/bin/sh", ["-c", script, "pith", path], {
+      stdio: [first, "ignore", "ignore", second],
+      detached: true,
+      cwd: "/",
+      env,
+    })
     .on("error", () => {})
     .unref();
 }

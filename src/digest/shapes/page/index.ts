@@ -1,5 +1,6 @@
 import { clip } from "../../../text/clip";
 import { places } from "../../../text/lines";
+import { sumBy } from "../../../text/lists";
 import { estimateTokens } from "../../../text/tokens";
 import { Rank, type Wording } from "../../fact";
 import type { Shape, Stream } from "../../shape";
@@ -15,24 +16,24 @@ export const pageShape: Shape = {
   reads: "anything",
   claim(stream, { printsFiles, failed, budget }) {
     if (!stream.isUntouched || (failed && !printsFiles)) return undefined;
-    const { written, variety } = measure(stream);
-    const isDocument = printsFiles ? written > 0.25 : written > 0.8 && variety > 0.5;
-    if (!isDocument) return undefined;
+    if (!isDocument(stream, printsFiles)) return undefined;
     const { lineCount } = stream.survey;
     return { lines: [[1, lineCount]], facts: [{ lines: [1, lineCount], wordings: pages(stream, budget) }] };
   },
 };
 
-/** The share of lines that read like code or prose, and the share that are unlike any other. */
-function measure({ survey }: Stream): { written: number; variety: number } {
+/** Whether enough lines read like code or prose. Unless a file was printed, most must also be unlike any other. */
+function isDocument({ survey }: Stream, printsFiles: boolean): boolean {
   const forms = survey.forms.slice(0, 400).filter(({ text }) => text.trim() !== "");
-  let [lines, written] = [0, 0];
-  for (const form of forms) {
-    const text = form.text.slice(0, 200).trimEnd();
-    lines += form.count;
-    if (!MACHINE_MADE.test(text) && (CODE.test(text) || PROSE.test(text))) written += form.count;
-  }
-  return { written: written / lines, variety: Math.max(forms.length / lines, survey.forms.length / survey.lineCount) };
+  const lines = sumBy(forms, ({ count }) => count);
+  const variety = Math.max(forms.length / lines, survey.forms.length / survey.lineCount);
+  if (!printsFiles && variety <= 0.5) return false;
+  const written = sumBy(forms, ({ text, count }) => (isWritten(text.slice(0, 200).trimEnd()) ? count : 0));
+  return written / lines > (printsFiles ? 0.25 : 0.8);
+}
+
+function isWritten(text: string): boolean {
+  return !MACHINE_MADE.test(text) && (CODE.test(text) || PROSE.test(text));
 }
 
 /** Ever longer first pages, so that the selector can take the longest that fits. */
