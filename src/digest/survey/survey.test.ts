@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { SLOT } from "../../src/digest/survey/form";
-import { Survey } from "../../src/digest/survey/survey";
-import { bufferSource } from "../../src/text/bytes";
-import { LineReader } from "../../src/text/lines";
+import { bufferSource } from "../../text/bytes";
+import { LineReader } from "../../text/lines";
+import { SLOT } from "./form";
+import { Survey } from "./survey";
 
 const surveyOf = (lines: readonly string[], skipped?: Uint8Array) =>
   new Survey(new LineReader(bufferSource(Buffer.from(lines.join("\n")))), skipped);
