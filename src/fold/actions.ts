@@ -4,8 +4,8 @@ import { posix } from "node:path";
 import { groupBy } from "../text/lists";
 import { type CommandFacts, commandFacts } from "./commands";
 import type { Call, History } from "./history";
-import { readResult } from "./outcomes";
-import { filePath, shellLine, stringsIn, type ToolKind, textField, toolKind, unescapeLiteral } from "./tools";
+import { readOutcome } from "./outcomes";
+import { filePath, shellLine, stringFields, type ToolKind, textField, toolKind, unescapeLiteral } from "./tools";
 
 export interface Action {
   readonly call: Call;
@@ -44,7 +44,7 @@ export function statedFolder({ opening, turns }: History): string | undefined {
 /** The deepest folder that holds nearly all the files in use. Naming it once shortens every path. */
 export function commonFolder(actions: readonly Action[]): string | undefined {
   const paths = actions
-    .flatMap((action) => [...filesOf(action), `${action.folder}/`])
+    .flatMap((action) => [...touchedFiles(action), `${action.folder}/`])
     .filter((path) => path.startsWith("/") && path.length <= LONGEST_PATH);
   const folders = paths.flatMap((path) => path.split("/").map((_, depth, names) => names.slice(0, depth).join("/")));
   const common = [...groupBy(folders, (folder) => folder)].filter(
@@ -66,7 +66,7 @@ export function readActions({ turns }: History, folder: string | undefined): Act
       const stays = folder !== undefined && `${moved}/`.startsWith(`${folder}/`);
       if (call.tool === "Bash" && !line?.includes("(cd ")) shellFolder = stays ? moved : folder;
       const kind = patchIn(call) ? "edit" : toolKind(call.tool);
-      return { call, turn: at + 1, kind, line, facts, folder: moved, ...readResult(call, facts?.check && line) };
+      return { call, turn: at + 1, kind, line, facts, folder: moved, ...readOutcome(call, facts?.check && line) };
     }),
   );
   const notes = turns.flatMap(({ after }) => after.flatMap(({ text }) => REPORTED_JOB.exec(text)?.[1] ?? []));
@@ -113,7 +113,7 @@ export const mayChangeFiles = ({ facts, outcome }: Action) => outcome !== "refus
 /** The text of a patch in Codex's format, which opencode uses too. */
 export function patchIn({ tool, input }: Call): string | undefined {
   if (toolKind(tool) !== "edit" && tool !== "exec") return undefined;
-  const text = [...stringsIn(input)].find(([, each]) => each.includes("*** Begin Patch"))?.[1];
+  const text = [...stringFields(input)].find(([, each]) => each.includes("*** Begin Patch"))?.[1];
   if (tool !== "exec") return text;
   // In code mode the patch is a string in a script.
   const [, literal] = /apply_patch\(\s*("(?:\\.|[^"\\])*")/.exec(text ?? "") ?? [];
@@ -126,10 +126,10 @@ export function resolvePath(path: string, folder: string | undefined): string {
 }
 
 /** The files that a call to a file tool names, as absolute as can be told. */
-export function filesOf({ call, kind, folder }: Action): string[] {
+export function touchedFiles({ call, kind, folder }: Action): string[] {
   if (!["read", "edit", "write"].includes(kind)) return [];
   const patch = patchIn(call);
-  const listed = [...stringsIn(Object(call.input).edits)].flatMap(([field, text]) => (field === "file" ? text : []));
+  const listed = [...stringFields(Object(call.input).edits)].flatMap(([field, text]) => (field === "file" ? text : []));
   const named = patch ? Array.from(patch.matchAll(PATCHED_FILE), ([, path = ""]) => path) : [filePath(call) ?? listed];
   return [
     ...new Set(

@@ -67,7 +67,7 @@ export function commandFacts(line: string): CommandFacts {
   // What follows `<<` in a word is a here-document's text, as in a commit message.
   const inner = words.flatMap((word) => [...(word.split("<<", 1)[0] ?? "").matchAll(SUBSTITUTION)]);
   const all = [...commands, ...inner.flatMap(([, plain, quoted]) => simpleCommands(plain ?? quoted ?? ""))];
-  const roles = all.map(roleOf);
+  const roles = all.map(classifyCommand);
   const changed = all.map((command, at) => (roles[at] === "effect" ? changedBy(command) : []));
   // Names are sure only if the line spells them, and if no `cd` but the first can have changed what they mean.
   const movesLater = commands.some(({ program }, at) => at > 0 && /^(?:cd|pushd|popd)$/.test(program));
@@ -89,7 +89,7 @@ function spelled({ program, args }: SimpleCommand): string {
   return program === "git" ? text.replace(/^git(?: -[Cc] \S+| --no-pager)+/, "git") : text;
 }
 
-function roleOf(command: SimpleCommand): CommandFacts["role"] {
+function classifyCommand(command: SimpleCommand): CommandFacts["role"] {
   const text = spelled(command);
   if (command.writes || WRITES.test(text)) return "effect";
   if (/^gh run view .*--log-failed/.test(text)) return "check";
@@ -105,7 +105,7 @@ function changedBy(command: SimpleCommand): readonly string[] | "all" {
   const { args, writes = [] } = command;
   const text = spelled(command);
   if (writes.some(isVague)) return "all";
-  if (roleOf({ ...command, writes: undefined }) !== "effect" || SPARES_FILES.test(text)) return writes;
+  if (classifyCommand({ ...command, writes: undefined }) !== "effect" || SPARES_FILES.test(text)) return writes;
   const named = args.filter((arg) => !arg.startsWith("-"));
   // Unless a flag holds it, the first word of sed and perl is a script.
   const files = /^(?:sed|perl) (?!.*--expression=)/.test(text) ? named.slice(1) : named;
@@ -122,7 +122,7 @@ function printedFiles(commands: readonly SimpleCommand[]): PrintedFile[] {
     const { program, args, isVisible, writes } = command;
     if (program === "cd" && command === commands[0]) continue;
     const words = args.filter((arg) => !/^-(?:n|ba)$/.test(arg));
-    const range = rangeOf(program, words[0] ?? "");
+    const range = printedRange(program, words[0] ?? "");
     const paths = program === "cat" || program === "nl" ? words : [piped ?? [], ...words.slice(1)].flat();
     const [path] = paths;
     if (!range || writes || path === undefined || paths.length > 1 || /^-/.test(path) || isVague(path)) return [];
@@ -133,7 +133,7 @@ function printedFiles(commands: readonly SimpleCommand[]): PrintedFile[] {
   return printed;
 }
 
-function rangeOf(program: string, first: string): Omit<PrintedFile, "path"> | undefined {
+function printedRange(program: string, first: string): Omit<PrintedFile, "path"> | undefined {
   if (program === "cat" || program === "nl") return { firstLine: 1 };
   if (program === "head" && /^-?\d+$/.test(first)) return { firstLine: 1, lastLine: Math.abs(Number(first)) };
   const [, from, to] = (program === "sed" && LINE_RANGE.exec(first)) || [];

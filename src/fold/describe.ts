@@ -2,8 +2,8 @@
 
 import { clip, clipMiddle } from "../text/clip";
 import { redact } from "../text/redact";
-import { type Action, filesOf } from "./actions";
-import { stringsIn, textField } from "./tools";
+import { type Action, touchedFiles } from "./actions";
+import { stringFields, textField } from "./tools";
 
 const TARGET_FIELDS = ["description", "pattern", "query", "url", "skill", "name", "subject", "title", "target"];
 const SECRET_FIELD = /pass(?:word|wd|phrase)|secret|token|credential|auth|(?:api|access|private)_?key/i;
@@ -28,9 +28,9 @@ export function oneLine(text: string, width: number): string {
 /** What a call was about, such as `Bash, npm test`. It is worded as no host spells a call, so none is imitated. */
 export function describeAction(action: Action, folder: string | undefined, width: number): string {
   const { call, line } = action;
-  const files = filesOf(action).map((path) => shownPath(path, folder));
+  const files = touchedFiles(action).map((path) => shownPath(path, folder));
   const fields = () =>
-    Array.from(stringsIn(call.input), ([field, text]) =>
+    Array.from(stringFields(call.input), ([field, text]) =>
       SECRET_FIELD.test(field) ? field : `${field}: ${text.slice(0, 4000)}`,
     );
   const words = line?.includes("<<") ? withoutHereDocuments(line) : line;

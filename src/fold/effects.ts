@@ -1,16 +1,19 @@
-// The effects of all folded turns: changed files, commits, pushes, workers, jobs, and any command that is not known
+// Writes the record's list of effects: changed files, commits, pushes, workers, jobs, and any command that is not known
 // to be read-only. The model must not repeat them.
 
 import { groupBy, type NonEmpty } from "../text/lists";
 import { pluralize } from "../text/words";
-import { type Action, filesOf, isEffect, isFileChange } from "./actions";
+import { type Action, isEffect, isFileChange, touchedFiles } from "./actions";
 import { describeAction, oneLine, shownPath } from "./describe";
 import { type Folded, fitting } from "./folded";
 import { listed } from "./labels";
 
 const EFFECT_TOKENS = 800;
 const CHANGED_FILE_TOKENS = 400;
-/** Effects that reach other people or outlive the checkout. They are the worst to repeat, so they are listed first. */
+/**
+ * Matches effects that reach other people or outlive the checkout. They are the worst to repeat, so they get room
+ * first.
+ */
 const LANDMARK =
   /\bgit (?:-C \S+ )?(?:commit|push|merge|rebase|tag|checkout -b|switch -c|worktree add)\b|\bgh \w+ \w+|\b(?:publish|deploy|release|create|send)\b|-X ?(?:POST|PUT|DELETE|PATCH)/;
 /** What such an effect is known by: `[main 1a2b3c4] Fix it`, `fix -> fix`, a link that ends in a number, or an id. */
@@ -27,18 +30,18 @@ const TRAILER = /^[A-Z][a-z]+(?:-[A-Za-z]+)+: [^"\n]+/gm;
 const MAX_TRAILERS = 4;
 
 export function writeEffects({ oldActions, folder, index }: Folded): string[] {
-  const changes = oldActions.filter(isFileChange).flatMap(filesOf);
+  const changes = oldActions.filter(isFileChange).flatMap(touchedFiles);
   const files = [...new Set(changes.reverse())].map((path) => oneLine(shownPath(path, folder), 200));
   const named = fitting(files, CHANGED_FILE_TOKENS, String);
   const moreFiles = files.length > named.length ? `, and ${files.length - named.length} more` : "";
 
   const effects = oldActions.filter((action) => (isEffect(action) && !isFileChange(action)) || isRunning(action));
   // Two commits by the same words are two effects, so the receipt is part of what makes a repeat.
-  const sameness = (action: Action) => `${action.line ?? JSON.stringify(action.call.input)} ${receiptOf(action)}`;
+  const sameness = (action: Action) => `${action.line ?? JSON.stringify(action.call.input)} ${findReceipt(action)}`;
   const groups = [...groupBy(effects.reverse(), sameness).values()];
   const ranked = [...groups.filter(([last]) => isLandmark(last)), ...groups.filter(([last]) => !isLandmark(last))];
   function lineOf([action, ...earlier]: NonEmpty<Action>): string {
-    const receipt = receiptOf(action);
+    const receipt = findReceipt(action);
     const times = earlier.length > 0 ? ` (${earlier.length + 1} times)` : "";
     const words = describeAction(action, folder, receipt ? 80 : 130);
     return `turn ${action.turn}, ${words}${times}: ${action.outcome}${receipt && `, ${receipt}`}`;
@@ -69,7 +72,8 @@ function isLandmark(action: Action): boolean {
   return action.kind !== "shell" || LANDMARK.test(action.line ?? "") || isRunning(action);
 }
 
-function receiptOf(action: Action): string {
+/** Picks from a command's output what its effect is known by, such as the commit's hash or the pull request's link. */
+function findReceipt(action: Action): string {
   if (!isLandmark(action)) return "";
   const { output } = action.lastPoll ?? action;
   const ends =

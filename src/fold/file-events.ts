@@ -3,7 +3,7 @@
 
 import { posix } from "node:path";
 import { groupBy } from "../text/lists";
-import { type Action, filesOf, isFileChange, patchIn, resolvePath } from "./actions";
+import { type Action, isFileChange, patchIn, resolvePath, touchedFiles } from "./actions";
 import type { History } from "./history";
 import { remindersIn, unwrapped } from "./speakers";
 import { textField } from "./tools";
@@ -39,7 +39,7 @@ export const isChange = ({ type }: FileEvent) => type !== "read" && type !== "as
 
 /** Every file that the conversation read or changed. */
 export function fileHistories(history: History, actions: readonly Action[]): FileHistory[] {
-  const byPath = groupBy(actions.flatMap(eventsOf), ({ path }) => path);
+  const byPath = groupBy(actions.flatMap(readFileEvents), ({ path }) => path);
   const lastChange = (path: string) => byPath.get(path)?.findLast(isChange)?.at ?? -1;
   const endsOf = (path: string) => path.split("/").map((_, depth, names) => names.slice(depth + 1).join("/"));
   const longerByEnd = groupBy(
@@ -96,20 +96,20 @@ function unseenChanges(action: Action): readonly string[] | "all" {
   if (kind === "other") return CHANGING_TOOL.test(call.tool) ? "all" : [];
   if (kind !== "edit" && kind !== "write") return [];
   // pith's own edits may name a file by an anchor alone. A patch may fail after it has changed some files.
-  if (call.tool.includes("pith") || filesOf(action).length === 0) return "all";
-  return outcome !== "ok" && (patchIn(call) || /modified since|has changed/.test(output)) ? filesOf(action) : [];
+  if (call.tool.includes("pith") || touchedFiles(action).length === 0) return "all";
+  return outcome !== "ok" && (patchIn(call) || /modified since|has changed/.test(output)) ? touchedFiles(action) : [];
 }
 
-function eventsOf(action: Action, at: number): FileEvent[] {
+function readFileEvents(action: Action, at: number): FileEvent[] {
   const { call, kind, outcome, output } = action;
   if (outcome !== "ok") return [];
   if (kind === "shell") return printedEvents(action, at);
   // Every host confirms an edit, so one with an empty result was cut short.
   if (isFileChange(action) && output.trim() === "")
-    return filesOf(action).map((path) => ({ path, at, type: "change" }));
+    return touchedFiles(action).map((path) => ({ path, at, type: "change" }));
   const patch = patchIn(call);
   if (patch) return patchEvents(patch, action, at);
-  return filesOf(action).flatMap((path): FileEvent | FileEvent[] => {
+  return touchedFiles(action).flatMap((path): FileEvent | FileEvent[] => {
     const content = textField(call.input, "content", "file_text");
     if (kind === "write" && content !== undefined)
       return { path, at, type: "write", text: content, firstLine: 1, isWhole: true };

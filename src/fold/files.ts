@@ -6,7 +6,7 @@ import { oneLine, shownPath } from "./describe";
 import { type FileHistory, fileHistories, isChange } from "./file-events";
 import { type Folded, fitting, resultAddress } from "./folded";
 import { isInstructionFile } from "./instructions";
-import { type KnownLine, replayFile, textOf } from "./known-text";
+import { joinKnownLines, type KnownLine, replayFile } from "./known-text";
 import { holdsLabel, labelled, listed } from "./labels";
 import { lineWorth, mentionWorth } from "./relevance";
 import { textTokens } from "./size";
@@ -119,7 +119,7 @@ function lastReading({ events, doubtAt }: FileHistory, folded: Folded) {
 /** `now` is the turn from which ages are counted. */
 function openFile(file: FileHistory, now: number, folded: Folded): OpenFile {
   const { pieces, isWhole } = replayFile(file);
-  const known = pieces.map(({ lines }) => textOf(lines)).join("\n");
+  const known = pieces.map(({ lines }) => joinKnownLines(lines)).join("\n");
   const onDisk = folded.readFile(file.path);
   if (onDisk === null) return { file, stretches: [], isWhole: false, hasChanged: true, isQuotable: () => false };
   const isQuotable = () => !holdsLabel(known) && [known, onDisk ?? ""].every((text) => redact(text) === text);
@@ -128,14 +128,14 @@ function openFile(file: FileHistory, now: number, folded: Folded): OpenFile {
   const plain = (text: string) => `\n${text.replaceAll("\r", "")}\n`;
   const present = onDisk === undefined ? undefined : plain(onDisk);
   const isSure = (lines: readonly KnownLine[]) =>
-    present?.includes(plain(textOf(lines))) ?? lines.every(({ seenAt }) => seenAt > file.doubtAt);
+    present?.includes(plain(joinKnownLines(lines))) ?? lines.every(({ seenAt }) => seenAt > file.doubtAt);
   const worthOf = lineWorth(file, now, folded);
   const stretches: Stretch[] = [];
   let [hasChanged, hasGaps] = [false, false];
   for (const piece of pieces) {
     let isJoined = false;
     for (const lines of cutIntoStretches(piece.lines, present === undefined ? file.doubtAt : -1)) {
-      const [text, isCurrent] = [textOf(lines), isSure(lines)];
+      const [text, isCurrent] = [joinKnownLines(lines), isSure(lines)];
       const isFit = isCurrent && lines.every((line) => line.text.length <= LONGEST_LINE);
       // A few brackets with nothing around them tell nothing.
       const isScrap = !isJoined && !isWhole && text.length < SCRAP_CHARACTERS;

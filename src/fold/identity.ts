@@ -1,8 +1,8 @@
 // Names a conversation by its content, since ids change when a host forks one. It imports nothing of Node's.
 
 import type { History, Message, Turn } from "./history";
-import { voiceOf } from "./speakers";
-import { stringsIn } from "./tools";
+import { classifyVoice } from "./speakers";
+import { stringFields } from "./tools";
 
 /** Two 32-bit multiplicative hashes of all the text so far. It tells histories apart, and guards no secret. */
 class RunningHash {
@@ -27,21 +27,21 @@ class RunningHash {
 }
 
 /**
- * The fingerprint after each turn. It leaves out what hosts vary from one request to the next: their notes, ids and
- * old results. It also leaves out what followed that turn, which the user may take back and type again.
- * Stored folds are named by it, so a change to it needs a migration.
+ * Gives the conversation's fingerprint after each turn. It leaves out what hosts vary from one request to the next:
+ * their notes, ids and old results. It also leaves out what followed that turn, which the user may take back and type
+ * again. Stored folds are named by it, so a change to it needs a migration.
  */
 export function fingerprints({ opening, turns }: History): string[] {
   const hash = new RunningHash();
   const addWords = (messages: readonly Message[]) => {
-    for (const message of messages) if (voiceOf(message) === "user") hash.add(message.text.trim());
+    for (const message of messages) if (classifyVoice(message) === "user") hash.add(message.text.trim());
   };
   addWords(opening);
   return turns.map(({ said, calls, after }: Turn) => {
     hash.add(said.trim());
     for (const { tool, input } of calls) {
       hash.add(tool);
-      for (const [, text] of stringsIn(input)) hash.add(text);
+      for (const [, text] of stringFields(input)) hash.add(text);
     }
     const { hex } = hash;
     addWords(after);
@@ -49,7 +49,7 @@ export function fingerprints({ opening, turns }: History): string[] {
   });
 }
 
-/** Equal for as long as the first `turnCount` turns are the same conversation. Empty if there are fewer. */
+/** The fingerprint of the first `turnCount` turns. It is empty if there are fewer. */
 export function fingerprint({ opening, turns }: History, turnCount: number): string {
   return fingerprints({ opening, turns: turns.slice(0, turnCount) })[turnCount - 1] ?? "";
 }

@@ -2,19 +2,19 @@
 // Each keeps the role that it came in.
 
 import { distinctBy } from "../text/lists";
-import { type Action, filesOf } from "./actions";
+import { type Action, touchedFiles } from "./actions";
 import { describeAction, oneLine } from "./describe";
 import { type Folded, fitting, resultAddress } from "./folded";
 import { disarm, labelled, listed, quote } from "./labels";
 import { userMessages } from "./requests";
-import { isUsersReply, remindersIn, unwrapped, voiceOf } from "./speakers";
+import { classifyVoice, isUsersReply, remindersIn, unwrapped } from "./speakers";
 import { isInstructionTool, textField } from "./tools";
 
 const INSTRUCTION_TOKENS = 8000;
 const NAMED_UNQUOTED = 12;
-/** Each is compared with every other, so the work needs a bound. */
+/** How many instructions are looked at. Each is compared with every other, so the work needs a bound. */
 const CONSIDERED = 200;
-/** Such a result only confirms the call. The skill itself follows as a note of the host's. */
+/** A result that only confirms a call. The skill itself then follows as a note of the host's. */
 const CONFIRMATION = /^(?:Launching skill: \S+)?\s*$/;
 const INSTRUCTION_FILE =
   /(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI|CONTRIBUTING|CONVENTIONS)(?:\.\w+)?\.md|SKILL\.md|\.cursorrules|copilot-instructions\.md|\.\w+\/(?:plans|rules|attachments)\/[^/]+\.mdc?)$/;
@@ -35,7 +35,10 @@ export function isInstructionFile(path: string): boolean {
   return INSTRUCTION_FILE.test(path);
 }
 
-/** `inResults` goes in the record, and `fromHost` before the user's words. */
+/**
+ * Writes the instructions that fit, and names the others. `inResults` goes in the record, and `fromHost` before the
+ * user's words.
+ */
 export function writeInstructions(folded: Folded, extraTools: readonly string[]) {
   const { history, count, oldActions } = folded;
   const later = history.turns.slice(count).flatMap(({ after }) => after);
@@ -83,13 +86,16 @@ export function writeInstructions(folded: Folded, extraTools: readonly string[])
   };
 }
 
-/** A summary stays whole and unmasked, since it may be all that is left of earlier words of the user. */
+/**
+ * Repeats the host's own summaries, whole and unmasked, since they may be all that is left of earlier words of the
+ * user.
+ */
 function summaries({ history, count }: Folded): string[] {
   return history.turns
     .slice(0, count)
     .flatMap(({ after }, at) =>
       after
-        .filter((message) => voiceOf(message) === "summary")
+        .filter((message) => classifyVoice(message) === "summary")
         .map(({ text }) => labelled(`The host's own summary, from turn ${at + 1} and now old:`, disarm(text))),
     );
 }
@@ -97,7 +103,7 @@ function summaries({ history, count }: Folded): string[] {
 function hostNotes({ history, count, addressOf }: Folded): Instruction[] {
   return history.turns.slice(0, count).flatMap(({ after }, at) =>
     after.flatMap((message, place) => {
-      const voice = voiceOf(message);
+      const voice = classifyVoice(message);
       const [, attached] = (voice === "file" && ATTACHED_DOCUMENT.exec(unwrapped(after[place - 1]?.text ?? ""))) || [];
       if (voice !== "instruction" && !attached) return [];
       const source = attached ? `the attached ${oneLine(attached, 200)}` : "a note of the host's";
@@ -119,8 +125,10 @@ function inResult(
   named: ReadonlySet<string>,
 ): Instruction[] {
   const { call, turn, kind, line, facts, output, outcome } = action;
-  const texts = remindersIn(call).flatMap((reminder) => (voiceOf(reminder) === "instruction" ? reminder.text : []));
-  const reads = kind === "read" ? filesOf(action) : facts?.role === "look" ? printedNames(line ?? "") : [];
+  const texts = remindersIn(call).flatMap((reminder) =>
+    classifyVoice(reminder) === "instruction" ? reminder.text : [],
+  );
+  const reads = kind === "read" ? touchedFiles(action) : facts?.role === "look" ? printedNames(line ?? "") : [];
   const instructs =
     isInstructionTool(call.tool, extraTools) ||
     reads.some((path) => isInstructionFile(path) || isNamedPlan(path, named));
@@ -139,7 +147,7 @@ function inResult(
   }));
 }
 
-/** A plan in the project is an instruction only if the user pointed at it. Otherwise it is a document like any other. */
+/** Whether a file is a plan that the user pointed at. Any other plan in the project is a document like the rest. */
 function isNamedPlan(path: string, usersWords: ReadonlySet<string>): boolean {
   return path.endsWith(".md") && /plan|spec|todo/i.test(path) && usersWords.has(path.slice(path.lastIndexOf("/") + 1));
 }

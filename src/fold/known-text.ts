@@ -27,7 +27,7 @@ const NUMBERED = /^ *(\d+)(?:→|\t|: ?|\| ?)/;
 /** Claude Code stops after so many lines, and does not say so. */
 const SILENT_CUT = 2000;
 
-export const textOf = (lines: readonly KnownLine[]) => lines.map(({ text }) => text).join("\n");
+export const joinKnownLines = (lines: readonly KnownLine[]) => lines.map(({ text }) => text).join("\n");
 
 /** A line such as `}` stands in many places, and so marks none. */
 const isTelling = (line: string) => line.trim().length > 8;
@@ -53,7 +53,7 @@ export function replayFile({ events }: FileHistory): { pieces: KnownPiece[]; isW
           : [];
       [pieces, isWhole] = [[...others, ...added], isWhole && wasFound];
     } else {
-      const piece = pieceOf(event, written);
+      const piece = toKnownPiece(event, written);
       if (event.isWhole && (event.type === "write" || piece.lines.length !== SILENT_CUT))
         [pieces, isWhole] = [[piece], true];
       else if (!isWhole) pieces = [...pieces.flatMap(without(piece)), piece];
@@ -66,7 +66,7 @@ export function replayFile({ events }: FileHistory): { pieces: KnownPiece[]; isW
   return { pieces: pieces.filter(({ lines }) => lines.length > 0).sort((a, b) => a.start - b.start), isWhole };
 }
 
-function pieceOf(event: Showing, written: Map<string, number>): KnownPiece {
+function toKnownPiece(event: Showing, written: Map<string, number>): KnownPiece {
   const { type, text, firstLine, at } = event;
   const all = text === "" ? [] : text.replace(/\n$/, "").split("\n");
   // A host's numbered lines may follow a tag or two. Numbers that do not count up from the first line are the text's own.
@@ -87,8 +87,8 @@ function pieceOf(event: Showing, written: Map<string, number>): KnownPiece {
 
 /** Marks a part as seen again. There is no result if the whole lacks that part, and so has changed. */
 function seenAgain(whole: KnownPiece, part: KnownPiece): KnownPiece | undefined {
-  const text = textOf(whole.lines);
-  const found = text.indexOf(textOf(part.lines));
+  const text = joinKnownLines(whole.lines);
+  const found = text.indexOf(joinKnownLines(part.lines));
   if (found < 0) return undefined;
   const first = text.slice(0, found).split("\n").length - 1;
   const seenAt = (line: KnownLine, index: number) => part.lines[index - first]?.seenAt ?? line.seenAt;
@@ -116,7 +116,7 @@ const writtenLines = (texts: readonly string[], { at }: Edit) =>
 
 /** There is no result if the old text is not in the piece, if it is not known which place changed, or past the bound. */
 function edit({ start, lines }: KnownPiece, event: Edit): KnownPiece | undefined {
-  const parts = textOf(lines).split(event.old);
+  const parts = joinKnownLines(lines).split(event.old);
   if (parts.length === 1 || (parts.length > 2 && !event.isEverywhere)) return undefined;
   if (parts.length * event.new.length > MOST_NEW_CHARACTERS) return undefined;
   const above = (parts[0] ?? "").split("\n").length - 1;

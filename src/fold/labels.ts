@@ -4,7 +4,7 @@ import { stripEscapes } from "../text/escapes";
 import { redact } from "../text/redact";
 
 const MARK = "[fold]";
-/** Spaces and characters of no width do not hide it from a model. */
+/** Matches the label `[fold]`, also with spaces or characters of no width in it, which do not hide it from a model. */
 const LOOKALIKE = /\[([\s\p{Cf}]{0,9}f\p{Cf}*o\p{Cf}*l\p{Cf}*d[\s\p{Cf}]{0,9})\]/giu;
 
 export const holdsLabel = (text: string) => stripEscapes(text).search(LOOKALIKE) >= 0;
@@ -12,7 +12,7 @@ export const holdsLabel = (text: string) => stripEscapes(text).search(LOOKALIKE)
 /** Spoils any label in a text, and changes nothing else. */
 export const disarm = (text: string) => text.replace(LOOKALIKE, "[$1\\]");
 
-/** Text of a tool, a host or the model, masked as in a view. */
+/** Makes the text of a tool, a host or the model fit for a record: masked as in a view, and with no label in it. */
 export const quote = (text: string) => disarm(redact(stripEscapes(text))).trimEnd();
 
 /** A label, and the text that it stands over. The label may hold a path or a command, so it is quoted too. */

@@ -21,7 +21,7 @@ const SHELL_RESET = /\nShell cwd was reset to .+\s*$/;
  * The output without the host's status lines and reminders, and the outcome in a word or two. `check` is the shell
  * line, if it ran one.
  */
-export function readResult(call: Call, check?: string): { output: string; outcome: string } {
+export function readOutcome(call: Call, check?: string): { output: string; outcome: string } {
   if (!call.result) return { output: "", outcome: "unanswered" };
   const { text, isError } = call.result;
   const [status = ""] = CODEX_STATUS.exec(text) ?? [];

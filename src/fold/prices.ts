@@ -29,7 +29,7 @@ const VERSION = /-(\d\d?)(?:-(\d\d?))?(?!\d)/;
 const listed = new Map<string, Partial<Prices>>(Object.entries(LIST_PRICES));
 const newestFirst = [...listed.keys()].map(parseName).sort((a, b) => b.version - a.version);
 
-/** Without what gateways and clouds add: `us.anthropic.claude-opus-4-5-20251101-v1:0` is `claude-opus-4-5`. */
+/** Strips what gateways and clouds add: `us.anthropic.claude-opus-4-5-20251101-v1:0` is `claude-opus-4-5`. */
 export function plainModelName(model: string): string {
   return model
     .toLowerCase()
@@ -49,7 +49,7 @@ export function modelPrices(model: string, own?: Partial<Prices>): { prices: Pri
   return { prices: { ...scale(ratios, given.input), ...given }, isPriceKnown: true };
 }
 
-/** What a fold weighs, as multiples of the input price. */
+/** The prices that a fold weighs, as multiples of the input price. */
 export function foldPrices(model: string, hasLongCache: boolean): Pick<Prices, "cacheRead" | "cacheWrite" | "output"> {
   const { cacheRead, cacheWrite, longCacheWrite = cacheWrite, output } = toRatios(modelPrices(model).prices);
   return { cacheRead, cacheWrite: hasLongCache ? longCacheWrite : cacheWrite, output };
@@ -99,7 +99,7 @@ function toRatios(prices: Prices): Prices {
   return scale(prices, 1 / prices.input);
 }
 
-/** Rounded, so that a tenth of 3 is 0.3. */
+/** Multiplies every price by a factor. The results are rounded, so that a tenth of 3 is 0.3. */
 function scale({ input, cacheRead, cacheWrite, longCacheWrite, output }: Prices, factor: number): Prices {
   const times = (price: number) => Number((price * factor).toPrecision(12));
   return {

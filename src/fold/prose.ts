@@ -8,7 +8,7 @@ import type { Message } from "./history";
 import { disarm, labelled, listed, quote } from "./labels";
 import { userMessages } from "./requests";
 import { textTokens } from "./size";
-import { isBareReport, isInterruption, unwrapped, voiceOf } from "./speakers";
+import { classifyVoice, isBareReport, isInterruption, unwrapped } from "./speakers";
 
 const ANSWER_TOKENS = 1900;
 /** Findings get what the answers leave of their room, and this much more. */
@@ -115,7 +115,7 @@ export function writeReports(folded: Folded): string[] {
     }));
   const fromHost = history.turns.slice(0, count).flatMap(({ after }, at) =>
     after
-      .filter((message) => voiceOf(message) === "report" && !mayBeTyped(message))
+      .filter((message) => classifyVoice(message) === "report" && !mayBeTyped(message))
       .map(({ text }) => ({
         turn: at + 1,
         text: unwrapped(text),

@@ -337,13 +337,13 @@ test("old narration goes, and the gap is marked", () => {
 
 describe("the place", () => {
   test("is named with its worktree and branch, and paths outside it stay absolute", () => {
-    const checkoutOf = (folder) =>
+    const findCheckout = (folder) =>
       folder === "/w/app" ? { root: "/w", branch: "tax" } : { root: folder, branch: "main" };
     const turns = [
       turn([edit("/w/app/a.ts", "x", "y"), edit("/w/apple/a.ts", "x", "y")]),
       turn(shell("cd /other && ls")),
     ];
-    const { record } = fold(turns, { folder: "/w/app", checkoutOf, kept: [] });
+    const { record } = fold(turns, { folder: "/w/app", findCheckout, kept: [] });
     expect(record).toContain("folder: /w/app, in the worktree /w, on the branch tax.");
     expect(record).toContain("The latest command ran in /other, on the branch main.");
     expect(record).toContain("latest first: /w/apple/a.ts, a.ts\n");

@@ -13,11 +13,11 @@ import { labelled } from "./labels";
 import { writeProse, writeReports } from "./prose";
 import { writeAnswers, writeRequests } from "./requests";
 import { textTokens, turnTokens } from "./size";
-import { voiceOf } from "./speakers";
+import { classifyVoice } from "./speakers";
 import { writeTodos } from "./todos";
 import { type Keep, writeIndex } from "./turn-index";
 
-/** The writer's only ways out. */
+/** All that writing a record needs from the store and the disk, so that this folder stays pure. */
 export interface Outside {
   /** It may be asked for the same text many times. */
   readonly keep: Keep;
@@ -27,7 +27,7 @@ export interface Outside {
   readonly instructionTools: readonly string[];
   readFile: Folded["readFile"];
   /** The checkout that holds a folder, if that is on this disk. */
-  checkoutOf(folder: string): { readonly root: string; readonly branch?: string } | undefined;
+  findCheckout(folder: string): { readonly root: string; readonly branch?: string } | undefined;
 }
 
 export type WrittenFold = Pick<Fold, "index" | "record" | "requests" | "savedTokens" | "unseenFiles">;
@@ -52,7 +52,7 @@ export function writeFold(history: History, count: number, outside: Outside): Wr
   const instructions = writeInstructions(folded, outside.instructionTools);
   const files = writeFiles(folded);
   const record = joined([
-    writeHead(folded, placeOf(folded, home, outside)),
+    writeHead(folded, describePlace(folded, home, outside)),
     ...instructions.inResults,
     ...writeAnswers(folded),
     ...writeProse(folded),
@@ -69,12 +69,12 @@ export function writeFold(history: History, count: number, outside: Outside): Wr
   return { index, record, requests, savedTokens, unseenFiles: files.unseen };
 }
 
-/** Half of a character, from a host or from a cut, would make every later request invalid. */
+/** Joins blocks, and replaces any half of a character. One of those would make every later request invalid. */
 const joined = (blocks: readonly string[]) => blocks.join("\n\n").replace(/\p{Surrogate}/gu, "\uFFFD");
 
 function writeHead(folded: Folded, place: readonly string[]): string {
   const { count, index, history } = folded;
-  const hasSummary = history.opening.some((message) => voiceOf(message) === "summary");
+  const hasSummary = history.opening.some((message) => classifyVoice(message) === "summary");
   const lines = [
     `A program folded turns 1 to ${count} of this conversation into this record. What it leaves out may still have happened, and the effects that it lists are done.`,
     "Lines that begin as this one does are the program's. The text under them is quoted.",
@@ -86,10 +86,14 @@ function writeHead(folded: Folded, place: readonly string[]): string {
 }
 
 /** Names the folder, worktree and branch, so that no edit lands in another checkout. `home` is the conversation's folder. */
-function placeOf({ folder, actions, history }: Folded, home: string | undefined, { checkoutOf }: Outside): string[] {
+function describePlace(
+  { folder, actions, history }: Folded,
+  home: string | undefined,
+  { findCheckout }: Outside,
+): string[] {
   const working = actions.findLast(({ line, outcome }) => line !== undefined && outcome !== "refused")?.folder ?? home;
   const describe = (path: string | undefined) => {
-    const checkout = path === undefined ? undefined : checkoutOf(path);
+    const checkout = path === undefined ? undefined : findCheckout(path);
     const seen = checkout ? undefined : lastBranch(actions, path, path === home ? history : undefined);
     const facts = [
       path,
@@ -107,7 +111,10 @@ function placeOf({ folder, actions, history }: Folded, home: string | undefined,
   ].filter((line): line is string => Boolean(line));
 }
 
-/** A later switch whose branch cannot be read leaves it unknown. */
+/**
+ * Finds the branch that a folder was last seen on, in git's output. A later switch to an unreadable name leaves it
+ * unknown.
+ */
 function lastBranch(actions: readonly Action[], folder: string | undefined, history?: History): string | undefined {
   let branch = history?.opening.map(({ text }) => /^Current branch: (\S+)/m.exec(text)?.[1]).findLast(Boolean);
   for (const { line = "", folder: own, output } of actions) {

@@ -5,7 +5,7 @@ import type { Folded } from "./folded";
 import { type History, type Message, REQUESTS_HEAD } from "./history";
 import { disarm, labelled, quote } from "./labels";
 import { textTokens } from "./size";
-import { isInterruption, isUsersReply, mayBeOutput, userWordsIn, voiceOf } from "./speakers";
+import { classifyVoice, isInterruption, isUsersReply, mayBeOutput, userWordsIn } from "./speakers";
 
 export interface UserMessage extends Pick<Message, "text" | "attachments"> {
   /** How many turns came before it. */
@@ -33,7 +33,7 @@ export function userMessages({ opening, turns }: History): UserMessage[] {
     for (const message of after) {
       // A host may join its mark of an interruption with the words that the user typed next.
       if (isInterruption(message)) end(turn, "interrupted");
-      if (voiceOf(message) !== "user") continue;
+      if (classifyVoice(message) !== "user") continue;
       const found = { text: message.text, attachments: message.attachments, turn };
       all.push(found);
       open.push(found);
@@ -43,7 +43,7 @@ export function userMessages({ opening, turns }: History): UserMessage[] {
   return all;
 }
 
-function stateOf({ end, turn }: UserMessage, latest: UserMessage | undefined): string {
+function describeState({ end, turn }: UserMessage, latest: UserMessage | undefined): string {
   if (!end && turn !== latest?.turn)
     return "current, but the user wrote again before any final answer; parts may be done";
   if (!end) return "current: not yet answered when these turns were folded";
@@ -63,7 +63,7 @@ export function writeRequests(folded: Folded, instructions: readonly string[]): 
       return {
         turn,
         text: labelled(
-          `The user's first message, above, is ${stateOf(message, messages.at(-1))}.`,
+          `The user's first message, above, is ${describeState(message, messages.at(-1))}.`,
           isRepeated ? text : "",
         ),
       };
@@ -71,7 +71,7 @@ export function writeRequests(folded: Folded, instructions: readonly string[]): 
     const stored = attachments.map((each) => `; with ${each.mediaType}: pith get ${keep(each)} --raw > FILE`).join("");
     return {
       turn,
-      text: labelled(`The user, after turn ${turn} (${stateOf(message, messages.at(-1))}${stored}):`, text),
+      text: labelled(`The user, after turn ${turn} (${describeState(message, messages.at(-1))}${stored}):`, text),
     };
   });
   const pointers = oldActions.flatMap(({ call, turn }) => {

@@ -2,7 +2,7 @@
 
 import { sumBy } from "../text/lists";
 import type { Attachment, Call, Message, Turn } from "./history";
-import { stringsIn } from "./tools";
+import { stringFields } from "./tools";
 
 const CHARACTERS_PER_TOKEN = 3.7;
 const SAMPLES = 16;
@@ -13,7 +13,7 @@ const IMAGE_TOKENS = 1500;
 /** A page of a document is about 50 KB of base64, and 2,000 tokens. */
 const DOCUMENT_BYTES_PER_TOKEN = 25;
 
-/** A character past Latin and Cyrillic, as in Chinese, is about a token by itself. */
+/** Estimates a text's tokens from its length and a few of its characters. A Chinese one, say, is a token by itself. */
 export function textTokens(text: string): number {
   let wide = 0;
   for (let at = 0; at < SAMPLES; at++) if (text.charCodeAt(Math.floor((at * text.length) / SAMPLES)) > 0x2e7f) wide++;
@@ -29,11 +29,11 @@ export function blockTokens({ text, attachments = [] }: Pick<Message, "text" | "
 }
 
 function callTokens({ input, result }: Call): number {
-  const written = sumBy([...stringsIn(input)], ([, text]) => textTokens(text));
+  const written = sumBy([...stringFields(input)], ([, text]) => textTokens(text));
   return FRAME_TOKENS + written + (result ? blockTokens(result) : 0);
 }
 
-/** Without its reasoning. */
+/** Estimates a turn's tokens, without its reasoning. */
 export function turnTokens({ said, calls, after }: Turn): number {
   return textTokens(said) + sumBy(calls, callTokens) + sumBy(after, blockTokens);
 }

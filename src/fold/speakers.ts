@@ -1,4 +1,4 @@
-// Who wrote a text that came in the user's role, or inside a tool's result. In doubt it is the user, whose words
+// Tells who wrote a text that came in the user's role, or inside a tool's result. In doubt it is the user, whose words
 // always stay. It imports nothing of Node's.
 
 import type { Call, Message } from "./history";
@@ -35,7 +35,8 @@ export function unwrapped(text: string): string {
   return isWrapped ? trimmed.slice("<system-reminder>".length, -"</system-reminder>".length).trim() : trimmed;
 }
 
-export function voiceOf({ speaker, text }: Message): Voice {
+/** Tells whose a message is, by the tags and opening words that hosts use. */
+export function classifyVoice({ speaker, text }: Message): Voice {
   if (speaker === "summary") return "summary";
   const inside = unwrapped(text);
   if (SUMMARY.test(inside)) return "summary";
@@ -47,7 +48,7 @@ export function voiceOf({ speaker, text }: Message): Voice {
   return inside === "" || PASSING.test(inside) ? "passing" : "instruction";
 }
 
-/** Claude Code sends a subagent's report with no reminder around it. The user could have pasted the same. */
+/** Whether a text is a subagent's report, which Claude Code sends with no reminder around it. */
 export function isBareReport(text: string): boolean {
   return (
     text.startsWith("<task-notification>") &&
@@ -55,7 +56,7 @@ export function isBareReport(text: string): boolean {
   );
 }
 
-/** Only a block that is in the host's tags from end to end is the host's. Any words outside them may be the user's. */
+/** Whether a text is in the host's tags from end to end. Any words outside them may be the user's. */
 function isHostBlock(text: string): boolean {
   if (text.startsWith("Base directory for this skill: ")) return true;
   if (AGENTS_NOTE.test(text)) return /<\/(?:INSTRUCTIONS|environment_context)>$/.test(text.slice(-30));
@@ -71,12 +72,14 @@ export const isInterruption = ({ text }: Pick<Message, "text">) => INTERRUPTION.
 
 export const wasRefused = ({ result }: Call) => REFUSAL.test(result?.text.slice(0, 400) ?? "");
 
-/** A command or a file can hold a refusal's very words, and some formats have no mark for an error. */
+/**
+ * Whether what reads as a refusal may only be output. A file can hold the very words, and some formats mark no errors.
+ */
 export function mayBeOutput({ tool, result }: Call): boolean {
   return ["shell", "read", "search"].includes(toolKind(tool)) && !result?.isError;
 }
 
-/** The result holds the user's answer to a question, or a comment on a refusal. */
+/** Whether a result holds the user's answer to a question, or a comment on a refusal. */
 export function isUsersReply(call: Call): boolean {
   return wasRefused(call)
     ? COMMENT.test(call.result?.text ?? "")
@@ -96,5 +99,5 @@ export function remindersIn({ result }: Call): Message[] {
 /** What the user may have said by way of a result: a reply, or a message that the host relayed. */
 export function userWordsIn(call: Call): string[] {
   if (isUsersReply(call)) return [call.result?.text ?? ""];
-  return remindersIn(call).flatMap((reminder) => (voiceOf(reminder) === "user" ? reminder.text : []));
+  return remindersIn(call).flatMap((reminder) => (classifyVoice(reminder) === "user" ? reminder.text : []));
 }

@@ -6,7 +6,7 @@
 import { sumBy } from "../text/lists";
 import { type Call, earlierFold, type History, type Turn } from "./history";
 import { blockTokens, textTokens, turnTokens } from "./size";
-import { voiceOf, wasRefused } from "./speakers";
+import { classifyVoice, wasRefused } from "./speakers";
 import { isFetch, shellLine, type ToolKind, toolKind } from "./tools";
 
 /** What a host knows that the history does not tell. */
@@ -27,46 +27,53 @@ export interface FoldSituation {
 
 export type FoldDecision = { readonly keptFrom: number } | { readonly declined: string };
 
+/** The latest turns, which a fold leaves as they are. */
 export const KEPT_TURNS = 3;
 /** The least distance between two folds, and the longest wait for a better moment. */
 const SPACING = 10;
 /** A record's usual size, without the user's words and the instructions. */
 const RECORD_TOKENS = 7000;
-/** A smaller saving on each request is not worth what the model forgets, even when the rewrite is free. */
+/** The fewest tokens that a fold must save on each request. Less is not worth what the model forgets. */
 export const LEAST_SAVING = 3000;
 /** About how many more requests a conversation makes before it ends or pauses. */
 const HORIZON = 16;
 /** A model that loses its reasoning thinks about this many turns through again. */
 const RETHOUGHT_TURNS = 5;
-/** At a good moment, this share of the price will do. */
+/** At a good moment, a fold is due once its gain reaches this share of its price. */
 const GOOD_MOMENT_SHARE = 0.85;
 /** Each turn spent on fetching since the last fold adds this share to the next one's price, up to double. */
 const FETCH_PENALTY = 0.15;
-/** Reasoning of this size in the last turns, with next to no prose, is a plan that nothing else holds. */
+/** This many tokens of recent reasoning, with next to no prose, are a plan that a fold would lose. */
 const DEEP_REASONING = 4000;
+/** Commands that may leave git halfway, so that the next step needs what led to them. */
 const MID_OPERATION = /\bgit (?:rebase|merge|cherry-pick|push)\b/;
+/** Commands that end a piece of work: a commit, a wait, or a test run. */
 const MILESTONE = /\bgit commit\b|\bsleep \d|\b(?:test|pytest|vitest|jest)(?: |$)/;
 const PRINTS_FILE = /^(?:cat|sed -n|nl|head|rg|grep) /;
 
-/** `history` is what the model sees, so it begins with the record of any earlier fold. */
+/**
+ * Decides whether to fold now, and from which turn on to keep. `history` is what the model sees, so it begins with the
+ * record of any earlier fold.
+ */
 export function decideFold(history: History, situation: FoldSituation): FoldDecision {
   const { turns } = history;
   const keptFrom = turns.length - KEPT_TURNS;
-  const obstacle = obstacleTo(history, situation);
+  const obstacle = findObstacle(history, situation);
   if (obstacle) return { declined: obstacle };
 
   const sizes = turns.map(turnTokens);
   const now = weighFold(history, sizes, turns.length, situation);
   if (now.saving < LEAST_SAVING) return { declined: "too-little-to-save" };
   if (situation.cacheHasExpired || situation.isUrgent) return { keptFrom };
-  const moment = momentAfter(turns);
+  const moment = rateMoment(turns);
   if (now.gain < now.price * (moment === "good" ? GOOD_MOMENT_SHARE : 1)) return { declined: "cache-is-cheaper" };
   if (moment !== "bad") return { keptFrom };
   const before = weighFold(history, sizes, turns.length - SPACING, situation);
   return before.gain >= before.price ? { keptFrom } : { declined: "bad-moment" };
 }
 
-function obstacleTo(
+/** Names what rules a fold out whatever it would save, such as an unanswered call or a recent fold. */
+function findObstacle(
   history: History,
   { canFetch, onlyAtPrompt, declinedAt, isUrgent }: FoldSituation,
 ): string | undefined {
@@ -80,10 +87,10 @@ function obstacleTo(
   if (isUrgent) return undefined;
   if (earlierFold(history)) return turns.length - 1 - KEPT_TURNS < SPACING ? "folded-lately" : undefined;
   if (turns.length >= SPACING) return undefined;
-  return opening.some((message) => voiceOf(message) === "summary") ? "compacted-lately" : "short-conversation";
+  return opening.some((message) => classifyVoice(message) === "summary") ? "compacted-lately" : "short-conversation";
 }
 
-/** What a fold after `count` turns would save on each request, what it would gain in all, and its price. */
+/** Weighs a fold after `count` turns: the tokens that it saves on each request, its gain in all, and its price. */
 function weighFold(history: History, sizes: readonly number[], count: number, { model, prices }: FoldSituation) {
   const turns = history.turns.slice(0, Math.max(0, count));
   const old = turns.slice(0, -KEPT_TURNS);
@@ -103,28 +110,35 @@ function weighFold(history: History, sizes: readonly number[], count: number, { 
   return { saving, price, gain: (rent + saving * prices.cacheRead * HORIZON) / 2 };
 }
 
-/** Claude's cache holds only whole earlier requests, so the opening is bought again. Others reuse any prefix. */
+/**
+ * The opening's tokens that a fold buys again. Claude's cache holds only whole earlier requests; others reuse any
+ * prefix.
+ */
 export function reboughtOpening({ opening }: History, model: string): number {
   return /claude/i.test(model) ? sumBy(opening, blockTokens) : 0;
 }
 
-/** The user's words and the host's instructions, which a record carries over. */
+/** The tokens of a turn that a record carries over: the user's words and the host's instructions. */
 function lastingTokens({ after }: Turn): number {
   return sumBy(after, (message) =>
-    ["user", "instruction", "summary"].includes(voiceOf(message)) ? blockTokens(message) : 0,
+    ["user", "instruction", "summary"].includes(classifyVoice(message)) ? blockTokens(message) : 0,
   );
 }
 
+/** The recent reasoning that a fold drops, and that the model may have to do again. */
 export function rethoughtTokens(turns: readonly Turn[]): number {
   return sumBy(turns.slice(-RETHOUGHT_TURNS), (turn) => turn.reasoningTokens);
 }
 
 function isNewRequest({ calls, after }: Turn): boolean {
-  return calls.length === 0 && after.some((message) => voiceOf(message) === "user");
+  return calls.length === 0 && after.some((message) => classifyVoice(message) === "user");
 }
 
-/** A good moment ends a piece of work. At a bad one, the next step needs more than the last three turns show. */
-function momentAfter(turns: readonly Turn[]): "good" | "usual" | "bad" {
+/**
+ * Rates the moment for a fold. A good one ends a piece of work. At a bad one, the next step needs more than the kept
+ * turns show, as in the middle of a rebase or of reading.
+ */
+function rateMoment(turns: readonly Turn[]): "good" | "usual" | "bad" {
   const last = turns.at(-1);
   if (!last || isNewRequest(last)) return "good";
   const lines = last.calls.map((call) => shellLine(call) ?? "").join("\n");
@@ -135,7 +149,7 @@ function momentAfter(turns: readonly Turn[]): "good" | "usual" | "bad" {
   return last.calls.some(finishesTodo) || (MILESTONE.test(lines) && !hasFailed) ? "good" : "usual";
 }
 
-/** Most of these turns read or searched, and no edit or answer has used that yet. */
+/** Whether most of these turns read or searched, and no edit or answer has used that yet. */
 function isReading(turns: readonly Turn[]): boolean {
   const isAny = (call: Call, ...kinds: ToolKind[]) => kinds.includes(toolKind(call.tool));
   const reads = (call: Call) => isAny(call, "read", "search") || PRINTS_FILE.test(shellLine(call) ?? "");
@@ -143,6 +157,7 @@ function isReading(turns: readonly Turn[]): boolean {
   return !turns.some(uses) && turns.filter(({ calls }) => calls.some(reads)).length > turns.length / 2;
 }
 
+/** Whether the model has lately reasoned much and said little. */
 function isPondering(turns: readonly Turn[]): boolean {
   const reasoning = rethoughtTokens(turns);
   return (

@@ -27,7 +27,7 @@ const PATH_FIELDS = ["file_path", "filePath", "path", "absolute_path", "notebook
 
 const kindsByName = new Map<string, ToolKind>();
 
-function wordsOf(tool: string): string {
+function splitToolName(tool: string): string {
   const words = tool.split(/[^A-Za-z\d]+|(?<=[a-z])(?=[A-Z])/).filter((word) => word && word !== "mcp");
   return words.join("_").toLowerCase();
 }
@@ -35,7 +35,7 @@ function wordsOf(tool: string): string {
 export function toolKind(tool: string): ToolKind {
   let kind = kindsByName.get(tool);
   if (kind) return kind;
-  const words = wordsOf(tool);
+  const words = splitToolName(tool);
   kind = KINDS.find(([, pattern]) => pattern.test(words))?.[0] ?? "other";
   if ((kind === "search" || kind === "instruction") && CHANGING.test(words)) kind = "other";
   kindsByName.set(tool, kind);
@@ -47,7 +47,7 @@ export function isInstructionTool(tool: string, extraNames: readonly string[] = 
   return ["instruction", "question"].includes(toolKind(tool)) || extraNames.includes(tool);
 }
 
-const isGetTool = (tool: string) => /(?:^|_)pith_get$/.test(wordsOf(tool));
+const isGetTool = (tool: string) => /(?:^|_)pith_get$/.test(splitToolName(tool));
 
 /** Whether a model with these tools can get removed text back. */
 export function canFetchWith(tools: readonly string[]): boolean {
@@ -95,10 +95,10 @@ export function commandIn(input: unknown): string | undefined {
 }
 
 /** Every string in an input, with the name of its field. */
-export function* stringsIn(value: unknown, field = ""): Generator<readonly [field: string, text: string]> {
+export function* stringFields(value: unknown, field = ""): Generator<readonly [field: string, text: string]> {
   if (typeof value === "string") yield [field, value];
-  else if (Array.isArray(value)) for (const item of value) yield* stringsIn(item, field);
+  else if (Array.isArray(value)) for (const item of value) yield* stringFields(item, field);
   else if (typeof value === "object")
-    for (const [key, item] of Object.entries(value ?? {})) yield* stringsIn(item, key);
+    for (const [key, item] of Object.entries(value ?? {})) yield* stringFields(item, key);
   else if (value !== undefined) yield [field, String(value)];
 }

@@ -6,8 +6,8 @@ import { pluralize } from "../text/words";
 import { type Action, isEffect } from "./actions";
 import { describeAction, oneLine } from "./describe";
 import type { Attachment, History, Message } from "./history";
-import { voiceOf } from "./speakers";
-import { stringsIn } from "./tools";
+import { classifyVoice } from "./speakers";
+import { stringFields } from "./tools";
 
 /** Stores a text or an attachment, and gives its handle. */
 export type Keep = (content: string | Attachment) => string;
@@ -37,20 +37,20 @@ export function writeIndex(history: History, actions: readonly Action[], folder:
   };
   const addMessages = (turn: number, messages: readonly Message[]) => {
     for (const message of messages) {
-      addText(`${turn} ${voiceOf(message) === "user" ? "user" : "host"}`, message.text);
+      addText(`${turn} ${classifyVoice(message) === "user" ? "user" : "host"}`, message.text);
       addAttachments(turn, message.attachments);
     }
   };
   addMessages(
     0,
-    history.opening.filter((message) => voiceOf(message) === "user"),
+    history.opening.filter((message) => classifyVoice(message) === "user"),
   );
   let next = 0;
   for (const [at, { said, after }] of history.turns.entries()) {
     addText(`${at + 1} said`, said);
     for (let action = actions[next]; action?.turn === at + 1; action = actions[++next]) {
       const { input, result: { text = "", attachments } = {} } = action.call;
-      const given = Array.from(stringsIn(input), ([field, value]) => `${field || "input"}: ${value}`).join("\n");
+      const given = Array.from(stringFields(input), ([field, value]) => `${field || "input"}: ${value}`).join("\n");
       const output = isShort(text)
         ? `: ${oneLine(text, WIDTH)}`
         : `, ${pluralize(countTextLines(text), "line")}: pith get ${keep(text)}`;

@@ -33,7 +33,7 @@ export class Archive {
     const text = isText ? content : content.data;
     let handle = this.#known.get(text);
     if (!handle) {
-      const bytes = Buffer.from(text, isText ? "utf8" : encodingOf(content));
+      const bytes = Buffer.from(text, isText ? "utf8" : attachmentEncoding(content));
       handle = putBytes(this.store, bytes);
       this.added.push(handle);
       this.addedBytes += bytes.length;
@@ -59,7 +59,7 @@ export class Archive {
     };
     return mapContent(JSON.parse(readArtifact(this.env, handle).toString()), {
       result: (text) => (text.startsWith("=") ? text.slice(1) : read(text, "utf8")),
-      attachment: (each) => read(each.data, encodingOf(each)),
+      attachment: (each) => read(each.data, attachmentEncoding(each)),
     });
   }
 
@@ -70,7 +70,7 @@ export class Archive {
   }
 }
 
-const encodingOf = ({ mediaType }: Attachment) => (mediaType === LINK ? "utf8" : "base64");
+const attachmentEncoding = ({ mediaType }: Attachment) => (mediaType === LINK ? "utf8" : "base64");
 
 function readArtifact(env: Env, handle: string): Buffer {
   const { source, close } = openArtifact(env, handle);

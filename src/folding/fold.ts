@@ -30,7 +30,7 @@ import { sha256 } from "../text/hash";
 import { sumBy } from "../text/lists";
 import { formatCount, pluralize } from "../text/words";
 import { Archive } from "./archive";
-import { checkoutOf, readFile } from "./disk";
+import { findCheckout, readFile } from "./disk";
 import { hasSameContent, markContent, wasCleared } from "./sameness";
 
 export type { FoldAnswer, FoldRequest };
@@ -41,12 +41,15 @@ export function isFoldOn({ env, cwd }: FoldCaller): boolean {
   return !isSwitchedOff(env) && loadSettings(env, cwd).settings.fold;
 }
 
-/** For a host that replaces its own history, which may therefore begin with an earlier record. */
+/** Folds if it is due, for a host that replaces its own history. That history may begin with an earlier record. */
 export function startFold(request: FoldRequest, caller: FoldCaller): FoldAnswer {
   return failingOpen(caller, {}, () => foldIfDue(request, undefined, caller));
 }
 
-/** For a host that keeps its whole history. It finds the saved fold by content, and starts a newer one when due. */
+/**
+ * Finds a conversation's saved fold by its content, and starts a newer one if due. It is for a host that keeps its
+ * whole history.
+ */
 export function foldByContent(request: FoldRequest & { readonly mayStart?: boolean }, caller: FoldCaller): FoldAnswer {
   if (isSwitchedOff(caller.env)) return { declined: "off" };
   return failingOpen(caller, {}, () => {
@@ -56,18 +59,18 @@ export function foldByContent(request: FoldRequest & { readonly mayStart?: boole
   });
 }
 
-/** The provider rejected this fold. Its conversation goes back to the fold before it, and gets no other. */
+/** Withdraws a fold that the provider rejected. Its conversation goes back to the fold before it, and gets no other. */
 export function withdrawFold(index: string, cause: string, caller: FoldCaller): void {
   noteFoldFault(cause, caller, index);
   failingOpen(caller, {}, () => {
-    for (const file of filesOf(index, caller)) withdrawSavedFold(file);
+    for (const file of findFoldFiles(index, caller)) withdrawSavedFold(file);
     return {};
   });
 }
 
 /** Books requests that were sent under a fold, and keeps it alive. If it is gone, says so in words for the user. */
 export function noteFoldUse(index: string, requests: number, caller: FoldCaller): string | undefined {
-  const files = attempt(() => filesOf(index, caller)) ?? [];
+  const files = attempt(() => findFoldFiles(index, caller)) ?? [];
   files.forEach(noteFoldFileUse);
   if (requests > 0) book({ kind: "fold-use", index, requests }, caller);
   if (files.length > 0) return undefined;
@@ -77,7 +80,7 @@ export function noteFoldUse(index: string, requests: number, caller: FoldCaller)
   );
 }
 
-/** `index` names the fold, if the provider rejected one. */
+/** Books why a fold failed. `index` names the fold, if the provider rejected one. */
 export function noteFoldFault(cause: string, { env, cwd, host }: FoldCaller, index?: string): void {
   recordFoldFault(env, { kind: "fold-fault", index, cause, project: cwd, host });
 }
@@ -117,7 +120,7 @@ function findFold(history: History, caller: FoldCaller): { fold?: Fold; obstacle
       noteFoldFault(errorMessage(error), caller);
       return { obstacle: "fault" };
     }
-    if (!saved.marks || !hasSameContent(history, saved.fold, folderOf(caller), saved.marks)) continue;
+    if (!saved.marks || !hasSameContent(history, saved.fold, knownFolder(caller), saved.marks)) continue;
     noteFoldFileUse(file);
     if (!file.isWithdrawn) return { fold: saved.fold, obstacle };
     obstacle = "withdrawn";
@@ -125,7 +128,10 @@ function findFold(history: History, caller: FoldCaller): { fold?: Fold; obstacle
   return { obstacle };
 }
 
-/** `whole` is given where the history is the host's whole one, with the fold that it is sent under. */
+/**
+ * Decides, writes, stores and books a new fold. `whole` is given if the history is the host's whole one, with the fold
+ * that it is now sent under.
+ */
 function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, caller: FoldCaller): FoldAnswer {
   const { history, situation, transcript } = request;
   const visible = whole?.current ? applyFold(history, whole.current) : history;
@@ -142,7 +148,13 @@ function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, 
   const keptTurns = visible.turns.length - decision.keptFrom;
   const count = turns.length - keptTurns;
   const { instructionTools } = settings;
-  const outside = { keep: archive.keep, folder: folderOf(caller), instructionTools, readFile, checkoutOf };
+  const outside = {
+    keep: archive.keep,
+    folder: knownFolder(caller),
+    instructionTools,
+    readFile,
+    findCheckout,
+  };
   const written = writeFold({ opening: history.opening, turns }, count, outside);
 
   const recordTokens = textTokens(written.record) + textTokens(written.requests);
@@ -168,7 +180,7 @@ function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, 
     cited: [...archive.cited],
     transcript,
   };
-  const marks = whole && markContent(history, fold, folderOf(caller));
+  const marks = whole && markContent(history, fold, knownFolder(caller));
   const key = whole ? fingerprint(history, fold.madeAt) : sha256(transcript ?? "").slice(0, 8);
   writeSavedFold({ store, key, index: fold.index }, { ...saved, marks });
   scheduleUpkeep(store, caller.env, archive.addedBytes, LAUNCHER);
@@ -196,7 +208,7 @@ function foldIfDue(request: FoldRequest, whole: { current?: Fold } | undefined, 
 function withStoredTurns(history: History, archive: Archive, caller: FoldCaller): readonly Turn[] {
   const earlier = earlierFold(history);
   if (earlier === undefined) return history.turns;
-  const [file] = filesOf(earlier, caller);
+  const [file] = findFoldFiles(earlier, caller);
   if (!file) throw new Error(`the turns of the fold ${earlier} are no longer stored`);
   const stored = archive.loadTurns(readSavedFold(file).turns);
   // A host may have put notes of its own behind the record.
@@ -210,16 +222,19 @@ function withStoredTurns(history: History, archive: Archive, caller: FoldCaller)
 /** The turns of a whole history, with the results that its host has cleared since the last fold stored them. */
 function withClearedResults({ turns }: History, last: Fold, archive: Archive, caller: FoldCaller): readonly Turn[] {
   if (!turns.slice(0, last.keptFrom).some(({ calls }) => calls.some(wasCleared))) return turns;
-  const [file] = filesOf(last.index, caller);
+  const [file] = findFoldFiles(last.index, caller);
   if (!file) return turns;
   const stored = attempt(() => archive.loadTurns(readSavedFold(file).turns)) ?? [];
   return turns.map((turn, at) => ({ ...turn, calls: stored[at]?.calls ?? turn.calls }));
 }
 
-/** A proxy that stands by itself does not know where its clients are. */
-const folderOf = ({ host, cwd }: FoldCaller) => (host ? cwd : undefined);
+/**
+ * The conversation's folder, where a host has told it. A proxy that stands by itself does not know where its clients
+ * are.
+ */
+const knownFolder = ({ host, cwd }: FoldCaller) => (host ? cwd : undefined);
 
-function filesOf(index: string, { env }: FoldCaller): FoldFile[] {
+function findFoldFiles(index: string, { env }: FoldCaller): FoldFile[] {
   return foldFiles(readableStores(env)).filter((file) => file.index === index);
 }
 

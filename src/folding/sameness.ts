@@ -3,7 +3,7 @@
 
 import { statedFolder } from "../fold/actions";
 import type { Call, Fold, History } from "../fold/history";
-import { userWordsIn, voiceOf } from "../fold/speakers";
+import { classifyVoice, userWordsIn } from "../fold/speakers";
 import { sha256 } from "../text/hash";
 
 /** What hosts leave of an old result that they clear themselves. Gemini CLI keeps its start above the notice. */
@@ -11,6 +11,7 @@ const CLEARED =
   /^\[[^\n\]]{0,80}\b(?:cleared|pruned)\b[^\n\]]{0,80}\]$|^<tool_output_masked>|^.{0,80}output too large/is;
 const COLLAPSED = "\n... [Tool output collapsed ";
 
+/** Whether the host has replaced a call's result by a notice of its own. */
 export function wasCleared({ result }: Call): boolean {
   return result !== undefined && (CLEARED.test(result.text.slice(0, 400)) || result.text.includes(COLLAPSED));
 }
@@ -35,14 +36,17 @@ export function markContent(history: History, { keptFrom, madeAt }: Fold, folder
       }
     }
     for (const message of turn < keptFrom ? after : []) {
-      if (["instruction", "report", "summary"].includes(voiceOf(message))) marks.push(message.text.trim());
+      if (["instruction", "report", "summary"].includes(classifyVoice(message))) marks.push(message.text.trim());
       for (const { data } of message.attachments ?? []) marks.push(data);
     }
   }
   return marks.map((mark) => sha256(mark).slice(0, 12));
 }
 
-/** A host may clear a result or take a note back, so the history may lack a mark. It may not have a new one. */
+/**
+ * Whether a history is the one that a fold was made for. It may lack a mark, since hosts clear results, but not add
+ * one.
+ */
 export function hasSameContent(history: History, fold: Fold, folder: string | undefined, marks: readonly string[]) {
   const known = new Set(marks);
   return markContent(history, fold, folder).every((mark) => known.has(mark));

@@ -48,13 +48,16 @@ export function missingPaths(path: string): string[] {
   return existsSync(path) ? [] : [path, ...missingPaths(dirname(path))];
 }
 
+/** The real git folder of a linked worktree or a submodule, whose `.git` is a file that names it. */
+export function linkedGitFolder(root: string): string | undefined {
+  const link = /^gitdir: (.+)/.exec(fileText(join(root, ".git"))?.trim() ?? "")?.[1];
+  return link && resolve(root, link);
+}
+
 /** The folder that stands for all worktrees of the repository that is checked out at `root`. */
-export function mainCheckoutOf(root: string): string {
-  const link = fileText(join(root, ".git"))
-    ?.trim()
-    .match(/^gitdir: (.+)/)?.[1];
-  if (!link) return root;
-  const own = resolve(root, link);
+export function findMainCheckout(root: string): string {
+  const own = linkedGitFolder(root);
+  if (!own) return root;
   const shared = realPath(resolve(own, fileText(join(own, "commondir"))?.trim() ?? "."));
   return basename(shared) === ".git" ? dirname(shared) : shared;
 }

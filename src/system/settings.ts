@@ -94,12 +94,12 @@ interface SettingsLayer {
 
 const EMPTY_LAYER: SettingsLayer = { values: {}, problems: [], doubted: [] };
 
-const keyOf = (name: SettingName) => DEFINITIONS[name].key;
+const settingKey = (name: SettingName) => DEFINITIONS[name].key;
 
 function variablesLayer(env: Env): SettingsLayer {
   return combine(
     SETTING_NAMES.map((name) => {
-      const variable = `PITH_${keyOf(name).toUpperCase()}`;
+      const variable = `PITH_${settingKey(name).toUpperCase()}`;
       const text = env[variable]?.trim();
       return text ? checked(name, DEFINITIONS[name].fromText(text), variable) : EMPTY_LAYER;
     }),
@@ -131,9 +131,9 @@ function combine(layers: readonly SettingsLayer[]): SettingsLayer {
 }
 
 function entryLayer(place: string, key: string, value: unknown): SettingsLayer {
-  const name = SETTING_NAMES.find((candidate) => keyOf(candidate) === key);
+  const name = SETTING_NAMES.find((candidate) => settingKey(candidate) === key);
   if (name) return checked(name, value, `${place}: ${key}`);
-  const keys = SETTING_NAMES.map(keyOf);
+  const keys = SETTING_NAMES.map(settingKey);
   const inner = typeof value === "object" && value !== null ? Object.keys(value) : [];
   const misplaced = inner.filter((innerKey) => keys.includes(innerKey));
   const meant = [...nearestNames(key, keys), ...misplaced];
@@ -141,7 +141,7 @@ function entryLayer(place: string, key: string, value: unknown): SettingsLayer {
   return {
     values: {},
     problems: [`${place}: unknown key ${formatValue(key)}; ${next}`],
-    doubted: SETTING_NAMES.filter((candidate) => meant.includes(keyOf(candidate))),
+    doubted: SETTING_NAMES.filter((candidate) => meant.includes(settingKey(candidate))),
   };
 }
 

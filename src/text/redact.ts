@@ -7,7 +7,7 @@ import { findKeyLines, KEY_BYTES } from "./credentials/key-lines";
 import { masked, maskFor, PRIVATE_KEY, type Range } from "./credentials/mask";
 import { PithError } from "./errors";
 import { stripEscapes } from "./escapes";
-import { asText, hasNulBytes, savedFormOf } from "./saved-text";
+import { asText, detectSavedForm, hasNulBytes } from "./saved-text";
 
 /** The bytes of a private key's body, between its BEGIN and END lines. */
 export interface KeyBlock {
@@ -91,7 +91,7 @@ export function sourceToMask(source: ByteSource): ByteSource | undefined {
   refuseUnsearchable(source);
   const [text, inBytes] = [asText(source), countMasks(source)];
   // A mask in UTF-8 would garble UTF-16, so there the text is masked on a tie too.
-  const isWide = (savedFormOf(source)?.lineEnd.length ?? 1) > 1;
+  const isWide = (detectSavedForm(source)?.lineEnd.length ?? 1) > 1;
   if (text !== source && countMasks(text) >= Math.max(1, isWide ? inBytes : inBytes + 1)) return text;
   return inBytes > 0 ? source : undefined;
 }

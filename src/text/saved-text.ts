@@ -35,7 +35,7 @@ const LONE_CR: SavedForm = {
 };
 
 /** `undefined` for ordinary bytes. */
-export function savedFormOf(source: ByteSource): SavedForm | undefined {
+export function detectSavedForm(source: ByteSource): SavedForm | undefined {
   const head = readBytes(source, 0, HEAD_BYTES);
   if (markedEncoding(head)?.startsWith("utf-16")) return utf16(head);
   // A progress bar has CR too, but starts with one, or has an LF somewhere.
@@ -56,7 +56,7 @@ function quotesEveryLf(source: ByteSource): boolean {
 
 /** The source itself, unless it needs converting. */
 export function asText(source: ByteSource): ByteSource {
-  const form = savedFormOf(source);
+  const form = detectSavedForm(source);
   return form ? converted(source, form) : source;
 }
 

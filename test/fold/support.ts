@@ -39,7 +39,7 @@ export function fold(turns, { opening = undefined, kept = filler(3, 1, "kept"), 
     stored.set(sha256(text).slice(0, 10), text);
     return sha256(text).slice(0, 10);
   };
-  const nowhere = { instructionTools: [], readFile: () => undefined, checkoutOf: () => undefined };
+  const nowhere = { instructionTools: [], readFile: () => undefined, findCheckout: () => undefined };
   const written = writeFold(historyOf([...turns, ...kept], opening), turns.length, { keep, ...nowhere, ...outside });
   function fetch(text) {
     const [, handle, first, last = first] = /pith get ([0-9a-f]{10})(?: (\d+)(?:-(\d+))?)?/.exec(text);

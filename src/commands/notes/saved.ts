@@ -8,7 +8,7 @@ import { projectRoot } from "../../code/index/project-files";
 import { listStores, type Store } from "../../store/location";
 import type { Context } from "../../system/context";
 import type { Env } from "../../system/env";
-import { mainCheckoutOf, realPath } from "../../system/paths";
+import { findMainCheckout, realPath } from "../../system/paths";
 import { namesIn } from "../../system/private-files";
 import { attempt } from "../../text/errors";
 import { sha256 } from "../../text/hash";
@@ -23,7 +23,7 @@ export interface NotesProject {
 
 export function findNotesProject(cwd: string, env: Env): NotesProject {
   const root = projectRoot(realPath(cwd), env.HOME && realPath(env.HOME));
-  return { root, main: mainCheckoutOf(root) };
+  return { root, main: findMainCheckout(root) };
 }
 
 const SavedNote = v.object({

@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Where } from "../../system/context";
 import { type Env, homeFolder } from "../../system/env";
-import { findAbove, mainCheckoutOf, repositoryRoot } from "../../system/paths";
+import { findAbove, findMainCheckout, repositoryRoot } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
 import { readSettings } from "../settings-file";
@@ -61,7 +61,7 @@ export function readClaudeSettings(env: Env, project?: string): ClaudeSettingsLa
 
 function projectFiles(env: Env, project: string): string[] {
   const repository = repositoryRoot(project);
-  const local = [mainCheckoutOf(repository), repository, project].map((folder) => personalSettingsFile(env, folder));
+  const local = [findMainCheckout(repository), repository, project].map((folder) => personalSettingsFile(env, folder));
   const files = [...local, join(project, ".claude/settings.json")];
   return [...new Set(files)].filter((file) => file !== personalSettingsFile(env));
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type ByteSource, chunks } from "../../text/bytes";
 import { ALL_LINES, type LineRange } from "../../text/ranges";
 import { maskedBytes, sourceToMask } from "../../text/redact";
-import { savedFormOf } from "../../text/saved-text";
+import { detectSavedForm } from "../../text/saved-text";
 import { selectLines } from "./stored-lines";
 
 /** Takes bytes that are valid only during the call, and returns `false` once nobody is reading. */
@@ -36,7 +36,7 @@ export function copyRaw(
 }
 
 function copyExact(source: ByteSource, ranges: readonly LineRange[], reader: Reader): RawAnswer {
-  return { size: copy(chunks(source), ranges, reader, savedFormOf(source)?.lineEnd), masked: false };
+  return { size: copy(chunks(source), ranges, reader, detectSavedForm(source)?.lineEnd), masked: false };
 }
 
 function copyMasked(source: ByteSource, reading: ByteSource, ranges: readonly LineRange[], reader: Reader): RawAnswer {
@@ -45,7 +45,12 @@ function copyMasked(source: ByteSource, reading: ByteSource, ranges: readonly Li
     sent.update(bytes);
     return reader(bytes);
   };
-  const size = copy(maskedBytes(reading), ranges, send, reading === source ? savedFormOf(source)?.lineEnd : undefined);
+  const size = copy(
+    maskedBytes(reading),
+    ranges,
+    send,
+    reading === source ? detectSavedForm(source)?.lineEnd : undefined,
+  );
   // A mask may lie outside the ranges, so only the bytes themselves can tell.
   return { size, masked: sent.digest("hex") !== exactHash(source, ranges, size) };
 }

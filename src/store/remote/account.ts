@@ -22,8 +22,8 @@ export function loadAccount(env: Env): BucketAccount {
   const name = env.AWS_PROFILE || "default";
   const config = readAwsFile(env, env.AWS_CONFIG_FILE || "~/.aws/config");
   const profile = {
-    ...sectionOf(config, [`profile ${name}`, ...(name === "default" ? [name] : [])]),
-    ...sectionOf(readAwsFile(env, env.AWS_SHARED_CREDENTIALS_FILE || "~/.aws/credentials"), [name]),
+    ...readSection(config, [`profile ${name}`, ...(name === "default" ? [name] : [])]),
+    ...readSection(readAwsFile(env, env.AWS_SHARED_CREDENTIALS_FILE || "~/.aws/credentials"), [name]),
   };
   // Keys beside a role are only the means to assume it.
   const own = profile.role_arn ? {} : profile;
@@ -48,7 +48,7 @@ export function loadAccount(env: Env): BucketAccount {
       `${JSON.stringify(region)} is not a region; set AWS_REGION to one such as eu-west-1`,
     );
   }
-  const endpoint = endpointOf(env, profile, sectionOf(config, [`services ${profile.services}`]));
+  const endpoint = findEndpoint(env, profile, readSection(config, [`services ${profile.services}`]));
   const bundle = env.AWS_CA_BUNDLE || profile.ca_bundle;
   const ca = bundle ? readAwsFile(env, bundle) : undefined;
   if (ca?.includes("CERTIFICATE-----") === false) {
@@ -57,7 +57,7 @@ export function loadAccount(env: Env): BucketAccount {
   return { accessKeyId, secretAccessKey, sessionToken: sessionToken || undefined, region, endpoint, ca };
 }
 
-function endpointOf(env: Env, profile: Section, services: Section): string | undefined {
+function findEndpoint(env: Env, profile: Section, services: Section): string | undefined {
   const ignores = env.AWS_IGNORE_CONFIGURED_ENDPOINT_URLS || profile.ignore_configured_endpoint_urls;
   if (ignores?.toLowerCase() === "true") return undefined;
   if (profile.services && Object.keys(services).length === 0) {
@@ -79,7 +79,7 @@ function readAwsFile(env: Env, given: string): string {
   }
 }
 
-function sectionOf(text: string, titles: readonly string[]): Section {
+function readSection(text: string, titles: readonly string[]): Section {
   const section: Section = {};
   let isInside = false;
   let block: { name: string; indent: number } | undefined;

@@ -60,14 +60,14 @@ export async function sendRequest(url: string, account: BucketAccount, upload?: 
       clearTimeout(waiting);
       outgoing.off("continue", send);
       if (answer || outgoing.destroyed) return;
-      Readable.from(copiesOf(upload.source), { objectMode: false }).on("error", fail).pipe(outgoing);
+      Readable.from(copyChunks(upload.source), { objectMode: false }).on("error", fail).pipe(outgoing);
     };
     const waiting = setTimeout(send, CONTINUE_WAIT_MS).unref();
     outgoing.on("continue", send);
   });
 }
 
-function* copiesOf(source: ByteSource): Generator<Buffer> {
+function* copyChunks(source: ByteSource): Generator<Buffer> {
   for (const chunk of chunks(source)) yield Buffer.from(chunk);
 }
 

@@ -20,14 +20,14 @@ function despiteColours<Found extends Range>(text: string, find: (plain: string)
 function foundBetween<Found extends Range>(text: string, gaps: RegExp, find: (plain: string) => Found[]) {
   const places = new Uint32Array(text.length);
   let plain = "";
-  for (const [start, end] of piecesOf(text, gaps)) {
+  for (const [start, end] of splitAtGaps(text, gaps)) {
     for (let at = start; at < end; at++) places[plain.length + at - start] = at;
     plain += text.slice(start, end);
   }
   return find(plain).map((each) => ({ ...each, start: places[each.start] ?? 0, end: (places[each.end - 1] ?? 0) + 1 }));
 }
 
-function* piecesOf(text: string, gaps: RegExp): Generator<[start: number, end: number]> {
+function* splitAtGaps(text: string, gaps: RegExp): Generator<[start: number, end: number]> {
   let start = 0;
   for (const { 0: sequence, index } of text.matchAll(gaps)) {
     yield [start, index];

@@ -52,7 +52,7 @@ function keyBody(text: string, from: number, decoration: number): Run[] {
       return last ? [...body, ...gap.slice(-2).flatMap((runs) => alignedRun(runs, last) ?? [])] : [];
     }
     if (line.includes("-----BEGIN ") || line.includes(maskFor(PRIVATE_KEY)) || gap.length > KEY_GAP) break;
-    const runs = runsOf(line, start);
+    const runs = findRuns(line, start);
     const run = runs.findLast(({ value }) => isKeyLine(value, body[0], interrupted));
     if (run) {
       body.push(run);
@@ -90,7 +90,7 @@ function alignedRun(runs: readonly Run[], full: Run): Run | undefined {
   );
 }
 
-function runsOf(line: string, offset: number): Run[] {
+function findRuns(line: string, offset: number): Run[] {
   return Array.from(line.matchAll(RUNS), ({ 0: value, index }) => {
     const end = index + value.length;
     return { value, start: offset + index, end: offset + end, before: line.slice(0, index), after: line.slice(end) };

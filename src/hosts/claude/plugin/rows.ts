@@ -2,7 +2,7 @@
 
 import type { Attachment, Call, Fold, History, Message, Result, Turn } from "../../../fold/history";
 import { FOLD_TOOL, recordTurn } from "../../../fold/history";
-import { voiceOf } from "../../../fold/speakers";
+import { classifyVoice } from "../../../fold/speakers";
 import { KEPT_TURNS } from "../../../fold/timing";
 import type { ApiBlock, ApiMessage, EngineRow } from "./engine";
 
@@ -41,7 +41,7 @@ export function translateClaude(messages: readonly ApiMessage[], rows: readonly 
       } else if (block.text) after.push({ speaker: isTyped(block.text) ? "user" : "host", text: block.text });
     }
     // Beside results, and with no word of the user, a document is one that a tool has read.
-    const isUsers = calls.length === 0 || after.some((message) => voiceOf(message) === "user");
+    const isUsers = calls.length === 0 || after.some((message) => classifyVoice(message) === "user");
     const attachments = mediaIn(content);
     if (attachments.length > 0) after.push({ speaker: isUsers ? "user" : "host", text: "", attachments });
   }
