@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { viewOfToolOutput } from "../../src/output/tool-output";
+import { shortenToolOutput } from "../../src/output/tool-output";
 import { readLedger } from "../../src/store/ledger-reader";
 import { handlesIn, sandbox } from "../support/sandbox";
 import { routineLog, stored } from "./support";
@@ -12,7 +12,7 @@ const READABLE = routineLog(800);
 
 function view(box, output, env = {}) {
   const context = { cwd: box.cwd, env: { ...box.env, ...env }, ownsProcess: false, host: "pi", warn: () => {} };
-  return viewOfToolOutput({ tool: "bash", text: FLOOD, ...output }, context);
+  return shortenToolOutput({ tool: "bash", text: FLOOD, ...output }, context)?.text;
 }
 
 const ledger = (box) => [...readLedger({ root: box.store })];

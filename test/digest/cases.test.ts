@@ -5,12 +5,10 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { parse } from "smol-toml";
 import { describe, expect, test, vi } from "vitest";
+import { Digester } from "../../src/output/digester";
 import { type CaseLabels, type Recording, readLabels, readStreams } from "../../src/output/eval/cases";
-import { inferIntent } from "../../src/output/intent";
-import { PackSet } from "../../src/output/packs/pack-set";
-import { decide } from "../../src/output/present";
+import { previewShortening, type StreamDecision } from "../../src/output/shorten";
 import { DEFAULTS } from "../../src/system/settings-schema";
-import { bufferSource } from "../../src/text/bytes";
 import { RECORDED_CASES } from "../support/cases";
 
 // The packs are read from their own files, and not from what the last build gathered.
@@ -21,29 +19,18 @@ vi.mock("../../src/digest/packs/built-in", async () => {
 });
 
 type Streams = Recording["streams"];
-type Decisions = ReturnType<typeof decide>;
+type Decisions = StreamDecision[];
 
 const flat = (text: string) => stripVTControlCharacters(text).replace(/\s+/g, " ");
 const shapesIn = (decisions: Decisions) => [...new Set(decisions.flatMap(({ shapes = [] }) => shapes))];
 
 /** What `pith run` decides for each stream, with the default settings, the built-in packs and a fixed handle. */
 function decideOn({ argv, exit }: CaseLabels, streams: Streams) {
-  const held = streams.map(({ name, bytes }) => ({
-    size: bytes.length,
-    passedOn: 0,
-    source: () => bufferSource(bytes),
-    commit: () => "0123456789",
-    notes: () => (name === "stderr" ? [name] : []),
-  }));
-  return decide(held, {
-    intent: inferIntent(argv, DEFAULTS.exclude),
-    settings: DEFAULTS,
-    packs: new PackSet(() => []),
-    budget: DEFAULTS.budget,
-    status: `exit ${exit}`,
-    failed: exit !== 0,
-    notes: [],
-  });
+  return previewShortening(
+    streams.map((stream) => ({ ...stream, handle: "0123456789" })),
+    { command: argv, exit },
+    { settings: DEFAULTS, digester: new Digester(() => []) },
+  );
 }
 
 test("there are cases in each of the three places", () => {

@@ -108,7 +108,7 @@ test("only a large result loads the pipeline", () => {
     load("hook").default(["pi"]).then(() => { console.error([...loaded.keys()].join()); process.exit(); })`;
   const bundles = (text) => box.sh(`node -e '${script}' '${PITH}'`, { input: eventOf(text) }).stderr;
   expect(bundles("ok")).toBe("hook\n");
-  expect(bundles(FLOOD)).toContain("_output-packs-open");
+  expect(bundles(FLOOD)).toContain("_output-digester");
 });
 
 test("each event renews the host's mark", () => {

@@ -3,7 +3,7 @@ import type { Context } from "../../system/context";
 import { isFolder } from "../../system/paths";
 import { attempt, errorMessage, PithError } from "../../text/errors";
 import { compareText, groupBy, sumBy } from "../../text/lists";
-import { openPacks } from "../packs/open" with { load: "lazy" };
+import { openDigester } from "../digester" with { load: "lazy" };
 import { caseFolders, checkCase, readLabels, readStreams } from "./cases";
 import { type CaseScore, caseId, Scorer } from "./score";
 
@@ -38,7 +38,7 @@ export function evaluate(request: { dir: string; only?: string; show?: boolean }
     throw new PithError("not-found", `${dir} holds no case: a case is a folder with case.json and stdout or stderr`);
   }
 
-  const scorer = new Scorer(context, openPacks(context.env, context.cwd), show);
+  const scorer = new Scorer(context, openDigester(context.env, context.cwd), show);
   const cases: CaseScore[] = [];
   const badCases: string[] = [];
   for (const folder of folders) {

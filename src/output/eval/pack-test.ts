@@ -6,8 +6,8 @@ import { Overdue, withinTimeLimit } from "../../system/time-limit";
 import { bufferSource } from "../../text/bytes";
 import { errorMessage } from "../../text/errors";
 import { sumBy } from "../../text/lists";
+import { Digester } from "../digester";
 import { type FoundPack, findPacks } from "../packs/find";
-import { PackSet } from "../packs/pack-set";
 import { caseFolders, checkCase, type Recording, readLabels, readStreams } from "./cases";
 import { type CaseScore, caseId, Scorer } from "./score";
 
@@ -31,8 +31,8 @@ export function testPack(found: FoundPack, context: Context, show = false): Pack
   const { name, path, content } = found;
   if (!content) return { name, path, ok: false, fixtures: [], problems: [found.problem ?? ""] };
   const others = findPacks(context.env, context.cwd).filter((other) => other.state === "active" && other.name !== name);
-  const packs = new PackSet(() => [{ ...found, state: "active", problem: undefined }, ...others]);
-  const scorer = new Scorer(context, packs, show);
+  const digester = new Digester(() => [{ ...found, state: "active", problem: undefined }, ...others]);
+  const scorer = new Scorer(context, digester, show);
   const folders = caseFolders(dirname(path));
   const fixtures: FixtureScore[] = [];
   const faults = folders.length > 0 ? [] : [`${dirname(path)}: no fixture; add a folder with case.json and stdout`];
@@ -50,7 +50,7 @@ export function testPack(found: FoundPack, context: Context, show = false): Pack
       );
     }
   }
-  const problems = [...faults, ...packs.problems];
+  const problems = [...faults, ...digester.problems];
   const ok = problems.length === 0 && fixtures.every(({ missing, notApplied }) => missing.length === 0 && !notApplied);
   return { name, path, ok, fixtures, problems };
 }

@@ -1,15 +1,13 @@
+import { type PassReason, previewShortening, type StreamDecision } from "../shorten";
 import { basename, relative } from "node:path";
 import type { Context } from "../../system/context";
 import { isSwitchedOff } from "../../system/env";
 import { loadSettings } from "../../system/settings";
 import { firstProblem } from "../../system/text-files";
-import { bufferSource } from "../../text/bytes";
 import { stripEscapes } from "../../text/escapes";
 import { sha256 } from "../../text/hash";
 import { estimateTokens } from "../../text/tokens";
-import { inferIntent } from "../intent";
-import type { PackSet } from "../packs/pack-set";
-import { decide, type Held, type PassReason } from "../present";
+import type { Digester } from "../digester";
 import type { Recording } from "./cases";
 
 export interface MissingFact {
@@ -46,7 +44,7 @@ export class Scorer {
 
   constructor(
     private readonly context: Context,
-    private readonly packs: PackSet,
+    private readonly digester: Digester,
     private readonly keepsViews = false,
   ) {
     this.#loaded = loadSettings(context.env, context.cwd);
@@ -54,7 +52,7 @@ export class Scorer {
 
   /** Faults in the settings and the packs. */
   get problems(): string[] {
-    return [...this.#loaded.problems, ...this.packs.problems];
+    return [...this.#loaded.problems, ...this.digester.problems];
   }
 
   score(id: string, recording: Recording): CaseScore {
@@ -82,24 +80,13 @@ export class Scorer {
     };
   }
 
-  #decide({ labels: { argv, exit }, streams }: Recording): ReturnType<typeof decide> {
+  #decide({ labels: { argv, exit }, streams }: Recording): StreamDecision[] {
     const { settings, problems } = this.#loaded;
-    const intent = inferIntent(argv, settings.exclude);
-    const bypass = isSwitchedOff(this.context.env) ? "off" : intent.bypass;
-    if (bypass) return streams.map(() => ({ passed: bypass }));
     const remark = firstProblem(problems);
-    const request = { budget: settings.budget, status: `exit ${exit}`, failed: exit !== 0, notes: [] };
-    const alreadySaid = remark && `pith: ${remark}\n`;
-    return decide(streams.map(held), { ...request, alreadySaid, intent, settings, packs: this.packs });
+    return previewShortening(
+      streams.map((stream) => ({ ...stream, handle: sha256(stream.bytes).slice(0, HANDLE_DIGITS) })),
+      { command: argv, exit, alreadySaid: remark && `pith: ${remark}\n` },
+      { settings, digester: this.digester, isOff: isSwitchedOff(this.context.env) },
+    );
   }
-}
-
-function held({ name, bytes }: Recording["streams"][number]): Held {
-  return {
-    size: bytes.length,
-    passedOn: 0,
-    source: () => bufferSource(bytes),
-    commit: () => sha256(bytes).slice(0, HANDLE_DIGITS),
-    notes: () => (name === "stderr" ? [name] : []),
-  };
 }

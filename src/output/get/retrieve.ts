@@ -1,3 +1,5 @@
+import type { Digester } from "../digester";
+import { openDigester } from "../digester" with { load: "lazy" };
 import { detectHost } from "../../hosts/calling-host";
 import { addToLedger } from "../../store/ledger";
 import { type Store, writableStore } from "../../store/location";
@@ -10,8 +12,6 @@ import { refuseUnsearchable } from "../../text/redact";
 import { asText } from "../../text/saved-text";
 import { estimateTokens } from "../../text/tokens";
 import { pluralize } from "../../text/words";
-import { openPacks } from "../packs/open" with { load: "lazy" };
-import type { PackSet } from "../packs/pack-set";
 import { diffStreams } from "./diff";
 import { grepFoldedTurns, grepPage } from "./grep";
 import { filterJson } from "./jq";
@@ -112,9 +112,9 @@ async function answer({ mode, request, ranges, target, store, settings }: Job, c
     case "lines": {
       const isBare = ranges === ALL_LINES && request.column === undefined;
       if (target.run && isBare) {
-        const packs = openPacks(caller.env, caller.cwd);
-        const text = runView(target.run, paging, packs);
-        for (const problem of packs.problems) caller.warn(problem);
+        const digester = openDigester(caller.env, caller.cwd);
+        const text = runView(target.run, paging, digester);
+        for (const problem of digester.problems) caller.warn(problem);
         return { mode: "run", text };
       }
       const reading = { ...paging, ranges, column, lines: lines ?? countLines(readable.source) };
@@ -139,11 +139,11 @@ function checkRanges({ handle, source }: GetTarget, ranges: readonly LineRange[]
 const STATUS_TOKENS = 20;
 
 /** The view of what a run has printed so far. */
-function runView({ status, failed, streams }: RunTarget, paging: OutputPaging, packs: PackSet): string {
+function runView({ status, failed, streams }: RunTarget, paging: OutputPaging, digester: Digester): string {
   const printed = streams.filter(({ source }) => source.size > 0);
   if (printed.length === 0) return `[pith] ${status}, no output\n`;
   const inputs = printed.map(({ handle, source }) => ({ source, address: () => handle }));
-  const outcomes = packs.digest(inputs, { budget: paging.budget, status, failed });
+  const outcomes = digester.digest(inputs, { budget: paging.budget, status, failed });
   const views = outcomes.map((outcome) => ("text" in outcome ? outcome.text : undefined));
 
   const heading = views.some((view) => view?.includes(status)) ? "" : `[pith] ${status}\n`;

@@ -1,5 +1,6 @@
 // Takes over from `bin/pith-shell` when output is large or slow. The script is already running: this starts nothing.
 
+import { Capture, isDueRaw } from "../shorten";
 import { fstatSync } from "node:fs";
 import { SMALL_BYTES } from "../../digest/small";
 import { parsingReader } from "../../hosts/calling-host";
@@ -7,9 +8,8 @@ import { isAlive } from "../../store/runs";
 import { type Context, workingFolder } from "../../system/context";
 import { ownTerminal } from "../../system/terminal";
 import { parseWithTimeLimit } from "../../system/time-limit";
-import { attempt } from "../../text/errors";
+import { attempt, noteFault } from "../../text/errors";
 import { simpleCommands } from "../../text/shell";
-import { Session } from "../session";
 import { decodeStatus, type Ending, FORWARDED_SIGNALS } from "./child";
 import { followOutputs } from "./follow";
 import { leaveReader, type OutputPipe, Pipe } from "./pipe";
@@ -43,23 +43,25 @@ export async function handOver([streams, reason, status, pid, script, host]: rea
     warn: (message) => terminal.stderr(`pith: ${message}\n`),
   };
   const command = host ? script : findModelCommand(script);
-  const session = new Session(command, { reader: parsingReader(host, process.env) }, context);
-  const { store, spools, settings, intent } = session;
+  const reader = parsingReader(host, process.env);
+  const capture = new Capture({ kind: "run", command, ranHere: true }, { reader }, context);
+  const { store, spools, settings, intent } = capture;
   if (!store) return DECLINED;
 
   const relays = [new ShellStream(FD.stdoutHead, FD.stdoutRest)];
   if (streams === "2") relays.push(new ShellStream(FD.stderrHead, FD.stderrRest));
-  for (const name of (["stdout", "stderr"] as const).slice(0, relays.length)) session.openSpool(name, store);
-  const progress = new Progress(spools, store, intent.label, () => session.isDueRaw());
+  for (const name of (["stdout", "stderr"] as const).slice(0, relays.length)) capture.openStream(name);
+  const progress = new Progress(spools, store, intent.label, () => isDueRaw(capture));
   progress.start(settings.wait);
   ownTerminal().stdout(progress.safeguard() ?? "");
   try {
     const ended = status ? Promise.resolve(decodeStatus(Number(status))) : reportedEnding(Number(pid));
-    const following = followOutputs(ended, context, session, relays, progress);
+    const following = followOutputs(ended, capture, relays, progress);
     if (reason === "late" && !status && settings.wait <= WAITED_SECONDS) progress.speak();
-    showRun({ command, ending: await following, progress }, session, context);
+    showRun(capture, { ending: await following, progress });
     return SHOWN;
-  } catch {
+  } catch (error) {
+    noteFault("handover", error);
     for (const spool of spools) attempt(() => spool.goRaw());
     return DECLINED;
   } finally {

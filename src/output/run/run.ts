@@ -1,12 +1,12 @@
+// `pith run`: starts a command with its outputs captured, and shows them once it has ended.
+
+import { Capture, type StreamResult, shorten, type ViewOptions } from "../shorten";
 import { join } from "node:path";
 import { scratchPath } from "../../store/location";
-import { RunHistory } from "../../store/run-history";
 import type { StreamName } from "../../store/runs";
 import type { Context } from "../../system/context";
 import { randomName } from "../../system/private-files";
 import { firstProblem } from "../../system/text-files";
-import { projectFiles } from "../project-files";
-import { Session, type StreamResult, type ViewOptions } from "../session";
 import { type Ending, shellWords } from "./child";
 import { isReadByCaller } from "./destination";
 import { type RunEnding, runBare, runPiped } from "./follow";
@@ -15,6 +15,7 @@ import { Pipe } from "./pipe";
 import { Progress } from "./progress";
 
 export interface RunOptions extends ViewOptions {
+  /** Seconds of silence after which a running command's output so far is shown. */
   readonly wait?: number;
   /** Gives a view also to a pipe or a file. */
   readonly view?: boolean;
@@ -45,22 +46,20 @@ export async function runAndShow(
   const { env, terminal, ownsProcess } = context;
   const words = typeof command === "string" ? shellWords(command, env) : command;
   const launch = { ...context, words, descriptors: ownsProcess ? inheritedDescriptors() : [] };
-  const session = new Session(command, options, context);
-  const diverted = terminal && !options.view ? divertedStreams(terminal.merged) : [];
+  const capture = new Capture({ kind: "run", command, ranHere: true }, options, context);
+  const diverted = terminal && !options.view ? findDivertedStreams(terminal.merged) : [];
   const captured = STREAMS.slice(0, terminal?.merged ? 1 : 2).filter((name) => !diverted.includes(name));
-  const { pipes, report } = openPipes(captured.length, session, context);
-  const store = pipes && session.store;
-  for (const name of captured) session.openSpool(name, store);
-  const progress = store && new Progress(session.spools, store, session.intent.label);
-  if (terminal) progress?.start(options.wait ?? session.settings.wait);
+  const { pipes, report } = openPipes(captured.length, capture);
+  for (const name of captured) capture.openStream(name, { isRaw: !pipes });
+  const progress = pipes && capture.store && new Progress(capture.spools, capture.store, capture.intent.label);
+  if (terminal) progress?.start(options.wait ?? capture.settings.wait);
 
-  const ending = await (pipes ? runPiped(launch, session, pipes, progress, report) : runBare(launch, session, report));
+  const ending = await (pipes ? runPiped(launch, capture, pipes, progress, report) : runBare(launch, capture, report));
   report?.close();
-  return showRun({ command, program: words[0], ending, progress, diverted }, session, context);
+  return showRun(capture, { program: words[0], ending, progress, diverted });
 }
 
 interface EndedRun {
-  readonly command: string | readonly string[];
   /** Named if a signal ended it, as a shell would. */
   readonly program?: string;
   readonly ending: RunEnding;
@@ -70,53 +69,45 @@ interface EndedRun {
   readonly diverted?: readonly StreamName[];
 }
 
-/** Shows what a command printed, and notes the run in the history and the ledger. */
-export function showRun(
-  { command, program, ending, progress, diverted = [] }: EndedRun,
-  session: Session,
-  context: Context,
-): RunResult {
+/** Shows what a command printed, and then any remark on how it ended or on the settings. */
+export function showRun(capture: Capture, { program, ending, progress, diverted = [] }: EndedRun): RunResult {
+  const { context, settingsProblems } = capture;
   const { exit, signal, problem } = ending;
-  const store = progress && session.store;
   const record = progress?.record;
-  const notes = record && ending.hasBackgroundJob ? [`later output under ${record.id}`] : [];
-  const settingsFault = firstProblem(session.problems);
-  const alreadySaid = `${progress?.notice ?? ""}${settingsFault ? `pith: ${settingsFault}\n` : ""}`;
-  const history = store && diverted.length === 0 ? new RunHistory(store, context.cwd, command) : undefined;
-  // A run that was cut short has not reported all its failures.
-  const surroundings = { history: signal ? undefined : history, openSource: projectFiles(context) };
-  const shown = session.show({ exit, signal, notes, alreadySaid, surroundings }, record !== undefined);
-  history?.settle(exit);
-  const [stdout, stderr] = STREAMS.map((stream) => shown[session.spools.findIndex(({ name }) => name === stream)]);
-  record?.finish({ exit, signal, handles: { stdout: stdout?.handle, stderr: stderr?.handle } });
-  session.close("run", exit, shown);
+  const settingsRemark = firstProblem(settingsProblems);
+  const { stdout, stderr } = shorten(capture, {
+    exit,
+    signal,
+    record,
+    notes: record && ending.hasBackgroundJob ? [`later output under ${record.id}`] : [],
+    alreadySaid: `${progress?.notice ?? ""}${settingsRemark ? `pith: ${settingsRemark}\n` : ""}`,
+    isPartial: diverted.length > 0,
+  });
 
   // Output that passes whole gets no addition, beyond what a shell would have said.
-  const hasView = shown.some(({ passed }) => !passed);
+  const hasView = !stdout.passed || !stderr.passed;
   const remarks = hasView
-    ? [settingsFault, firstProblem(session.packProblems)]
-    : [shellRemark(program, ending, session)];
+    ? [settingsRemark, firstProblem(capture.packProblems)]
+    : [remarkAsShell(program, ending, capture)];
   for (const remark of diverted.includes("stderr") ? [problem] : remarks) {
     if (context.terminal && remark) context.warn(remark);
   }
-  return {
-    exit,
-    signal,
-    stdout: session.resultOf("stdout", stdout),
-    stderr: session.resultOf("stderr", stderr),
-    run: record?.id,
-    problems: [...session.problems, ...session.packProblems, ...(problem ? [problem] : [])],
-  };
+  const problems = [...settingsProblems, ...capture.packProblems, ...(problem ? [problem] : [])];
+  return { exit, signal, stdout, stderr, run: record?.id, problems };
 }
 
-/** Outputs that go to one place share their fate, so `2>&1` alone changes nothing. */
-function divertedStreams(isMerged: boolean): readonly StreamName[] {
+/**
+ * The outputs that the command line has piped or redirected, which must get the exact bytes. Two that go to one place
+ * are judged together, so `2>&1` alone changes nothing.
+ */
+function findDivertedStreams(isMerged: boolean): readonly StreamName[] {
   if (isMerged) return isReadByCaller(1) ? [] : STREAMS;
   return STREAMS.filter((_, index) => !isReadByCaller(index + 1));
 }
 
 /** A pipe for each of `count` outputs, and one for the shell that reports on the command. */
-function openPipes(count: number, { store }: Session, { terminal, env }: Context): { pipes?: Pipe[]; report?: Pipe } {
+function openPipes(count: number, { store, context }: Capture): { pipes?: Pipe[]; report?: Pipe } {
+  const { terminal, env } = context;
   // Output that is bound to pass raw needs pipes only when it is to be collected.
   const outputs = !store && terminal ? 0 : count;
   const freshPath = () => (store ? scratchPath(store) : join(env.TMPDIR || "/tmp", `pith-pipe-${randomName()}`));
@@ -124,7 +115,8 @@ function openPipes(count: number, { store }: Session, { terminal, env }: Context
   return { report, pipes: pipes.length > 0 ? pipes : undefined };
 }
 
-function shellRemark(program: string | undefined, { problem, signal }: Ending, { intent }: Session) {
+/** What a shell would say of this ending: why the program could not start, or which signal killed it. */
+function remarkAsShell(program: string | undefined, { problem, signal }: Ending, { intent }: Capture) {
   if (!signal || !program || intent.bypass || QUIET_SIGNALS.includes(signal)) return problem;
   return `${program} was ended by ${signal}`;
 }
