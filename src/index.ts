@@ -63,9 +63,8 @@ export type { SetupResult } from "./hosts/setup/setup";
 export type { EvalResult } from "./output/eval/evaluate";
 export type { PackNewResult } from "./output/packs/create";
 export type { PackSignResult } from "./output/packs/manage";
-export type { PassReason } from "./output/present";
 export type { RunResult } from "./output/run/run";
-export type { StreamResult } from "./output/session";
+export type { PassReason, StreamResult } from "./output/shorten";
 export { type ErrorKind, PithError } from "./text/errors";
 export type { ModelRequest, Policy, Transformed };
 

@@ -5,7 +5,7 @@ import { answerFoldQuestion } from "../folding/questions" with { load: "lazy" };
 import { HOSTS } from "../hosts/all";
 import type { HookServices } from "../hosts/host";
 import { activeProfiles } from "../hosts/setup/profiles";
-import { viewOfToolOutput } from "../output/tool-output";
+import { shortenToolOutput } from "../output/tool-output";
 import { noteHookFired } from "../store/hook-marks";
 import { recordStandingText } from "../store/ledger";
 import type { Context } from "../system/context";
@@ -74,7 +74,7 @@ export function hookServices(context: Context): HookServices {
   }
   return {
     env,
-    view: (output) => viewOfToolOutput(output, context),
+    view: (output) => shortenToolOutput(output, context)?.text,
     standingText(note) {
       const profiles = activeProfiles(loadSettings(env, cwd).settings);
       return counted([note, ...profiles.map((profile) => profile.text)].filter(Boolean).join("\n\n"));

@@ -1,6 +1,5 @@
 // `pith digest`: shows output that was captured elsewhere, as a view or, with `--lossless`, in a shorter spelling.
 
-import { Capture, type ShownStream, type StreamResult, shorten, type ViewOptions } from "./shorten";
 import { isUtf8 } from "node:buffer";
 import { encodeLossless } from "../digest/shapes/json/lossless";
 import { newerStoreError } from "../store/location";
@@ -10,6 +9,7 @@ import { decodeText } from "../text/decode";
 import { attempt, noteFault } from "../text/errors";
 import { maskedBytes, redactedChunks, sourceToMask } from "../text/redact";
 import { asText } from "../text/saved-text";
+import { Capture, type ShownStream, type StreamResult, shorten, type ViewOptions } from "./shorten";
 import type { Spool } from "./spool";
 
 export interface DigestOptions extends ViewOptions {

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { detectHost, parsingReader } from "../../hosts/calling-host";
 import { checkPath, pathFilter } from "../../hosts/permissions/guard";
 import { digestSaved } from "../../output/saved-output";
-import type { StreamResult } from "../../output/session";
+import type { StreamResult } from "../../output/shorten";
 import { readInput } from "../../system/input";
 import { PithError } from "../../text/errors";
 import { viewFields } from "./fields";

@@ -2,7 +2,7 @@
 
 import { isTooWide, projectRoot } from "../../code/index/project-files";
 import { digestSaved } from "../../output/saved-output";
-import type { StreamResult } from "../../output/session";
+import type { StreamResult } from "../../output/shorten";
 import { putBytes } from "../../store/artifact-writer";
 import { writableStore } from "../../store/location";
 import { scheduleUpkeep } from "../../store/upkeep";

@@ -1,4 +1,3 @@
-import { type PassReason, previewShortening, type StreamDecision } from "../shorten";
 import { basename, relative } from "node:path";
 import type { Context } from "../../system/context";
 import { isSwitchedOff } from "../../system/env";
@@ -8,6 +7,7 @@ import { stripEscapes } from "../../text/escapes";
 import { sha256 } from "../../text/hash";
 import { estimateTokens } from "../../text/tokens";
 import type { Digester } from "../digester";
+import { type PassReason, previewShortening, type StreamDecision } from "../shorten";
 import type { Recording } from "./cases";
 
 export interface MissingFact {

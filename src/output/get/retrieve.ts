@@ -1,5 +1,3 @@
-import type { Digester } from "../digester";
-import { openDigester } from "../digester" with { load: "lazy" };
 import { detectHost } from "../../hosts/calling-host";
 import { addToLedger } from "../../store/ledger";
 import { type Store, writableStore } from "../../store/location";
@@ -12,6 +10,8 @@ import { refuseUnsearchable } from "../../text/redact";
 import { asText } from "../../text/saved-text";
 import { estimateTokens } from "../../text/tokens";
 import { pluralize } from "../../text/words";
+import { openDigester } from "../digester" with { load: "lazy" };
+import type { Digester } from "../digester";
 import { diffStreams } from "./diff";
 import { grepFoldedTurns, grepPage } from "./grep";
 import { filterJson } from "./jq";

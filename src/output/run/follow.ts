@@ -1,9 +1,9 @@
 // Reads a running command's outputs into a capture, and decides when they are over, which a background job leaves open.
 
-import type { Capture } from "../shorten";
 import type { Socket } from "node:net";
 import type { StreamName } from "../../store/runs";
 import { attempt } from "../../text/errors";
+import type { Capture } from "../shorten";
 import { type ChildLaunch, type Ending, runChild, startChild } from "./child";
 import { hasFinishingFilter } from "./open-files";
 import type { OutputPipe, Pipe } from "./pipe";
@@ -78,7 +78,11 @@ export async function runBare(launch: ChildLaunch, { spools }: Capture, report: 
 }
 
 /** Waits out the `delays` for the outputs to end, and gives those that are still open. */
-async function waitForEnds<T>(outputs: readonly T[], hasEnded: (output: T) => boolean, delays = GRACE_MS): Promise<T[]> {
+async function waitForEnds<T>(
+  outputs: readonly T[],
+  hasEnded: (output: T) => boolean,
+  delays = GRACE_MS,
+): Promise<T[]> {
   let open = outputs.filter((output) => !hasEnded(output));
   for (const delay of delays) {
     if (open.length === 0) break;

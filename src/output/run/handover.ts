@@ -1,6 +1,5 @@
 // Takes over from `bin/pith-shell` when output is large or slow. The script is already running: this starts nothing.
 
-import { Capture, isDueRaw } from "../shorten";
 import { fstatSync } from "node:fs";
 import { SMALL_BYTES } from "../../digest/small";
 import { parsingReader } from "../../hosts/calling-host";
@@ -10,6 +9,7 @@ import { ownTerminal } from "../../system/terminal";
 import { parseWithTimeLimit } from "../../system/time-limit";
 import { attempt, noteFault } from "../../text/errors";
 import { simpleCommands } from "../../text/shell";
+import { Capture, isDueRaw } from "../shorten";
 import { decodeStatus, type Ending, FORWARDED_SIGNALS } from "./child";
 import { followOutputs } from "./follow";
 import { leaveReader, type OutputPipe, Pipe } from "./pipe";

@@ -1,12 +1,12 @@
 // `pith run`: starts a command with its outputs captured, and shows them once it has ended.
 
-import { Capture, type StreamResult, shorten, type ViewOptions } from "../shorten";
 import { join } from "node:path";
 import { scratchPath } from "../../store/location";
 import type { StreamName } from "../../store/runs";
 import type { Context } from "../../system/context";
 import { randomName } from "../../system/private-files";
 import { firstProblem } from "../../system/text-files";
+import { Capture, type StreamResult, shorten, type ViewOptions } from "../shorten";
 import { type Ending, shellWords } from "./child";
 import { isReadByCaller } from "./destination";
 import { type RunEnding, runBare, runPiped } from "./follow";

@@ -2,14 +2,12 @@
 
 import { SMALL_BYTES } from "../../digest/small";
 import { commandIn } from "../../fold/tools";
-import { viewOfToolOutput } from "../../output/tool-output";
+import { shortenToolOutput } from "../../output/tool-output";
 import { estimateTokens } from "../../text/tokens";
 import type { RequestCall } from "../conversation";
 import { isScript, type Printed, printedByScript } from "../formats/code-mode";
 import { holdsInstructions, isNamed, READING, SEARCHING } from "./exempt-results";
 import type { PolicyInput, Verdict } from "./policy";
-
-const ADDRESS = /pith get ([0-9a-f]{10,64})/g;
 
 /** Only the newest turn is at first sight. Anything older has been sent whole, and is in the cache. */
 export function digestResults(step: PolicyInput): Verdict {
@@ -35,12 +33,13 @@ function digestResult(call: RequestCall, original: string, { latch, context }: P
   const host = inScript || call.tool === "exec_command" ? "codex" : context.host;
   const viewing = { ...context, host, ownsProcess: false, keepsAccount: true };
   const views = parts.map(({ text, command, exit }) =>
-    inScript && command === undefined ? undefined : viewOfToolOutput({ tool: call.tool, text, command, exit }, viewing),
+    inScript && command === undefined
+      ? undefined
+      : shortenToolOutput({ tool: call.tool, text, command, exit }, viewing),
   );
   if (views.every((view) => view === undefined)) return;
-  const text = parts.map((part, index) => part.wrap(views[index] ?? part.text)).join("\n");
-  // The foot names what was stored. Any address above it may be one that the output quotes.
-  const handles = views.flatMap((view = "") => [...view.matchAll(ADDRESS)].at(-1)?.[1] ?? []);
+  const text = parts.map((part, index) => part.wrap(views[index]?.text ?? part.text)).join("\n");
+  const handles = views.flatMap((view) => view?.handle ?? []);
   const savedTokens = Math.round(estimateTokens(original) - estimateTokens(text));
   latch.replace(call, { policy: "digest", text, handles, savedTokens });
 }

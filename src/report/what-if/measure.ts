@@ -1,9 +1,8 @@
 // What each policy would make of one text, by the proxy's own functions. Nothing is stored.
 
-import { SMALL_BYTES, SOME_ADDRESS } from "../../digest/small";
-import { inferIntent } from "../../output/intent";
-import { openPacks } from "../../output/packs/open" with { load: "lazy" };
-import { decide } from "../../output/present";
+import { SOME_ADDRESS } from "../../digest/small";
+import { openDigester } from "../../output/digester" with { load: "lazy" };
+import { isSmallOutput, previewShortening } from "../../output/shorten";
 import { OWN_TOOL, VIEW_HEAD } from "../../output/tool-output";
 import { commandOf, isAskedFor } from "../../proxy/policies/digest";
 import { countTokensIn } from "../../proxy/policies/evict";
@@ -12,7 +11,6 @@ import { FEWEST_CHARACTERS, MOST_IMAGES, mustBeExact } from "../../proxy/policie
 import { planPicture } from "../../proxy/policies/images/picture" with { load: "lazy" };
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";
-import { bufferSource } from "../../text/bytes";
 import { attempt } from "../../text/errors";
 import { sumBy } from "../../text/lists";
 import type { Json } from "../../text/values";
@@ -27,16 +25,13 @@ import {
 
 export function createMeasurer({ env, cwd }: Context): PieceMeasurer {
   const { settings } = loadSettings(env, cwd);
-  const packs = openPacks(env, cwd);
+  const digester = openDigester(env, cwd);
 
   function viewOf(tool: string, input: Json, text: string): string | undefined {
     const isOwn = OWN_TOOL.test(tool) || VIEW_HEAD.test(text);
-    if (isOwn || isAskedFor(tool) || Buffer.byteLength(text) <= SMALL_BYTES) return undefined;
-    const intent = inferIntent(commandOf({ tool, input }) ?? [], settings.exclude);
-    if (intent.bypass) return undefined;
-    const source = bufferSource(Buffer.from(text));
-    const held = { size: source.size, passedOn: 0, source: () => source, commit: () => SOME_ADDRESS, notes: () => [] };
-    return decide([held], { intent, settings, packs, notes: [], budget: settings.budget })[0]?.text;
+    if (isOwn || isAskedFor(tool) || isSmallOutput(Buffer.byteLength(text))) return undefined;
+    const streams = [{ name: "stdout", bytes: Buffer.from(text) }] as const;
+    return previewShortening(streams, { command: commandOf({ tool, input }) }, { settings, digester })[0]?.text;
   }
 
   return {

@@ -1,7 +1,7 @@
 // What the wrapper does to a server's tools, and the two tools that it adds.
 
 import type { Tool } from "@modelcontextprotocol/server";
-import { viewOfToolOutput } from "../../../output/tool-output";
+import { shortenToolOutput } from "../../../output/tool-output";
 import type { Context } from "../../../system/context";
 import { attempt, errorMessage } from "../../../text/errors";
 import { joinJsonArray, joinJsonObject, splitJsonArray, splitJsonObject } from "../../../text/json-edits";
@@ -102,7 +102,7 @@ export class WrappedTools {
   /** Rewrites a call's result on its way to the client. */
   returned(reply: string, name: string): string {
     const members = splitJsonObject(reply);
-    const view = (text: string) => viewOfToolOutput({ tool: name, text }, this.context);
+    const view = (text: string) => shortenToolOutput({ tool: name, text }, this.context)?.text;
     const result = members.result && this.explained(digestResult(members.result, view), name);
     const error = members.error && this.explainedError(members.error, name);
     return result === members.result && error === members.error ? reply : joinJsonObject({ ...members, result, error });
