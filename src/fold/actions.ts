@@ -1,10 +1,11 @@
-// Reads each call once, into what every part of the record asks of it: its target, its output and how it ended.
+// Reads each call once, into an `Action`: its target, its output and how it ended. Every part of the record works from
+// those.
 
 import { posix } from "node:path";
 import { groupBy } from "../text/lists";
-import { type CommandFacts, commandFacts } from "./commands";
 import type { Call, History } from "./history";
 import { readOutcome } from "./outcomes";
+import { type CommandFacts, commandFacts } from "./shell-facts";
 import { filePath, shellLine, stringFields, type ToolKind, textField, toolKind, unescapeLiteral } from "./tools";
 
 export interface Action {
@@ -53,6 +54,7 @@ export function commonFolder(actions: readonly Action[]): string | undefined {
   return common.map(([folder]) => folder).sort((a, b) => b.length - a.length)[0] || undefined;
 }
 
+/** Reads all of a history's calls, in order, and follows the shell's folder from one to the next. */
 export function readActions({ turns }: History, folder: string | undefined): Action[] {
   // Claude Code's shell stays where a command left it, inside the project. Other hosts begin each command afresh.
   let shellFolder = folder;
@@ -73,7 +75,10 @@ export function readActions({ turns }: History, folder: string | undefined): Act
   return withJobsSettled(actions, new Set(notes));
 }
 
-/** A script in Codex's code mode may cut what its commands print, and call other tools beside them. */
+/**
+ * Reads what a shell call did. A script in Codex's code mode may cut what its commands print and call other tools, so
+ * less is known of it.
+ */
 function factsOfCall({ input }: Call, line: string): CommandFacts {
   const facts = commandFacts(line);
   if (typeof input !== "string" || PLAIN_SCRIPT.test(input)) return facts;
@@ -81,7 +86,7 @@ function factsOfCall({ input }: Call, line: string): CommandFacts {
   return { ...facts, prints: [], ...(callsOthers && { role: "effect", changes: "all" }) };
 }
 
-/** A job that was left running takes the outcome of the poll that saw it end. The host may report its end instead. */
+/** Gives each job that was left running the outcome of the poll that saw it end, or of the host's report. */
 function withJobsSettled(actions: readonly Action[], reported: ReadonlySet<string>): Action[] {
   const endings = new Map<string, Action>();
   // Ids repeat, so each job is matched with the first ending after it.

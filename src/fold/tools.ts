@@ -6,7 +6,10 @@ import type { Call } from "./history";
 export type ToolKind =
   "shell" | "read" | "edit" | "write" | "search" | "todo" | "question" | "instruction" | "agent" | "other";
 
-/** The first match counts. A name is matched as its words: `mcp__fs__readFile` is `fs_read_file`. */
+/**
+ * Patterns for each kind of tool; the first match counts. They see a name's words: `mcp__fs__readFile` is
+ * `fs_read_file`.
+ */
 const KINDS: readonly (readonly [ToolKind, RegExp])[] = [
   ["shell", /(?:^|_)(?:bash|shell|power_shell|exec_command|write_stdin|terminal_cmd|execute_command)(?:_|$)|^exec$/],
   ["todo", /^(?:todo|write_todos|update_plan|task_(?:create|update|list|get)$)/],

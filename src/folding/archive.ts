@@ -2,7 +2,7 @@
 // its own, and one more artifact holds the rest of the turns as JSON, with handles in their place.
 
 import type { Attachment, Turn } from "../fold/history";
-import { isShort } from "../fold/turn-index";
+import { isShort } from "../fold/record/turn-index";
 import { putBytes } from "../store/artifact-writer";
 import { openArtifact } from "../store/artifacts";
 import type { Store } from "../store/location";

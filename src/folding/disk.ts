@@ -3,7 +3,7 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import type { Outside } from "../fold/record";
+import type { Outside } from "../fold/record/record";
 import { fileText, findAbove, isFolder, linkedGitFolder } from "../system/paths";
 import { attempt } from "../text/errors";
 

@@ -4,7 +4,7 @@
 import { applyFold, earlierFold, type Fold, type History, REQUESTS_HEAD, type Turn } from "../fold/history";
 import { fingerprint, fingerprints } from "../fold/identity";
 import { foldPrices } from "../fold/prices";
-import { writeFold } from "../fold/record";
+import { writeFold } from "../fold/record/record";
 import { textTokens, turnTokens } from "../fold/size";
 import { decideFold, LEAST_SAVING, reboughtOpening, rethoughtTokens } from "../fold/timing";
 import type { FoldAnswer, FoldRequest } from "../hosts/plugin/questions";

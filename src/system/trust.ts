@@ -27,15 +27,15 @@ export function revoke(env: Env, path: string): boolean {
 }
 
 export function isKeyTrusted(env: Env, key: string): boolean {
-  return attempt(() => existsSync(note(env, key))) ?? false;
+  return attempt(() => existsSync(trustFile(env, key))) ?? false;
 }
 
 export function trustKey(env: Env, key: string): void {
-  writeNote(note(env, key), `${key}\n`);
+  writeNote(trustFile(env, key), `${key}\n`);
 }
 
 export function revokeKey(env: Env, key: string): boolean {
-  return removeNote(note(env, key));
+  return removeNote(trustFile(env, key));
 }
 
 /** The user's config folder, for work that cannot do without one. */
@@ -45,10 +45,10 @@ export function ownFolder(env: Env): string {
   return folder;
 }
 
-const pathNote = (env: Env, path: string) => note(env, realPath(resolve(path)));
+const pathNote = (env: Env, path: string) => trustFile(env, realPath(resolve(path)));
 
-/** Each trusted path or key has a file to itself, so that no writer needs a lock. */
-function note(env: Env, subject: string): string {
+/** The path of the file that records trust in a path or a key. Each has its own, so that no writer needs a lock. */
+function trustFile(env: Env, subject: string): string {
   return join(ownFolder(env), "trusted", sha256(subject));
 }
 

@@ -26,7 +26,9 @@ export function decodeText(bytes: Buffer, encoding?: string): string {
   return text.replace(/^\ufeff/, "");
 }
 
-/** Leaves out what the encoding cannot hold, so a caller that writes the bytes first checks that they decode alike. */
+/**
+ * Encodes a text, and leaves out what the encoding cannot hold. So a caller first checks that the bytes decode alike.
+ */
 export function encodeText(text: string, encoding: string): Buffer {
   if (encoding === "utf-8") return Buffer.from(text);
   if (encoding === "utf-16le") return Buffer.from(text, "utf16le");

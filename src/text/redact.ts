@@ -25,7 +25,9 @@ export function redact(text: string): string {
   return secrets.length === 0 ? text : masked(text, secrets, 0, text.length);
 }
 
-/** One line alone cannot tell a key from its log prefix, so a line inside a key keeps only its indent. */
+/**
+ * Masks one line. Inside a private key it keeps only the indent, since one line cannot tell a key from its log prefix.
+ */
 export function redactLine(text: string, inKeyBlock: boolean): string {
   return inKeyBlock ? text.replace(/\S.*/s, maskFor(PRIVATE_KEY)) : redact(text);
 }
@@ -96,7 +98,10 @@ export function sourceToMask(source: ByteSource): ByteSource | undefined {
   return inBytes > 0 ? source : undefined;
 }
 
-/** For settings that forbid raw output, which promise that no credential of a known form comes out. */
+/**
+ * Throws for a source that cannot be searched for credentials. Settings that forbid raw output promise that none comes
+ * out.
+ */
 export function refuseUnsearchable(source: ByteSource): void {
   if (!hasNulBytes(source)) return;
   const cause = "it has NUL bytes, which may hide a credential, and allow_raw is false";

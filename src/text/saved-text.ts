@@ -34,7 +34,7 @@ const LONE_CR: SavedForm = {
     Buffer.from(latin1(source, start, end).replaceAll("\n", " ").replaceAll("\r", "\n"), "latin1"),
 };
 
-/** `undefined` for ordinary bytes. */
+/** Tells how a file was saved, if it needs converting. Ordinary bytes give `undefined`. */
 export function detectSavedForm(source: ByteSource): SavedForm | undefined {
   const head = readBytes(source, 0, HEAD_BYTES);
   if (markedEncoding(head)?.startsWith("utf-16")) return utf16(head);
@@ -54,7 +54,7 @@ function quotesEveryLf(source: ByteSource): boolean {
   return !(hasLf && isQuoted);
 }
 
-/** The source itself, unless it needs converting. */
+/** Gives a source as UTF-8 with LF between its lines. It is the source itself, unless it needs converting. */
 export function asText(source: ByteSource): ByteSource {
   const form = detectSavedForm(source);
   return form ? converted(source, form) : source;

@@ -205,7 +205,10 @@ function divertsOutput(redirection: Redirection): boolean {
   return descriptor === undefined || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
 }
 
-/** `| cat` only turns a pager off, and `| tee` only keeps a copy. */
+/**
+ * Whether a stage of a pipeline passes its input on unchanged: `| cat` only turns a pager off, and `| tee` keeps a
+ * copy.
+ */
 function changesNothing(stage: SyntaxNode): boolean {
   if (stage.type !== "Command" || stage.redirects.length > 0) return false;
   return stage.name?.value === "tee" || (stage.name?.value === "cat" && stage.args.length === 0);

@@ -153,8 +153,8 @@ const RULE = /^[\t -~─━═]$/;
 const ATOM = /\d{1,3}| +(?= )| ?[!-/:-~]|[^\n]/g;
 
 /**
- * The estimate, for keeping a budget. Its errors cancel out over varied text, but add up where text repeats itself.
- * So a repeated pattern counts as if it were spelled out, and no text as less than its pieces.
+ * Estimates tokens for keeping a budget. The plain estimate's errors cancel out over varied text, but add up where text
+ * repeats itself. So here a repeated pattern counts as if it were spelled out, and no text as less than its pieces.
  */
 export function cautiousTokens(text: string): number {
   let repeated = 0;

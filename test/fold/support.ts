@@ -1,6 +1,6 @@
 // Builders of neutral histories, and a fold whose store is a map.
 
-import { writeFold } from "../../src/fold/record";
+import { writeFold } from "../../src/fold/record/record";
 import { sha256 } from "../../src/text/hash";
 
 export const user = (text) => ({ speaker: "user", text });

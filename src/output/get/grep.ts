@@ -1,7 +1,7 @@
 // `--grep` on the index of folded turns, which searches the index and every output that it lists.
 
 import { type Context, createContext, Script } from "node:vm";
-import { isIndex, outputsIn } from "../../fold/turn-index";
+import { isIndex, outputsIn } from "../../fold/record/turn-index";
 import { openArtifact } from "../../store/artifacts";
 import type { Env } from "../../system/env";
 import { readBytes } from "../../text/bytes";

@@ -1,7 +1,7 @@
 // The policy `fold`: finds the fold that a request is sent under, and has a new one made when that is due.
 
 import { type Call, FOLD_TOOL, type Fold } from "../../fold/history";
-import { holdsLabel } from "../../fold/labels";
+import { holdsLabel } from "../../fold/record/labels";
 import { type FoldAnswer, foldByContent, noteFoldFault } from "../../folding/fold";
 import { errorMessage } from "../../text/errors";
 import { applyJsonEdits } from "../../text/json-edits";

@@ -106,7 +106,10 @@ export async function fetchArtifact(
   return true;
 }
 
-/** Only the ledger tells output from the other artifacts: copies of source, evicted history, notes and receipts. */
+/**
+ * Picks a project's captured output by the ledger, which alone tells it from copies of source, folded turns and
+ * receipts.
+ */
 function capturedOutput(store: Store, isInProject: PushOptions["isInProject"]): CatalogEntry[] {
   const handles = new Set([...readLedger(store)].filter(({ project }) => isInProject(project)).flatMap(viewedHandles));
   return allEntries(store).filter((entry) => isStored(entry) && handles.has(entry.handle));

@@ -61,7 +61,7 @@ export function despitePadding<Found extends Range>(text: string, find: (plain: 
 
 let forms: readonly CredentialForm[] | undefined;
 
-/** In order, and without overlap. */
+/** Finds the credentials in a text, in order and without overlap. */
 export function findSecrets(text: string): Secret[] {
   const merged: Secret[] = [];
   for (const secret of despitePadding(text, secretsIn)) {

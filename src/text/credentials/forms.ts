@@ -16,7 +16,7 @@ const ALNUM = "[A-Za-z0-9]";
 const URL_SAFE = raw`[\w-]`;
 const BASE64 = "[A-Za-z0-9+/=]";
 
-/** `{n,}` would fill the engine's backtracking stack on an endless run. */
+/** A pattern for `n` or more characters. `{n,}` would fill the engine's backtracking stack on an endless run. */
 const atLeast = (count: number, set: string) => `${set}{${count}}${set}*`;
 /** Keeps out names like `sk-learn-pipeline-for-text-classification`. */
 const LOOKS_RANDOM = raw`(?=[\w-]{0,40}[A-Z\d]${ALNUM}{7})`;
@@ -106,7 +106,7 @@ export function buildForms(): CredentialForm[] {
   ];
 }
 
-/** Text without any of these holds no credential, and nearly all text has none. */
+/** A quick first test. Text that does not match holds no credential, and nearly all text does not. */
 export const SUSPECT = RegExp(
   raw`(?:${TOKENS.map(([, prefix]) => prefix).join("|")})[\w.-]{10}|PRIVATE KEY|hooks\.slack|:(?://|\\{1,7}/\\{1,7}/)[^/ ]*@|` +
     "[Aa]ccess_?[Kk]ey|ACCESS_?KEY|uthorization|UTHORIZATION",

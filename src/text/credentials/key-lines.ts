@@ -71,7 +71,9 @@ function isKeyLine(value: string, first: Run | undefined, interrupted: boolean):
   return interrupted ? value.length === first.value.length : value.length >= 40 && /[A-Z]/.test(value);
 }
 
-/** Without an END line, code that names the marker and then holds some base64 must be told from a key. */
+/**
+ * Decides whether a body with no END line is a key. It may be code that names the marker and then holds some base64.
+ */
 function cutOffBody(body: Run[], nextLine: readonly Run[]): Run[] {
   const [first, second] = body;
   const last = body.at(-1);

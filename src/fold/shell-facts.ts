@@ -23,8 +23,10 @@ export interface PrintedFile {
   readonly lastLine?: number;
 }
 
+/** Makes a pattern for a command that begins with one of these words. A dot in a word stands for a space. */
 const oneOf = (names: string) => new RegExp(`^(?:${names.trim().split(/\s+/).join("|")})(?: |$)`);
 
+/** Commands that only look. */
 const LOOKS = oneOf(`
   cat head tail nl less ls tree pwd cd pushd popd echo printf true false : test \\[ wc sort uniq cut tr column paste
   grep egrep rg ag fd find sed awk jq yq diff cmp comm stat file du df which type whoami id uname date ps pgrep lsof
@@ -36,15 +38,16 @@ const LOOKS = oneOf(`
   git.(?:branch(?:.-[arv]+|.--show-current)*|tag(?:.--sort=\\S+)?|remote(?:.-v)?|reflog(?:.show|.-\\d+)*)$
   gh.\\w+.(?:view|list|diff|checks|status|watch) gh.search go.(?:doc|env|list|version) npm.(?:ls|view)
   docker.(?:ps|logs|images|inspect) kubectl.(?:get|describe|logs) pith.(?:get|read|outline|find|ask|map|graph|fold)`);
-/** By a custom that all programs keep, these first words only look, as in `helm list`. So does a request that sends nothing. */
+/** Verbs with which any program only looks, as in `helm list`. */
 const LOOKING_WORD =
   /^\S+ (?:status|list|ls|show|view|logs?|help|search|info|capture(?:-pane)?)(?: |$)|^\S+ version$| --(?:help|version)$/;
+/** A request that sends nothing, and so only looks. */
 const PLAIN_REQUEST =
   /^(?:curl(?!.* (?:-[a-zA-Z]*[XdFToO]|--(?:request|data|json|form|upload|output|remote-name)))|gh api(?!.* (?:-[XfF]|--(?:method|field|raw-field|input)))) /;
 /** Flags with which a program that looks or checks writes instead. */
 const WRITES =
   /^(?:sed|yq|awk) (?:.* )?(?:-[a-zA-Z]*i|--in-place)|^sort (?:.* )?-o|^find .* -(?:delete|exec|ok|fprint)|^fd (?:.* )?(?:-[xX]|--exec)|^awk .*(?:>\s*"|system\()| --(?:fix|write|update\w*|apply)\b|[:-]fix\b|^(?:jest|vitest|npm|pnpm|yarn|bun) (?:.* )?-u\b/;
-/** A task that checks may do more, as `build:deploy` and `make test install` do. */
+/** Tasks that check and also do more, such as `build:deploy` and `make test install`. */
 const DOES_MORE =
   /(?:^\S+[:_-]|^(?:make|just|task|mvn|gradlew?) (?:.* )?)(?:deploy|publish|release|install|push|format|fmt|clean|gen)/;
 const RUNNER = /^(?:(?:npm|pnpm|yarn|bun|deno|mise|uv|poetry|bundle|turbo)(?: (?:run|exec|x))?|bunx|python3? -m) /;
@@ -61,6 +64,7 @@ const CHANGES_NAMED = oneOf("rm mv cp touch tee ln sed perl.-\\w*i\\w* gofmt goi
 const SUBSTITUTION = /\$\(([^()]*)|`([^`]*)`/g;
 const LINE_RANGE = /^(\d+),(\d+|\$)p$/;
 
+/** Reads a shell line, with what its substitutions run. */
 export function commandFacts(line: string): CommandFacts {
   const commands = simpleCommands(line).filter(({ program, writes }) => program !== "" || writes);
   const words = commands.flatMap(({ args, assignments }) => [...args, ...assignments]);
@@ -76,7 +80,7 @@ export function commandFacts(line: string): CommandFacts {
     changed.includes("all") || (!areNamesSure && changed.flat().some((path) => !path.startsWith("/")));
   return {
     role: roles.includes("effect") ? "effect" : roles.includes("check") ? "check" : "look",
-    check: all.flatMap((command, at) => (roles[at] === "check" ? spelled(command) : [])).join(" && ") || undefined,
+    check: all.flatMap((command, at) => (roles[at] === "check" ? spellCommand(command) : [])).join(" && ") || undefined,
     changes: isAnyChanged ? "all" : changed.flat(),
     prints: printedFiles(commands),
     folder: commands.findLast(({ program }) => program === "cd")?.args[0],
@@ -84,13 +88,13 @@ export function commandFacts(line: string): CommandFacts {
 }
 
 /** The command's words, without the options that git takes before its verb. */
-function spelled({ program, args }: SimpleCommand): string {
+function spellCommand({ program, args }: SimpleCommand): string {
   const text = [program, ...args.slice(0, 40).map((arg) => arg.slice(0, 200))].join(" ");
   return program === "git" ? text.replace(/^git(?: -[Cc] \S+| --no-pager)+/, "git") : text;
 }
 
 function classifyCommand(command: SimpleCommand): CommandFacts["role"] {
-  const text = spelled(command);
+  const text = spellCommand(command);
   if (command.writes || WRITES.test(text)) return "effect";
   if (/^gh run view .*--log-failed/.test(text)) return "check";
   if (command.program === "" || LOOKS.test(text)) return "look";
@@ -101,9 +105,10 @@ function classifyCommand(command: SimpleCommand): CommandFacts["role"] {
   return CHECKS.test(task) && !DOES_MORE.test(task) ? "check" : "effect";
 }
 
+/** The files that one command may have changed: those that it names, where that is sure, or else `all`. */
 function changedBy(command: SimpleCommand): readonly string[] | "all" {
   const { args, writes = [] } = command;
-  const text = spelled(command);
+  const text = spellCommand(command);
   if (writes.some(isVague)) return "all";
   if (classifyCommand({ ...command, writes: undefined }) !== "effect" || SPARES_FILES.test(text)) return writes;
   const named = args.filter((arg) => !arg.startsWith("-"));

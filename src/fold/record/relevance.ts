@@ -1,12 +1,12 @@
 // How likely the next edits are to need a part of a file: by how lately it was written or read, and by the names in it
 // that the conversation is now about.
 
-import { groupBy } from "../text/lists";
+import { groupBy } from "../../text/lists";
+import { textField } from "../tools";
 import { type FileHistory, isChange } from "./file-events";
 import type { Folded } from "./folded";
 import type { KnownLine } from "./known-text";
 import { userMessages } from "./requests";
-import { textField } from "./tools";
 
 /** A line's worth halves with each so many turns since it was seen, and again since its file was used. */
 const HALF_LIFE = 24;

@@ -20,16 +20,16 @@ export interface KnownPiece {
 type Showing = Extract<FileEvent, { text: string }>;
 type Edit = Extract<FileEvent, { type: "edit" }>;
 
-/** Only the latest events of a file are replayed, which bounds the work. */
+/** How many of a file's latest events are replayed. This bounds the work. */
 const REPLAYED_EVENTS = 80;
 const MOST_NEW_CHARACTERS = 200_000;
 const NUMBERED = /^ *(\d+)(?:→|\t|: ?|\| ?)/;
-/** Claude Code stops after so many lines, and does not say so. */
+/** The line at which Claude Code stops a read without saying so. */
 const SILENT_CUT = 2000;
 
 export const joinKnownLines = (lines: readonly KnownLine[]) => lines.map(({ text }) => text).join("\n");
 
-/** A line such as `}` stands in many places, and so marks none. */
+/** Whether a line can mark a place. One such as `}` stands in many places, and so marks none. */
 const isTelling = (line: string) => line.trim().length > 8;
 
 /** What is known of a file after its events, in the file's order. `isWhole`: one piece holds all of it. */

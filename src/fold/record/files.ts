@@ -1,15 +1,15 @@
 // The files in use, as they now are: the stretches that the next edits are likeliest to need. Never stale text.
 
-import { bestFirst, sumBy } from "../text/lists";
-import { redact } from "../text/redact";
+import { bestFirst, sumBy } from "../../text/lists";
+import { redact } from "../../text/redact";
+import { textTokens } from "../size";
 import { oneLine, shownPath } from "./describe";
 import { type FileHistory, fileHistories, isChange } from "./file-events";
-import { type Folded, fitting, resultAddress } from "./folded";
+import { type Folded, resultAddress, takeWithin } from "./folded";
 import { isInstructionFile } from "./instructions";
 import { joinKnownLines, type KnownLine, replayFile } from "./known-text";
 import { holdsLabel, labelled, listed } from "./labels";
 import { lineWorth, mentionWorth } from "./relevance";
-import { textTokens } from "./size";
 
 const FILE_TOKENS = 5000;
 const OTHER_PATH_TOKENS = 300;
@@ -19,9 +19,11 @@ const STRETCH_LINES = { least: 6, most: 24 };
 /** A longer line is minified, or was cut by the host. */
 const LONGEST_LINE = 1000;
 const SCRAP_CHARACTERS = 40;
-/** Up to this size, what is known of a file is quoted as one, and counts double: it spares a whole read for little. */
+/**
+ * A file up to this size is quoted as one stretch, and its worth is doubled, since that spares a whole read for little.
+ */
 const SMALL_FILE_TOKENS = 500;
-/** Below this, a stretch costs more to carry than the fetch that it might spare. */
+/** A stretch of less worth is left out. It would cost more to carry than the fetch that it might spare. */
 const LEAST_WORTH = 0.17;
 
 interface Stretch {
@@ -42,7 +44,10 @@ interface OpenFile {
   isQuotable(): boolean;
 }
 
-/** `unseen` are the files of the folded turns that the model no longer sees whole. */
+/**
+ * Quotes the most useful stretches of the files in use. `unseen` lists the folded files that the model no longer sees
+ * whole.
+ */
 export function writeFiles(folded: Folded): { blocks: string[]; unseen: string[] } {
   const { history, actions, oldActions, folder, readFile } = folded;
   const lastUse = ({ events }: FileHistory) => events.at(-1)?.at ?? 0;
@@ -67,7 +72,7 @@ export function writeFiles(folded: Folded): { blocks: string[]; unseen: string[]
     return own.length > 0 && each.isQuotable() ? own : [];
   });
   const best = bestFirst(wanted, worthOf);
-  const chosen = new Set(fitting(best, FILE_TOKENS, ({ text }) => text));
+  const chosen = new Set(takeWithin(best, FILE_TOKENS, ({ text }) => text));
 
   const quoted = open.filter(({ stretches }) => stretches.some((each) => chosen.has(each))).reverse();
   const whole = quoted.filter(({ isWhole, stretches }) => isWhole && stretches.every((each) => chosen.has(each)));
@@ -95,7 +100,7 @@ export function writeFiles(folded: Folded): { blocks: string[]; unseen: string[]
       ? `${name}: ${reading.address}`
       : `${name}: read it again before use${reading ? ` (was: ${reading.address})` : ""}`;
   };
-  const lines = fitting(others, OTHER_PATH_TOKENS, lineOf).map(lineOf);
+  const lines = takeWithin(others, OTHER_PATH_TOKENS, lineOf).map(lineOf);
   return {
     blocks: [...listed("Other files that were in use, latest first:", lines), ...blocks],
     unseen: folds.flatMap((file) =>
@@ -153,7 +158,7 @@ function openFile(file: FileHistory, now: number, folded: Folded): OpenFile {
   return { file, stretches: isSmall ? [asOne] : stretches, isWhole: isAll, hasChanged, isQuotable };
 }
 
-/** A stretch also ends where sure lines meet doubtful ones. */
+/** Cuts a file's known lines into stretches. One also ends where sure lines meet doubtful ones. */
 function cutIntoStretches(lines: readonly KnownLine[], doubtAt: number): KnownLine[][] {
   const stretches: KnownLine[][] = [];
   const isSure = ({ seenAt }: KnownLine) => seenAt > doubtAt;

@@ -1,9 +1,9 @@
 // The to-do list as it stands, replayed from the calls that kept it.
 
-import type { Action } from "./actions";
+import type { Action } from "../actions";
+import { textField } from "../tools";
 import { oneLine } from "./describe";
 import { listed } from "./labels";
-import { textField } from "./tools";
 
 const FINISHED = /^(?:completed|done|cancelled)$/;
 const FINISHED_SHOWN = 8;
@@ -14,6 +14,7 @@ interface Todo {
   readonly details?: string;
 }
 
+/** Writes the todo list as it last stood. */
 export function writeTodos(actions: readonly Action[]): string[] {
   const todos = [...replayTodos(actions)];
   const finished = todos.filter(([, { status }]) => FINISHED.test(status));
@@ -29,7 +30,10 @@ export function writeTodos(actions: readonly Action[]): string[] {
   );
 }
 
-/** Most hosts send the whole list each time. Claude Code's task tools create and update one item, by its id. */
+/**
+ * Replays the calls to the todo tools. Most hosts send the whole list each time; Claude Code's task tools change one
+ * item, by its id.
+ */
 function replayTodos(actions: readonly Action[]): Map<string, Todo> {
   let todos = new Map<string, Todo>();
   for (const { kind, outcome, call, output } of actions) {

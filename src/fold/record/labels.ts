@@ -1,7 +1,7 @@
 // The record's own lines, and the quoting that keeps any other text from passing for one.
 
-import { stripEscapes } from "../text/escapes";
-import { redact } from "../text/redact";
+import { stripEscapes } from "../../text/escapes";
+import { redact } from "../../text/redact";
 
 const MARK = "[fold]";
 /** Matches the label `[fold]`, also with spaces or characters of no width in it, which do not hide it from a model. */

@@ -1,14 +1,14 @@
 // Standing instructions from the folded turns: the host's notes and summaries, skills, plans, rules and AGENTS files.
 // Each keeps the role that it came in.
 
-import { distinctBy } from "../text/lists";
-import { type Action, touchedFiles } from "./actions";
+import { distinctBy } from "../../text/lists";
+import { type Action, touchedFiles } from "../actions";
+import { classifyVoice, isUsersReply, remindersIn, unwrapped } from "../speakers";
+import { isInstructionTool, textField } from "../tools";
 import { describeAction, oneLine } from "./describe";
-import { type Folded, fitting, resultAddress } from "./folded";
+import { type Folded, resultAddress, takeWithin } from "./folded";
 import { disarm, labelled, listed, quote } from "./labels";
 import { userMessages } from "./requests";
-import { classifyVoice, isUsersReply, remindersIn, unwrapped } from "./speakers";
-import { isInstructionTool, textField } from "./tools";
 
 const INSTRUCTION_TOKENS = 8000;
 const NAMED_UNQUOTED = 12;
@@ -63,8 +63,8 @@ export function writeInstructions(folded: Folded, extraTools: readonly string[])
   const ended = userMessages(history).findLast(({ end }) => end)?.end?.turn ?? 0;
   const isSpent = ({ turn, source, text }: Instruction) => turn < ended && (SKILL.test(source) || SKILL.test(text));
   const ranked = [...fresh.filter((each) => !isSpent(each)), ...fresh.filter(isSpent)];
-  const small = ranked.filter(({ text }) => fitting([text], INSTRUCTION_TOKENS, String).length > 0);
-  const whole = fitting(small, INSTRUCTION_TOKENS, ({ text }) => text).sort((a, b) => a.turn - b.turn);
+  const small = ranked.filter(({ text }) => takeWithin([text], INSTRUCTION_TOKENS, String).length > 0);
+  const whole = takeWithin(small, INSTRUCTION_TOKENS, ({ text }) => text).sort((a, b) => a.turn - b.turn);
 
   const block = (each: Instruction) => {
     const state = isSpent(each) ? "; loaded for an earlier request, which is not to be done again" : "";

@@ -1,19 +1,19 @@
 // Writes a fold: the index, then the record's sections in the order of their rank. No model is called.
 
-import { sumBy } from "../text/lists";
-import { type Action, commonFolder, readActions, statedFolder } from "./actions";
+import { sumBy } from "../../text/lists";
+import { type Action, commonFolder, readActions, statedFolder } from "../actions";
+import type { Fold, History } from "../history";
+import { textTokens, turnTokens } from "../size";
+import { classifyVoice } from "../speakers";
 import { writeChecks, writeLastCalls } from "./calls";
 import { oneLine } from "./describe";
 import { writeEffects } from "./effects";
 import { writeFiles } from "./files";
 import type { Folded } from "./folded";
-import type { Fold, History } from "./history";
 import { writeInstructions } from "./instructions";
 import { labelled } from "./labels";
 import { writeProse, writeReports } from "./prose";
 import { writeAnswers, writeRequests } from "./requests";
-import { textTokens, turnTokens } from "./size";
-import { classifyVoice } from "./speakers";
 import { writeTodos } from "./todos";
 import { type Keep, writeIndex } from "./turn-index";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { call, edit, filler, fold, note, numbered, read, shell, turn, user } from "../../test/fold/support";
-import { holds } from "../../test/properties/holds";
+import { call, edit, filler, fold, note, numbered, read, shell, turn, user } from "../../../test/fold/support";
+import { holds } from "../../../test/properties/holds";
 
 const FILE = "/w/cart.ts";
 const TEXT = "const rate = 0.19;\nexport const total = (sum) => Math.floor(sum * rate);";

@@ -1,13 +1,13 @@
 // The index of folded turns: a line for each message, reply and call, and below those lines every text that is too
 // long for one. Results are not in it, since each has a handle of its own.
 
-import { countTextLines } from "../text/offsets";
-import { pluralize } from "../text/words";
-import { type Action, isEffect } from "./actions";
+import { countTextLines } from "../../text/offsets";
+import { pluralize } from "../../text/words";
+import { type Action, isEffect } from "../actions";
+import type { Attachment, History, Message } from "../history";
+import { classifyVoice } from "../speakers";
+import { stringFields } from "../tools";
 import { describeAction, oneLine } from "./describe";
-import type { Attachment, History, Message } from "./history";
-import { classifyVoice } from "./speakers";
-import { stringFields } from "./tools";
 
 /** Stores a text or an attachment, and gives its handle. */
 export type Keep = (content: string | Attachment) => string;
@@ -24,7 +24,9 @@ const OUTPUT_AT_END = /^(.*), [\d,]+ lines?: pith get ([0-9a-f]{10,64})$/;
 
 export const isShort = (text: string) => text.length <= WIDTH && !text.trim().includes("\n");
 
-/** `history` and `actions` hold the folded turns alone. */
+/**
+ * Writes the index of the folded turns, and stores their long results. `history` and `actions` hold those turns alone.
+ */
 export function writeIndex(history: History, actions: readonly Action[], folder: string | undefined, keep: Keep) {
   /** A row may point at a long text, whose place is known only once all rows are. */
   const rows: { before: string; long?: string; after?: string }[] = [];

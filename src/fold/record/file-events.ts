@@ -2,11 +2,11 @@
 // something else may have changed it.
 
 import { posix } from "node:path";
-import { groupBy } from "../text/lists";
-import { type Action, isFileChange, patchIn, resolvePath, touchedFiles } from "./actions";
-import type { History } from "./history";
-import { remindersIn, unwrapped } from "./speakers";
-import { textField } from "./tools";
+import { groupBy } from "../../text/lists";
+import { type Action, isFileChange, patchIn, resolvePath, touchedFiles } from "../actions";
+import type { History } from "../history";
+import { remindersIn, unwrapped } from "../speakers";
+import { textField } from "../tools";
 
 /** One thing that a call did with one file. `at` is an index of the actions. */
 export type FileEvent = { readonly path: string; readonly at: number } & (
@@ -31,13 +31,13 @@ const CUT =
 const PAGING_NOTICE = /\n\n\[(?:Showing lines|\d+ more lines)[^\n]*\]$/;
 const NO_TEXT =
   /^(?:File unchanged since|Wasted call|File content \(|File does not exist|EISDIR|<system-reminder>|IMPORTANT: The file content has been truncated|Read image file|\[old )/;
-/** An unknown tool is taken to change files if its name hints at that. */
+/** Names that hint that an unknown tool changes files. */
 const CHANGING_TOOL = /pith|file|symbol|rename|replace|edit|code|exec|run|git_|format|worktree/i;
 const OUTSIDE_CHANGE = /^Note: (.+?) (?:was modified|changed)/;
 
 export const isChange = ({ type }: FileEvent) => type !== "read" && type !== "ask";
 
-/** Every file that the conversation read or changed. */
+/** Lists every file that the conversation read or changed, each with its events in order. */
 export function fileHistories(history: History, actions: readonly Action[]): FileHistory[] {
   const byPath = groupBy(actions.flatMap(readFileEvents), ({ path }) => path);
   const lastChange = (path: string) => byPath.get(path)?.findLast(isChange)?.at ?? -1;

@@ -1,14 +1,14 @@
 // What was said in the folded turns: the model's own answers and findings, and the reports of subagents and reviewers.
 
-import { sliceCharacters } from "../text/clip";
-import { isFileChange } from "./actions";
+import { sliceCharacters } from "../../text/clip";
+import { isFileChange } from "../actions";
+import type { Message } from "../history";
+import { textTokens } from "../size";
+import { classifyVoice, isBareReport, isInterruption, unwrapped } from "../speakers";
 import { describeAction, oneLine } from "./describe";
-import { type Folded, fitting, resultAddress } from "./folded";
-import type { Message } from "./history";
+import { type Folded, resultAddress, takeWithin } from "./folded";
 import { disarm, labelled, listed, quote } from "./labels";
 import { userMessages } from "./requests";
-import { textTokens } from "./size";
-import { classifyVoice, isBareReport, isInterruption, unwrapped } from "./speakers";
 
 const ANSWER_TOKENS = 1900;
 /** Findings get what the answers leave of their room, and this much more. */
@@ -38,7 +38,10 @@ interface Extent {
   readonly tail: number;
 }
 
-/** Answers that ended a turn come first, then findings, then the newest narration. They are shown in their order. */
+/**
+ * Quotes what the model said. Room goes to answers first, then findings, then the newest narration; they are shown in
+ * order.
+ */
 export function writeProse(folded: Folded): string[] {
   const { history, count, addressOf } = folded;
   const turns = history.turns.slice(0, count).map((turn, at) => ({ ...turn, number: at + 1 }));
@@ -50,7 +53,7 @@ export function writeProse(folded: Folded): string[] {
       text: excerpt(said, extentAt(place)),
       ...extentAt(place),
     }));
-    const fit = fitting(parts, tokens, ({ text }) => text);
+    const fit = takeWithin(parts, tokens, ({ text }) => text);
     for (const { number, head, tail } of fit) chosen.set(number, { head, tail });
     return tokens - textTokens(fit.map(({ text }) => text).join());
   }
@@ -97,7 +100,7 @@ function excerpt(text: string, { head, tail }: Extent): string {
 /** Where the route cannot tell a report from the user's own words, it stays whole, but not in the user's voice. */
 const mayBeTyped = ({ speaker, text }: Message) => speaker === "user" && isBareReport(text);
 
-/** A report is quoted, as far as there is room, until it has been acted on. */
+/** Quotes the reports of subagents and jobs that have not been acted on yet, as far as there is room. */
 export function writeReports(folded: Folded): string[] {
   const { history, count, oldActions, folder, addressOf } = folded;
   const fromCalls = oldActions

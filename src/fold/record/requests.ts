@@ -1,11 +1,11 @@
 // The user's words: every message whole and unmasked, in order, each marked as answered, interrupted or current.
 
+import { type History, type Message, REQUESTS_HEAD } from "../history";
+import { textTokens } from "../size";
+import { classifyVoice, isInterruption, isUsersReply, mayBeOutput, userWordsIn } from "../speakers";
 import { describeAction } from "./describe";
 import type { Folded } from "./folded";
-import { type History, type Message, REQUESTS_HEAD } from "./history";
 import { disarm, labelled, quote } from "./labels";
-import { textTokens } from "./size";
-import { classifyVoice, isInterruption, isUsersReply, mayBeOutput, userWordsIn } from "./speakers";
 
 export interface UserMessage extends Pick<Message, "text" | "attachments"> {
   /** How many turns came before it. */
@@ -50,7 +50,7 @@ function describeState({ end, turn }: UserMessage, latest: UserMessage | undefin
   return end.how === "answered" ? `answered at turn ${end.turn}` : `interrupted at turn ${end.turn}`;
 }
 
-/** The blocks of the made-up message. `instructions` are the host's, and come before the user's words. */
+/** Writes the made-up user's message: the host's `instructions`, and then every word of the user. */
 export function writeRequests(folded: Folded, instructions: readonly string[]): string[] {
   const { history, count, oldActions, keep } = folded;
   const messages = userMessages(history);

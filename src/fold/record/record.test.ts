@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { answer, call, edit, filler, fold, note, read, shell, turn, user } from "../../test/fold/support";
+import { answer, call, edit, filler, fold, note, read, shell, turn, user } from "../../../test/fold/support";
 
 const TOKEN = `ghp_${"a1B2c3D4e5".repeat(4).slice(0, 36)}`;
 const REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n";

@@ -1,11 +1,11 @@
 // Writes the record's list of effects: changed files, commits, pushes, workers, jobs, and any command that is not known
 // to be read-only. The model must not repeat them.
 
-import { groupBy, type NonEmpty } from "../text/lists";
-import { pluralize } from "../text/words";
-import { type Action, isEffect, isFileChange, touchedFiles } from "./actions";
+import { groupBy, type NonEmpty } from "../../text/lists";
+import { pluralize } from "../../text/words";
+import { type Action, isEffect, isFileChange, touchedFiles } from "../actions";
 import { describeAction, oneLine, shownPath } from "./describe";
-import { type Folded, fitting } from "./folded";
+import { type Folded, takeWithin } from "./folded";
 import { listed } from "./labels";
 
 const EFFECT_TOKENS = 800;
@@ -32,7 +32,7 @@ const MAX_TRAILERS = 4;
 export function writeEffects({ oldActions, folder, index }: Folded): string[] {
   const changes = oldActions.filter(isFileChange).flatMap(touchedFiles);
   const files = [...new Set(changes.reverse())].map((path) => oneLine(shownPath(path, folder), 200));
-  const named = fitting(files, CHANGED_FILE_TOKENS, String);
+  const named = takeWithin(files, CHANGED_FILE_TOKENS, String);
   const moreFiles = files.length > named.length ? `, and ${files.length - named.length} more` : "";
 
   const effects = oldActions.filter((action) => (isEffect(action) && !isFileChange(action)) || isRunning(action));
@@ -46,7 +46,7 @@ export function writeEffects({ oldActions, folder, index }: Folded): string[] {
     const words = describeAction(action, folder, receipt ? 80 : 130);
     return `turn ${action.turn}, ${words}${times}: ${action.outcome}${receipt && `, ${receipt}`}`;
   }
-  const shown = fitting(ranked, EFFECT_TOKENS, lineOf).sort(([a], [b]) => a.turn - b.turn);
+  const shown = takeWithin(ranked, EFFECT_TOKENS, lineOf).sort(([a], [b]) => a.turn - b.turn);
   const others = `${pluralize(groups.length - shown.length, "more effect")}: pith get ${index} --grep '^\\d+ effect '`;
   return listed("Effects. These are done:", [
     ...(files.length > 0 ? [`files changed, latest first: ${named.join(", ")}${moreFiles}`] : []),

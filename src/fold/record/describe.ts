@@ -1,21 +1,24 @@
 // Words a call, a path or any text as one short, masked line.
 
-import { clip, clipMiddle } from "../text/clip";
-import { redact } from "../text/redact";
-import { type Action, touchedFiles } from "./actions";
-import { stringFields, textField } from "./tools";
+import { clip, clipMiddle } from "../../text/clip";
+import { redact } from "../../text/redact";
+import { type Action, touchedFiles } from "../actions";
+import { stringFields, textField } from "../tools";
 
 const TARGET_FIELDS = ["description", "pattern", "query", "url", "skill", "name", "subject", "title", "target"];
 const SECRET_FIELD = /pass(?:word|wd|phrase)|secret|token|credential|auth|(?:api|access|private)_?key/i;
 const HERE_DOCUMENT = /(?<!<)<<-? ?['"]?(\w+)/;
 
-/** A path inside `folder` loses that part, and any other stays absolute. One whose folder is unknown begins with a dot. */
+/**
+ * Shortens a path inside `folder` to the rest. Any other stays absolute, and one whose folder is unknown begins with a
+ * dot.
+ */
 export function shownPath(path: string, folder: string | undefined): string {
   if (folder && /^\w(?!:)/.test(path)) return `./${path}`;
   return folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
 }
 
-/** One masked line of at most `width` characters. It is masked before it is cut, so that no part of a key shows. */
+/** Makes one masked line of at most `width` characters. It masks before it cuts, so that no part of a key shows. */
 export function oneLine(text: string, width: number): string {
   return clip(
     redact(text.slice(0, width + 4000))
@@ -25,7 +28,9 @@ export function oneLine(text: string, width: number): string {
   );
 }
 
-/** What a call was about, such as `Bash, npm test`. It is worded as no host spells a call, so none is imitated. */
+/**
+ * Words what a call was about, such as `Bash, npm test`. No host spells a call so, and the model will not imitate it.
+ */
 export function describeAction(action: Action, folder: string | undefined, width: number): string {
   const { call, line } = action;
   const files = touchedFiles(action).map((path) => shownPath(path, folder));
@@ -46,7 +51,9 @@ function withoutFolder(text: string, folder: string): string {
   return first + rest.map((part) => (/^[\w.]/.test(part) ? part : `${folder}/${part}`)).join("");
 }
 
-/** Keeps only the first line of each, which is a commit's subject. The rest would hide the commands after it. */
+/**
+ * Cuts each here-document to its first line, which is a commit's subject. The rest would hide the commands after it.
+ */
 function withoutHereDocuments(line: string): string {
   const kept: string[] = [];
   let open: { end: string; isFirst: boolean } | undefined;

@@ -1,21 +1,25 @@
-// The latest result of each check, and the last calls of the folded turns, a line each.
+// Writes two sections of the record: the latest result of each check, and the last calls of the folded turns, a line
+// each.
 
-import { clip, sliceCharacters } from "../text/clip";
-import { distinctBy, groupBy } from "../text/lists";
-import { type Action, isEffect, isFileChange, mayChangeFiles } from "./actions";
+import { clip, sliceCharacters } from "../../text/clip";
+import { distinctBy, groupBy } from "../../text/lists";
+import { type Action, isEffect, isFileChange, mayChangeFiles } from "../actions";
+import { REPORTS_FAILURE } from "../outcomes";
 import { describeAction, oneLine, shownPath } from "./describe";
-import { type Folded, fitting, resultAddress } from "./folded";
+import { type Folded, resultAddress, takeWithin } from "./folded";
 import { labelled, listed, quote } from "./labels";
-import { REPORTS_FAILURE } from "./outcomes";
 
 const LAST_CALLS = 30;
 const CHECKS = 4;
 const WIDTH = 130;
-/** A check's verdict is at the end of its output. A little is quoted on success too, since a pipe hides the exit status. */
+/**
+ * How much of a check's output is quoted, from its end. A success gets a little too, since a pipe hides the exit
+ * status.
+ */
 const VERDICT_CHARACTERS = { ok: 120, failed: 600 };
-/** A recent result this small costs less to repeat than one fetch would. */
+/** A recent result of up to this many characters is quoted, since that costs less than one fetch would. */
 const SMALL_RESULT = 500;
-/** A search's hits are often the list of what is left to do. */
+/** The same for a search, whose hits are often the list of what is left to do. */
 const SMALL_SEARCH = 1200;
 /** The latest searches that are not quoted still say where their hits were, if they had few. */
 const PLACED_SEARCHES = 2;
@@ -24,6 +28,7 @@ const SMALL_RESULT_TOKENS = 450;
 
 const isSearch = (kind: Action["kind"], line = "") => kind === "search" || /^(?:git )?(?:grep|rg) /.test(line);
 
+/** Quotes the latest run of each build, test or lint command, and says whether files have changed since. */
 export function writeChecks(folded: Folded): string[] {
   const { actions, count, folder } = folded;
   const checks = actions.filter(({ facts, outcome }) => facts?.check && /^(?:ok|exit|failed)/.test(outcome));
@@ -51,6 +56,7 @@ export function writeChecks(folded: Folded): string[] {
     });
 }
 
+/** Lists the last calls with their outcomes. A small result is quoted, and any other gets its address. */
 export function writeLastCalls(folded: Folded): string[] {
   const { actions, oldActions, folder } = folded;
   const newestFirst = oldActions
@@ -71,7 +77,7 @@ export function writeLastCalls(folded: Folded): string[] {
   const small = last
     .map(([, [action]]) => action)
     .filter((each) => isSmall(each) && !isFileChange(each) && isCurrent(each));
-  const quoted = fitting(small, SMALL_RESULT_TOKENS, ({ output }) => output);
+  const quoted = takeWithin(small, SMALL_RESULT_TOKENS, ({ output }) => output);
 
   const searches = newestFirst.filter(({ kind, line }) => isSearch(kind, line)).slice(0, PLACED_SEARCHES);
 
@@ -86,7 +92,7 @@ export function writeLastCalls(folded: Folded): string[] {
   return listed("The last calls of the folded turns, oldest first:", lines);
 }
 
-/** `, with hits then at a.ts:4,9 b.ts:12`, from lines such as `a.ts:4: text`. */
+/** Words where a search's hits were: lines such as `a.ts:4: text` give `, with hits then at a.ts:4,9 b.ts:12`. */
 function placesOfHits(output: string, folder: string | undefined): string {
   const hits = output.length > 10 * SMALL_SEARCH ? [] : [...output.matchAll(/^(?:([^\s:()]+):)?(\d+):/gm)];
   if (hits.length === 0 || hits.length > PLACED_HITS) return "";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commandFacts } from "./commands";
+import { commandFacts } from "./shell-facts";
 import { canFetchWith, toolKind } from "./tools";
 
 test.for([

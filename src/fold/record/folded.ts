@@ -1,8 +1,8 @@
 // What every section of a record is written from, and the rule by which a section fills its room.
 
-import type { Action } from "./actions";
-import type { History } from "./history";
-import { textTokens } from "./size";
+import type { Action } from "../actions";
+import type { History } from "../history";
+import { textTokens } from "../size";
 import type { Keep } from "./turn-index";
 
 export interface Folded {
@@ -28,10 +28,10 @@ export function resultAddress({ call }: Action, { keep }: Folded): string {
 }
 
 /**
- * The first items, for as long as they fit. It stops at the first that does not, so that small old items never take
- * the place of a large recent one.
+ * Takes the first items, for as long as they fit in `tokens`. It stops at the first that does not, so that small old
+ * items never take the place of a large recent one.
  */
-export function fitting<Item>(items: Iterable<Item>, tokens: number, textOf: (item: Item) => string): Item[] {
+export function takeWithin<Item>(items: Iterable<Item>, tokens: number, textOf: (item: Item) => string): Item[] {
   const chosen: Item[] = [];
   let left = tokens;
   for (const item of items) {
