@@ -1,17 +1,22 @@
+// Guesses what a column of records is for from its key, and whether its cells report trouble.
+
 import { Trouble, troubleOf } from "../recognise/severity";
 import type { Collection, RecordColumn } from "./collection";
 import { childValues, isNumber, isString, minified, type Value, type ValuePath } from "./value";
 
-// Each pattern reads the last words of a column's key.
+// Each pattern reads the last words of a column's key, so `statusCode` and `http_status_code` both end in `status code`.
+
+/** Keys that name a row, the best first. The last takes `id` and `orderid`, but not `invalid`. */
 const NAMES = [
-  /(?:^| )(?:name|nodeid|title|test)$/,
+  /(?:^| )(?:name|title|test)$/,
   /(?:^| )(?:file|filepath|filename|path|uri)$/,
-  /(?:^| )(?:key|id|number)$/,
+  /(?:^| )(?:key|(?:[a-z]{4,}(?<!val))?id|number)$/,
 ];
-const PLACE = /^(?:start )?(?:line|row)(?: ?(?:no|number|start))?$/;
+const LINE_NUMBER = /^(?:start )?(?:line|row)(?: ?(?:no|number|start))?$/;
 const MESSAGE = /(?:^| )(?:message|msg)s?(?: text)?$/;
 const REASON = /(?:^| )(?:reason|cause|details?|error|code)$/;
 const STATUS = /(?:^| )(?:status(?: code)?|state|phase|level|severity|conclusion|outcome|result|health)$/;
+/** What an event is about, and several events may share. */
 const SUBJECT = /(?:^| )(?:test|suite|case|package|name|file|path|job|task|step|id)$/;
 /** Text about a thing, where "error" is a topic and not an event. */
 const DESCRIPTIVE =
@@ -19,23 +24,29 @@ const DESCRIPTIVE =
 const FAILURE_KEY =
   /(?:^| )(?:err|errors?|exception|fail(?:ed|ures?)|problems?|invalid)(?: (?:count|code|messages?|tests))?$/;
 const WARNING_KEY = /(?:^| )(?:warnings?|deprecated|missing|vulnerabilities)(?: count)?$/;
+const VERSION = /(?:^| )(?:version|tag)$/;
 const SUCCESS_KEY = /^(?:is )?(?:ok|success(?:ful)?|succeeded|passed|ready|healthy|valid)$/;
 const EXIT_KEY = /^(?:exit|return) ?(?:code|status)$/;
-const NOTHING = /^(?:null|false|0(?:\.0+)?|"(?:0|none|false)?")$/i;
+const EMPTY_VALUE = /^(?:null|false|0(?:\.0+)?|"(?:0|none|false)?")$/i;
+/** How much of a cell is read for words of trouble. */
 const MAX_READ = 1000;
 
+const MAX_CACHED = 1000;
+
+/** `CrashLoopBackOff` gives `Crash Loop Back Off`, and `exit_code` gives `exit code`. */
 const asWords = (name: string) =>
   name.replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4").replace(/[_-]/g, " ");
 const keyWords = (path: ValuePath) => asWords(path.findLast((step) => typeof step === "string") ?? "").toLowerCase();
 
-export const isLineColumn = ({ path }: RecordColumn) => PLACE.test(keyWords(path));
+export const isVersionName = (name: string) => VERSION.test(keyWords([name]));
+export const isLineColumn = ({ path }: RecordColumn) => LINE_NUMBER.test(keyWords(path));
 export const isReasonColumn = ({ path }: RecordColumn) => REASON.test(keyWords(path));
 export const isStatusColumn = ({ path }: RecordColumn) => STATUS.test(keyWords(path));
 export const isSubjectColumn = ({ path }: RecordColumn) => SUBJECT.test(keyWords(path));
 export const isMessageColumn = ({ path, values }: RecordColumn) =>
   MESSAGE.test(asWords(path.slice(-2).join(" ")).toLowerCase()) && values.some(isString);
 
-/** The column by which a reader would call a row. */
+/** The column by which a reader would call a row. A short key near the top, such as `name`, beats `spec.nodeName`. */
 export function nameColumn({ columns, rows }: Collection): RecordColumn | undefined {
   const candidates = columns
     .filter(({ path, values }) => path.length <= 2 && values.length > rows.length / 2 && typeof values[0] === "string")
@@ -53,7 +64,10 @@ export function keyTrouble(path: ValuePath): Trouble {
   return WARNING_KEY.test(said.at(-1) ?? "") ? Trouble.warning : Trouble.none;
 }
 
-/** Judges the cells of a column by their key and by their own words. */
+/**
+ * Makes a judge of a column's cells. `"ready": false`, `"errors": [...]`, `"status": 503` and `"note": "connection
+ * refused"` are all failures, and `"errors": 0` is none.
+ */
 export function troubleJudge(column: RecordColumn, isNested: boolean): (value: Value) => Trouble {
   const key = keyWords(column.path);
   const byKey = keyTrouble(column.path);
@@ -61,7 +75,7 @@ export function troubleJudge(column: RecordColumn, isNested: boolean): (value: V
   const holdsCodes = isStatusColumn(column) || isReasonColumn(column);
   const judge = (value: Value): Trouble => {
     if (value === "false" && SUCCESS_KEY.test(key)) return Trouble.failure;
-    if (typeof value === "string" ? NOTHING.test(value) : childValues(value).length === 0) return Trouble.none;
+    if (typeof value === "string" ? EMPTY_VALUE.test(value) : childValues(value).length === 0) return Trouble.none;
     if (byKey !== Trouble.none) return byKey;
     if (isNumber(value)) {
       const fails = EXIT_KEY.test(key) || (/status(?: code)?$/.test(key) && /^[45]\d\d$/.test(value));
@@ -77,17 +91,17 @@ export function troubleJudge(column: RecordColumn, isNested: boolean): (value: V
   const known = new Map<Value, Trouble>();
   return (value) => {
     const trouble = known.get(value) ?? judge(value);
-    if (known.size < MAX_READ) known.set(value, trouble);
+    if (known.size < MAX_CACHED) known.set(value, trouble);
     return trouble;
   };
 }
 
-/** Blanks the escapes that would join two words, and keeps every position. */
+/** Turns escapes into spaces, so that `ok\nerror` reads as two words. Every position stays as it was. */
 export function blankEscapes(spelling: string): string {
   return spelling.replace(/\\(?:u001b\[[\d;]*m|.)/g, (sequence) => " ".repeat(sequence.length));
 }
 
-/** A text without the parts that vary between messages of one kind. */
+/** A text without its quotations and numbers, which vary between messages of one kind. */
 export function messageKind(value: Value | undefined): string {
   if (value === undefined) return "";
   return minified(value)

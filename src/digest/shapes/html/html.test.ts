@@ -23,6 +23,14 @@ test("tells the text and links of a minified page, without its chrome", () => {
   ]);
 });
 
+test("decodes every entity, and shows none as a control character", () => {
+  expect(viewOf(page("<p>Caf&eacute; &le; 9&nbsp;&#27;[2J&sect; 4</p>")).text).toContain("\nCafé ≤ 9 [2J§ 4\n");
+});
+
+test("reads on past tags that are never closed", () => {
+  expect(viewOf(page(`${"<font>".repeat(20_000)}<p>Still here</p>`)).text).toContain("\nStill here\n");
+});
+
 test("finds the focus past the budget", () => {
   const long = page(`${lines(2000, (n) => `<p>Paragraph ${n} of many</p>`)}<p>Refunds take 9 days</p>`);
   expect(viewOf(long, { focus: "refunds" }).text).toContain("\nRefunds take 9 days\n");

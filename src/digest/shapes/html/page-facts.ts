@@ -1,32 +1,39 @@
+// Words a web page: its title, its text from the top, its headings where the text is too long, and its links.
+
 import { clip, clipAround } from "../../../text/clip";
 import { groupBy, sumBy } from "../../../text/lists";
 import { redact } from "../../../text/redact";
 import { pluralize } from "../../../text/words";
-import { type Fact, Rank } from "../../fact";
+import { type Fact, Rank, summaryFact } from "../../fact";
 import { listWithin } from "../../records/row-text";
 import type { Hints } from "../../shape";
-import { type HtmlBlock, parseHtml } from "./parse";
+import { type HtmlBlock, parseHtml } from "./parse" with { load: "lazy" };
 
 const WIDTH = 1500;
 const BRIEF = 300;
-/** No budget has room for more blocks than it has tokens, over this. */
+/** The least that a block costs, which bounds how many are worth wording. */
 const TOKENS_PER_BLOCK = 4;
+/** Characters for the list of headings, for each token of the budget. */
 const OUTLINE_SHARE = 0.9;
+/** The same for the list of links. */
 const LINKS_SHARE = 0.4;
 
+const CHARACTERS_PER_TOKEN = 3.4;
+
 const isHeading = ({ tag }: HtmlBlock) => /^h\d$/.test(tag);
+/** A block that is mostly links. */
 const isMenu = ({ text, linked }: HtmlBlock) => linked > text.trim().length * 0.7;
 
-/** A page's title, its text from the top, its headings where the text is too long, and its links. */
+/** A block that holds the focus is worded wherever it stands. The others are worded while there is room. */
 export function htmlFacts(html: string, lines: Fact["lines"], { budget, focus }: Hints): Fact[] {
   const { blocks, description } = parseHtml(html);
   const title = blocks.find(({ tag }) => tag === "title");
   const content = selectContent(blocks.filter(({ tag }) => tag !== "title"));
-  const said = (text: string, rank: Rank): Fact => ({ lines, wordings: [{ text, rank, shows: 0 }] });
+
   const wanted = focus?.trim().toLowerCase();
   const texts = content.map(formatBlock);
 
-  let room = budget * 3.4;
+  let room = budget * CHARACTERS_PER_TOKEN;
   const isLong = sumBy(texts, (text) => text.length + 1) > room;
   const headings = isLong ? listHeadings(content.filter(isHeading), budget * OUTLINE_SHARE) : "";
   const links = listLinks(content, budget * LINKS_SHARE);
@@ -37,24 +44,24 @@ export function htmlFacts(html: string, lines: Fact["lines"], { budget, focus }:
     const fits = room > 0 && at < budget / TOKENS_PER_BLOCK;
     room -= Math.min(WIDTH, text.length) + 1;
     if (hit < 0 && !fits) return [];
-    const wording =
-      hit < 0
-        ? { text: clip(text, WIDTH), rank: Rank.routine }
-        : { text: clipAround(text, hit, BRIEF * 2), rank: Rank.focus };
-    return { lines: [block.line, block.line], wordings: [{ ...wording, shows: 0 }] };
+    const span = [block.line, block.line] as const;
+    if (hit < 0) return summaryFact(span, clip(text, WIDTH), Rank.routine);
+    return summaryFact(span, clipAround(text, hit, BRIEF * 2), Rank.focus);
   });
+  const titled = title ? `; title: ${clip(formatBlock(title), BRIEF)}` : "";
+  const described = description ? clip(toOneLine(description), BRIEF) : "";
   return [
-    said(
-      `HTML as text, ${pluralize(content.length, "block")}${title ? `; title: ${clip(formatBlock(title), BRIEF)}` : ""}`,
-      Rank.summary,
-    ),
-    ...(description ? [said(`description: ${clip(toOneLine(description), BRIEF)}`, Rank.notable)] : []),
+    summaryFact(lines, `HTML as text, ${pluralize(content.length, "block")}${titled}`),
+    ...(described ? [summaryFact(lines, `description: ${described}`, Rank.notable)] : []),
     ...body,
-    ...[headings, links].filter(Boolean).map((text) => said(text, Rank.notable)),
+    ...[headings, links].filter(Boolean).map((text) => summaryFact(lines, text, Rank.notable)),
   ];
 }
 
-/** The main part, less its chrome and menus. A step that would leave next to nothing is left out. */
+/**
+ * Narrows a page to its main part, then drops its chrome, then its menus. A step that would leave too little of the
+ * text is skipped, since the page's labels must then be misleading.
+ */
 function selectContent(blocks: readonly HtmlBlock[]): readonly HtmlBlock[] {
   const size = (some: readonly HtmlBlock[]) => sumBy(some, ({ text }) => text.trim().length);
   const narrowed = (some: readonly HtmlBlock[], share: number, keeps: (block: HtmlBlock) => boolean) => {
@@ -66,6 +73,7 @@ function selectContent(blocks: readonly HtmlBlock[]): readonly HtmlBlock[] {
   return narrowed(bare, 0.5, (block) => isHeading(block) || !isMenu(block));
 }
 
+/** A block as Markdown would write it, with credentials masked. Entities may have hidden them until now. */
 function formatBlock(block: HtmlBlock): string {
   const { tag, text } = block;
   if (tag === "pre") return redact(text.replace(/^\n/, "").trimEnd());
@@ -74,7 +82,10 @@ function formatBlock(block: HtmlBlock): string {
 
 const toOneLine = (text: string) => redact(text).replace(/\s+/g, " ").trim();
 
-/** The deepest levels give way first, so that the outline spans the page. Each heading has its source line. */
+/**
+ * `headings: 12: Install; 40: Usage`, each after its line in the source. The deepest levels are dropped first, so that
+ * the list spans the whole page.
+ */
 function listHeadings(headings: readonly HtmlBlock[], width: number): string {
   const isOneLine = headings[0]?.line === headings.at(-1)?.line;
   const word = ({ line, text }: HtmlBlock) => `${isOneLine ? "" : `${line}: `}${clip(toOneLine(text), 100)}`;
@@ -84,6 +95,7 @@ function listHeadings(headings: readonly HtmlBlock[], width: number): string {
   return shown.length > 0 ? `headings: ${listWithin(shown, width, word, "; ")}` : "";
 }
 
+/** `links: [plans](/plans) [docs](/docs)`, each address once. */
 function listLinks(content: readonly HtmlBlock[], width: number): string {
   const all = content.flatMap(({ links }) => links).filter(({ href }) => !/^(?:#|javascript:|data:|$)/.test(href));
   const links = [...groupBy(all, ({ href }) => href).values()];

@@ -1,88 +1,153 @@
-import { attribute, type HtmlToken, tokensOf } from "./tokens";
+// Reads a web page into blocks of text, and marks which of them are its main part and which its chrome.
+
+import { Parser } from "htmlparser2";
+import { lineCounter } from "../../../text/offsets";
 
 /** A heading, a paragraph, an item, a row of a table or a piece of code. */
 export interface HtmlBlock {
+  /** `h1` to `h6`, `li`, `tr`, `pre` or `title`. Anything else is a `p`. */
   readonly tag: string;
   readonly line: number;
+  /** It is part of what surrounds the content, such as a menu, a footer or a cookie banner. */
   readonly isChrome: boolean;
+  /** It lies in the element that the page marks as `main`. */
   readonly isMain: boolean;
   text: string;
-  /** How much of the text lies in links. */
+  /** How many characters of the text lie in links. */
   linked: number;
-  readonly links: { readonly href: string; text: string }[];
+  readonly links: HtmlLink[];
 }
 
-interface Element extends Pick<HtmlBlock, "tag" | "isChrome" | "isMain"> {
-  readonly name: string;
+interface HtmlLink {
+  readonly href: string;
+  text: string;
+}
+
+/** What an element passes on to everything inside it. */
+interface Inherited extends Pick<HtmlBlock, "tag" | "isChrome" | "isMain"> {
   readonly isHidden: boolean;
 }
 
+type Attributes = Readonly<Record<string, string | undefined>>;
+
 const BLOCK =
   /^(?:h[1-6r]|p|li|d[tdl]|tr|pre|title|div|section|article|main|aside|nav|header|footer|form|[uo]l|table|blockquote|body|caption|fig\w+|summary|details|dialog)$/;
-/** Blocks that give their kind to all inside them. */
-const KIND = /^(?:h[1-6]|li|tr|pre|title)$/;
+/** Blocks that give their tag to all inside them. */
+const INHERITED_TAG = /^(?:h[1-6]|li|tr|pre|title)$/;
 /** Blocks that a paragraph inside them does not end. */
 const ONE_LINE = /^(?:h[1-6]|tr)$/;
-const VOID = /^(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
-const HIDDEN = /^(?:svg|template|select|button|iframe)$/;
-const CHROME = /^(?:nav|aside|footer|dialog|noscript)$/;
-const CHROME_NAME =
-  /(?:^| )(?:(?:site|page|top|main)[-_]?)?(?:nav|navbar|navigation|menu|sidebar|sphinxsidebar|footer|banner|contentinfo|breadcrumbs?|toc|cookies?(?:-\w+)?|headerlink)(?: |$)/i;
-const ROOT: Element = { name: "", tag: "p", isChrome: false, isMain: false, isHidden: false };
-const MAX_DEPTH = 200;
+const HIDDEN = /^(?:script|style|svg|template|select|button|iframe)$/;
+const CHROME_ELEMENT = /^(?:nav|aside|footer|dialog|noscript)$/;
+/** A role, id or class such as `site-nav` or `cookie-banner`. */
+const CHROME_LABEL =
+  /(?:^| )(?:(?:site|page|top|main)[-_]?)?(?:nav|navbar|navigation|menu|sidebar|footer|banner|contentinfo|breadcrumbs?|toc|cookies?(?:-\w+)?)(?: |$)/i;
+/** The whole text of a heading's link to itself. */
+const ANCHOR_MARK = /^[#¶§\ue000-\uf8ff]$/;
+/** An entity such as `&#27;` can spell a control character, which no view may hold. */
+const CONTROL_OR_HARD_SPACE = /(?![\n\t])[\p{Cc}\xa0]/gu;
+const ROOT: Inherited = { tag: "p", isChrome: false, isMain: false, isHidden: false };
+/** The parser's work on each tag grows with the number of elements that are open. */
+const MAX_DEPTH = 500;
 
-/** The text of a page in blocks, and what the page says about itself. */
+/** The text of a page in blocks, and its `<meta name="description">`. */
 export function parseHtml(html: string): { blocks: HtmlBlock[]; description: string | undefined } {
-  const blocks: HtmlBlock[] = [];
-  const open: Element[] = [];
-  let block: HtmlBlock | undefined;
-  let link: HtmlBlock["links"][number] | undefined;
-  let description: string | undefined;
-  for (const token of tokensOf(html)) {
-    const { tag, isChrome, isMain, isHidden } = open.at(-1) ?? ROOT;
-    if (token.kind === "text") {
-      const isAnchorMark = link && ["#", "¶", "§"].includes(token.text);
-      if (isHidden || isAnchorMark || (!block && token.text.trim() === "")) continue;
-      block ??= { tag, isChrome, isMain, line: token.line, text: "", linked: 0, links: [] };
-      if (block !== blocks.at(-1)) blocks.push(block);
-      block.text += token.text;
-      if (link?.text === "") block.links.push(link);
-      if (link) [link.text, block.linked] = [link.text + token.text, block.linked + token.text.trim().length];
-      continue;
-    }
-    const { name } = token;
-    const staysInLine = ONE_LINE.test(tag) && (name === "p" || name === "div");
-    if (BLOCK.test(name) && !staysInLine) block = undefined;
-    if (token.kind === "close") {
-      const at = open.findLastIndex((element) => element.name === name);
-      if (at >= 0) open.length = at;
-      if (name === "a") link = undefined;
-      continue;
-    }
-    if (block && (name === "td" || name === "th")) block.text += " | ";
-    if (block && (name === "br" || staysInLine)) block.text += "\n";
-    if (name === "a") link = { href: attribute(token.attributes, "href") ?? "", text: "" };
-    if (name === "meta" && attribute(token.attributes, "name") === "description")
-      description = attribute(token.attributes, "content");
-    // The end tag of an item, a row or a paragraph is optional.
-    if (name === open.at(-1)?.name && /^(?:p|li|t[rdh]|d[td])$/.test(name)) open.pop();
-    const isEmpty = VOID.test(name) || /["'\s]\/$/.test(token.attributes);
-    if (!isEmpty && open.length < MAX_DEPTH) open.push(elementOf(token, open.at(-1) ?? ROOT));
+  const page = new BlockCollector();
+  const lineAt = lineCounter(html);
+  // A page that never closes its tags is read in pieces, each of which starts again at the top level.
+  for (let next = 0; next < html.length; ) {
+    const start = next;
+    next = html.length;
+    const parser = new Parser({
+      ontext: (text) => page.addText(text, lineAt(start + parser.startIndex + Math.max(0, text.search(/\S/)))),
+      onclosetag: (name) => page.close(name),
+      onopentag(name, attributes) {
+        page.open(name, attributes);
+        if (page.elements.length <= MAX_DEPTH) return;
+        next = start + parser.endIndex + 1;
+        parser.pause();
+      },
+    });
+    parser.end(html.slice(start));
+    page.endText();
+    page.elements.length = 0;
   }
-  return { blocks, description };
+  return { blocks: page.blocks, description: page.description };
 }
 
-function elementOf({ name, attributes }: Extract<HtmlToken, { kind: "open" }>, parent: Element): Element {
-  const labels = attributes && ["role", "id", "class"].map((key) => attribute(attributes, key) ?? "").join(" ");
-  const opensMain = !parent.isMain && (name === "main" || labels.startsWith("main "));
-  const isNamedChrome = name !== "body" && name !== "html" && CHROME_NAME.test(labels);
-  const isChrome = CHROME.test(name) || isNamedChrome || (name === "header" && !parent.isMain);
+/** Gathers blocks from the parser's events. The parser closes every element that it opens. */
+class BlockCollector {
+  readonly blocks: HtmlBlock[] = [];
+  /** The open elements, outermost first. */
+  readonly elements: Inherited[] = [];
+  description: string | undefined;
+  #block: HtmlBlock | undefined;
+  #link: HtmlLink | undefined;
+  /** The text since the last tag, which comes in pieces around each entity, and the line of its first word. */
+  #text = "";
+  #line: number | undefined;
+
+  get #current(): Inherited {
+    return this.elements.at(-1) ?? ROOT;
+  }
+
+  open(name: string, attributes: Attributes): void {
+    this.endText();
+    const isLineBreak = name === "br" || this.#staysInBlock(name);
+    if (BLOCK.test(name) && !isLineBreak) this.#block = undefined;
+    if (this.#block && isLineBreak) this.#block.text += "\n";
+    if (this.#block && (name === "td" || name === "th")) this.#block.text += " | ";
+    if (name === "a") this.#link = { href: printable(attributes.href), text: "" };
+    if (name === "meta" && attributes.name === "description") this.description = printable(attributes.content);
+    this.elements.push(inherit(this.#current, name, attributes));
+  }
+
+  close(name: string): void {
+    this.endText();
+    if (BLOCK.test(name) && !this.#staysInBlock(name)) this.#block = undefined;
+    if (name === "a") this.#link = undefined;
+    this.elements.pop();
+  }
+
+  addText(text: string, line: number): void {
+    if (this.#current.isHidden) return;
+    this.#text += text;
+    if (text.trim() !== "") this.#line ??= line;
+  }
+
+  /** Adds the text since the last tag to the open block, or starts a block with it. */
+  endText(): void {
+    const [text, line, link] = [printable(this.#text), this.#line, this.#link];
+    this.#text = "";
+    this.#line = undefined;
+    if (text === "" || (link && ANCHOR_MARK.test(text))) return;
+    if (!this.#block) {
+      if (line === undefined) return;
+      const { tag, isChrome, isMain } = this.#current;
+      this.#block = { tag, isChrome, isMain, line, text: "", linked: 0, links: [] };
+      this.blocks.push(this.#block);
+    }
+    this.#block.text += text;
+    if (!link) return;
+    if (link.text === "") this.#block.links.push(link);
+    link.text += text;
+    this.#block.linked += text.trim().length;
+  }
+
+  #staysInBlock(name: string): boolean {
+    return ONE_LINE.test(this.#current.tag) && (name === "p" || name === "div");
+  }
+}
+
+const printable = (text = "") => text.replace(CONTROL_OR_HARD_SPACE, " ");
+
+function inherit(parent: Inherited, name: string, { role = "", id = "", ...others }: Attributes): Inherited {
+  const opensMain = !parent.isMain && (name === "main" || role === "main");
+  const hasChromeLabel = name !== "body" && name !== "html" && CHROME_LABEL.test(`${role} ${id} ${others.class ?? ""}`);
+  const isChrome = CHROME_ELEMENT.test(name) || hasChromeLabel || (name === "header" && !parent.isMain);
   return {
-    name,
-    tag: KIND.test(name) ? name : parent.tag,
+    tag: INHERITED_TAG.test(name) ? name : parent.tag,
     isMain: parent.isMain || opensMain,
     isChrome: !opensMain && (parent.isChrome || isChrome),
-    isHidden:
-      parent.isHidden || HIDDEN.test(name) || (name === "a" && isChrome) || attribute(attributes, "hidden") === "",
+    isHidden: parent.isHidden || HIDDEN.test(name) || (name === "a" && isChrome) || others.hidden === "",
   };
 }

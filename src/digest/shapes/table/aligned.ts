@@ -1,15 +1,18 @@
+// Reads tables whose columns line up under their names, as from kubectl, docker, ps and pip list.
+
 import type { Line } from "../../stream";
 import { type GridReader, type GridRow, isColumnName, isTableRule } from "./grid";
 
+/** Where a word, or a column's name, stands in its line. */
 interface Word {
   readonly start: number;
   readonly end: number;
 }
 
+/** The share of lines under the header that must fit its columns. */
 const MIN_FITTING = 0.85;
 const SAMPLED_ROWS = 200;
 const MAX_COLUMNS = 40;
-const DPKG_LEGEND = /^(?:Desired|\| Status|\|\/ Err\?)=/;
 
 /** Whether a line names columns: in capitals, or over a rule, or as three or more labels that stand well apart. */
 export function isAlignedHeader(text: string, next: string): boolean {
@@ -20,7 +23,7 @@ export function isAlignedHeader(text: string, next: string): boolean {
   return labels.every(isColumnName) && (labels.length >= 3 || !/[a-z]/.test(text)) && next.includes("  ");
 }
 
-/** Columns that line up under their names, as from kubectl, docker, ps and pip list. */
+/** The table runs to the next blank line. A header that is repeated within it counts as a rule. */
 export const readAligned: GridReader = (lines, start) => {
   const header = lines[start];
   if (!header || !isAlignedHeader(header.text, lines[start + 1]?.text ?? "")) return undefined;
@@ -35,7 +38,7 @@ export const readAligned: GridReader = (lines, start) => {
     return cells ? { cells, text: unpadded(text), lines: [number, number] } : [];
   });
   const names = columns.map(({ start, end }) => header.text.slice(start, end));
-  const legend = lines.slice(Math.max(0, start - 3), start).filter(({ text }) => DPKG_LEGEND.test(text));
+
   // A first line that reads like those below it, as in a list of words, is no header.
   const isLikeRows =
     !isTableRule(block[0]?.text) && /^[^A-Z]*$/.test(header.text) && rows[0]?.cells.every(isColumnName);
@@ -43,9 +46,7 @@ export const readAligned: GridReader = (lines, start) => {
     header: { ...header, text: unpadded(header.text) },
     names,
     rows: rows.length >= body.length * MIN_FITTING && !isLikeRows ? rows : [],
-    rules: [...legend, ...block.filter(({ text }) => isTableRule(text) || text === header.text)].map(
-      ({ number }) => number,
-    ),
+    rules: block.filter(({ text }) => isTableRule(text) || text === header.text).map(({ number }) => number),
     end,
   };
 };
@@ -55,7 +56,10 @@ const unpadded = (text: string) => text.trim().replace(/ {3,}/g, "  ");
 const findWords = (text: string): Word[] =>
   Array.from(text.matchAll(/\S+/g), ({ index, 0: word }) => ({ start: index, end: index + word.length }));
 
-/** A single space may part two names or the words of one, as in `CONTAINER ID`. The rows tell which. */
+/**
+ * Finds the columns in a header. One space may part two names, as in `%CPU %MEM`, or the words of one, as in `CONTAINER
+ * ID`. It parts names if the rows have a space there too, and something after it.
+ */
 function findColumns(header: string, rows: readonly Line[]): Word[] {
   const columns: Word[] = [];
   for (const { start, end } of findWords(header)) {
@@ -78,19 +82,22 @@ function placeWords(text: string, columns: readonly Word[]): Word[][] {
   return cells;
 }
 
+/** Whether some rows have exactly one word in each column but the last, as the rows of ps do. */
 function hasOneWordCells(columns: readonly Word[], rows: readonly Line[]): boolean {
   const isTerse = ({ text }: Line) =>
     placeWords(text, columns).every((words, at) => words.length === 1 || at === columns.length - 1);
   return rows.filter(isTerse).length > rows.length * 0.05;
 }
 
+/** The cells of a row, or `undefined` for a line that does not fit the columns. */
 function splitAligned(text: string, columns: readonly Word[], isTerse: boolean): string[] | undefined {
   if (!text.includes("  ")) return undefined;
   const spell = (words: readonly Word[]) => text.slice(words[0]?.start ?? 0, words.at(-1)?.end ?? 0);
   const cells = placeWords(text, columns);
+  // A word straddles when it starts under the name of the column before.
   const straddles = cells.some(([word], at) => word && word.start < (columns[at - 1]?.end ?? 0));
   if (!straddles && cells.every((words) => words.length > 0)) return cells.map(spell);
-  // A value too wide for its column pushes the others along.
+  // A value too wide for its column pushes the others along, so then each word is taken for a cell.
   const words = cells.flat();
   const isShifted = isTerse && words.length >= columns.length && (straddles || cells.some((cell) => cell.length > 1));
   if (isShifted) return columns.map((_, at) => spell(words.slice(at, at + 1 < columns.length ? at + 1 : undefined)));

@@ -1,29 +1,44 @@
+// Reads tables whose cells are parted by a comma, a tab, a semicolon or a bar, and tells them from logs and prose.
+
 import type { Line } from "../../stream";
 import { type GridReader, type GridRow, isColumnName } from "./grid";
 
+import { type SplitRow, splitQuotedRow } from "./quoted-cells" with { load: "lazy" };
+
 const DELIMITERS = ["\t", ";", ",", "|"];
 const MIN_ROWS = 8;
+/** The share of rows that must have as many cells as the first. */
 const MIN_REGULAR = 0.9;
+/** How many lines a row with a quoted line break may take. */
 const MAX_ROW_LINES = 50;
 /** The table has ended after this many lines in a row with another number of cells. */
 const MAX_RAGGED = 5;
 const NUMBER = /^-?\d[\d.,]*$/;
 const TOTAL = /^(?:grand )?totals?:?$/i;
+const THREE_WORDS = /\S \S+ \S/;
+/** A time, a space or a bracket: a first cell with any of them starts a line of a log or of code. */
+const UNLIKE_A_KEY = /\d:\d+:\d|[\s:=([{]/;
 
-/** The delimiter of a table that starts with these two lines. */
+/** The delimiter of a table that starts with these two lines: the one that gives the first the most cells. */
 export function detectDelimiter(first: string, second: string): string | undefined {
   // A line that was cut has lost columns.
   if (first.endsWith("…")) return undefined;
-  const width = (delimiter: string) => {
-    if (!first.includes(delimiter) || !second.includes(delimiter)) return 0;
-    const { cells } = split(first, delimiter);
-    const isSentence = first.includes(`${delimiter} `) && cells.some((cell) => /\S \S+ \S/.test(cell));
-    if (cells.length >= 3 && cells.map((cell) => `"${cell}"`).join(delimiter) === first) return cells.length;
-    if (isSentence) return 0;
-    return isHeader(cells) || isRecord(cells) ? cells.length : 0;
-  };
-  const widths = DELIMITERS.map(width);
-  return Math.max(...widths) > 1 ? DELIMITERS[widths.indexOf(Math.max(...widths))] : undefined;
+  const widths = DELIMITERS.map((delimiter) => (second.includes(delimiter) ? countColumns(first, delimiter) : 0));
+  const widest = Math.max(...widths);
+  return widest > 1 ? DELIMITERS[widths.indexOf(widest)] : undefined;
+}
+
+/** How many columns a table has that starts with this line, or 0 if none could. */
+function countColumns(text: string, delimiter: string): number {
+  if (!text.includes(delimiter)) return 0;
+  // Most logs are turned away by their first cell, before any quotes have to be read.
+  const opening = text.slice(0, text.indexOf(delimiter)).trim();
+  if (!opening.startsWith('"') && UNLIKE_A_KEY.test(opening) && !isColumnName(opening)) return 0;
+  const { cells } = splitRow(text, delimiter);
+  const isAllQuoted = /^".*"$/.test(text) && text.split(`"${delimiter}"`).length === cells.length;
+  if (isAllQuoted && cells.length >= 3) return cells.length;
+  const isSentence = text.includes(`${delimiter} `) && cells.some((cell) => THREE_WORDS.test(cell));
+  return !isSentence && (isHeader(cells) || isRecord(cells)) ? cells.length : 0;
 }
 
 /** CSV and its kin, with or without a header. */
@@ -36,14 +51,13 @@ export const readDelimited: GridReader = (lines, start) => {
   if (regular.length < others.length * MIN_REGULAR) return undefined;
   // Lines of prose or code may agree in their commas too, but then they all read like the first.
   const hasHeader = isHeader(first.cells);
-  const isWordy = regular.every(({ cells }) => isHeader(cells)) && first.cells.some((cell) => /\S \S+ \S/.test(cell));
+  const isWordy = regular.every(({ cells }) => isHeader(cells)) && first.cells.some((cell) => THREE_WORDS.test(cell));
   if (isWordy) return undefined;
-  // A spreadsheet's sum is no row: it would pass for the largest value.
-  if (TOTAL.test(others.at(-1)?.cells[0] ?? "") && !others.slice(0, -1).some(({ cells }) => TOTAL.test(cells[0] ?? "")))
-    others.pop();
-  const last = others.at(-1)?.lines[1];
-  let end = start;
-  while (lines[end] && lines[end++]?.number !== last);
+  // A closing `Total,,21600` is left out of the rows, where it would pass for the largest value.
+  const totals = others.filter(({ cells }) => TOTAL.test(cells[0] ?? ""));
+  if (totals.length === 1 && totals[0] === others.at(-1)) others.pop();
+  const lastLine = others.at(-1)?.lines[1];
+  const end = lines.findIndex(({ number }) => number === lastLine) + 1;
   return {
     header: hasHeader ? lines[start] : undefined,
     names: first.cells.map((cell, index) => (hasHeader && cell) || `column${index + 1}`),
@@ -53,6 +67,7 @@ export const readDelimited: GridReader = (lines, start) => {
   };
 };
 
+/** Whether cells name columns. Years may do so too, as in `country,2023,2024`. */
 function isHeader(cells: readonly string[]): boolean {
   const named = cells.filter((cell) => cell !== "");
   const labels = named.filter(
@@ -64,10 +79,11 @@ function isHeader(cells: readonly string[]): boolean {
 /** Without a header, only short values make a table: a time at the start or a sentence at the end makes a log. */
 function isRecord(cells: readonly string[]): boolean {
   const [first = "", last = ""] = [cells[0], cells.at(-1)];
-  const isLog = /\d:\d+:\d|[\s:=([{]/.test(first) || /\S \S+ \S+ \S|[\]});]$/.test(last);
+  const isLog = UNLIKE_A_KEY.test(first) || /\S \S+ \S+ \S|[\]});]$/.test(last);
   return cells.length >= 3 && first !== "" && !isLog && cells.some((cell) => NUMBER.test(cell));
 }
 
+/** Reads rows until the table ends. Ragged rows inside it are kept, and those after its last regular row are not. */
 function readRows(lines: readonly Line[], start: number, delimiter: string): GridRow[] {
   const rows: GridRow[] = [];
   let ragged = 0;
@@ -77,9 +93,9 @@ function readRows(lines: readonly Line[], start: number, delimiter: string): Gri
       if (opening !== "") ragged++;
       continue;
     }
-    const span = split(opening, delimiter).isOpen ? quotedLines(lines, at) : [opening];
+    const span = splitRow(opening, delimiter).isOpen ? quotedLines(lines, at) : [opening];
     const text = span.join("\n");
-    const { cells } = split(text, delimiter);
+    const { cells } = splitRow(text, delimiter);
     at += span.length - 1;
     if (cells.some((cell) => cell !== "")) rows.push({ text, cells, lines: [first, lines[at]?.number ?? first] });
     ragged = cells.length === rows[0]?.cells.length ? 0 : ragged + 1;
@@ -94,18 +110,8 @@ function quotedLines(lines: readonly Line[], start: number): string[] {
   return texts.slice(0, Math.max(0, closing) + 1);
 }
 
-function split(text: string, delimiter: string): { cells: string[]; isOpen: boolean } {
-  const cells: string[] = [];
-  let quoted: string | undefined;
-  let isOpen = false;
-  for (const part of text.split(delimiter)) {
-    if (!isOpen && !part.trimStart().startsWith('"')) {
-      cells.push(part.trim());
-      continue;
-    }
-    quoted = isOpen ? quoted + delimiter + part : part;
-    if (part.split('"').length % 2 === 0) isOpen = !isOpen;
-    if (!isOpen) cells.push(quoted.trim().replace(/^"(.*)"$/s, "$1"));
-  }
-  return { cells: isOpen ? [...cells, quoted ?? ""] : cells, isOpen };
+function splitRow(text: string, delimiter: string): SplitRow {
+  const cells = text.split(delimiter).map((cell) => cell.trim());
+  const quoted = cells.some((cell) => cell.startsWith('"')) ? splitQuotedRow(text, delimiter) : undefined;
+  return quoted ?? { cells, isOpen: false };
 }

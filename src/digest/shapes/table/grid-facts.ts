@@ -1,3 +1,5 @@
+// Words a table: whole where it fits, and otherwise its header, what each column holds, and the rows that stand out.
+
 import { clip } from "../../../text/clip";
 import { groupBy, sumBy } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
@@ -5,7 +7,7 @@ import { type Fact, Rank, type Wording } from "../../fact";
 import type { RecordFinding } from "../../records/choose-rows";
 import { chooseRows } from "../../records/choose-rows";
 import { type Collection, findCollections } from "../../records/collection";
-import { nameColumn } from "../../records/column-roles";
+import { isVersionName, nameColumn } from "../../records/column-roles";
 import { fitsWhole } from "../../records/documents";
 import { profileLines } from "../../records/profile";
 import { listWithin } from "../../records/row-text";
@@ -19,7 +21,7 @@ const FULL = 1500;
 const MAX_ROWS = 40;
 const PLACEHOLDER = /^(?:<none>|-|)$/;
 
-/** A table whole where it fits, and otherwise its header, what each column holds, and the rows that stand out. */
+/** A heading with the size and the header, and every other fact under it. */
 export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   const { header, rows, names } = grid;
   const lines = [header?.number ?? rows[0]?.lines[0] ?? 1, rows.at(-1)?.lines[1] ?? 1] as const;
@@ -38,6 +40,7 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   const under = (...wordings: Wording[]): Fact => ({ lines, under: heading, wordings });
   const whole = hints.focus ? undefined : wholeWording(grid, hints.budget);
   const collection = whole ? undefined : gridToCollection(grid);
+  // The header has named the fields already.
   const profile = collection && profileLines(collection).filter((line) => !/^(?:other )?fields: /.test(line));
   if (!collection || !profile) return whole ? [heading, under(whole)] : [heading];
 
@@ -67,6 +70,7 @@ function wholeWording({ header, rows }: Grid, budget: number): Wording | undefin
   return { text, rank: Rank.notable, shows: sumBy(rows, ({ lines }) => lines[1] - lines[0] + 1) };
 }
 
+/** A row in its own text, and the names of those like it. `key` is the index of the column that names rows. */
 function rowFacts({ row, rank, alike = [] }: RecordFinding, rows: readonly GridRow[], key: number): Fact[] {
   const { text, lines } = rows[row] ?? {};
   if (!text || !lines) return [];
@@ -88,10 +92,13 @@ function rowFacts({ row, rank, alike = [] }: RecordFinding, rows: readonly GridR
   ];
 }
 
-/** A list of names and versions is read for any one of them, so all are told. */
+/**
+ * `Package Version: attrs 25.3, idna 3.10`, in ever longer lists. An inventory of packages, images or charts is read to
+ * look up any one of its rows, so as many as fit are named.
+ */
 function versionWordings({ names, rows }: Grid, key: number, budget: number): Wording[] {
-  const version = names.findIndex((name) => /^(?:version|tag)$/i.test(name));
-  if (version <= key) return [];
+  const version = names.findIndex((name, index) => index > key && isVersionName(name));
+  if (version < 0) return [];
   const known = rows.filter(({ cells }) => !PLACEHOLDER.test(cells[version] ?? ""));
   const title = `${names[key]} ${names[version]}${known.length < rows.length ? ` (in ${formatCount(known.length)})` : ""}`;
   return [0.5, 1, 1.3, 1.6, 1.9, 2.2].map((share) => ({
@@ -101,9 +108,11 @@ function versionWordings({ names, rows }: Grid, key: number, budget: number): Wo
   }));
 }
 
-/** `1,234` is left out: it could be a thousand or one. */
+/** `12`, `1.5e3` or `9,50`. `1,234` is left out: it could be a thousand or one. */
 const PLAIN = /\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|\d+,\d\d?/;
+/** `1,250.50`, `1'250.50` or `1.250,50`. */
 const GROUPED = /\d{1,3}(?:(?:[,'’\s]\d{3})+\.|(?:[.\s]\d{3})+,)\d+/;
+/** A number with a currency before it or a unit after it. */
 const AMOUNT = new RegExp(`^-?([$€£¥]?)(?:${PLAIN.source}|${GROUPED.source})(\\s?(?:[A-Za-z%]{1,3}|[$€£¥]))?$`);
 const SAMPLED_ROWS = 50;
 
@@ -111,17 +120,17 @@ const quoted = (cell = "") => (cell.length > 1 && cell[0] === '"' && cell.endsWi
 
 /** The rows as records. A cell keeps its spelling, and counts as a number if it has its column's unit. */
 function gridToCollection({ names, rows }: Grid): Collection | undefined {
-  const unitOf = (cell = "") => {
+  const findUnit = (cell = "") => {
     const match = AMOUNT.exec(cell);
     return match ? `${match[1]}${match[2] ?? ""}` : undefined;
   };
   const units = names.map((_, at) => {
-    const seen = rows.slice(0, SAMPLED_ROWS).map(({ cells }) => unitOf(cells[at]));
+    const seen = rows.slice(0, SAMPLED_ROWS).map(({ cells }) => findUnit(cells[at]));
     return seen.find((unit) => unit && seen.filter((other) => other === unit).length > seen.length * 0.9) ?? "";
   });
   const keys = [...names];
   const values = rows.map(({ cells }) => {
-    const spelled = keys.map((_, at) => (unitOf(cells[at]) === units[at] ? `${cells[at]}` : quoted(cells[at])));
+    const spelled = keys.map((_, at) => (findUnit(cells[at]) === units[at] ? `${cells[at]}` : quoted(cells[at])));
     return new RecordFields(keys, spelled);
   });
   return findCollections(values)[0];

@@ -1,3 +1,5 @@
+// A table whatever its syntax, and the reader of those that are drawn with bars and rules.
+
 import type { Line } from "../../stream";
 
 export interface GridRow {
@@ -23,12 +25,14 @@ export type GridReader = (lines: readonly Line[], start: number) => Grid | undef
 
 const RULE = /^[-=+|: \u2500-\u257f]+$/;
 
+/** Whether a line only draws, as `-----+-----` does. */
 export const isTableRule = (text = "") => RULE.test(text) && /[-=\u2500\u2501\u2550]{2}/.test(text);
 
 /** Whether a cell reads like the name of a column. */
 export const isColumnName = (cell: string) =>
   cell.length <= 60 && /^[\p{L}_#%@$?(][^=;{}"]*$/u.test(cell) && cell.split(" ").length <= 6;
 
+/** A bar, plain or box-drawing, that no backslash escapes. */
 const BAR = /(?<!\\)[|\u2502\u2503\u2551]/g;
 /** psql marks a cell that goes on in the next line. */
 const CONTINUES = /\+(?:\||$)/;
@@ -38,10 +42,12 @@ export const readRuled: GridReader = (lines, start) => {
   const top = isTableRule(lines[start]?.text) ? start + 1 : start;
   const header = lines[top];
   const bars = header && isTableRule(lines[top + 1]?.text) ? findBars(header.text) : [];
-  if (!header || bars.length === 0 || header.text.startsWith("||/")) return undefined;
+  // Bars that all stand before the first name, as in `||/ Name  Version`, part no cells.
+  if (!header || bars.length === 0 || bars.every((bar) => bar < header.text.search(/[\p{L}\d]/u))) return undefined;
+  // A border on either side is no cell.
   const from = bars[0] === header.text.search(/\S/) ? 1 : 0;
   const to = bars.at(-1) === header.text.trimEnd().length - 1 ? -1 : undefined;
-  const cellsOf = (text: string) => {
+  const splitAtBars = (text: string) => {
     // Where the bars line up with the header's, any other bar is part of a value.
     const cuts = bars.every((bar) => text[bar] === header.text[bar]) ? bars : findBars(text);
     return [-1, ...cuts].map((cut, index) => text.slice(cut + 1, cuts[index]).trim()).slice(from, to);
@@ -55,7 +61,7 @@ export const readRuled: GridReader = (lines, start) => {
     if (isTableRule(text)) rules.push(number);
     else if (findBars(text).length === 0) break;
     else {
-      const cells = cellsOf(text);
+      const cells = splitAtBars(text);
       const isWrapped = cells[0] === "" && CONTINUES.test(lines[end - 1]?.text ?? "");
       const open = isWrapped ? rows.pop() : undefined;
       const whole = open?.cells.map((cell, index) =>
@@ -68,7 +74,7 @@ export const readRuled: GridReader = (lines, start) => {
       });
     }
   }
-  const names = cellsOf(header.text);
+  const names = splitAtBars(header.text);
   return { header: { ...header, text: names.join(" | ") }, names, rows, rules, end };
 };
 

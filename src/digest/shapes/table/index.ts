@@ -1,3 +1,5 @@
+// The table shape: finds CSV, TSV, the tables of database shells and aligned columns.
+
 import { sumBy } from "../../../text/lists";
 import { rangesOf, type Shape, type Stream } from "../../shape";
 import type { Line } from "../../stream";
@@ -14,7 +16,7 @@ const MAX_PREAMBLE = 12;
 const MAX_COMMENTS = 200;
 const MAX_TABLES = 20;
 
-/** CSV, TSV, the tables of database shells, and aligned columns. */
+/** It claims only output that is mostly tables. Several tables share the budget. */
 export const tableShape: Shape = {
   name: "table",
   acceptsTimedLines: true,
@@ -32,6 +34,7 @@ export const tableShape: Shape = {
   },
 };
 
+/** A quick look at the first distinct lines, so that most output is declined without being read. */
 function mayHoldTable(stream: Stream): boolean {
   const { forms, lineCount } = stream.survey;
   if (stream.reader.source.size > MAX_BYTES || lineCount > MAX_LINES) return false;
@@ -43,7 +46,7 @@ function mayHoldTable(stream: Stream): boolean {
   });
 }
 
-/** A data file may open with its licence and a legend. */
+/** Counts the `#` lines at the top, since a data file may open with its licence and a legend. */
 function commentsAbove(lines: readonly { text: string }[]): number {
   return Math.max(
     0,
@@ -55,15 +58,21 @@ function findGrids(lines: readonly Line[]): Grid[] {
   const grids: Grid[] = [];
   let limit = commentsAbove(lines) + MAX_PREAMBLE;
   for (let at = 0; at < Math.min(limit, lines.length) && grids.length < MAX_TABLES; at++) {
-    const grid = [readRuled, readDelimited, readAligned].reduce<Grid | undefined>(
-      (found, read) => (found?.rows.length ? found : read(lines, at)),
-      undefined,
-    );
-    if (!grid?.rows.length) continue;
+    const grid = readGrid(lines, at);
+    if (!grid) continue;
     grids.push(grid);
-    [at, limit] = [grid.end - 1, grid.end + MAX_PREAMBLE];
+    at = grid.end - 1;
+    limit = grid.end + MAX_PREAMBLE;
   }
   return grids;
+}
+
+function readGrid(lines: readonly Line[], start: number): Grid | undefined {
+  for (const read of [readRuled, readDelimited, readAligned]) {
+    const grid = read(lines, start);
+    if (grid?.rows.length) return grid;
+  }
+  return undefined;
 }
 
 function gridLines({ header, rules, rows }: Grid): number[] {

@@ -1,3 +1,6 @@
+// Finds the rows of a table that stand out in ways that records in general do not, since a table's rows should be
+// alike.
+
 import { groupBy } from "../../../text/lists";
 import { Rank } from "../../fact";
 import type { RecordFinding } from "../../records/choose-rows";
@@ -11,12 +14,14 @@ const MIN_ROWS = 10;
 const ROWS_PER_ODDITY = 5;
 const MAX_REPEATED_KEYS = 3;
 
+/** A cell's punctuation, or a number's sign: `10.0.3.7` gives `a.a.a.a`, and `-1` gives `true`. */
 const cellPattern = (cell: string) =>
   isNumber(cell) ? `${cell[0] === "-"}` : cell.replace(/[\p{L}\d]+/gu, "a").replace(/ +/g, " ");
-/** `Exited (137) 3 hours ago` without its age. */
-const stateOf = (cell: string) => cell.replace(/ (?:\d|About|Less)[^(]*/, " ");
 
-/** What is odd only in a table, where all rows should be alike: each rare value or form, a ragged row, a repeated key. */
+/** A status by its first word and what it has in brackets, without its age: `Up 3 hours (paused)` gives `Up (paused)`. */
+const bareStatus = (cell: string) => cell.match(/^\S+|\([^()]*\)/g)?.join(" ") ?? "";
+
+/** Rows with too few or too many cells, a rare value, a rare pattern, a minority's status or a repeated key. */
 export function irregularRows({ rows, names }: Grid, { columns }: Collection): RecordFinding[] {
   if (rows.length < MIN_ROWS) return [];
   const ragged = rows.flatMap(({ cells }, row) => (cells.length === names.length ? [] : row));
@@ -25,12 +30,12 @@ export function irregularRows({ rows, names }: Grid, { columns }: Collection): R
     return [
       ...rareBy(cells),
       ...rareBy(cells.map(cellPattern)),
-      ...(isStatusColumn(column) ? rareBy(cells.map(stateOf), 0.2) : []),
+      ...(isStatusColumn(column) ? rareBy(cells.map(bareStatus), 0.2) : []),
       ...(at === 0 ? repeatedKeys(cells) : []),
     ];
   });
   // Each oddity gets one row before any gets a second.
-  return [ragged, ...oddities, ...rareDespiteStatus(columns)]
+  return [ragged, ...oddities, ...rareInUsualStatus(columns)]
     .flatMap((found) => found.slice(0, ROWS_PER_ODDITY).map((row, turn) => ({ row, turn, size: found.length })))
     .sort((a, b) => a.turn - b.turn || a.size - b.size)
     .map(({ row, turn, size }) => ({
@@ -40,8 +45,11 @@ export function irregularRows({ rows, names }: Grid, { columns }: Collection): R
     }));
 }
 
-/** A value may be common among troubled rows and yet rare among the usual ones, as in a pod that runs but is not ready. */
-function rareDespiteStatus(columns: readonly RecordColumn[]): number[][] {
+/**
+ * Values that are rare among the rows of the commonest status. Rows in other states may hide them: `0/1` is common
+ * among jobs that are done, and news in one that is `Running`.
+ */
+function rareInUsualStatus(columns: readonly RecordColumn[]): number[][] {
   const states = columns.find(isStatusColumn)?.values.map(minified) ?? [];
   const [usual = []] = [...groupBy(states.keys(), (row) => states[row]).values()].sort((a, b) => b.length - a.length);
   if (usual.length < MIN_ROWS || usual.length === states.length) return [];
@@ -52,12 +60,12 @@ function rareDespiteStatus(columns: readonly RecordColumn[]): number[][] {
 
 /** The row with the highest value of each measure. A column that only rises is a key or a clock. */
 export function peakRows({ columns }: Collection): RecordFinding[] {
-  const peakOf = ({ values }: RecordColumn) => {
+  const findPeak = ({ values }: RecordColumn) => {
     const amounts = values.map((value) => (isNumber(value) ? parseAmount(value) : Number.NEGATIVE_INFINITY));
     const peak = amounts.reduce((best, amount, row) => (amount > (amounts[best] ?? 0) ? row : best), 0);
     return amounts.lastIndexOf(amounts[peak] ?? 0) === peak ? [peak] : [];
   };
-  return columns.flatMap(peakOf).map((row) => ({ row, rank: Rank.extra, causes: [] }));
+  return columns.flatMap(findPeak).map((row) => ({ row, rank: Rank.extra, causes: [] }));
 }
 
 /** The rows of each rare key. With a `share`, any key under that share of the rows is rare. */
@@ -68,13 +76,15 @@ function rareBy(keys: readonly string[], share?: number): number[][] {
   return rare.map(({ key }) => keys.flatMap((other, row) => (other === key ? row : [])));
 }
 
+/** Pairs of rows with the same first cell. None if there are many, since the column is then no key. */
 function repeatedKeys(keys: readonly string[]): number[][] {
   const firsts = new Map<string, number>();
   const pairs: number[][] = [];
   for (const [row, key] of keys.entries()) {
     const first = firsts.get(key);
     if (first === undefined) firsts.set(key, row);
-    else if (pairs.push([first, row]) > Math.min(MAX_REPEATED_KEYS, keys.length / 50)) return [];
+    else pairs.push([first, row]);
+    if (pairs.length > Math.min(MAX_REPEATED_KEYS, keys.length / 50)) return [];
   }
   return pairs;
 }

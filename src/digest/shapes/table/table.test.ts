@@ -35,6 +35,14 @@ test.each([
   expect(text).toContain("900 rows");
 });
 
+test.each([
+  ["a space before the quote", (n) => `${n}, "north, wing", ${n % 9}`, "north, wing"],
+  ["a quote inside a cell", (n) => `${n},"Big" Al,${n % 9}`, '"Big" Al'],
+])("splits rows with %s", (_, row, shop) => {
+  const { text } = viewOf(`id,shop,total\n${lines(900, row)}`);
+  for (const fact of ["900 rows, 3 columns", `shop="${shop}"`, "total: 0..8"]) expect(text).toContain(fact);
+});
+
 test("orders decimal commas as numbers", () => {
   expect(viewOf(`id;price\n${lines(900, (n) => `${n};${9 + (n % 90)},50`)}`).text).toContain("price: 9,50..98,50");
 });
