@@ -2,8 +2,8 @@ import { describe, expect, test } from "vitest";
 import { lines } from "../../test/digest/samples/sample";
 import { viewLines } from "../../test/support/views";
 import { bufferSource } from "../text/bytes";
-import { readStream } from "./claims";
 import { BUILT_IN_PACKS } from "./packs/built-in";
+import { readStream } from "./read";
 
 const sourceOf = (text) => bufferSource(Buffer.from(text));
 const view = (text, failed) => viewLines(text, { failed });

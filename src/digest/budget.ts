@@ -1,7 +1,9 @@
+// What a text costs, in tokens and in characters, and the arithmetic of fitting costs to a budget.
+
 import { CHARACTERS_PER_TOKEN, TRUSTED_SHARE } from "../text/page";
 import { cautiousTokens, estimateTokens } from "../text/tokens";
 
-/** What a text takes of a view's two bounds. */
+/** A view is bounded twice: tokens are what a reader pays for, and characters are what hosts cut output by. */
 export interface Cost {
   readonly tokens: number;
   readonly characters: number;
@@ -15,15 +17,20 @@ export function allowance(tokens: number): Cost {
   return { tokens: tokens * TRUSTED_SHARE, characters: Math.floor(tokens * CHARACTERS_PER_TOKEN) };
 }
 
+/** The likely cost of a text. */
 export function costOf(text: string): Cost {
   return { tokens: estimateTokens(text), characters: text.length };
 }
 
+/** A higher cost, which also holds for text that the usual estimate gets wrong. It is slower to work out. */
 export function cautiousCostOf(text: string): Cost {
   return { tokens: cautiousTokens(text), characters: text.length };
 }
 
-/** Caution is slow, so it is kept for a text that it could push out of `room`. */
+/**
+ * The cost by which to judge whether a text fits `room`. The slow, cautious estimate is made only where it could
+ * change the answer: the text seems to fit, but would not if each character took one more token.
+ */
 export function costWithin(text: string, room: Cost, cost = costOf(text)): Cost {
   return fits(cost, room) && cost.tokens + text.length > room.tokens ? cautiousCostOf(text) : cost;
 }

@@ -3,18 +3,26 @@
 
 import type { ByteSource } from "../text/bytes";
 import { sumBy } from "../text/lists";
-import type { Section } from "./claims";
+import type { OutputKind, Section } from "./shape";
 import { templatesOf } from "./shapes/log/templates";
 import { type Line, Stream } from "./stream";
 
-/** What may be shortened, where not everything may. Output that no shape knows is neither noise nor data. */
+/**
+ * What may be shortened, where not everything may. The two differ on lines that are known to be neither noise nor
+ * data: `noise` must keep them, and `all-but-data` need not.
+ */
 export type Licence = "noise" | "all-but-data";
 
 type Kind = "noise" | "data" | "unknown";
 
-const NOISE_SHAPES = ["tests", "diagnostics", "trace", "progress", "ci"];
-/** These take whatever is left, so their claim proves nothing. */
-const FALLBACK_SHAPES = ["log", "page"];
+/** What a claim shows its lines to be, by what its shape reads. */
+const CLAIMED_AS: Record<OutputKind, Kind | undefined> = {
+  data: "data",
+  failures: "noise",
+  progress: "noise",
+  nested: "noise",
+  anything: undefined,
+};
 /** `{"Action":"pass"}`: whoever asks a test runner or a logger for JSON means to parse it. */
 const JSON_LINE = /^\[?\{"/;
 /** `12:00:01 WARN slow`, `[info] ready`, `ts=5 level=debug` */
@@ -27,17 +35,19 @@ const STAMP =
 const TASK = /^[\w@/.-]+[ :](?:test|build|lint|typecheck)(?::[\w-]+)?:(?: |$)|^\$ \w/;
 const MARKED_WIDTH = 240;
 
-/** Whether `view` may stand for the stream. Under the licence for noise, it must show every other line in full. */
+/** Whether `view` may stand for the stream. Most of the stream must be what the licence covers. */
 export function mayShorten(source: ByteSource, sections: readonly Section[], view: string, licence: Licence): boolean {
   const lines = sortLines(new Stream(source), sections);
   const size = (kind: Kind) => sumBy(lines[kind], ({ text }) => text.length);
   if (licence === "all-but-data") return size("data") < size("noise") + size("unknown");
+  // The view must show in full every line that is not noise.
   const others = [...lines.data, ...lines.unknown];
   return size("noise") > size("data") + size("unknown") && others.every(({ text }) => view.includes(text.trim()));
 }
 
+/** Sorts lines by the shape that claimed them, and the rest by whether they look logged. */
 function sortLines(stream: Stream, sections: readonly Section[]): Record<Kind, Line[]> {
-  const claimed = claimedKinds(sections, stream.survey.lineCount);
+  const claimed = findClaimedKinds(sections, stream.survey.lineCount);
   // A listing or a list of commits may start each line with a time too, but only a log repeats itself.
   const isRepetitive = templatesOf(stream.survey.forms).length <= stream.survey.lineCount / 2;
   const isLogged = (text: string) => LEVEL.test(text) || TASK.test(text) || (isRepetitive && STAMP.test(text));
@@ -50,14 +60,16 @@ function sortLines(stream: Stream, sections: readonly Section[]): Record<Kind, L
   return sorted;
 }
 
-/** By line number. What tests print between the first and the last line of their run belongs to the run. */
-function claimedKinds(sections: readonly Section[], lineCount: number): (Kind | undefined)[] {
+/** The kind of each claimed line, by its number. */
+function findClaimedKinds(sections: readonly Section[], lineCount: number): (Kind | undefined)[] {
   const kinds = new Array<Kind | undefined>(lineCount + 1);
-  for (const { shape, lines = [] } of sections) {
-    if (shape === undefined || FALLBACK_SHAPES.includes(shape)) continue;
+  for (const { shape, lines = [], isTestRun } of sections) {
+    const kind = shape && CLAIMED_AS[shape.reads ?? "data"];
+    if (!kind) continue;
+    // What tests print between the first and the last line of their run belongs to the run.
     const [first, last] = [lines[0]?.[0], lines.at(-1)?.[1]];
-    const ranges = shape === "tests" && first && last ? [[first, last] as const] : lines;
-    for (const [from, to] of ranges) kinds.fill(NOISE_SHAPES.includes(shape) ? "noise" : "data", from, to + 1);
+    const ranges = isTestRun && first && last ? [[first, last] as const] : lines;
+    for (const [from, to] of ranges) kinds.fill(kind, from, to + 1);
   }
   return kinds;
 }

@@ -1,3 +1,6 @@
+// Prints a view: a header, the chosen facts, and a footer that says what is left out and how to get it.
+
+import { sumBy } from "../text/lists";
 import { redact } from "../text/redact";
 import { formatCount, pluralize } from "../text/words";
 import { type Fact, Rank, type Wording } from "./fact";
@@ -22,21 +25,27 @@ export interface View {
   readonly lines: { readonly total: number; readonly shown: number; readonly omitted: number };
 }
 
+/** The facts of a view in their order, each with the wording that was selected. */
 type Chosen = readonly (readonly [Fact, Choice])[];
 
+/** The range in a footer has this many lines on each side of a fact, and at most this many of the fact's own. */
 const AROUND = 5;
+const LONGEST_RANGE = 60;
 
+/** One wording as a view prints it, after the fact's line number (`118: `) or count (`312x `). */
 export function printFact({ label, lines }: Fact, wording: Wording): string {
-  const prefix = label === undefined ? "" : label === "line" ? `${lines[0]}: ` : `${formatCount(label.count)}x `;
-  return `${prefix}${redact(wording.text)}\n`;
+  const text = `${redact(wording.text)}\n`;
+  if (label === undefined) return text;
+  return label === "line" ? `${lines[0]}: ${text}` : `${formatCount(label.count)}x ${text}`;
 }
 
+/** Puts the header and the footer around the facts. `address` is the handle of the stored output. */
 export function render(frame: ViewFrame, chosen: Chosen, address: string): View {
   const total = frame.lineCount;
   const isInView = (line: number) =>
     chosen.some(([{ lines }, { wording }]) => lines[0] <= line && line < lines[0] + wording.shows);
   const told = [...(frame.linesTold ?? [])].filter((line) => line > frame.linesPassedOn && !isInView(line)).length;
-  const shown = Math.min(total, frame.linesPassedOn + told + shownLines(chosen, frame.linesPassedOn));
+  const shown = Math.min(total, frame.linesPassedOn + told + countShownLines(chosen, frame.linesPassedOn));
   const omitted = total - shown;
   const passedOn = frame.linesPassedOn > 0 ? [`the first ${formatCount(frame.linesPassedOn)} above`] : [];
   const head = [frame.status, ...frame.notes, pluralize(total, "line"), ...passedOn].filter(Boolean).join(", ");
@@ -45,26 +54,29 @@ export function render(frame: ViewFrame, chosen: Chosen, address: string): View 
     shown === 0
       ? `all ${formatCount(total)} summarised`
       : `${formatCount(shown)} shown, ${formatCount(omitted)} omitted`;
-  const foot = `${count}: pith get ${address} ${retrievalFor(frame, chosen)}`;
+  const foot = `${count}: pith get ${address} ${suggestRetrieval(frame, chosen)}`;
   return { text: `[pith] ${head}\n${body}[${foot}, or --grep TEXT]\n`, lines: { total, shown, omitted } };
 }
 
-function shownLines(chosen: Chosen, passedOn: number): number {
+/** Counts the source lines that the facts show, less the first `passedOn` and those that the focus only repeats. */
+function countShownLines(chosen: Chosen, passedOn: number): number {
   const isFocus = ([, { wording }]: Chosen[number]) => wording.rank === Rank.focus;
   const others = chosen.filter((entry) => !isFocus(entry));
   const isRepeat = ([{ lines }]: Chosen[number]) =>
     others.some(([{ lines: span }, { wording }]) => span[0] <= lines[0] && lines[1] < span[0] + wording.shows);
-  return [...others, ...chosen.filter((entry) => isFocus(entry) && !isRepeat(entry))].reduce(
-    (sum, [{ lines }, { wording }]) => sum + Math.max(0, wording.shows - Math.max(0, passedOn + 1 - lines[0])),
-    0,
-  );
+  const counted = [...others, ...chosen.filter((entry) => isFocus(entry) && !isRepeat(entry))];
+  return sumBy(counted, ([{ lines }, { wording }]) => {
+    const alreadyPassedOn = Math.max(0, passedOn + 1 - lines[0]);
+    return Math.max(0, wording.shows - alreadyPassedOn);
+  });
 }
 
-/** Points at what a reader is likeliest to want next: the lines around the most important one. */
-function retrievalFor({ retrieval, lineCount, linesPassedOn }: ViewFrame, chosen: Chosen): string {
+/** The arguments for the footer's `pith get`: those that a shape gave, or else the lines around the most urgent fact. */
+function suggestRetrieval({ retrieval, lineCount, linesPassedOn }: ViewFrame, chosen: Chosen): string {
   const continuation = chosen.find(([, { wording }]) => wording.continuation)?.[1].wording.continuation;
   const given = continuation ?? retrieval;
   if (given) return given;
+  // A summary comes first in a view, but there is seldom more to read around it.
   const urgency = ({ wordings }: Fact) =>
     wordings[0]?.rank === Rank.summary ? Rank.routine : (wordings[0]?.rank ?? 0);
   const [fact] = chosen
@@ -73,5 +85,5 @@ function retrievalFor({ retrieval, lineCount, linesPassedOn }: ViewFrame, chosen
     .sort((a, b) => urgency(a) - urgency(b));
   const [first, last] = fact?.lines ?? [linesPassedOn + 1, linesPassedOn + 1];
   const from = Math.max(1, Math.min(lineCount, first) - AROUND);
-  return `${from}-${Math.min(lineCount, Math.min(last, first + 12 * AROUND) + AROUND)}`;
+  return `${from}-${Math.min(lineCount, Math.min(last, first + LONGEST_RANGE) + AROUND)}`;
 }

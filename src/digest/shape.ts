@@ -1,3 +1,5 @@
+// The interface of a shape: what it is given, and what it says about the lines that it understands.
+
 import type { Fact } from "./fact";
 import type { Pack } from "./packs/pack";
 import type { Stream } from "./stream";
@@ -6,11 +8,13 @@ export type { Stream } from "./stream";
 
 /** What is known beside the bytes. Content decides; these only tip the balance. */
 export interface Hints {
+  /** The command ended with an error. */
   readonly failed: boolean;
   /** The command only prints source or prose, to judge by its words. */
   readonly printsFiles: boolean;
   /** Shapes whose output the command was run to read. All their facts are shown in full, whatever the budget. */
   readonly askedFor: readonly string[];
+  /** Text that the reader is looking for. */
   readonly focus: string | undefined;
   /** Tokens that the whole view may take. */
   readonly budget: number;
@@ -18,8 +22,10 @@ export interface Hints {
   readonly packs: readonly Pack[];
 }
 
+/** The numbers of a first and a last line, both included. */
 export type ClaimedRange = readonly [first: number, last: number];
 
+/** A shape's answer: the lines that it takes, and the facts in them. */
 export interface Claim {
   /** The lines that this shape understands, as inclusive ranges. The rest go on to the next shape. */
   readonly lines: readonly ClaimedRange[];
@@ -33,6 +39,28 @@ export interface Claim {
   readonly isTestRun?: boolean;
   /** The failures here may have been caught, as a logged exception was, so they do not explain a failed command. */
   readonly mayBeCaught?: boolean;
+  /** The output was made from another copy of the project, so its line numbers need not fit the files on this disk. */
+  readonly isFromOtherCheckout?: boolean;
+  /** The facts stand before those of the shapes that were asked earlier. */
+  readonly leadsView?: boolean;
+  /** What other shapes found in the parts of these lines. In a view it follows `facts`. */
+  readonly nested?: readonly Section[];
+}
+
+/** The facts of one claim, as the rest of the pipeline gets them. */
+export interface Section extends Omit<Claim, "lines" | "nested"> {
+  /** The shape that made the claim. Absent for other facts, such as the lines in focus. */
+  readonly shape?: Shape;
+  /** The lines that the shape took. Absent where it read only a part of the stream, such as a CI step. */
+  readonly lines?: Claim["lines"];
+}
+
+/** What a shape may know of the other shapes. */
+export interface OtherShapes {
+  /** What those before it found in the same stream. */
+  readonly earlier: readonly Section[];
+  /** Offers a stream to the shapes that `pick` accepts, in their usual order. They take their lines from it. */
+  ask(stream: Stream, hints: Hints, pick: (shape: Shape) => boolean): Section[];
 }
 
 /**
@@ -48,6 +76,7 @@ export type OutputKind = "data" | "failures" | "progress" | "nested" | "anything
 
 /** Recognises one kind of output. A shape never prints, and declines by returning `undefined`. */
 export interface Shape {
+  /** What packs, the ledger and `askedFor` call it. */
   readonly name: string;
   /** @default "data" */
   readonly reads?: OutputKind;
@@ -57,7 +86,7 @@ export interface Shape {
   readonly acceptsTimedLines?: boolean;
   /** The kinds of line that a pack can teach this shape, each with a sentence for the pack's author. */
   readonly roles?: Readonly<Record<string, string>>;
-  claim(stream: Stream, hints: Hints): Claim | undefined;
+  claim(stream: Stream, hints: Hints, others: OtherShapes): Claim | undefined;
 }
 
 /** Ranges for a claim, from line numbers in rising order. */

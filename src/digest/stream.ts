@@ -1,10 +1,13 @@
+// One output stream as shapes see it: its lines, a sample of them, and which have been claimed.
+
 import type { ByteSource } from "../text/bytes";
 import { clip } from "../text/clip";
 import { plainLine } from "../text/escapes";
-import { blocks, LineReader, NEWLINE } from "../text/lines";
+import { LineReader, rawLines } from "../text/lines";
 import type { ClaimedRange } from "./shape";
 import { Survey } from "./survey/survey";
 
+/** One line of a stream, numbered from 1. */
 export interface Line {
   readonly number: number;
   /** Fit to show: without escapes, and with credentials masked. */
@@ -15,22 +18,36 @@ export interface Line {
 const HEAD_BYTES = 1024 * 1024;
 const TAIL_BYTES = 4 * 1024 * 1024;
 const MAX_LINES = 200_000;
+/** The head has a quarter of `MAX_LINES`, and the tail the rest. */
+const HEAD_LINES = MAX_LINES / 4;
 const LINE_WIDTH = 4000;
 const SAMPLE_WIDTH = 240;
+/** `2026-03-01T12:00:01`, `[03/01 12:00:01` or `Mar  1 12:00:01` */
 const STARTS_WITH_TIME = /^\W?(?:[\d/-]{5,10}[T ]|[A-Z][a-z]{2} [ \w]{1,7} )\d\d:\d\d:\d\d/;
 
-/** One output stream, as shapes see it. */
+/** Each reading of the bytes waits until a shape needs it, since a CI log needs none of them. */
 export class Stream {
   readonly reader: LineReader;
-  /** The line count, and the first line of each distinct form. */
-  readonly survey: Survey;
+  #survey: Survey | undefined;
+  /** A 1 at the number of each line that a shape has taken. */
   #claimed: Uint8Array | undefined;
+  #lineCount: number | undefined;
   #sample: string | undefined;
   #lines: readonly Line[] | undefined;
 
   constructor(source: ByteSource) {
     this.reader = new LineReader(source);
-    this.survey = new Survey(this.reader);
+  }
+
+  /** The lines grouped by their form, which is their text without its numbers and ids. */
+  get survey(): Survey {
+    this.#survey ??= new Survey(this.reader);
+    return this.#survey;
+  }
+
+  get lineCount(): number {
+    this.#lineCount ??= this.#survey?.lineCount ?? countLines(this.reader.source);
+    return this.#lineCount;
   }
 
   /**
@@ -45,9 +62,14 @@ export class Stream {
     return this.#sample;
   }
 
-  /** The lines that no shape has taken yet. */
+  /** Whether every line starts with a time, as those of a service's log do. */
+  get isAllTimed(): boolean {
+    return this.sample === "\n";
+  }
+
+  /** The lines that no shape has taken yet. Of a very long stream, only those at its two ends. */
   lines(): readonly Line[] {
-    this.#lines ??= readLines(this.reader, this.survey.lineCount);
+    this.#lines ??= readEnds(this.reader, this.lineCount);
     return this.#claimed ? this.#lines.filter(({ number }) => !this.isClaimed(number)) : this.#lines;
   }
 
@@ -55,6 +77,7 @@ export class Stream {
     return this.#claimed?.[line] === 1;
   }
 
+  /** Whether no shape has taken a line. */
   get isUntouched(): boolean {
     return this.#claimed === undefined;
   }
@@ -63,8 +86,9 @@ export class Stream {
     return this.#claimed?.includes(0, 1) ?? true;
   }
 
+  /** Keeps lines from the shapes that are asked later. */
   take(ranges: readonly ClaimedRange[]): void {
-    this.#claimed ??= new Uint8Array(this.survey.lineCount + 1);
+    this.#claimed ??= new Uint8Array(this.lineCount + 1);
     for (const [first, last] of ranges) this.#claimed.fill(1, first, last + 1);
   }
 
@@ -74,20 +98,21 @@ export class Stream {
   }
 }
 
-function readLines(reader: LineReader, lineCount: number): Line[] {
+function countLines(source: ByteSource): number {
+  let count = 0;
+  for (const { span } of rawLines(source)) count = span.line;
+  return count;
+}
+
+/** Reads the head and the tail of a stream, which for all but the longest is every line. */
+function readEnds(reader: LineReader, lineCount: number): Line[] {
   const lines: Line[] = [];
   const tailStart = reader.source.size - TAIL_BYTES;
-  let number = 0;
-  for (const { bytes, start: offset, skipped } of blocks(reader.source)) {
-    for (let from = 0; from < bytes.length; ) {
-      const to = bytes.indexOf(NEWLINE, from);
-      const place = { line: ++number, start: offset + from, end: offset + to + skipped };
-      const isInHead = place.start < HEAD_BYTES && number <= MAX_LINES / 4;
-      if (isInHead || (place.end > tailStart && lineCount - number < MAX_LINES * 0.75)) {
-        lines.push({ number, text: clip(reader.mask(plainLine(bytes.toString("utf8", from, to)), place), LINE_WIDTH) });
-      }
-      from = to + 1;
-    }
+  for (const { span, decode } of rawLines(reader.source)) {
+    const isInHead = span.start < HEAD_BYTES && span.line <= HEAD_LINES;
+    const isInTail = span.end > tailStart && lineCount - span.line < MAX_LINES - HEAD_LINES;
+    if (!isInHead && !isInTail) continue;
+    lines.push({ number: span.line, text: clip(reader.mask(plainLine(decode()), span), LINE_WIDTH) });
   }
   return lines;
 }

@@ -43,16 +43,32 @@ export function* blocks(source: ByteSource, from = 0): Generator<LineBlock> {
   }
 }
 
-/** Every line's place, in order. */
-export function* places(source: ByteSource): Generator<LineSpan> {
-  let line = 0;
-  for (const { bytes, start, skipped } of blocks(source)) {
-    for (let from = 0; from < bytes.length; ) {
+/** A line as it was read. Decoding is left to the caller, since most callers need few lines' text. */
+export interface RawLine {
+  readonly span: LineSpan;
+  /** The text, with its escapes and credentials. It must be asked for before the next line is read. */
+  decode(): string;
+}
+
+/** Every line in order, or those from `first` on. */
+export function* rawLines(source: ByteSource, first?: LineSpan): Generator<RawLine> {
+  let line = first?.line ?? 1;
+  for (const { bytes, start, skipped } of blocks(source, first?.start)) {
+    for (let next = 0; next < bytes.length; line++) {
+      const from = next;
       const to = bytes.indexOf(NEWLINE, from);
-      yield { line: ++line, start: start + from, end: start + to + skipped };
-      from = to + 1;
+      yield {
+        span: { line, start: start + from, end: start + to + skipped },
+        decode: () => bytes.toString("utf8", from, to),
+      };
+      next = to + 1;
     }
   }
+}
+
+/** Every line's place, in order. */
+export function* places(source: ByteSource): Generator<LineSpan> {
+  for (const { span } of rawLines(source)) yield span;
 }
 
 /** Turns bytes into text that is fit to show: decoded, without escapes, and with credentials masked. */

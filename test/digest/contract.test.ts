@@ -15,7 +15,7 @@ function expectHidden(secrets, text) {
 }
 
 test("every shape has a sample", () => {
-  expect(new Set(SAMPLES.map(({ shape }) => shape))).toEqual(new Set([...SHAPES.map(({ name }) => name), "ci", "log"]));
+  expect(new Set(SAMPLES.map(({ shape }) => shape))).toEqual(new Set(SHAPES.map(({ name }) => name)));
 });
 
 describe.each(SAMPLES)("the $shape shape on $name", ({ shape, hints, text }) => {

@@ -36,3 +36,30 @@ export function findTrouble(text: string): { trouble: Trouble; index: number } {
   const warning = WARNING.exec(said) ?? WARNING_NAME.exec(text);
   return { trouble: warning ? Trouble.warning : Trouble.none, index: warning?.index ?? 0 };
 }
+
+// A build log is full of tests, files and flags that are named after errors. These are the ways to report one.
+const HINT =
+  /rror|ERR|ail|FAIL|atal|FATAL|anic|xception|●|xpected|ssert|^E |not ok|undefined ref|✗|✘|✖|×|❌|denied|not found|No such|fault|Killed|imed out|nable to|ould not|annot /;
+const REPORT = new RegExp(
+  [
+    String.raw`(?:^|[\s[(])(?:[Ee]rror|[Ff]atal|panic|\w*(?:Error|Exception))(?: ?\[[\w-]+\]| [A-Z]+\d+)?(?::(?!:)|\])`,
+    String.raw`(?:^|[\s[(.])(?:ERROR|FATAL|FAIL|FAILED|FAILURE|ERR!|ERR_\w+)(?:$|[\s:\]!)])`,
+    String.raw`^\s*(?:[Ee]rror |npm error |E: |[✗✘✖×❌●]|E {3}|not ok |Expected\b|Assertion |Failure\b|Failed |Unable to |Could not |Cannot )|\.\.Failed$|\*\*\* .*Error \d`,
+    String.raw`\b[Ff]ailed(?: to | with | in |[.:!]?$|: )|\b[1-9]\d* (?:\w+ )?(?:failed|failing|errors?)\b`,
+    "[Pp]ermission denied|command not found|No such file|undefined reference|Segmentation fault|Killed$|[Tt]imed out",
+  ].join("|"),
+);
+const HARMLESS =
+  /\b(?:PASS(?:ED)?|XFAIL|XPASS|SKIP(?:PED)?|Passed$|Skipped$|DEBUG|WARN(?:ING)?)\b|\b[Ww]arning: |[✓✔√]|\.\.\. (?:ok|skipped|ignored)|^\s*(?:ok |\++ |=== RUN|Unable to find image|\S+::\w+\[)/;
+const READ_WIDTH = 400;
+
+/** Whether a line reports a pass, a skip or a warning. */
+export function reportsNoError(text: string): boolean {
+  return HARMLESS.test(text.slice(0, READ_WIDTH));
+}
+
+export function reportsError(text: string): boolean {
+  if (!HINT.test(text)) return false;
+  const start = text.slice(0, READ_WIDTH);
+  return REPORT.test(start) && !reportsNoError(start);
+}

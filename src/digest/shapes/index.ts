@@ -1,11 +1,16 @@
+// The list of shapes. A new shape is a folder here, and an entry in this list.
+
 import type { Shape } from "../shape";
+import { ciShape } from "./ci";
+import { prefixedShape } from "./ci/prefixed";
 import { diagnosticsShape } from "./diagnostics";
 import { diffShape } from "./diff";
 import { gitShape } from "./git";
 import { htmlShape } from "./html";
 import { jsonShape } from "./json";
 import { listingShape } from "./listing";
-import { pageShape } from "./page/index";
+import { logShape, verdictShape } from "./log";
+import { pageShape, printedFileShape } from "./page";
 import { progressShape } from "./progress";
 import { searchShape } from "./search";
 import { tableShape } from "./table";
@@ -13,8 +18,11 @@ import { testsShape } from "./tests";
 import { traceShape } from "./trace";
 import { yamlShape } from "./yaml";
 
-/** In the order in which they are asked: a format comes before those that it may quote. The log shape takes the rest. */
+/** In the order in which they are asked: a format comes before those that it may quote or wrap. */
 export const SHAPES: readonly Shape[] = [
+  ciShape,
+  printedFileShape,
+  prefixedShape,
   diffShape,
   gitShape,
   searchShape,
@@ -28,4 +36,7 @@ export const SHAPES: readonly Shape[] = [
   tableShape,
   yamlShape,
   pageShape,
+  verdictShape,
+  // It takes every line that is left, so it must be last.
+  logShape,
 ];

@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { lines } from "../../../../test/digest/samples/sample";
 import { bufferSource } from "../../../text/bytes";
-import { readStream } from "../../claims";
 import { BUILT_IN_PACKS } from "../../packs/built-in";
+import { readStream } from "../../read";
 
 /** The facts of one shape, and their fullest wordings. */
 function read(shape, text, packs = BUILT_IN_PACKS) {
   const hints = { failed: true, printsFiles: false, askedFor: [], focus: undefined, budget: 2500, packs };
   const { sections } = readStream(bufferSource(Buffer.from(text)), hints);
-  const facts = sections.find((section) => section.shape === shape)?.facts ?? [];
+  const facts = sections.find((section) => section.shape?.name === shape)?.facts ?? [];
   return { facts, texts: facts.map(({ wordings }) => wordings.at(-1).text) };
 }
 

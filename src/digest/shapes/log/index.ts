@@ -1,8 +1,9 @@
 import { groupBy } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
 import { Trouble } from "../../recognise/severity";
-import type { Claim, Hints, Stream } from "../../shape";
+import type { Claim, Hints, Shape, Stream } from "../../shape";
 import { SLOT } from "../../survey/form";
+import { claimVerdicts } from "../tests/verdicts";
 import { binaryFact, binaryForms } from "./binary";
 import { findOddities, splitRareWords } from "./oddities";
 import { rankTemplates } from "./ranking";
@@ -23,6 +24,29 @@ interface Singled {
   /** Of the odd value in it. */
   readonly position?: number;
 }
+
+/** Lines that say that tests failed or that none ran, in output that would otherwise look like a success. */
+export const verdictShape: Shape = {
+  name: "log",
+  reads: "anything",
+  skipsPrintedFiles: true,
+  claim(stream, { failed }, { earlier }) {
+    const run = earlier.find(({ isTestRun }) => isTestRun);
+    if (failed || run?.facts.some(({ failures }) => failures)) return undefined;
+    const claim = claimVerdicts(stream, run !== undefined);
+    return claim && { ...claim, leadsView: true };
+  },
+};
+
+export const logShape: Shape = {
+  name: "log",
+  reads: "anything",
+  acceptsTimedLines: true,
+  claim(stream, hints, { earlier }) {
+    const isRest = earlier.some(({ shape }) => shape !== verdictShape);
+    return claimAsLog(stream, hints, isRest);
+  },
+};
 
 /** The default: takes whatever lines are left, and keeps each kind of error and whatever is rare. */
 export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): Claim {

@@ -2,15 +2,15 @@ import { describe, expect, test } from "vitest";
 import { lines } from "../../../../test/digest/samples/sample";
 import { viewLines } from "../../../../test/support/views";
 import { bufferSource } from "../../../text/bytes";
-import { readStream } from "../../claims";
 import { BUILT_IN_PACKS } from "../../packs/built-in";
+import { readStream } from "../../read";
 
 const sourceOf = (text) => bufferSource(Buffer.from(text));
 const view = (text, failed, request) => viewLines(text, { failed, ...request });
 
 function factsOf(text) {
   const hints = { failed: true, printsFiles: false, askedFor: [], budget: 2500, packs: BUILT_IN_PACKS };
-  return readStream(sourceOf(text), hints).sections.find(({ shape }) => shape === "tests")?.facts;
+  return readStream(sourceOf(text), hints).sections.find(({ shape }) => shape?.name === "tests")?.facts;
 }
 
 const ticks = lines(120, (n) => `    ✔ keeps order ${n} in the ledger`);
