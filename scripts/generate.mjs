@@ -1,5 +1,5 @@
-// Writes the modules that src/ imports and git does not hold: the built-in packs, the table of languages, and the
-// survey's WebAssembly. The build and the pure tests both begin with this.
+// Writes the modules that src/ imports and git does not hold: the built-in packs, the tables of languages and of hosts,
+// and the survey's WebAssembly. The build and the pure tests both begin with this.
 
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -16,7 +16,32 @@ function gatherPacks() {
   writeFileSync(join(root, "src/digest/packs/built-in.json"), JSON.stringify(packs));
 }
 
+/** The files that a host's folder may have besides its `index.ts`, each with the name of the table that lists them. */
+const HOST_TABLES = { traits: "HOST_TRAITS", transcript: "TRANSCRIPT_FORMATS", wrapper: "OUTPUT_UNWRAPPERS" };
+
+/**
+ * Writes `src/hosts/FILE.built.ts`: a map from each host's name to the default export of its `FILE.ts`, in the order of
+ * `src/hosts/all.ts`. Code that needs one part of every host can then load that part alone.
+ */
+function writeHostTables() {
+  const folder = join(root, "src/hosts");
+  const list = readFileSync(join(folder, "all.ts"), "utf8");
+  const imports = list.matchAll(/^import \{ (\w+) \} from "\.\/([\w-]+)"/gm);
+  const order = /HOSTS\b.* = \[([^\]]*)\]/.exec(list)[1].match(/\w+/g);
+  const hosts = Array.from(imports, ([, variable, name]) => ({ variable, name }));
+  hosts.sort((a, b) => order.indexOf(a.variable) - order.indexOf(b.variable));
+  for (const [file, table] of Object.entries(HOST_TABLES)) {
+    const having = hosts.filter(({ name }) => existsSync(join(folder, name, `${file}.ts`)));
+    const lines = [
+      ...having.map(({ variable, name }) => `import ${variable} from "./${name}/${file}";`),
+      `export const ${table} = new Map([${having.map(({ variable, name }) => `["${name}", ${variable}]`)}]);`,
+    ];
+    writeFileSync(join(folder, `${file}.built.ts`), `// Written by scripts/generate.mjs.\n\n${lines.join("\n")}\n`);
+  }
+}
+
 export default async function generateModules() {
+  writeHostTables();
   gatherPacks();
   await assembleSurvey();
   await writeLanguageTable();

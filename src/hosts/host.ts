@@ -1,8 +1,19 @@
+// What a host is: the interface that each coding agent's folder implements.
+//
+// A host is the folder `src/hosts/NAME/`, and its entry in `all.ts`. Only the first of these files is needed. The build
+// finds the others by their names, and each of the next three has a default export.
+//
+//   index.ts         the `Host`: what setup writes, the answers to its hooks, its permission rules
+//   traits.ts        its `HostTraits`: how a command knows that this host runs it, and the host's output limits
+//   transcript.ts    its `TranscriptFormat`, for checkpoints and `pith report --what-if`
+//   wrapper.ts       its `OutputUnwrapper`, if it writes around a tool's output
+//   plugin/index.ts  code that runs inside the host; it is bundled as one file, which `pluginSource` gives to setup
+
 import type { Caller, Where } from "../system/context";
 import type { Env } from "../system/env";
 import type { Json } from "../text/values";
-import type { HostMark } from "./calling-host";
 import type { FoldQuestion, FoldReply } from "./plugin/questions";
+import type { Activity } from "./transcript";
 
 /** Everything that pith knows about one coding agent. */
 export interface Host {
@@ -32,8 +43,6 @@ export interface Host {
   foldObstacle?(place: SetupTarget): HostFault | undefined;
   /** When the user last ran it, in milliseconds. A hook that has not fired since is being ignored. */
   lastUsed?(env: Env): number | undefined;
-  /** A variable that it sets for the commands that it runs. Without one, `pith run` cannot apply its `rules`. */
-  readonly mark?: HostMark;
   /** The user's deny and ask rules, for calls that the host cannot see into. */
   rules?(call: Caller): Rules;
   /** How to start it so that its requests go by the proxy to wherever they would have gone. It changes no setting. */
@@ -42,6 +51,46 @@ export interface Host {
   readonly bindsReasoning?: boolean;
 }
 
+/** The few facts about a host that every command may need. They stand apart from `Host`, which is slow to load. */
+export interface HostTraits {
+  /** A variable that it sets for the commands that it runs. Without one, `pith run` cannot apply its `rules`. */
+  readonly mark?: string;
+  /** The variable in which it gives its commands the id of the session. */
+  readonly sessionVariable?: string;
+  readonly outputLimit?: OutputLimit;
+  /** Present if its model writes scripts that run commands and parse what they print. */
+  readonly scripts?: {
+    /** How much of a command's output a script gets. */
+    readonly bytes: number;
+    /** Whether a script, and not the model itself, started the command that has this environment. */
+    areCalling(env: Env): boolean;
+  };
+}
+
+/** How a host cuts a tool's output, without pith. Characters are taken for bytes. */
+export interface OutputLimit {
+  readonly bytes: number;
+  readonly lines?: number;
+  /** The limit for a command that failed, where that is another. */
+  readonly bytesOnFailure?: number;
+  /** Past its limit, it shows only this much of a success, and the path of a file with the rest. */
+  readonly previewBytes?: number;
+}
+
+/** Takes a tool's output out of the text that the host wrote around it. It gives nothing for another host's text. */
+export type OutputUnwrapper = (text: string) => UnwrappedOutput | undefined;
+
+export interface UnwrappedOutput {
+  readonly text: string;
+  /** The host's own text says that the call failed. */
+  readonly isError: boolean;
+  /** Whether images may be sent in the output's place. */
+  readonly allowsImages: boolean;
+  /** Puts the host's text around a replacement for the output. */
+  wrap(replacement: string): string;
+}
+
+/** How the user is starting a host through `pith proxy -- HOST ARGS`. */
 export interface HostStart extends Where {
   readonly args: readonly string[];
   /** An empty folder, which is removed when the host ends. */
@@ -102,20 +151,6 @@ export interface HookServices {
   checkpoint(past: Activity | string): string | undefined;
   /** Answers a plugin's question about the fold. */
   fold(question: FoldQuestion): FoldReply;
-}
-
-/** What has happened in one conversation. */
-export interface Activity {
-  /** In milliseconds. */
-  readonly began: number;
-  readonly commands: readonly FinishedCommand[];
-}
-
-/** A shell line that ran to its end, and what the model was shown of it. */
-export interface FinishedCommand {
-  readonly command: string;
-  readonly exit: number;
-  readonly output: string;
 }
 
 export interface ToolOutput {

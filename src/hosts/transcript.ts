@@ -3,7 +3,20 @@
 import type { Usage } from "../store/ledger";
 import type { Env } from "../system/env";
 import { type Json, valueAt } from "../text/values";
-import type { FinishedCommand } from "./host";
+
+/** What has happened in one conversation. */
+export interface Activity {
+  /** In milliseconds. */
+  readonly began: number;
+  readonly commands: readonly FinishedCommand[];
+}
+
+/** A shell line that ran to its end, and what the model was shown of it. */
+export interface FinishedCommand {
+  readonly command: string;
+  readonly exit: number;
+  readonly output: string;
+}
 
 /** How one host records its conversations, as a file of JSON lines. */
 export interface TranscriptFormat {
@@ -11,9 +24,12 @@ export interface TranscriptFormat {
   folders(env: Env): string[];
   /** Whether this line could come from no other host. */
   recognises(line: unknown): boolean;
-  /** A function for the lines of one file, in order. */
-  reader(): (line: unknown) => TranscriptEntry | undefined;
+  /** Makes a reader for one file. */
+  reader(): TranscriptReader;
 }
+
+/** Takes the parsed lines of one file, in order. It gives nothing for a line that adds nothing. */
+export type TranscriptReader = (line: unknown) => TranscriptEntry | undefined;
 
 /** What one line adds to the conversation, which is a tree. */
 export interface TranscriptEntry {

@@ -105,6 +105,17 @@ test.each([
   expect(parse(readFileSync(file, "utf8")).developer_instructions).toBe(left);
 });
 
+test("undo gives back the user's bytes after Codex has added a table of its own", () => {
+  const box = sandbox();
+  const original = '# mine\nmodel = "m"\n\n[mcp_servers.other]\ncommand = "o" # why\n';
+  const file = box.write("../.codex/config.toml", original);
+  setUp(box);
+  const later = '\n[projects."/w"]\ntrust_level = "trusted"\n';
+  box.write("../.codex/config.toml", readFileSync(file, "utf8") + later);
+  expect(box.pith(["setup", "codex", "--undo"]).status).toBe(0);
+  expect(readFileSync(file, "utf8")).toBe(original + later);
+});
+
 test("doctor follows a command through the shell, and names what would stop that", () => {
   const box = sandbox();
   setUp(box);

@@ -57,7 +57,6 @@ describe("deny rules", () => {
     box.write("../.config/opencode/opencode.json", permitting({ bash: { "git *": "deny", "rm *": "deny" } }));
     box.write("opencode.jsonc", `\ufeff// Ours.\r\n${permitting({ bash: { "git log *": "allow", "rm *": "allow" } })}`);
     box.write("pkg/.opencode/opencode.json", permitting({ bash: { "make deploy": "deny" } }));
-    box.write("pkg/opencode.json", '{"permission": [');
     const lines = ["git", "git push", "git log", "gitk", "rm a", "make deploy", "make deploy2", "kubectl get"];
     const expected = ["git", "git push", "make deploy", "kubectl get"];
     expect(denied({ env: box.env, cwd: join(box.cwd, "pkg") }, lines)).toEqual(expected);

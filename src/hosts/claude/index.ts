@@ -29,7 +29,6 @@ export const claude: Host = {
   folds: true,
   foldObstacle: claudeFoldObstacle,
   lastUsed: lastSessionStart,
-  mark: "CLAUDECODE",
   rules: claudeRules,
   behindProxy: claudeBehindProxy,
 };

@@ -7,7 +7,7 @@ import { type Env, homeFolder } from "../../system/env";
 import { findAbove, findMainCheckout, repositoryRoot } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import { readSettings } from "../settings-file";
+import { readSettingsOrSkip } from "../settings-file";
 
 /** One settings file. A file that cannot be parsed is empty, as it is for the host. */
 export interface ClaudeSettingsLayer {
@@ -67,7 +67,7 @@ function projectFiles(env: Env, project: string): string[] {
 }
 
 export function readLayer(file: string, scope: ClaudeSettingsLayer["scope"]): ClaudeSettingsLayer {
-  const settings = attempt(() => readSettings(file));
+  const settings = readSettingsOrSkip(file);
   return { file, scope, get: (...path) => valueAt(settings, path) };
 }
 

@@ -8,11 +8,13 @@ import { claudeFolder } from "./settings";
 /** The host writes its own errors as replies of this model. */
 const NO_MODEL = "<synthetic>";
 
-export const claudeTranscripts: TranscriptFormat = {
+const transcriptFormat: TranscriptFormat = {
   folders: (env) => [join(claudeFolder(env), "projects")],
   recognises: (line) => valueAt(line, ["parentUuid"]) !== undefined,
   reader: () => readEntry,
 };
+
+export default transcriptFormat;
 
 function readEntry(line: unknown): TranscriptEntry | undefined {
   const id = stringAt(line, "uuid");

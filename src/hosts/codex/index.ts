@@ -10,7 +10,7 @@ import { valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
 import type { Host, HostStart, ProxyAddresses, Redirection, SetupChange, SetupTarget } from "../host";
 import { newestCreationTime, sessionStartReply } from "../session-start";
-import { readSettings } from "../settings-file";
+import { readSettings, readSettingsOrRefuse } from "../settings-file";
 import { codexFaults, hasProfile } from "./faults";
 import { codexRules } from "./rules";
 import { codexConfigFile, codexFolder, codexScopeFolder, readCodexSetting, WRITABLE_ROOTS } from "./settings";
@@ -24,7 +24,6 @@ export const codex: Host = {
   title: "Codex",
   testedWith: "0.177.3",
   program: "codex",
-  mark: "CODEX_THREAD_ID",
   folder: codexFolder,
   changes,
   hook: {
@@ -120,7 +119,7 @@ function settingsFor({ env, args }: HostStart): (...at: string[]) => string | un
       ? [readSettings(join(folder, `${profile}.config.toml`)), valueAt(user, ["profiles", `${profile}`])]
       : []),
     user,
-    attempt(() => readSettings(codexConfigFile("/etc/codex"))),
+    readSettingsOrRefuse(codexConfigFile("/etc/codex")),
   ];
   return (...at) => layers.map((layer) => valueAt(layer, at)).find((value) => typeof value === "string");
 }

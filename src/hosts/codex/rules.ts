@@ -2,7 +2,7 @@
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import * as v from "valibot";
 import type { Where } from "../../system/context";
 import { type Env, homeFolder } from "../../system/env";
@@ -12,7 +12,7 @@ import { attempt, PithError } from "../../text/errors";
 import { isTable, valueAt } from "../../text/values";
 import type { Rules } from "../host";
 import { escapeGlob, matchesGlob } from "../permissions/wildcard";
-import { readSettings } from "../settings-file";
+import { readSettingsOrRefuse, readSettingsOrSkip } from "../settings-file";
 import { codexConfigFile, codexFolder, projectFolders } from "./settings";
 
 const Verdict = v.object({
@@ -106,9 +106,16 @@ function profileRules(where: Where): Rules["path"] {
 
 /** A project may not be trusted, so it can only narrow what the user's files allow. */
 function readProfiles(where: Where): ProfileEntry[][] {
-  const read = (folder: string) => attempt(() => readSettings(codexConfigFile(folder)));
-  const own = [codexFolder(where.env), "/etc/codex"].map(read);
-  return [own, [...projectFolders(where).map(read), ...own]].map((layers) => listProfileEntries(layers, where));
+  const own = [codexFolder(where.env), "/etc/codex"].map((folder) => readSettingsOrRefuse(codexConfigFile(folder)));
+  const isTrusted = (project: string) => valueAt(own[0], ["projects", project, "trust_level"]) === "trusted";
+  const projects = projectFolders(where).map((folder) => {
+    // Codex stops at a broken file only in a project that it trusts.
+    const read = [dirname(folder), repositoryRoot(where.cwd)].some(isTrusted)
+      ? readSettingsOrRefuse
+      : readSettingsOrSkip;
+    return read(codexConfigFile(folder));
+  });
+  return [own, [...projects, ...own]].map((layers) => listProfileEntries(layers, where));
 }
 
 /** The entries of the default profile, in the order in which they count: patterns, then the longest paths. */

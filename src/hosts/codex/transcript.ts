@@ -2,21 +2,29 @@ import { join } from "node:path";
 import type { Usage } from "../../store/ledger";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import type { TranscriptEntry, TranscriptFormat, TranscriptPart, TranscriptReply } from "../transcript";
+import type {
+  TranscriptEntry,
+  TranscriptFormat,
+  TranscriptPart,
+  TranscriptReader,
+  TranscriptReply,
+} from "../transcript";
 import { blocksAt, callPart, countAt, readModel, readTime, stringAt, textAt } from "../transcript";
 import { codexFolder } from "./settings";
 
 /** The host gives these to the model in the user's name. */
 const HOSTS_NOTE = /^(?:<\w+>|# AGENTS\.md)/;
 
-export const codexTranscripts: TranscriptFormat = {
+const transcriptFormat: TranscriptFormat = {
   folders: (env) => ["sessions", "archived_sessions"].map((name) => join(codexFolder(env), name)),
   recognises: (line) => /^(?:session_meta|turn_context|response_item)$/.test(stringAt(line, "type") ?? ""),
-  reader,
+  reader: createReader,
 };
 
+export default transcriptFormat;
+
 /** No line says where a reply begins: it is a run of the model's items, and its usage follows. */
-function reader(): (line: unknown) => TranscriptEntry | undefined {
+function createReader(): TranscriptReader {
   let model = "unknown";
   let reply: TranscriptReply | undefined;
   let isReplying = false;

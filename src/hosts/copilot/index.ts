@@ -10,7 +10,7 @@ import { type Json, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
 import type { HookServices, Host, Rules } from "../host";
 import { escapeGlob, matchesGlob } from "../permissions/wildcard";
-import { type ListedRule, listedRules } from "../settings-file";
+import { type ListedRule, readListedRules } from "../settings-file";
 
 /** The model edits from what it reads, and acts on what a person, a skill or another agent says. */
 const KEPT_WHOLE = new Set([
@@ -47,7 +47,6 @@ export const copilot: Host = {
   title: "Copilot CLI",
   testedWith: "1.0.102",
   program: "copilot",
-  mark: "COPILOT_CLI",
   folder,
   rules: copilotRules,
   changes({ env, project, launcher }) {
@@ -99,8 +98,8 @@ const MANAGED_FOLDER =
 
 export function copilotRules({ env, cwd, startsServer }: Caller, folder = MANAGED_FOLDER): Rules {
   const file = join(folder, "managed-settings.json");
-  const denied = listedRules(file, "deny");
-  const asked = listedRules(file, "ask").map((rule) => ({ ...rule, text: `${rule.text} (pith cannot ask)` }));
+  const denied = readListedRules(file, "deny");
+  const asked = readListedRules(file, "ask").map((rule) => ({ ...rule, text: `${rule.text} (pith cannot ask)` }));
   const roots = { "//": "/", "/": repositoryRoot(cwd), "~/": homeFolder(env), "./": cwd };
   const covers = ({ pattern }: ListedRule, path: string) => {
     const [prefix, root] = Object.entries(roots).find(([each]) => pattern.startsWith(each)) ?? [];

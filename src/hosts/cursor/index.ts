@@ -11,7 +11,7 @@ import type { HookServices, Host, Rules } from "../host";
 import { readIgnoreFiles } from "../permissions/ignore-file";
 import { escapeGlob, matchesGlob, matchesWildcard } from "../permissions/wildcard";
 import { RUN_NOTE } from "../session-start";
-import { type ListedRule, listedRules } from "../settings-file";
+import { type ListedRule, readListedRules } from "../settings-file";
 
 /** An event does not name the tool's server, so pith's own answers are known only by being no longer than this. */
 const OWN_ANSWER_CHARACTERS = 10_000;
@@ -34,7 +34,6 @@ export const cursor: Host = {
   name: "cursor",
   title: "Cursor",
   program: "cursor-agent",
-  mark: "CURSOR_AGENT",
   folder,
   rules: cursorRules,
   changes({ env, project, launcher }) {
@@ -109,7 +108,8 @@ function userFolders(env: Env): string[] {
   return [join(homeFolder(env), ".cursor"), ...(env.XDG_CONFIG_HOME ? [join(env.XDG_CONFIG_HOME, "cursor")] : [])];
 }
 
-const deniedIn = (file: string, base: string): Rule[] => listedRules(file, "deny").map((rule) => ({ ...rule, base }));
+const deniedIn = (file: string, base: string): Rule[] =>
+  readListedRules(file, "deny").map((rule) => ({ ...rule, base }));
 
 /** `git` and `git push` fit any further arguments. In `curl:-X *`, what follows the colon must fit them all. */
 function fitsCommand(pattern: string, words: readonly string[]): boolean {

@@ -12,6 +12,7 @@ import { type Json, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
 import type { Hook, HookServices } from "../host";
 import { geminiRules, READ_TOOL, ruleAgainstReading, SHELL_TOOL } from "./rules";
+import { escapeClosingTag, SHELL_STATUS, UNTRUSTED_TAG } from "./wrapper";
 
 const TextParts = v.array(v.object({ text: v.string() }));
 const ToolEvent = v.object({
@@ -34,8 +35,6 @@ const ResultEvent = v.object({
 type ResultEvent = v.InferOutput<typeof ResultEvent>;
 
 const CLOSE = "</untrusted_context>";
-export const UNTRUSTED = /^(<untrusted_context[^>\n]*>)\n(.*)\n<\/untrusted_context>$/s;
-export const SHELL_STATUS = /(?:\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): [\w, -]+){1,4}$/;
 const MCP_ERROR =
   /^(MCP tool '[^']*' reported tool error) for function call: .* with response: (\[\{"functionResponse".*)$/s;
 
@@ -62,7 +61,7 @@ function afterTool(event: ResultEvent, pith: HookServices): Json | undefined {
   const { cwd, tool_name: tool, tool_response: response } = event;
   if (response.error) return shortError(tool, response.error.message, pith);
   const texts = [response.llmContent].flat().map((part) => (typeof part === "string" ? part : part.text));
-  const parts = texts.flatMap((text) => [UNTRUSTED.exec(text) ?? []].filter((match) => match.length > 0));
+  const parts = texts.flatMap((text) => [UNTRUSTED_TAG.exec(text) ?? []].filter((match) => match.length > 0));
   const content = parts.map(([, , inner]) => inner).join("\n");
   const result =
     tool === SHELL_TOOL ? shellResult(content, event) : { output: { text: content }, before: "", after: "" };
@@ -71,9 +70,9 @@ function afterTool(event: ResultEvent, pith: HookServices): Json | undefined {
 
   const view = pith.view({ tool, cwd, ...result.output })?.trimEnd();
   if (!view) return undefined;
-  // A view drops escapes and decodes JSON, and so might spell the closing tag where the output did not.
-  const inert = view.replace(/<\/untrusted_context>/gi, "&lt;/untrusted_context&gt;");
-  const hookSpecificOutput = show(`${parts[0]?.[1]}\n${result.before}${inert}${result.after}\n${CLOSE}`);
+  const hookSpecificOutput = show(
+    `${parts[0]?.[1]}\n${result.before}${escapeClosingTag(view)}${result.after}\n${CLOSE}`,
+  );
   // The user's screen would otherwise show only that a file was read.
   return hookSpecificOutput && { hookSpecificOutput, systemMessage: view };
 }
@@ -100,7 +99,8 @@ function shellResult(content: string, { cwd, tool_input: input, tool_response: r
 /** A reason given after the call reaches the model as that call's error, which here it already was. */
 function shortError(tool: string, message: string, pith: HookServices): Json | undefined {
   const [, head, json = ""] = MCP_ERROR.exec(message) ?? [];
-  const result = attempt(() => JSON.parse(json)[0].functionResponse.response);
+  const [first]: unknown[] = attempt(() => JSON.parse(json)) ?? [];
+  const result = valueAt(first, ["functionResponse", "response"]);
   const parts = valueAt(result, ["content"]) ?? valueAt(result, ["error", "content"]);
   const view = v.is(TextParts, parts) && pith.view({ tool, text: parts.map(({ text }) => text).join("\n") });
   return view ? { decision: "deny", reason: `${head}:\n${view}` } : undefined;

@@ -15,7 +15,6 @@ export const gemini: Host = {
   title: "Gemini CLI",
   testedWith: "0.72.0",
   program: "gemini",
-  mark: "GEMINI_CLI",
   folder: geminiFolder,
   changes,
   hook: geminiHook,

@@ -10,7 +10,7 @@ import { shellQuote } from "../../text/words";
 import type { Access, Rules } from "../host";
 import { readIgnoreFiles } from "../permissions/ignore-file";
 import { matchesWildcard } from "../permissions/wildcard";
-import { readSettings } from "../settings-file";
+import { readSettingsOrSkip } from "../settings-file";
 import {
   findGeminiProject,
   flattenStrings,
@@ -129,7 +129,7 @@ function readPolicies(where: Where): Policy[] {
 function policiesIn(path: string, tier: number): Policy[] {
   const files = isFolder(path) ? (attempt(() => namesIn(path)) ?? []).map((name) => join(path, name)) : [path];
   return files.flatMap((file) => {
-    const rules = file.endsWith(".toml") && attempt(() => valueAt(readSettings(file), ["rule"]));
+    const rules = file.endsWith(".toml") && valueAt(readSettingsOrSkip(file), ["rule"]);
     return (Array.isArray(rules) ? rules : []).flatMap((rule: unknown, index) => {
       if (!isTable(rule) || !mayApply(rule)) return [];
       return { ...rule, priority: tier + Number(rule.priority ?? 0), source: `number ${index + 1} in ${file}` };

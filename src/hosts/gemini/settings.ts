@@ -4,9 +4,8 @@ import { dirname, join, resolve } from "node:path";
 import type { Caller, Where } from "../../system/context";
 import { type Env, homeFolder } from "../../system/env";
 import { foldersUpFrom, isFile } from "../../system/paths";
-import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
-import { readSettings } from "../settings-file";
+import { readSettingsOrRefuse } from "../settings-file";
 
 export const geminiFolder = (env: Env) => join(env.GEMINI_CLI_HOME || homeFolder(env), ".gemini");
 
@@ -31,7 +30,7 @@ export function readGeminiSettings({ env, cwd }: Where): (...at: string[]) => un
     join(cwd, ".gemini/settings.json"),
     join(geminiFolder(env), "settings.json"),
     env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), "system-defaults.json"),
-  ].map((file) => attempt(() => readSettings(file)));
+  ].map((file) => readSettingsOrRefuse(file));
   return (...at) => layers.map((layer) => valueAt(layer, at)).filter((value) => value !== undefined);
 }
 

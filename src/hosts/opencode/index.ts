@@ -36,7 +36,6 @@ export const opencode: Host = {
   folds: true,
   foldObstacle,
   lastUsed,
-  mark: "OPENCODE",
   rules: opencodeRules,
   behindProxy: opencodeBehindProxy,
 };

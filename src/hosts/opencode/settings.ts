@@ -5,11 +5,10 @@ import { fileURLToPath } from "node:url";
 import type { Where } from "../../system/context";
 import { type Env, homeFolder } from "../../system/env";
 import { findAbove, foldersUpFrom } from "../../system/paths";
-import { userFileText } from "../../system/text-files";
 import { attempt } from "../../text/errors";
 import { isTable } from "../../text/values";
 import { type InstalledPlugin, pluginsIn } from "../plugin/rivals";
-import { parseSettings, settingsBytes } from "../settings-file";
+import { parseSettings, readSettingsOrRefuse, skipIfBroken } from "../settings-file";
 import { asTable } from "./permissions";
 
 const MANAGED = process.platform === "darwin" ? "/Library/Application Support/opencode" : "/etc/opencode";
@@ -63,8 +62,8 @@ function configLayers(where: Where): Record<string, unknown>[] {
   const { env } = where;
   const filesIn = (folder: string) => [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
   const expand = (text: string) => text.replace(/\{env:([^}]+)\}/g, (_, name: string) => env[name] ?? "");
-  const fromText = (text?: string) => text && attempt(() => parseSettings("opencode.json", expand(text)));
-  const fromFile = (file?: string) => file && attempt(() => fromText(userFileText(settingsBytes(file) ?? Buffer.of())));
+  const fromFile = (file?: string) => file && readSettingsOrRefuse(file, expand);
+  const fromVariable = (name: string) => env[name] && parseSettings(name, expand(env[name]));
   const files = [
     join(xdgFolder(env), "config.json"),
     ...filesIn(xdgFolder(env)),
@@ -74,9 +73,9 @@ function configLayers(where: Where): Record<string, unknown>[] {
   ];
   return [
     ...files.map(fromFile),
-    fromText(env.OPENCODE_CONFIG_CONTENT),
+    fromVariable("OPENCODE_CONFIG_CONTENT"),
     ...filesIn(MANAGED).map(fromFile),
-    { permission: fromText(env.OPENCODE_PERMISSION) },
+    { permission: skipIfBroken(() => fromVariable("OPENCODE_PERMISSION")) },
   ].filter(isTable);
 }
 

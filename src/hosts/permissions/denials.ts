@@ -1,56 +1,83 @@
+// Applies the calling hosts' permission rules to a command or a path, and words the denial.
+// This loads every host, so the guard imports it lazily.
+
 import { basename, resolve } from "node:path";
 import type { Caller } from "../../system/context";
+import { realPath } from "../../system/paths";
 import { parseWithTimeLimit } from "../../system/time-limit";
-import { attempt } from "../../text/errors";
+import { attempt, noteFault, PithError } from "../../text/errors";
 import { HOSTS } from "../all";
-import type { Access } from "../host";
+import type { Access, Host, Rules } from "../host";
 import { type GuardedAction, listGuardedActions } from "./actions";
 
-/** Each returns a clause that names the host and its rule. */
+/** Each method gives the reason why the thing is denied, such as "Claude Code's rule Bash(rm *) denies rm". */
 export interface Denials {
   command(command: string | readonly string[]): string | undefined;
   path(path: string, access: Access): string | undefined;
 }
 
-/** One host may have started another, and then the rules of both count. */
-export function loadDenials(caller: Caller, spellingsOf: (path: string) => string[]): Denials {
-  const hosts = HOSTS.filter(({ name, mark }) => (caller.host ? name === caller.host : mark && caller.env[mark]));
-  const judges = hosts.flatMap(({ title, rules: read }): Denials[] => {
-    const rules = attempt(() => read?.(caller));
-    if (!rules) return [];
-    const pathRule = (path: string, access: Access) => first(spellingsOf(path), (each) => rules.path?.(each, access));
-    const denialOf = (action: GuardedAction) => {
-      if ("words" in action) {
-        const [program = "", ...args] = action.words;
-        const rule = first([...new Set([program, basename(program)])], (name) => rules.command?.([name, ...args]));
-        return rule && `${title}'s rule ${rule} denies ${basename(program)}`;
-      }
-      const path = action.path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => caller.env.HOME ?? "~");
-      const rule = rules.pathsBindCommands && pathRule(resolve(caller.cwd, path), action.access);
-      return rule ? `${title}'s rule ${rule} denies access to ${action.path}` : undefined;
-    };
-    return [
-      {
-        command(command) {
-          const actions = attempt(() => parseWithTimeLimit(command, () => listGuardedActions(command)));
-          return actions
-            ? first(actions, denialOf)
-            : `this is too involved to check by ${title}'s rules, so split it up`;
-        },
-        path(path, access) {
-          const rule = pathRule(path, access);
-          return rule && `${title}'s rule ${rule} denies it`;
-        },
-      },
-    ];
-  });
+/** Reads the rules of the named hosts. One host may have started another, and then the rules of both count. */
+export function loadDenials(hostNames: readonly string[], caller: Caller): Denials {
+  const all = HOSTS.filter(({ name }) => hostNames.includes(name)).flatMap((host) => loadHost(host, caller) ?? []);
   return {
-    command: (command) => first(judges, (judge) => judge.command(command)),
-    path: (path, access) => first(judges, (judge) => judge.path(path, access)),
+    command: (command) => firstAnswer(all, (denials) => denials.command(command)),
+    path: (path, access) => firstAnswer(all, (denials) => denials.path(path, access)),
   };
 }
 
-function first<Item>(items: Iterable<Item>, ask: (item: Item) => string | undefined): string | undefined {
+function loadHost({ title, rules: readRules }: Host, caller: Caller): Denials | undefined {
+  try {
+    return readRules && applyRules(title, readRules(caller), caller);
+  } catch (error) {
+    const reason = explainUnreadableRules(title, error);
+    return reason ? { command: () => reason, path: () => reason } : undefined;
+  }
+}
+
+/** A host refuses settings that it would not start with, and then nothing is allowed. Any other fault fails open. */
+function explainUnreadableRules(title: string, error: unknown): string | undefined {
+  noteFault(`reading ${title}'s rules`, error);
+  return error instanceof PithError ? `${title}'s rules cannot be read: ${error.message}` : undefined;
+}
+
+function applyRules(title: string, rules: Rules, { cwd, env }: Caller): Denials {
+  /** A rule may name a symbolic link, or the file that it leads to. */
+  const findPathRule = (path: string, access: Access) =>
+    firstAnswer(new Set([path, realPath(path)]), (each) => rules.path?.(each, access));
+
+  function denyAction(action: GuardedAction): string | undefined {
+    if ("words" in action) {
+      const [program = "", ...args] = action.words;
+      // A rule for `rm` also covers `/bin/rm`.
+      const rule = firstAnswer(new Set([program, basename(program)]), (name) => rules.command?.([name, ...args]));
+      return rule && `${title}'s rule ${rule} denies ${basename(program)}`;
+    }
+    if (!rules.pathsBindCommands) return undefined;
+    const path = action.path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => env.HOME ?? "~");
+    const rule = findPathRule(resolve(cwd, path), action.access);
+    return rule && `${title}'s rule ${rule} denies access to ${action.path}`;
+  }
+
+  return {
+    command(command) {
+      const actions = attempt(() => parseWithTimeLimit(command, () => listGuardedActions(command)));
+      if (!actions) return `this is too involved to check by ${title}'s rules, so split it up`;
+      return firstAnswer(actions, denyAction);
+    },
+    path(path, access) {
+      try {
+        const rule = findPathRule(path, access);
+        return rule && `${title}'s rule ${rule} denies it`;
+      } catch (error) {
+        // Codex reads its settings only at the first path.
+        if (!(error instanceof PithError)) throw error;
+        return explainUnreadableRules(title, error);
+      }
+    },
+  };
+}
+
+function firstAnswer<Item>(items: Iterable<Item>, ask: (item: Item) => string | undefined): string | undefined {
   for (const item of items) {
     const answer = ask(item);
     if (answer) return answer;

@@ -11,7 +11,7 @@ import type { Host, HostFault, HostStart, ProxyAddresses, Redirection, SetupTarg
 import { pluginHook, pluginSource } from "../plugin/answers";
 import { findRival, type InstalledPlugin, pluginsIn, yieldToRivals } from "../plugin/rivals";
 import { readSettings } from "../settings-file";
-import { expandTilde, piFolder, sessionsFolder } from "./settings";
+import { expandTilde, piFolder, readPiSetting, sessionsFolder } from "./settings";
 
 const EXTENSION = "extensions/pith.js";
 
@@ -46,18 +46,17 @@ function lastUsed(env: Env): number | undefined {
 }
 
 const scopeFolder = ({ project, env }: SetupTarget) => (project ? join(project, ".pi") : piFolder(env));
-const setting = (file: string, ...path: string[]) => attempt(() => valueAt(readSettings(file), path));
 
 function faults(place: SetupTarget): HostFault[] {
   const [settings, servers] = [join(scopeFolder(place), "settings.json"), join(scopeFolder(place), "mcp.json")];
-  const entries = [setting(settings, "extensions")].flat();
+  const entries = [readPiSetting(settings, "extensions")].flat();
   const found = [`-${EXTENSION}`, `!${EXTENSION}`, "-builtin:mcp"]
     .filter((entry) => entries.includes(entry))
     .map((entry) => ({
       problem: `"${entry}" in ${settings} turns off pith's ${entry.endsWith("mcp") ? "tools" : "extension"}`,
       fix: "remove that entry",
     }));
-  const own = setting(servers, "mcpServers", "pith");
+  const own = readPiSetting(servers, "mcpServers", "pith");
   if (own && (valueAt(own, ["exposure"]) !== "direct" || valueAt(own, ["enabled"]) === false))
     found.push({ problem: `the server "pith" in ${servers} hides pith's tools`, fix: "remove that entry" });
   if (place.project && !isTrusted(place.project, piFolder(place.env)))
@@ -74,7 +73,7 @@ function foldObstacle({ env, cwd }: Where): HostFault | undefined {
 /** Those in the scope's folder, and those that its settings add, less those that they turn off. */
 function extensionsIn(scope: string, env: Env): InstalledPlugin[] {
   const entries = ["extensions", "packages"]
-    .flatMap((key) => setting(join(scope, "settings.json"), key) ?? [])
+    .flatMap((key) => readPiSetting(join(scope, "settings.json"), key) ?? [])
     .map((entry) => valueAt(entry, ["source"]) ?? entry)
     .filter((entry) => typeof entry === "string");
   const locate = (entry: string) => {
@@ -95,10 +94,10 @@ function extensionsIn(scope: string, env: Env): InstalledPlugin[] {
 /** The decision for the nearest folder counts. */
 function isTrusted(project: string, userFolder: string): boolean {
   for (const path of foldersUpFrom(realPath(project))) {
-    const decision = setting(join(userFolder, "trust.json"), path);
+    const decision = readPiSetting(join(userFolder, "trust.json"), path);
     if (typeof decision === "boolean") return decision;
   }
-  return setting(join(userFolder, "settings.json"), "defaultProjectTrust") === "always";
+  return readPiSetting(join(userFolder, "settings.json"), "defaultProjectTrust") === "always";
 }
 
 const USUAL_BASES = [

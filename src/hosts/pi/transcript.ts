@@ -4,11 +4,13 @@ import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../trans
 import { blocksAt, callPart, countAt, isSet, readModel, readTime, stringAt, textAt } from "../transcript";
 import { sessionsFolder } from "./settings";
 
-export const piTranscripts: TranscriptFormat = {
+const transcriptFormat: TranscriptFormat = {
   folders: (env) => [sessionsFolder(env)],
   recognises: (line) => stringAt(line, "type") === "message" && stringAt(line, "message", "role") !== undefined,
   reader: () => readEntry,
 };
+
+export default transcriptFormat;
 
 function readEntry(line: unknown): TranscriptEntry {
   // Early versions wrote a plain list, with neither field.

@@ -4,7 +4,8 @@ import { spawn } from "node:child_process";
 import { delimiter, dirname } from "node:path";
 import { SMALL_BYTES } from "../../digest/small";
 import { attempt } from "../../text/errors";
-import type { Activity, ToolOutput } from "../host";
+import type { ToolOutput } from "../host";
+import type { Activity } from "../transcript";
 import type { PluginAnswer, PluginQuestion } from "./questions";
 
 /** Setup defines it at the top of the installed file. */

@@ -2,7 +2,8 @@
 
 import type { Fold, History } from "../../fold/history";
 import type { FoldSituation } from "../../fold/timing";
-import type { Activity, ToolOutput } from "../host";
+import type { ToolOutput } from "../host";
+import type { Activity } from "../transcript";
 
 export interface FoldRequest {
   readonly history: History;

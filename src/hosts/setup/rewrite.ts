@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { missingPaths, realPath } from "../../system/paths";
 import { randomName, removeFile } from "../../system/private-files";
 import { attempt, errorCode, PithError } from "../../text/errors";
-import { settingsBytes } from "../settings-file";
+import { readSettingsBytes } from "../settings-file";
 
 /** `undefined` stands for no file. */
 export interface Rewrite {
@@ -16,7 +16,7 @@ export interface Rewrite {
 }
 
 export function readSettingsText(file: string): string | undefined {
-  const bytes = settingsBytes(file);
+  const bytes = readSettingsBytes(file);
   if (bytes && !isUtf8(bytes)) throw new PithError("refused", `${file} is not UTF-8; save it as that and try again`);
   return bytes?.toString();
 }

@@ -11,7 +11,7 @@ import { suggestNames } from "../../text/nearest";
 import { valueAt } from "../../text/values";
 import { HOSTS } from "../all";
 import type { Host, SetupChange, SetupTarget } from "../host";
-import { settingsBytes } from "../settings-file";
+import { readSettingsBytes } from "../settings-file";
 import { parseDocument } from "./edit/document";
 import { checkChange, revertEntry } from "./entries";
 import { planPart, type SetupPlan } from "./plan";
@@ -144,7 +144,7 @@ function planProfiles(choice: ProfileChoice | undefined, place: SetupTarget): Se
   const plan = planPart({ name: PROFILES_PART, project }, choice ? profileChanges(choice, file, place) : [], place);
   if (!project) return plan;
 
-  const bytes = settingsBytes(file);
+  const bytes = readSettingsBytes(file);
   const wasTrusted = !bytes || isTrusted(env, file, bytes);
   if (choice && !wasTrusted)
     throw new PithError("refused", `${file} is not trusted; read it, then run pith pack trust`);
@@ -155,7 +155,7 @@ function planProfiles(choice: ProfileChoice | undefined, place: SetupTarget): Se
       const { created } = readRecord(env);
       const target = realPath(file);
       plan.carryOut(choice ? [notes] : []);
-      const written = settingsBytes(file);
+      const written = readSettingsBytes(file);
       if (written && wasTrusted) trust(env, file, written);
       if (written) return;
       revoke(env, target);

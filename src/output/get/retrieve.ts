@@ -1,7 +1,7 @@
 import { detectHost } from "../../hosts/calling-host";
 import { addToLedger } from "../../store/ledger";
 import { type Store, writableStore } from "../../store/location";
-import type { Env } from "../../system/env";
+import type { Context } from "../../system/context";
 import { loadSettings, type Settings } from "../../system/settings";
 import { PithError } from "../../text/errors";
 import { CHARACTERS_PER_TOKEN, fitsBudget } from "../../text/page";
@@ -31,13 +31,7 @@ type Outcome =
 
 export type GetResult = { readonly handle: string } & Outcome;
 
-interface GetCaller extends RawReceiver {
-  readonly cwd: string;
-  readonly env: Env;
-  readonly host?: string;
-  /** The model is not shown this answer, so the ledger must not count it. */
-  readonly keepsAccount?: boolean;
-}
+type GetCaller = RawReceiver & Pick<Context, "cwd" | "env" | "host" | "keepsAccount">;
 
 /** Answers one request, and notes it in the ledger. */
 export async function retrieve(request: GetRequest, caller: GetCaller): Promise<GetResult> {

@@ -2,52 +2,28 @@
 // Otherwise a record would call a failed push done, and quote an envelope or an error as a file's text.
 
 import type { Call, Result } from "../../fold/history";
-import { CODEX_STATUS } from "../../fold/outcomes";
 import { toolKind } from "../../fold/tools";
-import { SHELL_STATUS, UNTRUSTED } from "../../hosts/gemini/hook";
+import { SHELL_STATUS, UNTRUSTED_TAG } from "../../hosts/gemini/wrapper";
+import { OUTPUT_UNWRAPPERS } from "../../hosts/wrapper.built";
 import { attempt } from "../../text/errors";
 import type { RequestResult } from "../conversation";
 import { BodyCursor } from "./body-cursor";
 import { commandEnvelope, isScript } from "./code-mode";
 
-const FAILURE = /^(?:(?:Exit code:|Process exited with code) -?[1-9]|Script failed)/m;
-
-/** What a host writes around a tool's output is no part of its text, and stays when that is replaced. */
-export const insideHostWrapper = (result: RequestResult): RequestResult =>
-  belowStatus(result) ?? insideTag(result) ?? result;
-
-function belowStatus(result: RequestResult): RequestResult | undefined {
-  const [status] = result.text.match(CODEX_STATUS) ?? [];
-  if (!status) return undefined;
-  const isError = result.isError || FAILURE.test(status);
-  return narrow({ ...result, isError }, result.text.slice(status.length), (text) => status + text);
-}
-
-/** Gemini CLI tells the model not to obey what is inside a tag. An image would stand outside it. */
-function insideTag(result: RequestResult): RequestResult | undefined {
-  const [, tag, content] = result.text.match(UNTRUSTED) ?? [];
-  if (content === undefined) return undefined;
-  const [before = ""] = content.match(/^Output: /) ?? [];
-  const [after = ""] = content.match(SHELL_STATUS) ?? [];
-  const inert = (text: string) => text.replace(/<(\/untrusted_context)>/gi, "&lt;$1&gt;");
-  return narrow(
-    { ...result, isError: result.isError || /Exit Code: -?[1-9]/.test(after), withImages: undefined },
-    content.slice(before.length, content.length - after.length),
-    (text) => `${tag}\n${before}${inert(text)}${after}\n</untrusted_context>`,
-  );
-}
-
-function narrow(
-  { isError, withText, withImages }: RequestResult,
-  inside: string,
-  frame: (text: string) => string,
-): RequestResult {
-  return {
-    text: inside,
-    isError,
-    withText: (text) => withText(frame(text)),
-    withImages: withImages && ((text, pngs) => withImages(frame(text), pngs)),
-  };
+/** Narrows a result to the tool's own output. What a host wrote around that stays when the output is replaced. */
+export function insideHostWrapper(result: RequestResult): RequestResult {
+  const { withText, withImages } = result;
+  for (const unwrap of OUTPUT_UNWRAPPERS.values()) {
+    const output = unwrap(result.text);
+    if (!output) continue;
+    return {
+      text: output.text,
+      isError: result.isError || output.isError,
+      withText: (text) => withText(output.wrap(text)),
+      withImages: output.allowsImages && withImages ? (text, pngs) => withImages(output.wrap(text), pngs) : undefined,
+    };
+  }
+  return result;
 }
 
 const SCRIPT_COMPLETED = /^Script completed\nWall time .*\nOutput:\n+/;
@@ -113,7 +89,7 @@ function fromMetadata(text: string): Opened | undefined {
 
 /** A command that was killed, or that left jobs behind, keeps the lines that say so. */
 function fromTag(text: string): Opened | undefined {
-  const content = UNTRUSTED.exec(text)?.[2] ?? text;
+  const content = UNTRUSTED_TAG.exec(text)?.[2] ?? text;
   const [status] = (content.startsWith("Output: ") && SHELL_STATUS.exec(content)) || [];
   if (!status || /Signal|Background/.test(status)) return undefined;
   const exit = Number(/Exit Code: (-?\d+)/.exec(status)?.[1] ?? 0);

@@ -1,7 +1,9 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { TRANSCRIPT_FORMATS } from "../../hosts/activity";
-import type { TranscriptEntry } from "../../hosts/transcript";
+import { findTranscriptReader } from "../../hosts/activity";
+import { checkPath, pathFilter } from "../../hosts/permissions/guard";
+import type { TranscriptReader } from "../../hosts/transcript";
+import { TRANSCRIPT_FORMATS } from "../../hosts/transcript.built";
 import type { Context } from "../../system/context";
 import { jsonLines } from "../../system/input";
 import { isFolder, realPath } from "../../system/paths";
@@ -18,7 +20,8 @@ export { whatIfText } from "../terminal";
 
 /** Replays the named files and folders, or else every transcript of the user's. It stores nothing. */
 export function whatIf(names: readonly string[], context: Context): WhatIf {
-  const files = findTranscripts(names, context);
+  for (const name of names) checkPath(name, "read", context);
+  const files = findTranscripts(names, context).filter(pathFilter(context));
   const measure = createMeasurer(context);
   const tally = new ReplayTotals();
   const counts = { transcripts: 0, compactions: 0, skippedLines: 0 };
@@ -46,10 +49,10 @@ export function whatIf(names: readonly string[], context: Context): WhatIf {
 
 function read(file: string, cwd: string, measure: PieceMeasurer): { tree: TranscriptTree; damaged: number } {
   const tree = new TranscriptTree(measure);
-  let entryOf: ((line: unknown) => TranscriptEntry | undefined) | undefined;
+  let entryOf: TranscriptReader | undefined;
   let damaged = 0;
   for (const line of jsonLines(file, cwd)) {
-    entryOf ??= TRANSCRIPT_FORMATS.find((format) => format.recognises(line))?.reader();
+    entryOf ??= findTranscriptReader(line);
     try {
       const entry = entryOf?.(line);
       if (entry) tree.add(entry);
@@ -61,7 +64,7 @@ function read(file: string, cwd: string, measure: PieceMeasurer): { tree: Transc
   return { tree, damaged: entryOf ? damaged : 0 };
 }
 
-const usualFolders = ({ env }: Context) => TRANSCRIPT_FORMATS.flatMap((format) => format.folders(env));
+const usualFolders = ({ env }: Context) => [...TRANSCRIPT_FORMATS.values()].flatMap((format) => format.folders(env));
 
 /** Each file once. A folder stands for the transcripts below it, and no name at all for those of every host. */
 function findTranscripts(names: readonly string[], context: Context): string[] {

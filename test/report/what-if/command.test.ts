@@ -31,6 +31,20 @@ test("a file that is named twice, or through its folder, counts once", () => {
   expect(JSON.parse(stdout)).toMatchObject({ transcripts: 1, requests: 3, skippedFiles: [] });
 });
 
+test("a transcript that the host's rules deny is refused by name, and left out of a folder", () => {
+  const box = sandbox({ CLAUDECODE: "1" });
+  box.write(".claude/settings.json", JSON.stringify({ permissions: { deny: ["Read(secret.jsonl)"] } }));
+  box.write("logs/open.jsonl", jsonl(conversation(2)));
+  box.write("logs/secret.jsonl", jsonl(conversation(5)));
+  expect(box.pith(["report", "--what-if", "logs/secret.jsonl"])).toMatchObject({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringContaining("cannot read logs/secret.jsonl: Claude Code's rule Read(secret.jsonl) denies it"),
+  });
+  const { stdout } = box.pith(["report", "--json", "--what-if", "logs"]);
+  expect(JSON.parse(stdout)).toMatchObject({ transcripts: 1, requests: 3, skippedFiles: [] });
+});
+
 test("names from a transcript stay text", () => {
   const box = sandbox();
   const name = "<script>\u001b[2J";

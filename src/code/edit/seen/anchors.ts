@@ -1,5 +1,6 @@
 // Gives a file's text its anchor, and notes who was shown which of its lines.
 
+import { listSessionIds } from "../../../hosts/calling-host";
 import { type AnchorSnapshot, noteReading, saveAnchorSnapshot } from "../../../store/anchors";
 import type { Context } from "../../../system/context";
 import { sha256 } from "../../../text/hash";
@@ -9,8 +10,6 @@ import { HUGE_BYTES } from "../../source";
 type Reader = Pick<Context, "env" | "connection">;
 
 const MOST_CHARACTERS = 4 * HUGE_BYTES;
-/** An agent that another has started inherits that one's variable too, so all of them count. */
-const SESSION_VARIABLES = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID"];
 
 /** Stores a file's text under a short name, by which an edit can point at its lines. `path` is absolute. */
 export function saveAnchor(source: AnchorSnapshot, { env }: Reader): string | undefined {
@@ -35,6 +34,6 @@ export function noteSeen(
 
 /** A short name for the agent that is calling, or an empty one where nothing tells. */
 export function identifyReader({ env, connection = "" }: Reader): string {
-  const session = SESSION_VARIABLES.map((name) => env[name] ?? "").join("") || connection;
+  const session = listSessionIds(env).join("") || connection;
   return session && sha256(session).slice(0, 8);
 }

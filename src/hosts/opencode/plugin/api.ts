@@ -1,6 +1,6 @@
 // What the plugin asks of opencode's own API. opencode keeps its conversations in a database of its own.
 
-import type { Activity } from "../../host";
+import type { Activity } from "../../transcript";
 import type { OpencodeMessage } from "./messages";
 
 interface Response<T> {

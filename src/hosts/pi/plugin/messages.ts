@@ -2,6 +2,7 @@
 
 import { type Attachment, type Call, FOLD_TOOL, type Fold, type Message, type Turn } from "../../../fold/history";
 import { attempt } from "../../../text/errors";
+import { valueAt } from "../../../text/values";
 import { joinTextBlocks } from "../../plugin/client";
 import type { HistoryForm, HostReply, HostTranslation } from "../../plugin/folding";
 import { inSummaryPieces, type ProviderFailure, placeholderSignature } from "../../plugin/providers";
@@ -181,7 +182,8 @@ function withoutBoundReasoning(message: PiMessage): PiMessage {
     if (block.type === "thinking") return PLAIN_REASONING.test(block.thinkingSignature ?? "") ? [block] : [];
     if (block.type === "toolCall")
       return [{ ...block, id: withoutItemId(block.id), thoughtSignature: placeholderSignature(message.model ?? "") }];
-    const phase: unknown = attempt(() => JSON.parse(block.textSignature ?? "").phase);
+    const signature: unknown = attempt(() => JSON.parse(block.textSignature ?? ""));
+    const phase = valueAt(signature, ["phase"]);
     return [{ ...block, textSignature: phase ? JSON.stringify({ v: 1, id: "", phase }) : undefined }];
   });
   return { ...message, content };

@@ -5,7 +5,7 @@ import { isTable, valueAt } from "../../../text/values";
 import { isToml, parseSettings } from "../../settings-file";
 import { editJson, offsetInJson } from "./json";
 import { isSameValue, type KeyPath, withoutEmpty, withValue } from "./key-paths";
-import { offsetInToml, tomlEdits } from "./toml";
+import { appendToToml, offsetInToml, patchToml } from "./toml";
 
 const BOM = "\ufeff";
 const bodyOf = (text: string) => (text.startsWith(BOM) ? text.slice(1) : text);
@@ -19,16 +19,13 @@ export function editDocument(file: string, text: string, path: KeyPath, value: u
   // In TOML, a table that no header names goes with its last member.
   const meaning = (settings: unknown) => (isToml(file) ? withoutEmpty(settings, path) : settings);
   const expected = meaning(withValue(parseSettings(file, body), path, value));
-  const ways = isToml(file) ? tomlEdits(body, path, value, eol) : [() => editJson(body, path, value, eol)];
-  const firstSound = () => {
-    for (const way of ways) {
-      const edited = attempt(way);
-      if (edited !== undefined && attempt(() => isSameValue(meaning(parseSettings(file, edited)), expected)))
-        return edited;
-    }
-    return undefined;
-  };
-  const edited = isToml(file) ? attempt(() => parseWithTimeLimit(body, firstSound)) : firstSound();
+  const ifRight = (edit: typeof editJson) =>
+    attempt(() => {
+      const result = edit(body, path, value, eol);
+      return isSameValue(meaning(parseSettings(file, result)), expected) ? result : undefined;
+    });
+  const editToml = () => (value === undefined ? undefined : ifRight(appendToToml)) ?? ifRight(patchToml);
+  const edited = isToml(file) ? attempt(() => parseWithTimeLimit(body, editToml)) : ifRight(editJson);
   if (edited !== undefined) return (body === text ? "" : BOM) + edited;
   throw new PithError(
     "refused",
