@@ -32,14 +32,16 @@ import type {
   storeUnpin,
   storeVerify,
 } from "./commands/ops/store";
-import { POLICY_NAMES, type Policy } from "./proxy/policies";
-import { type ModelRequest, type Transformed, transformRequest as transform } from "./proxy/transform" with {
-  load: "lazy",
-};
+import type { Policy } from "./proxy/policies";
+import {
+  type ModelRequest,
+  parsePolicyName,
+  type Transformed,
+  transformRequest as transform,
+} from "./proxy/transform" with { load: "lazy" };
 import { type Context, workingFolder } from "./system/context";
 import type { Env } from "./system/env";
 import { PithError } from "./text/errors";
-import { suggestNames } from "./text/nearest";
 
 export type { DoctorResult } from "./commands/doctor/doctor";
 export type { AskResult } from "./commands/ops/ask";
@@ -191,10 +193,7 @@ export function transformRequest(
   if (typeof request.path !== "string" || typeof request.body !== "string") {
     throw new PithError("usage", "path and body must be text; pass the request through JSON.stringify");
   }
-  const unknown = policies?.find((policy) => !POLICY_NAMES.includes(policy));
-  if (unknown !== undefined)
-    throw new PithError("usage", `unknown policy ${unknown}; ${suggestNames(unknown, POLICY_NAMES)}`);
-  return transform(request, { policies }, buildContext(options));
+  return transform(request, { policies: policies?.map(parsePolicyName) }, buildContext(options));
 }
 
 export const fold = {

@@ -26,7 +26,7 @@ export async function relayRequest(request: Request, response: ServerResponse, c
   const text = endpoint && decodeRequest(request.body, request.headers["content-encoding"]);
   let sent = text === undefined ? undefined : transform(request, text, context);
   // A count is not billed.
-  const wire = endpoint?.purpose === "count" ? undefined : endpoint?.wire;
+  const wire = endpoint?.purpose === "count" ? undefined : endpoint?.format;
   const note = (status: number | undefined, reply?: Reply) =>
     wire && noteRequest({ wire, sent, status, reply }, context);
   const leaving = new AbortController();

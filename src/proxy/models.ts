@@ -23,7 +23,7 @@ export interface ModelFacts {
 const known = new WeakMap<Env, { own: Map<string, Partial<Prices>>; facts: Map<string, ModelFacts> }>();
 
 /** The user's file is read once, and each model is looked up once, since a report asks for every request. */
-export function modelFacts(model: string, env: Env): ModelFacts {
+export function lookUpModel(model: string, env: Env): ModelFacts {
   const memo = known.get(env) ?? { own: pricesOfUser(env), facts: new Map<string, ModelFacts>() };
   known.set(env, memo);
   const facts = memo.facts.get(model) ?? {

@@ -6,20 +6,22 @@ import { noteFoldUse, withdrawFold } from "../folding/fold";
 import type { PolicyOutcome } from "../store/ledger";
 import { writableStore } from "../store/location";
 import { clip } from "../text/clip";
-import { attempt } from "../text/errors";
+import { attempt, noteFault } from "../text/errors";
 import { applyJsonEdits } from "../text/json-edits";
 import { sumBy } from "../text/lists";
 import { redact } from "../text/redact";
 import { BodyCursor } from "./formats/body-cursor";
 import { type RequestForm, type RequestPlan, savePlan, withFold } from "./plan";
-import type { Policy } from "./policies";
-import { latchedClearing } from "./policies/evict/provider-clearing";
+import { askToKeepClearing } from "./policies/evict/provider-clearing";
+import { firstKeptTurn, isSeenByFold } from "./policies/fold";
+import type { PolicyResult } from "./policies/policy";
 import type { SavedChange } from "./saved-changes";
 
 export interface Transformed {
   readonly body: string;
   /** To add, or to replace those of the same name. */
   readonly headers: Record<string, string>;
+  /** The name of the provider's format, such as `anthropic`. */
   readonly wire?: string;
   readonly model?: string;
   readonly outcomes: PolicyOutcome[];
@@ -34,7 +36,7 @@ export interface Transformed {
   afterReply(status: number, errorBody?: string): Transformed | undefined;
 }
 
-interface Try {
+interface RequestTry {
   readonly plan: RequestPlan;
   readonly form: RequestForm;
   /** The folds that this try does without, newest first, and the error that the first of them met. */
@@ -42,78 +44,95 @@ interface Try {
   readonly isRetry?: boolean;
 }
 
-/** These speak of the account or the moment, and not of the body. */
-const NO_REJECTIONS = [401, 402, 403, 407, 408, 429];
+/** These statuses speak of the account or the moment, and not of the body. */
+const NOT_ABOUT_BODY = [401, 402, 403, 407, 408, 429];
 const TOO_LONG =
   /prompt is too long|context[_ ](?:length|window|limit)|maximum (?:number of tokens|prompt length)|too many (?:input )?tokens|request_too_large/i;
+/** The provider finds that some reasoning was written after another history than the one that it was sent. */
 const BROKEN_BINDING = /signature|bound to a different|encrypted[_ ]content/i;
 
-export const isRejection = (status: number): boolean =>
-  status >= 400 && status < 500 && !NO_REJECTIONS.includes(status);
+/** Whether a status says that the provider will not take this body. */
+export function isRejection(status: number): boolean {
+  return status >= 400 && status < 500 && !NOT_ABOUT_BODY.includes(status);
+}
 
-export const firstTry = (plan: RequestPlan): Transformed => requestFor({ plan, form: plan.form });
+export function prepareFirstTry(plan: RequestPlan): Transformed {
+  return prepareTry({ plan, form: plan.form });
+}
 
-function requestFor(current: Try): Transformed {
+function prepareTry(current: RequestTry): Transformed {
   const { plan, form } = current;
-  const { latch, verdicts, folding, wire, conversation } = plan;
+  const { saved, results, folding } = plan;
   // A fold leaves nothing that is old enough to have been cleared.
-  const mayClear = wire.name === "anthropic" && !form.fold && !form.isClearingRefused;
-  const clearing = mayClear ? latchedClearing(plan, plan.parsed, plan.headers) : undefined;
+  const clearing = form.fold || form.isClearingRefused ? undefined : askToKeepClearing(plan);
   const body = applyJsonEdits(plan.body, [
-    ...latch.edits(),
-    ...[...verdicts.values()].flatMap(({ edits = [] }) => edits),
-    ...(folding.transcript?.editsFor(form.fold, form.unsignedBefore ?? 0) ?? []),
+    ...saved.edits(),
+    ...[...results.values()].flatMap(({ edits = [] }) => edits),
+    ...(folding.requestHistory?.editsFor(form.fold, form.unsignedBefore ?? 0) ?? []),
     ...(clearing ? [clearing.edit] : []),
   ]);
-  const involved = new Set([...verdicts.keys(), ...latch.changes.map(({ policy }) => policy)]);
 
   function afterReply(status: number, errorBody = ""): Transformed | undefined {
-    if (status >= 200 && status < 300) accept(current);
-    if (!isRejection(status)) return undefined;
-    for (const next of triesAfter(current, status, errorBody, clearing !== undefined)) {
-      const request = requestFor(next);
-      if (request.body !== body) return request;
+    try {
+      if (status >= 200 && status < 300) noteAccepted(current);
+      if (!isRejection(status)) return undefined;
+      for (const next of listRemedies(current, status, errorBody, clearing !== undefined)) {
+        const request = prepareTry(next);
+        if (request.body !== body) return request;
+      }
+    } catch (error) {
+      noteFault("the proxy's answer to a reply", error);
     }
     return undefined;
   }
   return {
     body,
     headers: clearing?.headers ?? {},
-    wire: wire.name,
-    model: conversation.model,
-    outcomes: [...involved].map((policy) => outcomeOf(policy, current)),
+    wire: plan.format.name,
+    model: plan.conversation.model,
+    outcomes: listInvolvedPolicies(plan).map((policy) => describeOutcome(policy, current)),
     ...(folding.notice && !current.rejected && { notice: folding.notice }),
     ...(clearing && { asksToClear: true }),
-    afterReply: (status, errorBody) => attempt(() => afterReply(status, errorBody)),
+    afterReply,
   };
 }
 
-/** The remedies for a rejection, the mildest first. */
-function* triesAfter(current: Try, status: number, errorBody: string, asksToClear: boolean): Generator<Try> {
+/** The tries that may mend a rejection, the mildest first. */
+function* listRemedies(
+  current: RequestTry,
+  status: number,
+  error: string,
+  asksToClear: boolean,
+): Generator<RequestTry> {
   const { plan, form, rejected } = current;
   const { folding } = plan;
   const retry = { ...current, isRetry: true };
   // To take a change back would only make it longer. If no fold helps, the host sees the error, and compacts.
-  if (status === 413 || TOO_LONG.test(errorBody)) {
+  if (status === 413 || TOO_LONG.test(error)) {
     const urgent = rejected ? undefined : folding.foldUrgently();
     if (!urgent) return;
-    const verdicts = new Map(plan.verdicts).set("fold", urgent.verdict);
-    return yield { ...retry, plan: { ...plan, folding: urgent, verdicts }, form: { ...form, fold: urgent.fold } };
+    const folded = { ...plan, folding: urgent.folding, results: new Map(plan.results).set("fold", urgent) };
+    yield { ...retry, plan: folded, form: { ...form, fold: urgent.folding.fold } };
+    return;
   }
-  // The reasoning may be bound to a fold or a view that the store has lost.
-  if (BROKEN_BINDING.test(errorBody)) yield { ...retry, form: { ...form, unsignedBefore: folding.turnCount } };
+  // The reasoning may be bound to a fold or a view that the store has lost, so all of it goes.
+  if (BROKEN_BINDING.test(error)) yield { ...retry, form: { ...form, unsignedBefore: folding.turnCount } };
   if (form.fold) {
-    // The fold before it has worked, and spares the window. If that is rejected too, all of them go.
+    // First go back to the fold before, which has worked and spares the window. If that is rejected too, all of them go.
     const folds = [...(rejected?.folds ?? []), form.fold];
     let earlier = folding.foldBefore(form.fold);
-    for (; rejected && earlier; earlier = folding.foldBefore(earlier)) folds.push(earlier);
-    const cause = rejected?.cause ?? `the provider answered ${status}: ${messageIn(errorBody)}`;
+    while (rejected && earlier) {
+      folds.push(earlier);
+      earlier = folding.foldBefore(earlier);
+    }
+    const cause = rejected?.cause ?? `the provider answered ${status}: ${readErrorMessage(error)}`;
     yield { ...retry, form: withFold(form, earlier, folding), rejected: { folds, cause } };
   }
   if (asksToClear) yield { ...retry, form: { ...form, isClearingRefused: true } };
 }
 
-function accept({ plan, form, rejected, isRetry }: Try): void {
+/** Books the use of the fold. After a retry, gives up for good what the accepted try did without. */
+function noteAccepted({ plan, form, rejected, isRetry }: RequestTry): void {
   const { purpose, context } = plan;
   if (purpose !== "count" && form.fold) noteFoldUse(form.fold.index, 1, context);
   // Another endpoint may have other rules, so its rejection says nothing of the conversation's next request.
@@ -123,30 +142,40 @@ function accept({ plan, form, rejected, isRetry }: Try): void {
   if (store) savePlan(plan, store, form);
 }
 
-/** For the ledger. An error can quote the request, so it is kept short and masked. */
-function messageIn(errorBody: string): string {
+/** The provider's message, for the ledger. An error can quote the request, so it is kept short and masked. */
+function readErrorMessage(errorBody: string): string {
   const parsed = BodyCursor.of(attempt(() => JSON.parse(errorBody)));
   const message = (parsed.items[0] ?? parsed).get("error").get("message").text ?? errorBody;
   return clip(redact(message).replace(/\s+/g, " ").trim(), 200);
 }
 
-function outcomeOf(policy: Policy, { plan, form, rejected }: Try): PolicyOutcome {
-  const { latch, conversation, folding } = plan;
-  const verdict = policy === "fold" && rejected ? { declined: "withdrawn" } : (plan.verdicts.get(policy) ?? {});
-  const firstSent = form.fold ? conversation.turns.length - (folding.turnCount - form.fold.keptFrom) : 0;
-  // Only the provider knows what it cleared. What a fold took away is the fold's saving, but for what a view left out.
-  const counts = (change: SavedChange) =>
-    change.policy === policy && !change.isByProvider && (policy === "digest" || change.turn >= firstSent);
-  const saved = (changes: readonly SavedChange[]) => sumBy(changes, (change) => change.savedTokens);
-  const added = latch.added.filter(counts);
-  const unseen = added.filter(({ turn }) => turn === conversation.turns.length - 1);
-  const handles = added.length > 0 ? added.flatMap((change) => change.handles) : verdict.handles;
-  const savedTokens = policy === "fold" ? form.fold?.savedTokens : verdict.savedTokens;
+/** The policies that are on, and those whose earlier changes the request still carries. */
+function listInvolvedPolicies({ policies, folding, saved }: RequestPlan): string[] {
+  return [...new Set([...policies, ...(folding.fold ? ["fold"] : []), ...saved.changes.map(({ policy }) => policy)])];
+}
+
+/** What one policy did to this try, for the ledger. */
+function describeOutcome(policy: string, { plan, form, rejected }: RequestTry): PolicyOutcome {
+  const { saved, folding } = plan;
+  const turnCount = plan.conversation.turns.length;
+  let result: PolicyResult = plan.results.get(policy) ?? {};
+  // The plan's fold is that of the first try, which a later try may do without.
+  if (policy === "fold")
+    result = { ...(rejected ? { declined: "withdrawn" } : result), savedTokens: form.fold?.savedTokens };
+
+  // Only the provider knows what it cleared. A folded turn is the fold's saving, less what was gone before the fold saw it.
+  const firstSent = form.fold ? firstKeptTurn(form.fold, folding, turnCount) : 0;
+  const isItsSaving = (change: SavedChange) =>
+    change.policy === policy && !change.isByProvider && (change.turn >= firstSent || isSeenByFold(change));
+  const sumSaved = (changes: readonly SavedChange[]) => sumBy(changes, (change) => change.savedTokens);
+  const added = saved.added.filter(isItsSaving);
+  const unseen = added.filter(({ turn }) => turn === turnCount - 1);
+  const handles = added.length > 0 ? added.flatMap((change) => change.handles) : result.handles;
   return {
     policy,
-    savedTokens: savedTokens ?? saved(latch.changes.filter(counts)),
-    ...(unseen.length > 0 && { unseenTokens: saved(unseen) }),
-    ...(verdict.reboughtTokens ? { reboughtTokens: verdict.reboughtTokens } : {}),
-    ...(handles ? { handles } : { declined: verdict.declined }),
+    savedTokens: result.savedTokens ?? sumSaved(saved.changes.filter(isItsSaving)),
+    ...(unseen.length > 0 && { unseenTokens: sumSaved(unseen) }),
+    ...(result.reboughtTokens ? { reboughtTokens: result.reboughtTokens } : {}),
+    ...(handles ? { handles } : { declined: result.declined }),
   };
 }

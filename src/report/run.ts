@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { checkPath } from "../hosts/permissions/guard";
-import { loadOwnPrices, modelFacts } from "../proxy/models";
+import { loadOwnPrices, lookUpModel } from "../proxy/models";
 import type { LedgerLine } from "../store/ledger";
 import { readLedger } from "../store/ledger-reader";
 import { listStores, type Store } from "../store/location";
@@ -17,7 +17,7 @@ import type { Pricing } from "./request-effects";
 export function reportOnLedger(context: Context): Report {
   const known = new Map<string, ReturnType<Pricing>>();
   return buildReport(readLedgers(listStores(context)), (model) => {
-    const facts = known.get(model) ?? modelFacts(model, context.env);
+    const facts = known.get(model) ?? lookUpModel(model, context.env);
     known.set(model, facts);
     return facts;
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadOwnPrices, modelFacts } from "../../src/proxy/models";
+import { loadOwnPrices, lookUpModel } from "../../src/proxy/models";
 import { sandbox } from "../support/sandbox";
 
 function withPrices(content: string | Buffer) {
@@ -16,7 +16,7 @@ test.each([
   "anthropic/claude-opus-4.5",
   "us.anthropic.claude-opus-4-5-20251101-v1:0",
 ])("%s has one price under every spelling", (model) => {
-  expect(modelFacts(model, {})).toEqual({
+  expect(lookUpModel(model, {})).toEqual({
     prices: { input: 5, cacheRead: 0.5, cacheWrite: 6.25, longCacheWrite: 10, output: 25 },
     isPriceKnown: true,
     cacheSeconds: 300,
@@ -34,19 +34,22 @@ test.each([
   ["models/gemini-4-argon", { input: 4, cacheRead: 0.2, cacheWrite: 4, output: 20 }],
   ["gemini-3.1-pro-preview-customtools", { input: 2, cacheRead: 0.2, output: 12 }],
 ])("the cache of %s is not priced by the usual ratios", (model, prices) => {
-  expect(modelFacts(model, {}).prices).toMatchObject(prices);
+  expect(lookUpModel(model, {}).prices).toMatchObject(prices);
 });
 
 test("a new version has its family's newest ratios, and dollars only once the user gives its input price", () => {
-  expect(modelFacts("claude-opus-6", {})).toMatchObject({ isPriceKnown: false, prices: { input: 1, cacheRead: 0.05 } });
-  expect(modelFacts("claude-opus-6", withPrices("[claude-opus-6]\ninput = 2").env)).toMatchObject({
+  expect(lookUpModel("claude-opus-6", {})).toMatchObject({
+    isPriceKnown: false,
+    prices: { input: 1, cacheRead: 0.05 },
+  });
+  expect(lookUpModel("claude-opus-6", withPrices("[claude-opus-6]\ninput = 2").env)).toMatchObject({
     isPriceKnown: true,
     prices: { input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 },
   });
 });
 
 test.each(["claude-opus-4-9", "gpt-5-pro", "constructor", ""])("%j does not borrow a price", (model) => {
-  expect(modelFacts(model, {})).toMatchObject({ isPriceKnown: false, prices: { input: 1, cacheRead: 0.1 } });
+  expect(lookUpModel(model, {})).toMatchObject({ isPriceKnown: false, prices: { input: 1, cacheRead: 0.1 } });
 });
 
 test.each([
@@ -63,7 +66,7 @@ test.each([
   ["claude-3-7-sonnet-latest", false],
   ["gpt-6.2-sol", false],
 ])("whether %s binds its reasoning: %s", (model, binds) => {
-  expect(modelFacts(model, {}).bindsReasoning).toBe(binds);
+  expect(lookUpModel(model, {}).bindsReasoning).toBe(binds);
 });
 
 const OWN = "[claude-opus-5]\ncache_read = 0.3\n\n[local-1.5]\ninput = 2\noutput = 3";
@@ -74,8 +77,8 @@ test.each([
   ["in UTF-16", Buffer.from(`\ufeff${OWN}`, "utf16le")],
 ])("the user's prices, %s, correct a model and add one", (_, content) => {
   const { env } = withPrices(content);
-  expect(modelFacts("claude-opus-5", env).prices).toMatchObject({ input: 5, cacheRead: 0.3, output: 25 });
-  expect(modelFacts("local-1.5", env)).toMatchObject({
+  expect(lookUpModel("claude-opus-5", env).prices).toMatchObject({ input: 5, cacheRead: 0.3, output: 25 });
+  expect(lookUpModel("local-1.5", env)).toMatchObject({
     isPriceKnown: true,
     prices: { input: 2, cacheRead: 0.2, output: 3 },
   });
@@ -90,7 +93,7 @@ test.each([
 ])("a fault in %j is named, and the list price stands", (content, problem) => {
   const { env } = withPrices(content);
   expect(loadOwnPrices(env).problems).toEqual([expect.stringContaining(problem)]);
-  expect(modelFacts("claude-opus-5", env).prices.input).toBe(5);
+  expect(lookUpModel("claude-opus-5", env).prices.input).toBe(5);
 });
 
 test("doctor names a fault in the prices", () => {

@@ -4,13 +4,13 @@ import { once } from "node:events";
 import * as v from "valibot";
 import { checkCommand } from "../../hosts/permissions/guard";
 import { findHostByProgram, foldsByItself, runBehindProxy } from "../../proxy/launch";
-import { DEFAULT_POLICIES, POLICY_NAMES, type Policy } from "../../proxy/policies";
+import { DEFAULT_POLICIES, POLICY_NAMES } from "../../proxy/policies";
 import { startProxy } from "../../proxy/server";
+import { parsePolicyName } from "../../proxy/transform";
 import { parseBaseUrl } from "../../proxy/upstream";
 import { isSwitchedOff } from "../../system/env";
 import { isInDoubt, loadSettings } from "../../system/settings";
 import { PithError } from "../../text/errors";
-import { suggestNames } from "../../text/nearest";
 import { COMMAND_WORDS, defineOperation, field, text, wholeNumber } from "./operation";
 
 const USUAL_PORT = 7484;
@@ -46,7 +46,7 @@ export const proxyCommand = defineOperation({
       );
     const chosen = flags.upstream ?? settings.upstream;
     const upstream = chosen === undefined ? undefined : parseBaseUrl(chosen, "--upstream");
-    const named = (flags.policies?.split(",") ?? settings.policies)?.map(policyNamed);
+    const named = (flags.policies?.split(",") ?? settings.policies)?.map((name) => parsePolicyName(name.trim()));
     if (named?.includes("none") && named.some((name) => name !== "none"))
       throw new PithError("usage", "the policy none goes with no other; give it alone, or leave it out");
     const policies = isSwitchedOff(context.env) ? (["none"] as const) : named;
@@ -85,9 +85,3 @@ export const proxyCommand = defineOperation({
 
 const howToFold = (agent: string) =>
   `to fold ${agent}'s old turns, add --policies digest,fold; its reasoning is then bound to the fold, so the conversation can go on only through the proxy`;
-
-function policyNamed(name: string): Policy {
-  const policy = POLICY_NAMES.find((each) => each === name.trim());
-  if (policy) return policy;
-  throw new PithError("usage", `unknown policy ${JSON.stringify(name)}; ${suggestNames(name, POLICY_NAMES)}`);
-}

@@ -6,7 +6,7 @@ import { applyJsonEdits } from "../../text/json-edits";
 import { BodyCursor } from "./body-cursor";
 
 /** Some output in a result, and the way to put other text in its place. */
-export interface Printed {
+export interface PrintedOutput {
   readonly text: string;
   readonly command?: string;
   readonly exit?: number;
@@ -21,11 +21,11 @@ const PRINTS_OUTPUT = /^(?:text\(\(awaitRUN\)\.output\)|(?:const|let|var)(\w+)=a
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r", "\n": "" };
 
 /** `wait` gives the rest of what a script prints. */
-export const isScript = ({ tool, input }: { readonly tool: string; readonly input: unknown }): boolean =>
+export const isCodeModeScript = ({ tool, input }: { readonly tool: string; readonly input: unknown }): boolean =>
   (tool === "exec" && typeof input === "string") || (tool === "wait" && "cell_id" in Object(input));
 
 /** A script's result as its parts, which a line break joins. Only a command's own output names its `command`. */
-export function printedByScript(script: unknown, result: string): Printed[] {
+export function splitScriptResult(script: unknown, result: string): PrintedOutput[] {
   const read = typeof script === "string" ? commandsIn(script) : undefined;
   if (!read) return [{ text: result, wrap: String }];
   // Which envelope is whose is the script's choice, so each is judged as the output of all the commands.
@@ -61,7 +61,7 @@ export function commandEnvelope(line: string): BodyCursor | undefined {
   return envelope.get("output").text !== undefined && envelope.get("wall_time_seconds").exists ? envelope : undefined;
 }
 
-function envelopeIn(line: string, command: string): Printed | undefined {
+function envelopeIn(line: string, command: string): PrintedOutput | undefined {
   const envelope = commandEnvelope(line);
   if (!envelope) return undefined;
   const output = envelope.get("output");

@@ -8,7 +8,7 @@ import { OUTPUT_UNWRAPPERS } from "../../hosts/wrapper.built";
 import { attempt } from "../../text/errors";
 import type { RequestResult } from "../conversation";
 import { BodyCursor } from "./body-cursor";
-import { commandEnvelope, isScript } from "./code-mode";
+import { commandEnvelope, isCodeModeScript } from "./code-mode";
 
 /** Narrows a result to the tool's own output. What a host wrote around that stays when the output is replaced. */
 export function insideHostWrapper(result: RequestResult): RequestResult {
@@ -40,7 +40,7 @@ const FILE_TOOL_FAILURE = new RegExp(
 
 /** A command's output is taken out of Codex's envelopes and Gemini CLI's tag, and put below a plain status. */
 export function unwrapResult(call: Call, result: Result): Result {
-  if (isScript(call)) return { ...result, ...fromScript(result.text) };
+  if (isCodeModeScript(call)) return { ...result, ...fromScript(result.text) };
   if (toolKind(call.tool) !== "shell") return result;
   return { ...result, ...(fromMetadata(result.text) ?? fromTag(result.text)) };
 }

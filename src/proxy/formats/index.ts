@@ -11,12 +11,12 @@ const FORMATS = [anthropic, responses, chat, gemini];
 export type RequestPurpose = "reply" | "count" | "summary";
 
 /** The format and purpose of a request that carries a conversation. Listing models and the like have none. */
-export function findEndpoint(path: string): { wire: ProviderFormat; purpose: RequestPurpose } | undefined {
+export function findEndpoint(path: string): { format: ProviderFormat; purpose: RequestPurpose } | undefined {
   const route = path.replace(/\/?(?:\?.*)?$/, "");
-  for (const wire of FORMATS) {
-    if (wire.path.test(route)) return { wire, purpose: "reply" };
+  for (const format of FORMATS) {
+    if (format.path.test(route)) return { format, purpose: "reply" };
     for (const purpose of ["count", "summary"] as const)
-      if (wire.sidePaths?.[purpose]?.test(route)) return { wire, purpose };
+      if (format.sidePaths?.[purpose]?.test(route)) return { format, purpose };
   }
   return undefined;
 }
@@ -24,7 +24,7 @@ export function findEndpoint(path: string): { wire: ProviderFormat; purpose: Req
 /** The wire of a request for a reply from the model. */
 export function wireFor(path: string): ProviderFormat | undefined {
   const endpoint = findEndpoint(path);
-  return endpoint?.purpose === "reply" ? endpoint.wire : undefined;
+  return endpoint?.purpose === "reply" ? endpoint.format : undefined;
 }
 
 /** The likeliest provider of any request, for its address and the form of its errors. */
@@ -35,5 +35,5 @@ export function guessProvider(path: string, headers: Readonly<Record<string, unk
     /^Bearer sk-ant-/.test(String(headers.authorization)) ||
     /^\/(?:v1\/messages|api)\//.test(path);
   const isGoogle = hasHeader(/^x-goog-/i) || /^\/(?:upload\/)?v1(?:alpha|beta|internal)|[?&]key=/.test(path);
-  return findEndpoint(path)?.wire ?? (isAnthropic ? anthropic : isGoogle ? gemini : responses);
+  return findEndpoint(path)?.format ?? (isAnthropic ? anthropic : isGoogle ? gemini : responses);
 }

@@ -1,35 +1,50 @@
 // The policy `digest`: a large result is replaced by its view when it is first sent.
 
-import { SMALL_BYTES } from "../../digest/small";
 import { commandIn } from "../../fold/tools";
+import { isSmallOutput } from "../../output/shorten";
 import { shortenToolOutput } from "../../output/tool-output";
+import type { Context } from "../../system/context";
 import { estimateTokens } from "../../text/tokens";
 import type { RequestCall } from "../conversation";
-import { isScript, type Printed, printedByScript } from "../formats/code-mode";
-import { holdsInstructions, isNamed, READING, SEARCHING } from "./exempt-results";
-import type { PolicyInput, Verdict } from "./policy";
+import { isCodeModeScript, type PrintedOutput, splitScriptResult } from "../formats/code-mode";
+import type { SavedReplacement } from "../saved-changes";
+import { hasToolWord, holdsInstructions } from "./exempt-results";
+import type { CallReplacement, ProxyPolicy } from "./policy";
 
-/** Only the newest turn is at first sight. Anything older has been sent whole, and is in the cache. */
-export function digestResults(step: PolicyInput): Verdict {
-  const { conversation, latch, instructionTools } = step;
-  if (latch.isRepeat) return { declined: "already-sent" };
-  let declined = "nothing-large";
-  for (const call of conversation.turns.at(-1)?.calls ?? []) {
-    const { tool, result } = call;
-    if (!result || Buffer.byteLength(result.text) <= SMALL_BYTES) continue;
-    const staysWhole = isAskedFor(tool) || holdsInstructions(call, instructionTools);
-    declined = staysWhole ? "asked-for" : "passed-whole";
-    if (!staysWhole) digestResult(call, result.text, step);
-  }
-  return { declined };
-}
+/** The results of tools with such a word in their name were asked for as they are, or are another model's prose. */
+const READING_WORDS = ["read", "view", "open", "cat", "file", "files", "fetch", "webfetch", "task", "agent"];
 
-function digestResult(call: RequestCall, original: string, { latch, context }: PolicyInput): void {
-  const inScript = isScript(call);
-  const parts: Printed[] = inScript
-    ? printedByScript(call.input, original)
-    : [{ text: original, command: commandOf(call), wrap: String }];
-  // A proxy that stands by itself knows Codex only by its tools.
+export const digestPolicy: ProxyPolicy<"digest"> = {
+  name: "digest",
+  isDefault: true,
+  allowedWhenBound: true,
+  breaksCache: false,
+  reasons: { "passed-whole": "the result was best left whole" },
+
+  apply({ conversation, saved, instructionTools, context }) {
+    if (saved.isRepeat) return { declined: "already-sent" };
+    const replacements: CallReplacement[] = [];
+    let declined = "nothing-large";
+    // Only the newest turn is new to the provider. Anything older has been sent whole, and is in its cache.
+    for (const call of conversation.turns.at(-1)?.calls ?? []) {
+      const { tool, result } = call;
+      if (!result || isSmallOutput(Buffer.byteLength(result.text))) continue;
+      const staysWhole = isAskedFor(tool) || holdsInstructions(call, instructionTools);
+      declined = staysWhole ? "asked-for" : "passed-whole";
+      const replacement = staysWhole ? undefined : digestCallResult(call, result.text, context);
+      if (replacement) replacements.push({ call, replacement });
+    }
+    return { replacements, declined };
+  },
+};
+
+/** The result with a view in place of each large output in it. Only the result of a script can hold several. */
+function digestCallResult(call: RequestCall, original: string, context: Context): SavedReplacement | undefined {
+  const inScript = isCodeModeScript(call);
+  const parts: PrintedOutput[] = inScript
+    ? splitScriptResult(call.input, original)
+    : [{ text: original, command: findCallCommand(call), wrap: (text) => text }];
+  // A proxy that did not start the agent knows Codex only by its tools.
   const host = inScript || call.tool === "exec_command" ? "codex" : context.host;
   const viewing = { ...context, host, ownsProcess: false, keepsAccount: true };
   const views = parts.map(({ text, command, exit }) =>
@@ -37,15 +52,19 @@ function digestResult(call: RequestCall, original: string, { latch, context }: P
       ? undefined
       : shortenToolOutput({ tool: call.tool, text, command, exit }, viewing),
   );
-  if (views.every((view) => view === undefined)) return;
+  if (views.every((view) => view === undefined)) return undefined;
   const text = parts.map((part, index) => part.wrap(views[index]?.text ?? part.text)).join("\n");
   const handles = views.flatMap((view) => view?.handle ?? []);
   const savedTokens = Math.round(estimateTokens(original) - estimateTokens(text));
-  latch.replace(call, { policy: "digest", text, handles, savedTokens });
+  return { policy: "digest", text, handles, savedTokens };
 }
 
-export const isAskedFor = (tool: string) => isNamed(tool, READING) || holdsInstructions({ tool });
+/** Whether a tool's results are wanted whole, as those of `Read`, `WebFetch` and `Skill` are. */
+export function isAskedFor(tool: string): boolean {
+  return hasToolWord(tool, READING_WORDS) || holdsInstructions({ tool });
+}
 
-export function commandOf({ tool, input }: Pick<RequestCall, "tool" | "input">): string | undefined {
-  return isNamed(tool, SEARCHING) ? "grep" : commandIn(input);
+/** The command whose output a result is, as a hint for the digest. A host's `Grep` tool prints what `grep` does. */
+export function findCallCommand({ tool, input }: Pick<RequestCall, "tool" | "input">): string | undefined {
+  return hasToolWord(tool, ["grep"]) ? "grep" : commandIn(input);
 }

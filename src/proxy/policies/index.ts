@@ -1,15 +1,21 @@
-// The proxy's policies, and which of them may act on a model that binds its reasoning.
+// The list of the proxy's policies. The choices of `--policies`, its help, the defaults and the report's words for why a
+// policy declined all come from it.
 
-export const POLICY_NAMES = ["none", "digest", "fold", "evict", "evict-inputs", "schemas", "images"] as const;
-export type Policy = (typeof POLICY_NAMES)[number];
-
-export const DEFAULT_POLICIES: readonly Policy[] = ["digest", "fold"];
+import { digestPolicy } from "./digest";
+import { evictInputsPolicy, evictPolicy } from "./evict";
+import { foldPolicy } from "./fold";
+import { imagesPolicy } from "./images";
+import { schemasPolicy } from "./schemas";
 
 /**
- * Whether a policy may act where reasoning is bound to everything before it. A change at first sight may, and so may a
- * fold, which drops the earlier reasoning. But the conversation can then go on only through the proxy, so the user
- * must have named the policy.
+ * In the order in which they run. Each sees the changes of those before it, so those that change a new result come
+ * before those that rewrite the history.
  */
-export function suitsBoundReasoning(policy: Policy, isNamed: boolean): boolean {
-  return isNamed && (policy === "digest" || policy === "fold" || policy === "images");
-}
+export const POLICIES = [digestPolicy, imagesPolicy, foldPolicy, evictPolicy, evictInputsPolicy, schemasPolicy];
+
+/** The name of a policy, or `none`. */
+export type Policy = "none" | (typeof POLICIES)[number]["name"];
+
+export const POLICY_NAMES: readonly Policy[] = ["none", ...POLICIES.map(({ name }) => name)];
+
+export const DEFAULT_POLICIES: readonly Policy[] = POLICIES.filter((each) => each.isDefault).map(({ name }) => name);

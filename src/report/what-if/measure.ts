@@ -4,7 +4,7 @@ import { SOME_ADDRESS } from "../../digest/small";
 import { openDigester } from "../../output/digester" with { load: "lazy" };
 import { isSmallOutput, previewShortening } from "../../output/shorten";
 import { OWN_TOOL, VIEW_HEAD } from "../../output/tool-output";
-import { commandOf, isAskedFor } from "../../proxy/policies/digest";
+import { findCallCommand, isAskedFor } from "../../proxy/policies/digest";
 import { countTokensIn } from "../../proxy/policies/evict";
 import { evictableTokens, prepareInputStub, prepareResultStub } from "../../proxy/policies/evict/stubs";
 import { FEWEST_CHARACTERS, MOST_IMAGES, mustBeExact } from "../../proxy/policies/images";
@@ -31,7 +31,7 @@ export function createMeasurer({ env, cwd }: Context): PieceMeasurer {
     const isOwn = OWN_TOOL.test(tool) || VIEW_HEAD.test(text);
     if (isOwn || isAskedFor(tool) || isSmallOutput(Buffer.byteLength(text))) return undefined;
     const streams = [{ name: "stdout", bytes: Buffer.from(text) }] as const;
-    return previewShortening(streams, { command: commandOf({ tool, input }) }, { settings, digester })[0]?.text;
+    return previewShortening(streams, { command: findCallCommand({ tool, input }) }, { settings, digester })[0]?.text;
   }
 
   return {

@@ -1,4 +1,4 @@
-import { type ModelFacts, modelFacts } from "../../proxy/models";
+import { lookUpModel, type ModelFacts } from "../../proxy/models";
 import { decideEviction } from "../../proxy/policies/evict/rule";
 import type { Usage } from "../../store/ledger";
 import type { Env } from "../../system/env";
@@ -35,7 +35,7 @@ export function* rebuildRequests(steps: Iterable<TranscriptNode>, env: Env): Gen
     const hasLongCache = Boolean(usage?.longCacheWrite || (last?.hasLongCache && !usage?.cacheWrite));
     known.set(step, { standingTokens, tokens: recorded + excess, hasLongCache });
 
-    const facts = modelFacts(model, env);
+    const facts = lookUpModel(model, env);
     const idleSeconds = ((time ?? 0) - (lastReply?.time ?? time ?? 0)) / 1000;
     // A cache that is seen to have been read had not expired, however long the wait.
     const wasRead = last !== undefined && (usage?.cacheRead ?? 0) > (last.tokens + standingTokens) / 2;

@@ -250,7 +250,7 @@ describe("the transform", () => {
     const { env } = sandbox();
     const request = { path: "/v1/messages", body: bodyOf([bash("make")]) };
     expect(handlesIn(fromLibrary(request, { env }).body)).toHaveLength(1);
-    expect(() => fromLibrary({ ...request, policies: ["evcit"] }, { env })).toThrow(/unknown policy evcit.*evict/);
+    expect(() => fromLibrary({ ...request, policies: ["evcit"] }, { env })).toThrow(/unknown policy "evcit".*evict/);
   });
 });
 

@@ -10,7 +10,7 @@ const PNG = { mediaType: "image/png", data: "AAAA" };
 const { openai, gemini } = BINDING;
 
 const turnsOf = (path, body) =>
-  readRequestHistory(findEndpoint(path).wire, body, { model: "m", bindsReasoning: false }).history.turns;
+  readRequestHistory(findEndpoint(path).format, body, { model: "m", bindsReasoning: false }).history.turns;
 
 /** The record of a conversation in which these items come shortly before the kept turns. */
 function recordWith(provider, added) {

@@ -6,7 +6,7 @@ import { agent, isFolded, outputAt, promptAt, ripeAgent } from "./agent";
 import { BINDING, UNBOUND } from "./providers";
 
 const historyOf = (path, body) =>
-  readRequestHistory(findEndpoint(path).wire, body, { model: "m", bindsReasoning: false }).history;
+  readRequestHistory(findEndpoint(path).format, body, { model: "m", bindsReasoning: false }).history;
 
 describe.each(Object.entries({ ...BINDING, ...UNBOUND }))("with %s", (name, provider) => {
   test("a long conversation folds, is never rejected, and keeps its prefix between folds", () => {

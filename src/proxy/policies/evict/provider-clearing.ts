@@ -1,5 +1,5 @@
-// The provider's own clearing of old results. pith starts none, since it does not lower the bill. Where a latch holds
-// one, it is still asked for, or the results would come back and break the cache.
+// Anthropic's own clearing of old results ("context editing"). pith starts none, since it does not lower the bill. But
+// where a conversation's saved changes hold one, it is still asked for, or the results would come back and break the cache.
 
 import { putBytes } from "../../../store/artifact-writer";
 import { isCallId, isLinked, linkCall } from "../../../store/call-links";
@@ -8,40 +8,43 @@ import { LAUNCHER } from "../../../system/package";
 import type { JsonEdit } from "../../../text/json-edits";
 import type { RequestCall } from "../../conversation";
 import { BodyCursor } from "../../formats/body-cursor";
-import type { SavedChanges } from "../../saved-changes";
 import { holdsInstructions } from "../exempt-results";
-import type { PolicyInput, Verdict } from "../policy";
+import type { BlockedPolicyInput, PolicyInput, PolicyResult, RequestHeaders } from "../policy";
 
-const CLEAR = "clear_tool_uses_20250919";
+const CLEAR_RESULTS = "clear_tool_uses_20250919";
 const BETA = "context-management-2025-06-27";
 
-export type Headers = Readonly<Record<string, string | readonly string[] | undefined>>;
-
-/** What a request gains in order to ask for what its latch holds as cleared, if that is anything. */
-export function latchedClearing(
-  { conversation, latch }: Pick<PolicyInput, "conversation" | "latch">,
-  body: unknown,
-  headers: Headers = {},
-): { edit: JsonEdit; headers: Record<string, string> } | undefined {
+/** The edit and the header with which a request asks again for the results that are saved as cleared, if any are. */
+export function askToKeepClearing({
+  format,
+  parsed,
+  headers = {},
+  conversation,
+  saved,
+}: Pick<BlockedPolicyInput, "format" | "parsed" | "headers" | "conversation" | "saved">):
+  | { edit: JsonEdit; headers: Record<string, string> }
+  | undefined {
+  if (format.name !== "anthropic") return undefined;
   const calls = conversation.turns.flatMap((turn) => turn.calls);
-  const oldCount = calls.findLastIndex((call) => isCleared(latch, call)) + 1;
-  if (oldCount === 0 || hostClears(body) || refusesClearing(body)) return undefined;
+  const isCleared = (call: RequestCall) => saved.changesTo(call, "result").some((change) => change.isByProvider);
+  const oldCount = calls.findLastIndex(isCleared) + 1;
+  if (oldCount === 0 || hostClears(parsed) || refusesClearing(parsed)) return undefined;
   // Instructions must stay, and so must any result that pith cannot store.
   const exempt = calls.slice(0, oldCount).filter(({ tool, result }) => !result || holdsInstructions({ tool }));
   const clearing = {
-    type: CLEAR,
+    type: CLEAR_RESULTS,
     trigger: { type: "tool_uses", value: 1 },
-    // It grows with the conversation. A fixed number would clear one more result, and break the cache, every turn.
+    // This grows with the conversation. A fixed number would clear one more result, and break the cache, every turn.
     keep: { type: "tool_uses", value: calls.length - oldCount },
     ...(exempt.length > 0 && { exclude_tools: [...new Set(exempt.map(({ tool }) => tool))] }),
   };
-  // It goes last, since the clearing of thinking must come first.
-  return { edit: { at: editsIn(body).at, append: clearing }, headers: withBeta(headers) };
+  // It goes last in the list, since a clearing of thinking must come first.
+  return { edit: { at: contextEdits(parsed).at, append: clearing }, headers: addBeta(headers) };
 }
 
-/** Where the host itself has the provider clear results, each is stored under its call's id. */
-export function storeWhatHostClears({ conversation, store, context }: PolicyInput, body: unknown): Verdict {
-  if (!hostClears(body)) return { declined: "bound-reasoning" };
+/** Where the host itself has the provider clear results, stores each under its call's id, which `pith get` takes. */
+export function storeWhatHostClears({ parsed, conversation, store, context }: PolicyInput): PolicyResult {
+  if (!hostClears(parsed)) return { declined: "bound-reasoning" };
   for (const { id = "", result } of conversation.turns.flatMap((turn) => turn.calls)) {
     if (!result || !isCallId(id) || isLinked(store, id)) continue;
     const bytes = Buffer.from(result.text);
@@ -51,16 +54,14 @@ export function storeWhatHostClears({ conversation, store, context }: PolicyInpu
   return { declined: "host-clears" };
 }
 
-const editsIn = (body: unknown) => BodyCursor.of(body).get("context_management").get("edits");
-const hostClears = (body: unknown) => editsIn(body).items.some(({ type }) => type === CLEAR);
-const isCleared = (latch: SavedChanges, call: RequestCall) =>
-  latch.changesTo(call, "result").some((change) => change.isByProvider);
+const contextEdits = (body: unknown) => BodyCursor.of(body).get("context_management").get("edits");
+const hostClears = (body: unknown) => contextEdits(body).items.some(({ type }) => type === CLEAR_RESULTS);
 /** A thread, or a request for a summary, fails if it also asks for context editing. */
 const refusesClearing = (body: unknown) => BodyCursor.of(body).get("thread", "compaction").exists;
 
-function withBeta(headers: Headers): Record<string, string> {
-  const [name = "anthropic-beta", given = []] =
-    Object.entries(headers).find(([each]) => each.toLowerCase() === "anthropic-beta") ?? [];
-  const betas = `${given}`.split(",").flatMap((beta) => beta.trim() || []);
+/** The header of betas with this one added, under the name that the client gave it. Nothing, if it is there already. */
+function addBeta(headers: RequestHeaders): Record<string, string> {
+  const name = Object.keys(headers).find((each) => each.toLowerCase() === "anthropic-beta") ?? "anthropic-beta";
+  const betas = `${headers[name] ?? ""}`.split(",").flatMap((beta) => beta.trim() || []);
   return betas.includes(BETA) ? {} : { [name]: [...betas, BETA].join(",") };
 }

@@ -5,7 +5,7 @@ import { estimateTokens } from "../../../text/tokens";
 import type { Json } from "../../../text/values";
 import { pluralize } from "../../../text/words";
 import type { RequestCall, RequestResult } from "../../conversation";
-import { holdsInstructions, isNamed, WRITING } from "../exempt-results";
+import { hasToolWord, holdsInstructions } from "../exempt-results";
 
 /** Text that can leave the history, and what then stands in its place. */
 export interface EvictableText {
@@ -18,6 +18,8 @@ type Answered = Pick<RequestCall, "tool"> & { readonly result?: Pick<RequestResu
 
 /** Handles are priced before they are known. */
 const USUAL_HANDLE = "8d8335db68";
+const WRITING_WORDS = ["edit", "multiedit", "editor", "write", "patch", "replace", "create"];
+/** The fields of such a tool that hold a body: `content`, `old_string`, `new_str`, `file_text`, `patch`. */
 const BODY_FIELD = /content|text|string|_str$|patch|input|source|diff/i;
 const PATCHED_FILE = /^\*\*\* \w+ File: .*$/gm;
 
@@ -37,7 +39,7 @@ export function prepareInputStub(
   instructionTools?: readonly string[],
 ): EvictableText | undefined {
   const { tool, input } = call;
-  if (!isNamed(tool, WRITING) || /^todo|todos$/i.test(tool) || holdsInstructions(call, instructionTools))
+  if (!hasToolWord(tool, WRITING_WORDS) || /^todo|todos$/i.test(tool) || holdsInstructions(call, instructionTools))
     return undefined;
   const bodies: Body[] = [];
   const rest = withoutBodies(input, "input", bodies) ?? "";
