@@ -4,7 +4,7 @@ import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
 import { Decompress } from "fzstd";
 import type { Usage } from "../store/ledger";
 import { attempt } from "../text/errors";
-import type { ProviderFormat } from "./formats";
+import type { ProviderFormat } from "./formats/format";
 
 export const MAX_BODY_BYTES = 64 * 1024 ** 2;
 
@@ -32,7 +32,7 @@ export function decodeReply(reply: Buffer, encoding: string | undefined): string
 
 export function readUsage(reply: Buffer, encoding: string | undefined, wire: ProviderFormat): Usage | undefined {
   const counts = eventsWith("usage", decodeReply(reply, encoding)).reduce<Partial<Usage>>(
-    (earlier, event) => Object.assign(earlier, wire.usageOf(event, earlier)),
+    (earlier, event) => Object.assign(earlier, wire.readUsage(event, earlier)),
     {},
   );
   return Object.keys(counts).length > 0 ? { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, ...counts } : undefined;
@@ -41,7 +41,7 @@ export function readUsage(reply: Buffer, encoding: string | undefined, wire: Pro
 /** The tokens of old results that the provider says it has cleared. */
 export function readClearedTokens(reply: Buffer, encoding: string | undefined, wire: ProviderFormat): number {
   const events = eventsWith("applied_edits", decodeReply(reply, encoding));
-  return events.map((event) => wire.clearedTokensOf?.(event)).findLast(Boolean) ?? 0;
+  return events.map((event) => wire.readClearedTokens?.(event)).findLast(Boolean) ?? 0;
 }
 
 /** The parsed events of a stream that hold a word. A whole reply counts as one event. */

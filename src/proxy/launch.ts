@@ -10,8 +10,8 @@ import { startChild } from "../output/run/child";
 import type { Context } from "../system/context";
 import type { Env } from "../system/env";
 import { attempt } from "../text/errors";
+import { PROVIDER_FORMATS } from "./formats";
 import type { RunningProxy } from "./server";
-import { GATEWAY_VARIABLES } from "./upstream";
 
 export const findHostByProgram = ([program = ""]: readonly string[]): Host | undefined =>
   HOSTS.find((host) => host.program === basename(program));
@@ -51,8 +51,11 @@ export async function runBehindProxy(proxy: RunningProxy, words: readonly string
 }
 
 function byVariables(address: string): Redirection {
-  const { anthropic, chat, gemini } = GATEWAY_VARIABLES;
-  return { env: { [anthropic]: address, [chat]: `${address}/v1`, [gemini]: address } };
+  const variables = PROVIDER_FORMATS.map(({ gateway }) => [
+    gateway.variable,
+    address + (gateway.hasVersion ? "/v1" : ""),
+  ]);
+  return { env: Object.fromEntries(variables) };
 }
 
 /** A company's proxy cannot reach this machine's loopback. */

@@ -6,7 +6,7 @@ import { urlToHttpOptions } from "node:url";
 import type { Env } from "../system/env";
 import { tunnelTo } from "../system/http-proxy";
 import { attempt, PithError } from "../text/errors";
-import { guessProvider, type ProviderFormat } from "./formats";
+import { guessProvider } from "./formats";
 
 interface UpstreamTarget {
   readonly base: URL;
@@ -20,13 +20,6 @@ interface Upstreams {
   targetOf(path: string, headers: IncomingHttpHeaders): UpstreamTarget;
 }
 
-/** The variables from which the providers' own libraries take a gateway. */
-export const GATEWAY_VARIABLES: Readonly<Record<ProviderFormat["name"], string>> = {
-  anthropic: "ANTHROPIC_BASE_URL",
-  responses: "OPENAI_BASE_URL",
-  chat: "OPENAI_BASE_URL",
-  gemini: "GOOGLE_GEMINI_BASE_URL",
-};
 /** Where Codex's requests go when its user has signed in with ChatGPT, and has no key. */
 const CHATGPT = "https://chatgpt.com/backend-api/codex";
 const VERSION = /^\/v1(?=\/)/;
@@ -48,14 +41,13 @@ export function createUpstreams(own: URL, chosen: URL | undefined, env: Env): Up
   if (chosen && isOwn(chosen)) throw new PithError("usage", "the upstream is the proxy itself; give another --port");
 
   function usualTarget(path: string, headers: IncomingHttpHeaders): UpstreamTarget {
-    const wire = guessProvider(path, headers);
-    const variable = GATEWAY_VARIABLES[wire.name];
+    const provider = guessProvider(path, headers);
+    const { variable, hasVersion } = provider.gateway;
     const gateway = env[variable] ? parseBaseUrl(env[variable], variable) : undefined;
     // A shell that points its programs at the proxy may have started the proxy too.
-    if (gateway && !isOwn(gateway))
-      return below(gateway, variable === GATEWAY_VARIABLES.chat ? path.replace(VERSION, "") : path);
+    if (gateway && !isOwn(gateway)) return below(gateway, hasVersion ? path.replace(VERSION, "") : path);
     if (headers["chatgpt-account-id"]) return below(new URL(CHATGPT), path.replace(VERSION, ""));
-    return below(new URL(wire.origin), path);
+    return below(new URL(provider.origin), path);
   }
 
   return {

@@ -1,4 +1,4 @@
-// Folding in Anthropic's Messages format.
+// Anthropic's Messages format, also as Vertex AI serves it: how it is read, billed and folded.
 
 import { FOLD_TOOL } from "../../fold/history";
 import type { Json } from "../../text/values";
@@ -14,8 +14,8 @@ import {
   withoutCacheMarkers,
 } from "./content";
 import { ConversationReader, marksLongCache } from "./conversation-reader";
-import type { ProviderFormat } from "./format";
-import { type FoldTranslation, type HistoryReader, MADE_UP_REASONING, signsFreely } from "./history-reader";
+import { type FoldTranslation, MADE_UP_REASONING, type ProviderFormat, signsFreely } from "./format";
+import type { HistoryReader } from "./history-reader";
 
 const PARTS: PartSpelling = {
   textType: "text",
@@ -30,12 +30,72 @@ const ERROR_TYPES: Record<number, string> = {
   504: "timeout_error",
 };
 
-/** Anthropic Messages, also as Vertex AI serves it. */
+/** The provider ignores every message before it. One without a summary has failed. */
+const isCompaction = (message: BodyCursor) =>
+  message.get("content").items.some((block) => block.type === "compaction" && block.get("content").text);
+
+const blocksOf = (message: BodyCursor) => message.get("content").items;
+const isThinking = ({ type }: BodyCursor) => type === "thinking" || type === "redacted_thinking";
+const isSigned = (block: BodyCursor) => isThinking(block) && Boolean(block.get("signature", "data").text);
+
+/** How the format is folded. */
+const folding: FoldTranslation = {
+  findItems: (body) => body.get("messages"),
+  isReply: (message) => message.get("role").text === "assistant",
+  isCompaction,
+
+  readItem(message, reader) {
+    const [role, content] = [message.get("role").text, message.get("content")];
+    // A system message that is cleared at the next prompt is no standing instruction.
+    if (message.get("clear_at").text === "next_user_message") return;
+    if (role === "system") for (const text of readTexts(content)) reader.tell("host", { text });
+    else if (content.isList) for (const block of content.items) readHistoryBlock(block, role === "assistant", reader);
+    else if (role === "assistant") reader.say(content.text);
+    else tellParts(reader, "user", content);
+  },
+
+  findReasoningRules({ body, model, bindsReasoning, replies }) {
+    const isBound = bindsReasoning || (!signsFreely(model) && replies.some((each) => blocksOf(each).some(isSigned)));
+    // With a budget, Claude wants the thinking that began the loop.
+    return { isBound, onlyAtPrompt: body.get("thinking").type === "enabled" && (isBound || /claude/i.test(model)) };
+  },
+
+  writeMadeUpTurn({ index, callId, record, requests }, folded, { model, isBound }) {
+    const blocks = folded.flatMap(blocksOf);
+    const searches = toolSearchesIn(blocks);
+    const needsThinking = !isBound && !/claude/i.test(model) && blocks.some(isThinking);
+    const reply = [
+      ...(needsThinking ? [{ type: "thinking", thinking: MADE_UP_REASONING, signature: "" }] : []),
+      ...searches
+        .flatMap(({ call, result }) => (call.type === "tool_use" ? [] : [call, result]))
+        .map(withoutCacheMarkers),
+      { type: "tool_use", id: callId, name: FOLD_TOOL, input: { index } },
+      ...searches.flatMap(({ call }) => (call.type === "tool_use" ? [withoutCacheMarkers(call)] : [])),
+    ];
+    const marker = findLastCacheMarker(folded);
+    const results = [
+      { type: "tool_result", tool_use_id: callId, content: record, ...(!requests && marker) },
+      ...searches.flatMap(({ call, result }) => (call.type === "tool_use" ? [withoutCacheMarkers(result)] : [])),
+      ...(requests ? [{ type: "text", text: requests, ...marker }] : []),
+    ];
+    return [{ role: "assistant", content: reply }, { role: "user", content: results }, ...settingsIn(folded)];
+  },
+
+  dropReasoning(message) {
+    const blocks = blocksOf(message);
+    const thoughts = blocks.filter(isThinking);
+    if (thoughts.length > 0 && thoughts.length === blocks.length) return message.become(undefined);
+    return thoughts.flatMap((block) => block.become(undefined));
+  },
+};
+
 export const anthropic: ProviderFormat = {
   name: "anthropic",
   origin: "https://api.anthropic.com",
+  gateway: { variable: "ANTHROPIC_BASE_URL" },
   path: /(?:^|\/v1|\/anthropic)\/messages$|\/models\/claude[^/]*:(?:streamRaw|raw)Predict$/,
   sidePaths: { count: /\/messages\/count_tokens$|\/models\/count-tokens:rawPredict$/ },
+  folding,
 
   read(parsed, path) {
     const body = BodyCursor.of(parsed);
@@ -56,7 +116,7 @@ export const anthropic: ProviderFormat = {
     });
   },
 
-  usageOf(parsed, earlier) {
+  readUsage(parsed, earlier) {
     const event = BodyCursor.of(parsed);
     const usage = (event.type === "message_start" ? event.get("message") : event).get("usage");
     if (!usage.exists) return undefined;
@@ -79,7 +139,7 @@ export const anthropic: ProviderFormat = {
     return Object.fromEntries(Object.entries(figures).filter(([, count]) => count !== undefined));
   },
 
-  clearedTokensOf(parsed) {
+  readClearedTokens(parsed) {
     const applied = BodyCursor.of(parsed).get("context_management").get("applied_edits").items;
     return applied.find(({ type }) => type?.startsWith("clear_tool_uses"))?.get("cleared_input_tokens").count;
   },
@@ -89,10 +149,6 @@ export const anthropic: ProviderFormat = {
     error: { type: ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "api_error"), message },
   }),
 };
-
-/** The provider ignores every message before it. One without a summary has failed. */
-const isCompaction = (message: BodyCursor) =>
-  message.get("content").items.some((block) => block.type === "compaction" && block.get("content").text);
 
 function readBlock(block: BodyCursor, history: ConversationReader): void {
   const { type } = block;
@@ -115,60 +171,6 @@ function readBlock(block: BodyCursor, history: ConversationReader): void {
     history.hasSignedReasoning = true;
   }
 }
-
-const blocksOf = (message: BodyCursor) => message.get("content").items;
-const isThinking = ({ type }: BodyCursor) => type === "thinking" || type === "redacted_thinking";
-const isSigned = (block: BodyCursor) => isThinking(block) && Boolean(block.get("signature", "data").text);
-
-export const anthropicTranslation: FoldTranslation = {
-  listIn: (body) => body.get("messages"),
-  isReply: (message) => message.get("role").text === "assistant",
-  isCompaction,
-
-  read(message, reader) {
-    const [role, content] = [message.get("role").text, message.get("content")];
-    // A system message that is cleared at the next prompt is no standing instruction.
-    if (message.get("clear_at").text === "next_user_message") return;
-    if (role === "system") for (const text of readTexts(content)) reader.tell("host", { text });
-    else if (content.isList) for (const block of content.items) readHistoryBlock(block, role === "assistant", reader);
-    else if (role === "assistant") reader.say(content.text);
-    else tellParts(reader, "user", content);
-  },
-
-  reasoningRules({ body, model, bindsReasoning, replies }) {
-    const isBound = bindsReasoning || (!signsFreely(model) && replies.some((each) => blocksOf(each).some(isSigned)));
-    // With a budget, Claude wants the thinking that began the loop.
-    return { isBound, onlyAtPrompt: body.get("thinking").type === "enabled" && (isBound || /claude/i.test(model)) };
-  },
-
-  madeUpTurn({ index, callId, record, requests }, folded, { model, isBound }) {
-    const blocks = folded.flatMap(blocksOf);
-    const searches = toolSearchesIn(blocks);
-    const needsThinking = !isBound && !/claude/i.test(model) && blocks.some(isThinking);
-    const reply = [
-      ...(needsThinking ? [{ type: "thinking", thinking: MADE_UP_REASONING, signature: "" }] : []),
-      ...searches
-        .flatMap(({ call, result }) => (call.type === "tool_use" ? [] : [call, result]))
-        .map(withoutCacheMarkers),
-      { type: "tool_use", id: callId, name: FOLD_TOOL, input: { index } },
-      ...searches.flatMap(({ call }) => (call.type === "tool_use" ? [withoutCacheMarkers(call)] : [])),
-    ];
-    const marker = findLastCacheMarker(folded);
-    const results = [
-      { type: "tool_result", tool_use_id: callId, content: record, ...(!requests && marker) },
-      ...searches.flatMap(({ call, result }) => (call.type === "tool_use" ? [withoutCacheMarkers(result)] : [])),
-      ...(requests ? [{ type: "text", text: requests, ...marker }] : []),
-    ];
-    return [{ role: "assistant", content: reply }, { role: "user", content: results }, ...settingsIn(folded)];
-  },
-
-  withoutReasoning(message) {
-    const blocks = blocksOf(message);
-    const thoughts = blocks.filter(isThinking);
-    if (thoughts.length > 0 && thoughts.length === blocks.length) return message.become(undefined);
-    return thoughts.flatMap((block) => block.become(undefined));
-  },
-};
 
 function readHistoryBlock(block: BodyCursor, isReply: boolean, reader: HistoryReader): void {
   const { type = "" } = block;

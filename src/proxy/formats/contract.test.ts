@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { SAMPLES, SCHEMA } from "../../../test/proxy/wires/samples";
 import { applyJsonEdits } from "../../text/json-edits";
-import { wireFor } from "./index";
+import { findEndpoint } from "./index";
 
 /** Every copy of `value` in which one place holds `junk`. */
 function* spoilt(value, junk) {
@@ -13,7 +13,7 @@ function* spoilt(value, junk) {
 }
 
 describe.for(SAMPLES)("$name", ({ name, path, body }) => {
-  const wire = wireFor(path);
+  const wire = findEndpoint(path).format;
   const text = JSON.stringify(body, null, 1).replace(/(line\\?": ?)7/, "$112345678901234567890");
   const read = (json) => wire.read(JSON.parse(json), path);
   const callsOf = (json) => read(json)?.turns.flatMap(({ calls }) => calls) ?? [];
@@ -72,6 +72,6 @@ describe.for(SAMPLES)("$name", ({ name, path, body }) => {
 
   test("finds no conversation and no usage in other JSON", () => {
     for (const other of [null, 1, "x", [], {}, { usage: null }])
-      expect([wire.read(other, path), wire.usageOf(other)]).toEqual([undefined, undefined]);
+      expect([wire.read(other, path), wire.readUsage(other)]).toEqual([undefined, undefined]);
   });
 });

@@ -2,11 +2,11 @@ import { expect, test } from "vitest";
 import { SAMPLES } from "../../../test/proxy/wires/samples";
 import { applyJsonEdits } from "../../text/json-edits";
 import { transformRequest } from "../transform";
-import { wireFor } from "./index";
+import { findEndpoint } from "./index";
 
 const [MESSAGES, RESPONSES, CHAT] = SAMPLES.map(({ path }) => path);
 const GEMINI = "/v1beta/models/gemini-3-pro-preview:generateContent";
-const read = (path, body) => wireFor(path).read(body, path);
+const read = (path, body) => findEndpoint(path).format.read(body, path);
 const text = (words, more) => ({ type: "text", text: words, ...more });
 
 /** A request with one call, whose result has these fields. */

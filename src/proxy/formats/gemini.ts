@@ -1,21 +1,79 @@
-// Folding in Gemini's format. Google takes every name in camel case and in snake case.
+// Gemini's format, also as Vertex AI and Code Assist serve it: how it is read, billed and folded. Google takes every name
+// in camel case and in snake case.
 
 import { FOLD_TOOL } from "../../fold/history";
 import type { RequestCall, RequestResult } from "../conversation";
 import { BodyCursor } from "./body-cursor";
 import { readContent, readContentPart, tellParts } from "./content";
 import { ConversationReader } from "./conversation-reader";
-import type { ProviderFormat } from "./format";
-import { type FoldTranslation, GOOGLE_STAND_IN, type HistoryReader } from "./history-reader";
+import { type FoldTranslation, GOOGLE_STAND_IN, type ProviderFormat } from "./format";
+import type { HistoryReader } from "./history-reader";
 
 const ERROR_STATUSES: Record<number, string> = { 403: "PERMISSION_DENIED", 404: "NOT_FOUND", 504: "DEADLINE_EXCEEDED" };
 
-/** Gemini, also as Vertex AI and Code Assist serve it. Google takes every name in camel case and in snake case. */
+/** Code Assist puts requests and replies one level down. */
+const unwrap = (place: BodyCursor, key: string) => (place.get(key).exists ? place.get(key) : place);
+
+/** A request to count tokens may hold the whole of the request that it asks about. */
+const requestIn = (body: BodyCursor): BodyCursor =>
+  ["request", "generateContentRequest", "generate_content_request"].reduce(unwrap, body);
+
+const textFieldOf = (response: BodyCursor) => response.get("output", "error", "result", "content");
+const responseTextOf = (response: BodyCursor): string =>
+  textFieldOf(response).text ?? JSON.stringify(response.value ?? {});
+
+const partsOf = (content: BodyCursor) => content.get("parts").items;
+const callIn = (part: BodyCursor) => part.get("functionCall", "function_call");
+const answerIn = (part: BodyCursor) => part.get("functionResponse", "function_response");
+const signatureOf = (part: BodyCursor) => part.get("thoughtSignature", "thought_signature");
+const isThought = (part: BodyCursor) => part.get("thought").value === true;
+
+/** How the format is folded. */
+const folding: FoldTranslation = {
+  findItems: (body) => requestIn(body).get("contents"),
+  isReply: (content) => content.get("role").text === "model",
+
+  readItem(content, reader) {
+    const parts = partsOf(content);
+    if (folding.isReply(content)) for (const part of parts) readReplyPart(part, reader);
+    else if (parts.some((part) => answerIn(part).exists)) readAnswers(parts, reader);
+    else tellParts(reader, "user", content.get("parts"));
+  },
+
+  findReasoningRules: ({ bindsReasoning, replies }) => ({
+    isBound: bindsReasoning || replies.some((content) => partsOf(content).some((part) => signatureOf(part).exists)),
+  }),
+
+  writeMadeUpTurn({ index, callId, record, requests }, folded) {
+    // Vertex AI refuses an id where the Gemini API takes one.
+    const hasIds = folded.some((content) => partsOf(content).some((part) => callIn(part).get("id").exists));
+    const named = { ...(hasIds && { id: callId }), name: FOLD_TOOL };
+    return [
+      { role: "model", parts: [{ functionCall: { ...named, args: { index } }, thoughtSignature: GOOGLE_STAND_IN }] },
+      { role: "user", parts: [{ functionResponse: { ...named, response: { output: record } } }] },
+      ...(requests ? [{ role: "user", parts: [{ text: requests }] }] : []),
+    ];
+  },
+
+  dropReasoning(content) {
+    // A stream can end with a part that has a signature and no text.
+    const isOnlyReasoning = (part: BodyCursor) =>
+      !callIn(part).exists && (isThought(part) || part.get("text").text === "");
+    if (partsOf(content).every(isOnlyReasoning)) return content.become(undefined);
+    return partsOf(content).flatMap((part) => {
+      if (isOnlyReasoning(part)) return part.become(undefined);
+      return signatureOf(part).become(callIn(part).exists ? GOOGLE_STAND_IN : undefined);
+    });
+  },
+};
+
 export const gemini: ProviderFormat = {
   name: "gemini",
   origin: "https://generativelanguage.googleapis.com",
+  gateway: { variable: "GOOGLE_GEMINI_BASE_URL" },
   path: /:(?:streamG|g)enerateContent$/,
   sidePaths: { count: /:countTokens$/ },
+  folding,
 
   read(parsed, path) {
     const outer = BodyCursor.of(parsed);
@@ -38,9 +96,9 @@ export const gemini: ProviderFormat = {
     });
   },
 
-  usageOf(parsed) {
+  readUsage(parsed) {
     // Without `alt=sse`, a stream is one list of events.
-    if (Array.isArray(parsed)) return parsed.map((event) => gemini.usageOf(event)).findLast(Boolean);
+    if (Array.isArray(parsed)) return parsed.map((event) => gemini.readUsage(event)).findLast(Boolean);
     const usage = unwrap(BodyCursor.of(parsed), "response").get("usageMetadata");
     if (usage.get("promptTokenCount").count === undefined) return undefined;
     const tokens = (kind: string) => usage.get(`${kind}TokenCount`).count ?? 0;
@@ -53,17 +111,6 @@ export const gemini: ProviderFormat = {
     error: { code, message, status: ERROR_STATUSES[code] ?? (code < 500 ? "INVALID_ARGUMENT" : "UNAVAILABLE") },
   }),
 };
-
-/** Code Assist puts requests and replies one level down. */
-const unwrap = (place: BodyCursor, key: string) => (place.get(key).exists ? place.get(key) : place);
-
-/** A request to count tokens may hold the whole of the request that it asks about. */
-const requestIn = (body: BodyCursor): BodyCursor =>
-  ["request", "generateContentRequest", "generate_content_request"].reduce(unwrap, body);
-
-const textFieldOf = (response: BodyCursor) => response.get("output", "error", "result", "content");
-const responseTextOf = (response: BodyCursor): string =>
-  textFieldOf(response).text ?? JSON.stringify(response.value ?? {});
 
 function readPart(part: BodyCursor, history: ConversationReader, takesImages: boolean): void {
   const { text } = part.get("text");
@@ -100,50 +147,6 @@ function resultOf(answer: BodyCursor, takesImages: boolean): RequestResult {
     withImages: takesImages ? (text, pngs) => [...withText(text), ...pngs.map(image)] : undefined,
   };
 }
-
-const partsOf = (content: BodyCursor) => content.get("parts").items;
-const callIn = (part: BodyCursor) => part.get("functionCall", "function_call");
-const answerIn = (part: BodyCursor) => part.get("functionResponse", "function_response");
-const signatureOf = (part: BodyCursor) => part.get("thoughtSignature", "thought_signature");
-const isThought = (part: BodyCursor) => part.get("thought").value === true;
-
-export const geminiTranslation: FoldTranslation = {
-  listIn: (body) => requestIn(body).get("contents"),
-  isReply: (content) => content.get("role").text === "model",
-
-  read(content, reader) {
-    const parts = partsOf(content);
-    if (geminiTranslation.isReply(content)) for (const part of parts) readReplyPart(part, reader);
-    else if (parts.some((part) => answerIn(part).exists)) readAnswers(parts, reader);
-    else tellParts(reader, "user", content.get("parts"));
-  },
-
-  reasoningRules: ({ bindsReasoning, replies }) => ({
-    isBound: bindsReasoning || replies.some((content) => partsOf(content).some((part) => signatureOf(part).exists)),
-  }),
-
-  madeUpTurn({ index, callId, record, requests }, folded) {
-    // Vertex AI refuses an id where the Gemini API takes one.
-    const hasIds = folded.some((content) => partsOf(content).some((part) => callIn(part).get("id").exists));
-    const named = { ...(hasIds && { id: callId }), name: FOLD_TOOL };
-    return [
-      { role: "model", parts: [{ functionCall: { ...named, args: { index } }, thoughtSignature: GOOGLE_STAND_IN }] },
-      { role: "user", parts: [{ functionResponse: { ...named, response: { output: record } } }] },
-      ...(requests ? [{ role: "user", parts: [{ text: requests }] }] : []),
-    ];
-  },
-
-  withoutReasoning(content) {
-    // A stream can end with a part that has a signature and no text.
-    const isOnlyReasoning = (part: BodyCursor) =>
-      !callIn(part).exists && (isThought(part) || part.get("text").text === "");
-    if (partsOf(content).every(isOnlyReasoning)) return content.become(undefined);
-    return partsOf(content).flatMap((part) => {
-      if (isOnlyReasoning(part)) return part.become(undefined);
-      return signatureOf(part).become(callIn(part).exists ? GOOGLE_STAND_IN : undefined);
-    });
-  },
-};
 
 function readReplyPart(part: BodyCursor, reader: HistoryReader): void {
   const [call, { text }] = [callIn(part), part.get("text")];

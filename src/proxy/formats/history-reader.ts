@@ -1,59 +1,12 @@
-// What a wire format must provide in order to be folded: a reading of its items as the fold's neutral history, and
-// its spelling of the made-up turn and of a turn without its reasoning.
+// Reads a request's history in the fold's terms, whichever format it has, and gives the edits that put a fold in place
+// of its old turns.
 
 import type { Attachment, Call, Fold, History, Message, Result } from "../../fold/history";
 import type { JsonEdit } from "../../text/json-edits";
-import type { Json } from "../../text/values";
-import { isModelAlias } from "../models";
-import { anthropicTranslation } from "./anthropic";
 import { BodyCursor } from "./body-cursor";
-import { chatTranslation } from "./chat";
 import { WaitingCalls } from "./conversation-reader";
-import { geminiTranslation } from "./gemini";
+import type { FoldTranslation, ProviderFormat, ReasoningRules } from "./format";
 import { markFileToolFailure, unwrapResult } from "./host-wrappers";
-import type { ProviderFormat } from "./index";
-import { responsesTranslation } from "./responses";
-
-export interface FoldTranslation {
-  /** The list that holds the history. */
-  listIn(body: BodyCursor): BodyCursor;
-  /** Whether an item of that list is the model's. Such items that follow one another are one reply. */
-  isReply(item: BodyCursor): boolean;
-  /** Whether it is the provider's own compaction, which a fold must leave in place with all that precedes it. */
-  isCompaction?(item: BodyCursor): boolean;
-  /** The format cannot mark a result as failed, so that must be told from its words. */
-  readonly hidesFailures?: boolean;
-  read(item: BodyCursor, reader: HistoryReader): void;
-  reasoningRules(request: ReasoningEvidence): ReasoningRules;
-  /** The items that stand for `folded`: the made-up turn, and whatever must outlive the turns that held it. */
-  madeUpTurn(fold: Fold, folded: readonly BodyCursor[], request: ReasoningEvidence & ReasoningRules): Json[];
-  /** Drops the bound reasoning from an item of the model's, or puts the provider's stand-in in its place. */
-  withoutReasoning(item: BodyCursor): JsonEdit[];
-}
-
-interface ReasoningEvidence {
-  readonly body: BodyCursor;
-  readonly model: string;
-  /** The model is known to bind its reasoning, whatever the request shows. */
-  readonly bindsReasoning: boolean;
-  /** The model's items. */
-  readonly replies: readonly BodyCursor[];
-}
-
-interface ReasoningRules {
-  /** The reasoning holds only after the very history that it was written for. */
-  readonly isBound: boolean;
-  /** Within a tool loop the provider needs reasoning that a fold would remove, and takes no stand-in. */
-  readonly onlyAtPrompt?: boolean;
-}
-
-/** For providers that want some plain reasoning before every call. */
-export const MADE_UP_REASONING = "The older turns are in the record.";
-/** What Google documents for a call that its model did not sign. */
-export const GOOGLE_STAND_IN = "skip_thought_signature_validator";
-
-/** Whether a model's name says that its signatures hold whatever precedes them. A gateway's own name says nothing. */
-export const signsFreely = (model: string): boolean => !isModelAlias(model) && !/gpt|gemini|grok/i.test(model);
 
 type OpenHistoryCall = Omit<Call, "result"> & { result?: Result };
 
@@ -140,15 +93,6 @@ function joined(first: Result, second: Result): Result {
   return { ...first, ...second, text: `${first.text}\n${second.text}`, ...(attachments.length > 0 && { attachments }) };
 }
 
-// A request's history in the fold's terms, and the edits that put a fold in place of its old turns.
-
-const TRANSLATIONS: Readonly<Record<ProviderFormat["name"], FoldTranslation>> = {
-  anthropic: anthropicTranslation,
-  responses: responsesTranslation,
-  chat: chatTranslation,
-  gemini: geminiTranslation,
-};
-
 /** A fold keeps fewer turns than this, so a result that came longer ago goes with its call. */
 const RECENT_TURNS = 10;
 
@@ -161,23 +105,22 @@ export interface RequestHistory extends ReasoningRules {
 }
 
 export function readRequestHistory(
-  wire: ProviderFormat,
+  { folding: translation }: ProviderFormat,
   parsed: unknown,
   model: { readonly model: string; readonly bindsReasoning: boolean },
 ): RequestHistory {
-  const translation = TRANSLATIONS[wire.name];
   const body = BodyCursor.of(parsed);
-  const { items } = translation.listIn(body);
+  const { items } = translation.findItems(body);
   const starts = turnStarts(items, translation);
   const reader = new HistoryReader(translation);
   for (const [index, item] of items.entries()) {
     if (index === starts[reader.history.turns.length]) reader.beginTurn();
-    translation.read(item, reader);
+    translation.readItem(item, reader);
   }
 
   const { history } = reader;
   const request = { ...model, body, replies: items.filter(translation.isReply) };
-  const rules = translation.reasoningRules(request);
+  const rules = translation.findReasoningRules(request);
   const itemsOf = (from: number, to: number) => items.slice(starts[from] ?? items.length, starts[to] ?? items.length);
   const mightPartCall =
     reader.lastLateResult >= history.turns.length - RECENT_TURNS ||
@@ -185,11 +128,11 @@ export function readRequestHistory(
 
   function editsFor(fold: Fold | undefined, unsignedBefore: number): JsonEdit[] {
     const unsigned = itemsOf(fold?.keptFrom ?? 0, Math.max(fold?.madeAt ?? 0, unsignedBefore));
-    const stripping = rules.isBound ? unsigned.filter(translation.isReply).flatMap(translation.withoutReasoning) : [];
+    const stripping = rules.isBound ? unsigned.filter(translation.isReply).flatMap(translation.dropReasoning) : [];
     const folded = fold ? itemsOf(0, fold.keptFrom) : [];
     const [first] = folded;
     if (!fold || !first) return stripping;
-    const insert = translation.madeUpTurn(fold, folded, { ...request, ...rules });
+    const insert = translation.writeMadeUpTurn(fold, folded, { ...request, ...rules });
     return [{ at: first.at, insert }, ...folded.flatMap((item) => item.become(undefined)), ...stripping];
   }
 

@@ -1,19 +1,20 @@
+// The list of provider formats, and how a request's path and headers tell which one it has.
+
 import { anthropic } from "./anthropic";
 import { chat } from "./chat";
 import type { ProviderFormat } from "./format";
 import { gemini } from "./gemini";
 import { responses } from "./responses";
 
-export type { ProviderFormat };
+export const PROVIDER_FORMATS = [anthropic, responses, chat, gemini];
 
-const FORMATS = [anthropic, responses, chat, gemini];
-
+/** What a request asks for: the model's next reply, a count of its tokens, or a summary of the conversation. */
 export type RequestPurpose = "reply" | "count" | "summary";
 
-/** The format and purpose of a request that carries a conversation. Listing models and the like have none. */
+/** The format and purpose of a request that carries a conversation. A listing of models and the like have none. */
 export function findEndpoint(path: string): { format: ProviderFormat; purpose: RequestPurpose } | undefined {
   const route = path.replace(/\/?(?:\?.*)?$/, "");
-  for (const format of FORMATS) {
+  for (const format of PROVIDER_FORMATS) {
     if (format.path.test(route)) return { format, purpose: "reply" };
     for (const purpose of ["count", "summary"] as const)
       if (format.sidePaths?.[purpose]?.test(route)) return { format, purpose };
@@ -21,19 +22,16 @@ export function findEndpoint(path: string): { format: ProviderFormat; purpose: R
   return undefined;
 }
 
-/** The wire of a request for a reply from the model. */
-export function wireFor(path: string): ProviderFormat | undefined {
-  const endpoint = findEndpoint(path);
-  return endpoint?.purpose === "reply" ? endpoint.format : undefined;
-}
-
-/** The likeliest provider of any request, for its address and the form of its errors. */
+/** The likeliest provider of any request, such as `GET /v1/models`. It decides the address and the form of errors. */
 export function guessProvider(path: string, headers: Readonly<Record<string, unknown>>): ProviderFormat {
+  const endpoint = findEndpoint(path);
+  if (endpoint) return endpoint.format;
   const hasHeader = (pattern: RegExp) => Object.keys(headers).some((name) => pattern.test(name));
   const isAnthropic =
     hasHeader(/^(?:anthropic-|x-api-key$)/i) ||
     /^Bearer sk-ant-/.test(String(headers.authorization)) ||
     /^\/(?:v1\/messages|api)\//.test(path);
+  if (isAnthropic) return anthropic;
   const isGoogle = hasHeader(/^x-goog-/i) || /^\/(?:upload\/)?v1(?:alpha|beta|internal)|[?&]key=/.test(path);
-  return findEndpoint(path)?.format ?? (isAnthropic ? anthropic : isGoogle ? gemini : responses);
+  return isGoogle ? gemini : responses;
 }

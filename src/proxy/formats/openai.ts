@@ -4,10 +4,11 @@ import { BodyCursor, isObject } from "./body-cursor";
 import type { ProviderFormat } from "./format";
 
 /** What Responses and Chat Completions have in common. */
-export const openai: Pick<ProviderFormat, "origin" | "usageOf" | "errorBody"> = {
+export const openai: Pick<ProviderFormat, "origin" | "gateway" | "readUsage" | "errorBody"> = {
   origin: "https://api.openai.com",
+  gateway: { variable: "OPENAI_BASE_URL", hasVersion: true },
 
-  usageOf(parsed) {
+  readUsage(parsed) {
     const event = BodyCursor.of(parsed);
     const usage = (event.get("response").exists ? event.get("response") : event).get("usage");
     const prompt = usage.get("input_tokens", "prompt_tokens").count;

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { SAMPLES } from "../../../test/proxy/wires/samples";
 import { readUsage } from "../bodies";
-import { guessProvider, wireFor } from "./index";
+import { findEndpoint, guessProvider } from "./index";
 
-const [anthropic, responses, chat, gemini] = SAMPLES.map(({ path }) => wireFor(path));
+const [anthropic, responses, chat, gemini] = SAMPLES.map(({ path }) => findEndpoint(path).format);
 
 test.for([
   ["/v1/messages?beta=true", {}, "anthropic", true],
@@ -21,7 +21,8 @@ test.for([
   ["/v1/threads/t/messages", {}, "responses", false],
 ])("%s with %j goes to %s", ([path, headers, name, asksTheModel]) => {
   expect(guessProvider(path, headers).name).toBe(name);
-  expect(wireFor(path)?.name).toBe(asksTheModel ? name : undefined);
+  const endpoint = findEndpoint(path);
+  expect(endpoint?.purpose === "reply" ? endpoint.format.name : undefined).toBe(asksTheModel ? name : undefined);
 });
 
 const USAGE = { input: 10, cacheRead: 700, cacheWrite: 90, output: 5 };
@@ -81,6 +82,6 @@ test("an error has the provider's own form", () => {
 
 test("what OpenAI writes for 12 hours is counted apart", () => {
   const input_tokens_details = { ...details, cache_write_tokens_details: { ttl_12h_tokens: 60, ttl_30m_tokens: 30 } };
-  const usage = wireFor("/v1/responses").usageOf({ usage: { ...fromResponses, input_tokens_details } });
+  const usage = findEndpoint("/v1/responses").format.readUsage({ usage: { ...fromResponses, input_tokens_details } });
   expect(usage).toEqual({ input: 10, cacheRead: 700, cacheWrite: 30, longCacheWrite: 60, output: 5 });
 });

@@ -1,4 +1,4 @@
-// Folding in OpenAI's Responses format.
+// OpenAI's Responses format: how it is read and folded.
 
 import { FOLD_TOOL, type Result } from "../../fold/history";
 import type { RequestResult } from "../conversation";
@@ -13,8 +13,8 @@ import {
   tellParts,
 } from "./content";
 import { ConversationReader } from "./conversation-reader";
-import type { ProviderFormat } from "./format";
-import { type FoldTranslation, type HistoryReader, MADE_UP_REASONING } from "./history-reader";
+import { type FoldTranslation, MADE_UP_REASONING, type ProviderFormat } from "./format";
+import type { HistoryReader } from "./history-reader";
 import { openai, parseObjectInString, readCallInput } from "./openai";
 
 const PARTS: PartSpelling = {
@@ -25,12 +25,83 @@ const PARTS: PartSpelling = {
 /** Calls whose results are text. Those of other tools have a structure of their own, and are left alone. */
 const CALL = /^(function|custom_tool|local_shell|apply_patch)_call(_output)?$/;
 
-/** OpenAI Responses. */
+/** A namespace is a tool that holds tools. */
+const toolsIn = (holder: BodyCursor): BodyCursor[] =>
+  holder.get("tools").items.flatMap((tool) => [tool, ...toolsIn(tool)]);
+
+/** A shell in the provider's container has no pith. */
+const runsOnClient = (tool: BodyCursor) => !tool.get("environment").type?.startsWith("container");
+
+const isModelItem = (item: BodyCursor): boolean =>
+  item.get("role").text === "assistant" || item.type === "reasoning" || item.type?.endsWith("_call") === true;
+
+/** The calls that the client answers in a later item. The provider runs the others, and each holds its own result. */
+const ANSWERED_CALL = /^(?:function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
+
+const typeOf = (item: BodyCursor) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
+/** OpenAI's reasoning is encrypted, or kept under its id. Other providers send theirs as plain content. */
+const isSealed = (item: BodyCursor) =>
+  item.type === "reasoning" && (item.get("encrypted_content").exists || item.get("content").items.length === 0);
+/** Items that add tools or change settings, and any of an unknown kind, are no part of a record and must stay. */
+const outlivesFold = (item: BodyCursor) =>
+  item.type === "tool_search_call" || !/^(?:message|reasoning)$|_call(?:_output)?$/.test(typeOf(item));
+
+const withoutId = ({ value }: BodyCursor) => (isObject(value) ? { ...value, id: undefined } : null);
+
+/** How the format is folded. */
+const folding: FoldTranslation = {
+  findItems: (body) => body.get("input"),
+  isReply: isModelItem,
+  isCompaction: ({ type }) => type === "compaction",
+  hidesFailures: true,
+
+  readItem(item, reader) {
+    const [type, role, content] = [typeOf(item), item.get("role").text, item.get("content")];
+    if (type === "item_reference") reader.hasReferences = true;
+    else if (type === "reasoning") reader.reason(item.get("encrypted_content").text, readTexts(content).join());
+    else if (type.endsWith("_call")) readCall(item, type, reader);
+    else if (type.endsWith("_call_output")) readOutput(item, reader);
+    else if (role === "assistant") reader.say(readContent(content).text);
+    else if (type === "message") tellParts(reader, role === "user" ? "user" : "host", content);
+  },
+
+  findReasoningRules: ({ body, bindsReasoning, replies }) => ({
+    isBound:
+      bindsReasoning ||
+      replies.some(isSealed) ||
+      body.get("include").items.some(({ text }) => text === "reasoning.encrypted_content"),
+  }),
+
+  writeMadeUpTurn({ index, callId, record, requests }, folded) {
+    const needsReasoning = folded.some((item) => item.type === "reasoning" && !isSealed(item));
+    const reasoning = {
+      type: "reasoning",
+      summary: [],
+      content: [{ type: "reasoning_text", text: MADE_UP_REASONING }],
+    };
+    const words = { type: "input_text", text: requests, ...findLastCacheMarker(folded) };
+    return [
+      ...folded.filter(outlivesFold).map((item) => (isModelItem(item) ? withoutId(item) : (item.value ?? null))),
+      ...(needsReasoning ? [reasoning] : []),
+      { type: "function_call", call_id: callId, name: FOLD_TOOL, arguments: JSON.stringify({ index }) },
+      { type: "function_call_output", call_id: callId, output: record },
+      ...(requests ? [{ type: "message", role: "user", content: [words] }] : []),
+    ];
+  },
+
+  // By an item's id the provider finds the reasoning that came with it, and then misses that.
+  dropReasoning(item) {
+    if (item.type === "reasoning") return isSealed(item) ? item.become(undefined) : [];
+    return item.get("id").become(undefined);
+  },
+};
+
 export const responses: ProviderFormat = {
   ...openai,
   name: "responses",
   path: /\/responses$/,
   sidePaths: { count: /\/responses\/input_tokens$/, summary: /\/responses\/compact$/ },
+  folding,
 
   read(parsed) {
     const body = BodyCursor.of(parsed);
@@ -48,16 +119,6 @@ export const responses: ProviderFormat = {
     });
   },
 };
-
-/** A namespace is a tool that holds tools. */
-const toolsIn = (holder: BodyCursor): BodyCursor[] =>
-  holder.get("tools").items.flatMap((tool) => [tool, ...toolsIn(tool)]);
-
-/** A shell in the provider's container has no pith. */
-const runsOnClient = (tool: BodyCursor) => !tool.get("environment").type?.startsWith("container");
-
-const isModelItem = (item: BodyCursor): boolean =>
-  item.get("role").text === "assistant" || item.type === "reasoning" || item.type?.endsWith("_call") === true;
 
 function readItem(item: BodyCursor, history: ConversationReader): void {
   const [type = "message", role, content] = [item.type, item.get("role").text, item.get("content")];
@@ -83,64 +144,6 @@ function resultOf(item: BodyCursor): RequestResult | undefined {
   return readResult(output, takesImages ? PARTS : { textType: PARTS.textType }, item.get("status").text === "failed");
 }
 
-/** The calls that the client answers in a later item. The provider runs the others, and each holds its own result. */
-const ANSWERED_CALL = /^(?:function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
-
-const typeOf = (item: BodyCursor) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
-/** OpenAI's reasoning is encrypted, or kept under its id. Other providers send theirs as plain content. */
-const isSealed = (item: BodyCursor) =>
-  item.type === "reasoning" && (item.get("encrypted_content").exists || item.get("content").items.length === 0);
-/** Items that add tools or change settings, and any of an unknown kind, are no part of a record and must stay. */
-const outlivesFold = (item: BodyCursor) =>
-  item.type === "tool_search_call" || !/^(?:message|reasoning)$|_call(?:_output)?$/.test(typeOf(item));
-
-export const responsesTranslation: FoldTranslation = {
-  listIn: (body) => body.get("input"),
-  isReply: isModelItem,
-  isCompaction: ({ type }) => type === "compaction",
-  hidesFailures: true,
-
-  read(item, reader) {
-    const [type, role, content] = [typeOf(item), item.get("role").text, item.get("content")];
-    if (type === "item_reference") reader.hasReferences = true;
-    else if (type === "reasoning") reader.reason(item.get("encrypted_content").text, readTexts(content).join());
-    else if (type.endsWith("_call")) readCall(item, type, reader);
-    else if (type.endsWith("_call_output")) readOutput(item, reader);
-    else if (role === "assistant") reader.say(readContent(content).text);
-    else if (type === "message") tellParts(reader, role === "user" ? "user" : "host", content);
-  },
-
-  reasoningRules: ({ body, bindsReasoning, replies }) => ({
-    isBound:
-      bindsReasoning ||
-      replies.some(isSealed) ||
-      body.get("include").items.some(({ text }) => text === "reasoning.encrypted_content"),
-  }),
-
-  madeUpTurn({ index, callId, record, requests }, folded) {
-    const needsReasoning = folded.some((item) => item.type === "reasoning" && !isSealed(item));
-    const reasoning = {
-      type: "reasoning",
-      summary: [],
-      content: [{ type: "reasoning_text", text: MADE_UP_REASONING }],
-    };
-    const words = { type: "input_text", text: requests, ...findLastCacheMarker(folded) };
-    return [
-      ...folded.filter(outlivesFold).map((item) => (isModelItem(item) ? withoutId(item) : (item.value ?? null))),
-      ...(needsReasoning ? [reasoning] : []),
-      { type: "function_call", call_id: callId, name: FOLD_TOOL, arguments: JSON.stringify({ index }) },
-      { type: "function_call_output", call_id: callId, output: record },
-      ...(requests ? [{ type: "message", role: "user", content: [words] }] : []),
-    ];
-  },
-
-  // By an item's id the provider finds the reasoning that came with it, and then misses that.
-  withoutReasoning(item) {
-    if (item.type === "reasoning") return isSealed(item) ? item.become(undefined) : [];
-    return item.get("id").become(undefined);
-  },
-};
-
 function readCall(item: BodyCursor, type: string, reader: HistoryReader): void {
   const [id, tool = type.replace(/_call$/, "")] = [item.get("call_id", "id").text, item.get("name").text];
   reader.call({
@@ -164,5 +167,3 @@ function readOutput(item: BodyCursor, reader: HistoryReader): void {
   const content = isObject(output.value) ? readContentPart(output) : readContent(output);
   reader.answer({ ...content, isError: item.get("status").text === "failed" }, ({ id }) => id === callId);
 }
-
-const withoutId = ({ value }: BodyCursor) => (isObject(value) ? { ...value, id: undefined } : null);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { wireFor } from "../../../src/proxy/formats";
+import { findEndpoint } from "../../../src/proxy/formats";
 import { applyJsonEdits } from "../../../src/text/json-edits";
 import { hostSandbox } from "./harness";
 import { WIRES } from "./wires";
@@ -33,7 +33,7 @@ test.for([
       ["expr 4000 + 1", "expr 4000 + 2", "expr 4000 + 3"].map((command) => step?.(command) ?? command),
       { args },
     );
-    const read = (body) => wireFor(path).read(body, path);
+    const read = (body) => findEndpoint(path).format.read(body, path);
     const { model, opening, schemas, turns } = read(requests.at(-1));
     const calls = turns.flatMap((turn) => turn.calls);
 

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { findEndpoint } from "../../../src/proxy/formats";
 import { WaitingCalls } from "../../../src/proxy/formats/conversation-reader";
-import { GOOGLE_STAND_IN, readRequestHistory } from "../../../src/proxy/formats/history-reader";
+import { GOOGLE_STAND_IN } from "../../../src/proxy/formats/format";
+import { readRequestHistory } from "../../../src/proxy/formats/history-reader";
 import { isFolded, ripeAgent } from "./agent";
 import { BINDING, UNBOUND } from "./providers";
 
