@@ -4,10 +4,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { root } from "../scripts/root.mjs";
+import { benchmarkCases } from "./case-folders.mjs";
 import { loadSource } from "./source.mjs";
 
 const MODELS = ["claude-sonnet-4-5", "gpt-5.5", "gpt-5.1", "gemini-3-pro"];
-const SETS = { "source files": ["src", /\.ts$/], "command output": ["bench/cases", /std(?:out|err)$/] };
+const SETS = {
+  "source files": [[join(root, "src")], /\.ts$/],
+  "command output": [benchmarkCases(), /std(?:out|err)$/],
+};
 
 const parts = ["picture", "tariffs", "draw"].map((name) => `proxy/images/${name}`);
 const { pictureOf, tariffOf, FEWEST_CHARACTERS } = await loadSource(parts);
@@ -20,10 +24,11 @@ function pictureTokens(text, model) {
   return images.reduce((sum, tokens) => sum + tokens, countTokens(picture.text));
 }
 
-const rows = Object.entries(SETS).flatMap(([set, [folder, pattern]]) => {
-  const texts = readdirSync(join(root, folder), { recursive: true })
-    .filter((name) => pattern.test(name))
-    .map((name) => readFileSync(join(root, folder, name), "utf8"))
+const rows = Object.entries(SETS).flatMap(([set, [folders, pattern]]) => {
+  const texts = folders
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
+    .filter((path) => pattern.test(path))
+    .map((path) => readFileSync(path, "utf8"))
     .filter((text) => text.length >= FEWEST_CHARACTERS)
     .map((text) => ({ text, tokens: countTokens(text) }));
   return MODELS.map((model) => {

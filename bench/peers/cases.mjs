@@ -1,25 +1,18 @@
 // The outputs to replay: recorded cases in the format of bench/cases/README.md, and two generated logs.
 
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { haystack } from "../../scripts/haystack.mjs";
 import { writeServiceLog } from "../service-log.mjs";
 
 const readIfThere = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
-function recordedCase(folder) {
+export function recordedCase(folder) {
   const { family, argv, exit, needles } = JSON.parse(readFileSync(join(folder, "case.json"), "utf8"));
   const streams = { stdout: join(folder, "stdout"), stderr: join(folder, "stderr") };
   const facts = needles.filter(({ kind }) => kind === "must").flatMap(({ answer }) => answer);
   const texts = Object.values(streams).map(readIfThere);
   return { id: `${family}/${basename(folder)}`, family, argv, exit, streams, texts, facts };
-}
-
-export function recordedCases(folder) {
-  return readdirSync(folder)
-    .sort()
-    .filter((name) => existsSync(join(folder, name, "case.json")))
-    .map((name) => recordedCase(join(folder, name)));
 }
 
 function busyService(path) {

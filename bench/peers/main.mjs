@@ -1,5 +1,5 @@
 // Usage: npm run bench:peers -- [--only REGEX] [--show] [--write] [--speed] [FOLDER...]
-// Replays bench/cases, the cases in each FOLDER and two generated logs through pith and its peers, and prints Markdown.
+// Replays pith's own cases, those in each FOLDER and two generated logs through pith and its peers, and prints Markdown.
 // --only matches family/name, --show prints every view to stderr, and --write updates docs/benchmarks.md.
 // --speed only times the tools, on 1 MB of log.
 // The peers are installed in PEER_CACHE (default ~/.cache/pith-peers), which takes npm, cargo and Python 3.11.
@@ -9,7 +9,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { root } from "../../scripts/root.mjs";
-import { generatedCases, recordedCases } from "./cases.mjs";
+import { benchmarkCases, casesIn } from "../case-folders.mjs";
+import { generatedCases, recordedCase } from "./cases.mjs";
 import { install } from "./install.mjs";
 import { bareNode } from "./replay.mjs";
 import { report } from "./report.mjs";
@@ -51,10 +52,9 @@ async function measure({ tool, viewOf }, testCase, bareCpu) {
 }
 
 async function compare(scratch) {
-  const folders = [join(root, "bench/cases"), ...positionals.map((path) => resolve(process.env.INIT_CWD ?? "", path))];
-  const cases = [...folders.flatMap(recordedCases), ...generatedCases(scratch)].filter(({ id }) =>
-    id.match(flags.only),
-  );
+  const extra = positionals.flatMap((path) => casesIn(resolve(process.env.INIT_CWD ?? "", path)));
+  const folders = [...benchmarkCases(), ...extra];
+  const cases = [...folders.map(recordedCase), ...generatedCases(scratch)].filter(({ id }) => id.match(flags.only));
   if (cases.length === 0) throw new Error(`no case matches ${flags.only}`);
   const results = [];
   for (const tool of [raw, pith, ...peers]) results.push(await enter(tool, cases, scratch));

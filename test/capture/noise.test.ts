@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { ROOT, sandbox } from "../support/sandbox";
+import { recordedFile } from "../support/cases";
+import { sandbox } from "../support/sandbox";
 import { installed } from "./shell-suite";
 import { numbers, routineLog, stored, WAIT } from "./support";
 
 const CODEX = { CODEX_THREAD_ID: "1" };
 const IN_SCRIPT = { env: { CODEX_TOOL_CALL_ID: "exec-1" } };
 const lines = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
-const recorded = (name) => readFileSync(join(ROOT, "bench/cases", name), "utf8");
+const recorded = (name) => readFileSync(recordedFile(name), "utf8");
 const word = (n) => [...`${n * 7919}`].map((digit) => "bacedifogu"[digit]).join("");
 const digest = (input, args = [], env = CODEX) =>
   JSON.parse(sandbox(env).pith(["digest", "--json", ...args], { input }).stdout);

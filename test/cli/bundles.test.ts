@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { evaluate } from "../../src/index";
 import { ROOT, sandbox } from "../support/sandbox";
 
-test.each(["bench/cases", "test/cases"])(
+test.each(["bench/cases", "test/cases", "packs"])(
   "the built command gives the same views as the source on %s",
   async (folder) => {
     const box = sandbox();

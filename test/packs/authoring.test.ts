@@ -1,7 +1,6 @@
-import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { RECORDED_CASES } from "../support/cases";
 import { ROOT } from "../support/sandbox";
 import { labels, OUTPUT, PACK, PROJECT_PACK, withTool } from "./support";
 
@@ -60,10 +59,7 @@ test.each([
 test("every built-in pack passes on its fixtures, and on the cases that name it", () => {
   const box = withTool();
   const names = readdirSync(join(ROOT, "packs"));
-  cpSync(join(ROOT, "packs"), box.cwd, { recursive: true });
-  for (const { pack, folder } of RECORDED_CASES) {
-    if (pack) symlinkSync(folder, join(box.cwd, pack, basename(folder)));
-  }
-  const { packs } = box.json("pack", "test", ...names.map((name) => join(box.cwd, name)));
+
+  const { packs } = box.json("pack", "test", ...names.map((name) => join(ROOT, "packs", name)));
   expect(packs.map(({ name, ok }) => [name, ok])).toEqual(names.map((name) => [name, true]));
 }, 60_000);

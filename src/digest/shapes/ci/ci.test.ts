@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { lines } from "../../../../test/digest/samples/sample";
-import { ROOT } from "../../../../test/support/sandbox";
+import { recordedFile } from "../../../../test/support/cases";
 import { viewOf } from "../../../../test/support/views";
 
 const flat = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ");
@@ -42,7 +41,7 @@ const RUNNERS = {
 
 function recorded(name) {
   const read = (file) => {
-    const path = join(ROOT, "bench/cases", name, file);
+    const path = recordedFile(`${name}/${file}`);
     return existsSync(path) ? readFileSync(path, "utf8") : "";
   };
   const { needles } = JSON.parse(read("case.json"));

@@ -8,7 +8,7 @@ import { Trouble, troubleOf } from "../../recognise/severity";
 import { rangesOf, type Shape } from "../../shape";
 import type { Line } from "../../stream";
 import { unreadLines } from "../../totals";
-import { generalPack, LIKE_A_PROBLEM } from "./any-tool";
+import { anyToolPack, LIKE_A_PROBLEM } from "./any-tool";
 import { problemFacts } from "./group-facts";
 import { withoutRepeats, withSharedOrigins } from "./groups";
 import { type Diagnostic, DiagnosticReader, placeToFix } from "./parse";
@@ -33,7 +33,7 @@ export const diagnosticsShape: Shape = {
     const packs = packsFor("diagnostics", stream.sample, hints.packs);
     if (packs.length === 0 && !LIKE_A_PROBLEM.test(stream.sample)) return undefined;
     const lines = stream.lines();
-    const { problems: printed, summaries, claimed } = new DiagnosticReader([...packs, generalPack()], lines);
+    const { problems: printed, summaries, claimed } = new DiagnosticReader([...packs, anyToolPack()], lines);
     const problems = withoutRepeats(withSharedOrigins(printed));
     const hasVerdict = summaries.some(({ text }) => packs.some((pack) => matchRole(pack, "summary", text)));
     if (problems.length === 0 && !hasVerdict) return undefined;
@@ -72,7 +72,8 @@ function countFacts(problems: readonly Diagnostic[], summaries: readonly Line[],
     .sort(([a], [b]) => compareText(a, b))
     .map(([noun, { length }]) => pluralize(length, noun));
   const hasTotals = summaries.some(({ text }) => /\d (?:previous )?(?:error|warning|problem|issue)/.test(text));
-  const where = files.length > 0 ? ` in ${pluralize(new Set(files).size, "file")}` : "";
+  // Where most problems name no line of source, as a linker's do, a count of files would mislead.
+  const where = files.length > problems.length / 2 ? ` in ${pluralize(new Set(files).size, "file")}` : "";
   const texts = [
     ...(hasTotals || problems.length < 4 ? [] : [counts.join(", ") + where]),
     ...(groupCount > MANY_GROUPS ? [...tally("rule", rules, 25), ...tally("file", files, 8)] : []),

@@ -23,8 +23,7 @@ export interface Diagnostic {
   readonly source: string[];
 }
 
-const STATED_SEVERITY =
-  /^(?:[A-Z]+\d+ \(|\[)?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠|undefined reference)/i;
+const STATED_SEVERITY = /^\[?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|style|hint|note|✖|⚠)/i;
 /** GCC's words in its commonest translations. */
 const TRANSLATED_SEVERITY =
   /^(?:(?<error>(?:schwerwiegender )?Fehler|erreur(?: fatale)?|errore?|erro|ошибка|错误|エラー)|attention|avertissement|attenzione|aviso|предупреждение|警告)\s?[:：]/;

@@ -20,32 +20,30 @@ export const ANY_RUNNER: Pack = {
   lines: {
     totals: [
       String.raw`^[\s=*-]*(?:[A-Za-z][A-Za-z !]{1,20}[:(|] ?\s*)?\d+ (?:tests?|examples?|specs?|runs|scenarios?|checks|passed|failed)\b.{0,60}?${COUNT}`,
-      String.raw`^\s*\d+ (?:tests? (?:passed|failed)|(?:passed|failed)(?: \([\d.]+m?s\))?|pass|fail|scenarios? \(.*\))$`,
+      String.raw`^\s*\d+ (?:tests? (?:passed|failed)|(?:passed|failed)(?: \([\d.]+m?s\))?|scenarios? \(.*\))$`,
       String.raw`^\s*(?:Tests|test cases|assertions): +\d+\b.*(?:[Aa]ssertions|passed|failed)`,
       String.raw`^(?:OK|All tests passed) \(\d+ (?:tests?|assertions?)`,
       String.raw`^.{0,40}\b(?:Passed|Failed): +\d+.{0,30}\b(?:Passed|Failed): +\d`,
       String.raw`^\s*Executed \d+ (?:of \d+|tests?, with)`,
     ],
     passed: [
-      String.raw`^\s*(?:[✓✔√]|\(pass\)|\[ ?(?:PASS(?:ED)?|OK|SKIP(?:PED)?) ?\]|PASS(?:ED)?:?|Passed|SKIP:) +\S`,
+      String.raw`^\s*(?:[✓✔√]|\[ ?(?:PASS(?:ED)?|OK|SKIP(?:PED)?) ?\]|PASS(?:ED)?:?|Passed|SKIP:) +\S`,
       String.raw`(?:\.\.\.? ?|\s\s|: )(?:ok|OK|PASS(?:ED)?|[Pp]assed)${TIME}$`,
-      " s = [.S]$",
     ],
     failure: [
       String.raw`^(?<message>\S+[:(]\d+\)?: (?:FAILED:$|(?:FATAL )?ERROR: [A-Z_]+\(.*))`,
-      String.raw`^\s*(?:\d+\) )?(?:Failure|Error):$`,
+
       String.raw`^\s{0,4}\d+\) (?<name>\S[^─]*)`,
       String.raw`^\s*(?:[✗✘✖×](?: \[fail\]:)?|\[ ?FAIL(?:ED)? ?\]|FAIL(?:ED)?:?) +(?:\d+ )?(?<name>\S.*?)${TIME}$`,
       String.raw`^\s*Failed (?<name>\S+) \[[<\d. ]+m?s\]$`,
       String.raw`^(?<name>\S.*?[^\s.])(?: ?\.{2,} ?|\s{2,40}|: )FAIL(?:ED)?${TIME}$`,
     ],
-    failed: [String.raw`^\(fail\) (?<name>.*?)${TIME}$`, " s = [FE]$"],
+
     routine: [
       String.raw`^[.FESIRW*]{4,}(?: +\d+ / \d+ \( *\d+%\))?$`,
       String.raw`^\d+\.\d{3} s: `,
-      String.raw`^(?:Failures:|FAILURES!|ERRORS!|Failed examples:|There (?:was|were) \d+ \w+:|Finished in \d.*|={20,}|-{70,}|~{70,})$`,
+      String.raw`^(?:Failures:|FAILURES!|ERRORS!|There (?:was|were) \d+ \w+:|Finished in \d.*|={20,}|-{70,}|~{70,})$`,
     ],
-    title: [String.raw`^[\w:]+#\w+.*:$`],
   },
 };
 
