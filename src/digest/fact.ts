@@ -1,5 +1,6 @@
 // Facts: what a shape says about its lines, each in wordings from brief to full, and the builders of the common ones.
 
+import type { SourceLocation } from "./recognise/location";
 import type { Line } from "./stream";
 
 /** How much a reader needs something. The selector spends the budget on lower ranks first. */
@@ -46,7 +47,7 @@ export interface Fact {
   /** The failures that this fact reports, named so that a rerun names them the same: no time, and no line number. */
   readonly failures?: readonly string[];
   /** The place in the user's source that the fact points at, as the tool spelled it. */
-  readonly pointsAt?: { readonly path: string; readonly line: number };
+  readonly pointsAt?: SourceLocation;
 }
 
 /** Describes some lines and shows none of them: `42 hits in 7 files`. */

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isTestFile } from "../../digest/recognise/file-kind";
 import type { Context } from "../../system/context";
 import { clip } from "../../text/clip";
 import { PithError } from "../../text/errors";
@@ -9,7 +10,6 @@ import { groupBy } from "../../text/lists";
 import { memoize } from "../../text/memoize";
 import { redact } from "../../text/redact";
 import { pluralize } from "../../text/words";
-import { isTestFile } from "../file-kinds";
 import type { CodeIndex, Definition } from "../index/index";
 import { formatUnsearched, resolveScope } from "../index/scope";
 import { type ListingPage, pageListing } from "../listing";

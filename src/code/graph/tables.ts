@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
+import { isTestFile } from "../../digest/recognise/file-kind";
 import { checkPath, pathFilter } from "../../hosts/permissions/guard";
 import type { Context } from "../../system/context";
 import { isFolder } from "../../system/paths";
@@ -7,7 +8,6 @@ import { errorMessage, PithError } from "../../text/errors";
 import { compareText } from "../../text/lists";
 import { suggestNames } from "../../text/nearest";
 import { pluralize } from "../../text/words";
-import { isTestFile } from "../file-kinds";
 import { listFiles, projectRoot } from "../index/project-files";
 import { type ListingPage, pageListing } from "../listing";
 import { readSource } from "../source";

@@ -1,7 +1,7 @@
 // Files are ranked from the index alone. Only the best are read, and their symbols ranked.
 
+import { isSeldomEdited, isTestFile } from "../../digest/recognise/file-kind";
 import { bestFirst, groupBy, sumBy } from "../../text/lists";
-import { isGenerated, isTestFile } from "../file-kinds";
 import type { CodeIndex } from "../index/index";
 import type { CodeSymbol } from "../parse/symbol";
 import { type AskQuestion, scoreBm25, splitIdentifiers, weighTerms } from "./terms";
@@ -30,7 +30,7 @@ export function rankByWords(
   const scored = files.map((file, at) => ({
     file,
     score: (byContent[at] ?? 0) + WEIGHT.path * (byPath[at] ?? 0),
-    standing: isGenerated(file) || (isTestFile(file) && !question.mentions("test")) ? LOW_PRIORITY : 1,
+    standing: isSeldomEdited(file) || (isTestFile(file) && !question.mentions("test")) ? LOW_PRIORITY : 1,
   }));
   const found = bestFirst(scored, ({ score, standing }) => score * standing)
     .slice(0, FILES_READ)

@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { isTestFile } from "../../digest/recognise/file-kind";
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";
 import { clip } from "../../text/clip";
@@ -7,7 +8,6 @@ import { bestFirst, groupBy } from "../../text/lists";
 import { redact } from "../../text/redact";
 import { pluralize } from "../../text/words";
 import { costOf, splitLines } from "../excerpt";
-import { isTestFile } from "../file-kinds";
 import { findReferences, type Reference } from "../graph/references/references";
 import { type CodeIndex, type Definition, openIndex } from "../index/index";
 import { formatUnsearched } from "../index/scope";

@@ -1,11 +1,11 @@
 // Definitions come first, then the other hits file by file: code before tests, tests before prose and generated files.
 
+import { isSeldomEdited, isTestFile } from "../../digest/recognise/file-kind";
 import type { Caller } from "../../system/context";
 import { attempt } from "../../text/errors";
 import { bestFirst, compareText, groupBy } from "../../text/lists";
 import { memoize } from "../../text/memoize";
 import { redact } from "../../text/redact";
-import { isGenerated, isTestFile } from "../file-kinds";
 import { detectLanguage } from "../parse/languages";
 import { parseFile } from "../parse/parse";
 import type { CodeSymbol } from "../parse/symbol";
@@ -55,7 +55,7 @@ function isNamedBy({ before, matched, after }: RipgrepMatch, { name, kind }: Cod
 }
 
 function scoreFileKind(file: string): number {
-  if (isGenerated(file)) return 0;
+  if (isSeldomEdited(file)) return 0;
   return NO_CODE.includes(detectLanguage(file)) ? 1 : isTestFile(file) ? 2 : 3;
 }
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isTestFile } from "../../digest/recognise/file-kind";
 import type { Context } from "../../system/context";
 import { clip } from "../../text/clip";
 import { PithError } from "../../text/errors";
@@ -6,7 +7,6 @@ import { bestFirst, groupBy, sumBy } from "../../text/lists";
 import { memoize } from "../../text/memoize";
 import { redact } from "../../text/redact";
 import { pluralize } from "../../text/words";
-import { isTestFile } from "../file-kinds";
 import { makeDependentsFinder } from "../graph/imports/dependents";
 import { openImportGraph } from "../graph/imports/import-graph";
 import { listTopLevel } from "../graph/imports/resolvers";

@@ -1,6 +1,7 @@
 // A first draft of a pack, from one output. It has only to give its author something to correct.
 
 import type { Pack } from "../../digest/packs/pack";
+import { findLocation } from "../../digest/recognise/location";
 import { Trouble, troubleOf } from "../../digest/recognise/severity";
 import { groupBy } from "../../text/lists";
 
@@ -23,7 +24,7 @@ export function guessPack(name: string, output: readonly string[], givenShape?: 
   const having = (trouble: Trouble) => byTrouble.get(trouble)?.filter((line) => line !== total) ?? [];
   const [failures, warnings] = [having(Trouble.failure), having(Trouble.warning)];
   const troubled = [...failures, ...warnings];
-  const hasPlaces = troubled.filter((line) => PLACE.test(line)).length * 2 > troubled.length;
+  const hasPlaces = troubled.filter((line) => findLocation(line)).length * 2 > troubled.length;
   const shape = givenShape ?? (TEST_WORDS.test(total ?? "") ? "tests" : hasPlaces ? "diagnostics" : "progress");
 
   const totals = total ? [patternOf([total])] : [];
@@ -51,7 +52,7 @@ export function guessPack(name: string, output: readonly string[], givenShape?: 
 }
 
 function totalAmong(lines: readonly string[]): string | undefined {
-  const last = lines.slice(-LINES_AT_AN_END).filter((line) => !PLACE.test(line));
+  const last = lines.slice(-LINES_AT_AN_END).filter((line) => !findLocation(line));
   const counts = last.filter((line) => COUNT.test(line) && !PASS_MARK.test(line));
   return counts.findLast((line) => TEST_WORDS.test(line)) ?? counts.at(-1) ?? last.at(-1);
 }
@@ -68,7 +69,6 @@ function detectText(name: string, lines: readonly string[], total = ""): string 
 
 // Regular expressions from examples of lines.
 
-const PLACE = /[\w-]\.\w+(?::\d+|\(\d+[,)])/;
 const PLAIN_WORD = /^[^\w/]*[A-Za-z]+[^\w/]*$/;
 /** Paths and identifiers differ from run to run. */
 const NAME = /[/_]|[A-Za-z]\.[A-Za-z]/;
@@ -83,7 +83,7 @@ const troubleAt = (line: string) => wordsOf(line).findIndex((word) => troubleOf(
 /** What follows a line's word of trouble and its place, either of which a view may move. */
 function afterTrouble(line: string): string {
   const words = wordsOf(line);
-  const placeAt = words.findIndex((word) => PLACE.test(word));
+  const placeAt = words.findIndex((word) => findLocation(word));
   const rest = words.slice(Math.max(troubleAt(line), placeAt) + 1);
   return rest.join(" ") || (words[placeAt] ?? line);
 }
@@ -97,8 +97,8 @@ function troublePatterns(lines: readonly string[], takesPlace: boolean, rest?: s
   return commonest(openers, troubleAt).map((group) => {
     const [first = ""] = group;
     const at = troubleAt(first);
-    const place = takesPlace ? wordsOf(first).findIndex((word) => PLACE.test(word)) : -1;
-    const isPlaced = place >= 0 && place <= at + 3 && group.every((line) => PLACE.test(wordsOf(line)[place] ?? ""));
+    const place = takesPlace ? wordsOf(first).findIndex((word) => findLocation(word)) : -1;
+    const isPlaced = place >= 0 && place <= at + 3 && group.every((line) => findLocation(wordsOf(line)[place] ?? ""));
     const length = Math.max(at, isPlaced ? place : 0) + 1;
     const opening = patternOf(group, length, isPlaced ? place : -1);
     return rest && group.every((line) => wordsOf(line).length > length) ? `${opening}\\s+(?<${rest}>.*)` : opening;

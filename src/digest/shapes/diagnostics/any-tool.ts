@@ -1,6 +1,7 @@
 // The patterns for compilers and linters that have no pack: the conventions that many of them share.
 
 import type { Pack } from "../../packs/pack";
+import { MESSAGE_PATH, POSITION } from "../../recognise/location";
 
 /** Signs that a sample may hold a problem. One space follows the place, where a search puts none or the code's indent. */
 const SIGNS = [
@@ -11,16 +12,10 @@ const SIGNS = [
 ];
 export const LIKE_A_PROBLEM = new RegExp(SIGNS.map(({ source }) => source).join("|"));
 
-// A path needs an extension, a folder or a well-known name, or a time of day would pass for a place.
-const PATH =
-  /(?:(?:[A-Z]:\\|\/)[^:]{0,200}|[^\s:"'=]{0,200})(?:\.[A-Za-z][\w+]{0,9}|\/[a-z][\w-]{0,40}|[Mm]akefile|Dockerfile)/;
-/** `:4`, `:4:2`, `:4.2-9` or `(4,2)`. */
-const POSITION = /(?::\d+(?:[:.]\d+)?(?:-[\d:.]+)?|\(\d+(?:, ?\d+){0,3}\))/;
-
 /** Fills in the words `PLACE` and `PATH`, which the patterns below use for short. */
 function expand(...patterns: RegExp[]): string[] {
   return patterns.map(({ source }) =>
-    source.replace("PLACE", `(?<place>PATH${POSITION.source})`).replace("PATH", PATH.source),
+    source.replace("PLACE", `(?<place>PATH${POSITION})`).replace("PATH", MESSAGE_PATH),
   );
 }
 

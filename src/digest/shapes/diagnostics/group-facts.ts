@@ -3,7 +3,7 @@ import { groupBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
 import { type Fact, Rank, type Wording } from "../../fact";
 import { sharedFolder } from "../../file-lists";
-import { pointOf } from "../../recognise/location";
+import { parseLocation } from "../../recognise/location";
 import { type DiagnosticGroup, describeDifference, distinguishingNotes, fullMessage, groupDiagnostics } from "./groups";
 import { type Diagnostic, placeToFix } from "./parse";
 
@@ -38,7 +38,7 @@ export function problemFacts(problems: readonly Diagnostic[], failed: boolean): 
         ...(count > 1 && { label: { count } }),
         ...(isFailure(model) && {
           failures: [...new Set(group.problems.map(nameFailure))],
-          pointsAt: pointOf(placeToFix(model)),
+          pointsAt: parseLocation(placeToFix(model)),
         }),
       };
       return { fact, weight: weight(group) };
@@ -58,7 +58,7 @@ function chooseDepths({ variants, problems }: DiagnosticGroup, isFailure: boolea
 }
 
 function nameFailure(problem: Diagnostic): string {
-  const path = pointOf(placeToFix(problem))?.path;
+  const path = parseLocation(placeToFix(problem))?.path;
   return clip(`${path ? `${path}: ` : ""}${fullMessage(problem)}`, 200);
 }
 

@@ -1,5 +1,6 @@
 import { distinctBy, groupBy, type NonEmpty } from "../../../text/lists";
-import { isInLibrary, pointOf } from "../../recognise/location";
+import { isLibraryPath } from "../../recognise/library";
+import { parseLocation } from "../../recognise/location";
 import type { Diagnostic } from "./parse";
 
 /** Problems that a view words as one. Each variant holds those that say exactly the same. */
@@ -56,7 +57,8 @@ export function withSharedOrigins(problems: readonly Diagnostic[]): Diagnostic[]
   let previous: Diagnostic | undefined;
   return problems.map((problem) => {
     const { place = "", origin } = problem;
-    const isSequel = !origin && isInLibrary(place) && pointOf(place)?.path === pointOf(previous?.place)?.path;
+    const isSequel =
+      !origin && isLibraryPath(place) && parseLocation(place)?.path === parseLocation(previous?.place)?.path;
     previous = isSequel ? { ...problem, origin: previous?.origin } : problem;
     return previous;
   });
@@ -68,7 +70,7 @@ export function withoutRepeats(problems: readonly Diagnostic[]): Diagnostic[] {
   // Without a column, only the caret tells two problems in one line apart.
   const spotOf = (one: Diagnostic) => `${one.place} ${hasColumn(one) ? "" : one.source.join()}`;
   const keyOf = (one: Diagnostic) =>
-    pointOf(one.place) ? `${spotOf(one)} ${one.origin?.place} ${fullMessage(one)}` : one;
+    parseLocation(one.place) ? `${spotOf(one)} ${one.origin?.place} ${fullMessage(one)}` : one;
   return distinctBy(problems, keyOf);
 }
 

@@ -3,7 +3,7 @@ import { compareText, groupBy } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { matchRole, packsFor } from "../../packs/pack";
-import { pointOf } from "../../recognise/location";
+import { parseLocation } from "../../recognise/location";
 import { Trouble, troubleOf } from "../../recognise/severity";
 import { rangesOf, type Shape } from "../../shape";
 import type { Line } from "../../stream";
@@ -66,7 +66,7 @@ function toolTotalsFacts(summaries: readonly Line[]): Fact[] {
 
 /** Counts that the tool did not give. */
 function countFacts(problems: readonly Diagnostic[], summaries: readonly Line[], groupCount: number): Fact[] {
-  const files = problems.flatMap((problem) => pointOf(placeToFix(problem))?.path ?? []);
+  const files = problems.flatMap((problem) => parseLocation(placeToFix(problem))?.path ?? []);
   const rules = problems.flatMap(({ rule }) => rule ?? []);
   const counts = [...groupBy(problems, ({ severity }) => severity ?? "problem")]
     .sort(([a], [b]) => compareText(a, b))

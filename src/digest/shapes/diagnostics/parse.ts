@@ -1,5 +1,5 @@
 import { type Groups, matchRole, type Pack } from "../../packs/pack";
-import { isInLibrary } from "../../recognise/location";
+import { isLibraryPath } from "../../recognise/library";
 import type { Line } from "../../stream";
 
 /** A line that belongs to a problem, and the place that it names. */
@@ -178,19 +178,19 @@ export class DiagnosticReader {
     if (this.#context?.place !== place) this.#open.origin = this.#context;
     this.problems.push(this.#open);
     this.#context = undefined;
-    this.#isInLibrary = isInLibrary(place ?? "");
+    this.#isInLibrary = isLibraryPath(place ?? "");
     this.#isPastSource = false;
   }
 
   #addContext({ place }: Groups, { text }: Line): void {
-    if (place && !isInLibrary(place)) this.#context = { text: collapseSpaces(text), place };
+    if (place && !isLibraryPath(place)) this.#context = { text: collapseSpaces(text), place };
   }
 
   #extend(role: "place" | "note" | "source", { place, message }: Groups, { text, number }: Line): void {
     const open = this.#open;
     if (!open) return;
     open.last = number;
-    if (place && !SUB_NOTE.test(text)) this.#isInLibrary = isInLibrary(place);
+    if (place && !SUB_NOTE.test(text)) this.#isInLibrary = isLibraryPath(place);
     if (role === "place") {
       open.place ??= place;
       return;
@@ -200,7 +200,7 @@ export class DiagnosticReader {
     if (role === "source" || (this.#isInLibrary && (place || isSource))) return;
     this.#isPastSource ||= !isSource && open.source.length > 0;
     const note = collapseSpaces(message ?? text);
-    if (place && !open.origin && isInLibrary(open.place ?? "")) open.origin = { text: note, place };
+    if (place && !open.origin && isLibraryPath(open.place ?? "")) open.origin = { text: note, place };
     else open.notes.push(place && place === open.place ? note.slice(place.length + 1).trim() : note);
   }
 }

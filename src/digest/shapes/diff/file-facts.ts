@@ -2,11 +2,11 @@ import { groupBy, sumBy } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { type FolderMention, folderFacts, listFirst, MANY_FILES } from "../../file-lists";
+import { isGenerated, isLockfile } from "../../recognise/file-kind";
 import { commitWordings } from "../git/commit-facts";
 import type { Commit } from "../git/commits";
 import type { TouchedFile } from "../git/stat";
 import { chooseHunks, exactHunkFact } from "./hunk-facts";
-import { isGenerated, isLockfile } from "./kinds";
 import type { DiffHunk, FileDiff } from "./parse";
 
 const LEADING_COMMITS = 40;

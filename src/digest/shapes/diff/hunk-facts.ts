@@ -3,7 +3,7 @@ import { bestFirst, groupBy } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank, type Wording } from "../../fact";
 import { likenessKey, noveltyScorer } from "../../likeness";
-import { isGenerated, isSecondary } from "./kinds";
+import { isGenerated, isSecondary } from "../../recognise/file-kind";
 import type { DiffHunk, FileDiff } from "./parse";
 
 const LEADING = 5;

@@ -1,11 +1,11 @@
 import { sumBy } from "../../../text/lists";
+import { isGenerated } from "../../recognise/file-kind";
 import type { ClaimedRange, Shape } from "../../shape";
 import type { Line } from "../../stream";
 import { totalsFact } from "../../totals";
 import { commitAt, readCommits, shortId } from "../git/commits";
 import { isShownExactly } from "./exact";
 import { describeDiffTotals, diffFacts } from "./file-facts";
-import { isGenerated } from "./kinds";
 import { type FileDiff, readFileDiffs } from "./parse";
 
 const DIFF = /\n(?:diff -|@@+ -\d|Only in )/;

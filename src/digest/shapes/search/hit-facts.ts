@@ -4,7 +4,7 @@ import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { folderFacts, listFirst, MANY_FILES } from "../../file-lists";
 import { groupAlike, noveltyScorer } from "../../likeness";
-import { isGenerated, isSecondary } from "../diff/kinds";
+import { isGenerated, isSecondary } from "../../recognise/file-kind";
 import type { SearchHit } from "./parse";
 
 const DEFINITION =

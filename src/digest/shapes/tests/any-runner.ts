@@ -1,6 +1,6 @@
 import { matchRole, type Pack } from "../../packs/pack";
+import { findLocation } from "../../recognise/location";
 import type { Line } from "../../stream";
-import { placeIn } from "./places";
 import { soundsWrong } from "./report";
 import { findTestRole, isBlankLine, type TestRun, type TestSection } from "./sections";
 import { reportsFailure } from "./totals";
@@ -80,9 +80,9 @@ function nameFromBanners({ sections, strays }: TestRun): TestRun {
     const { role, pack, groups, head } = section;
     if (role !== "failure" || pack !== ANY_RUNNER || !groups.message) return section;
     const banner = Array.from({ length: BANNER_LINES }, (_, up) => left.get(head.number - 1 - up) ?? []).flat();
-    const name = banner.find(({ text }) => !placeIn(text));
+    const name = banner.find(({ text }) => !findLocation(text));
     if (!name) return { ...section, groups: {} };
-    for (const line of banner) if (line === name || placeIn(line.text)) left.delete(line.number);
+    for (const line of banner) if (line === name || findLocation(line.text)) left.delete(line.number);
     return { ...section, groups: { ...groups, name: name.text } };
   });
   return { sections: named, strays: [...left.values()] };

@@ -4,7 +4,7 @@ import { formatCount } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { Trouble, troubleOf } from "../../recognise/severity";
 import type { Line } from "../../stream";
-import { isFrame } from "./places";
+import { isFrame } from "./report";
 
 const WIDTH = 260;
 const KINDS = 6;

@@ -1,8 +1,8 @@
 import { distinctBy, groupBy } from "../../../text/lists";
 import { matchRole } from "../../packs/pack";
+import { findLocation } from "../../recognise/location";
 import type { Line } from "../../stream";
-import { isFrame, placeIn } from "./places";
-import { readReport, type TestReport } from "./report";
+import { isFrame, readReport, type TestReport } from "./report";
 import { indentWidth, type TestSection } from "./sections";
 
 /** One failed test, put together from all the places in which the runner spoke of it. */
@@ -45,7 +45,7 @@ export function gatherFailures(
   );
   // A file or a parent test fails because of a failure in it.
   const containers = new Set([
-    ...reported.flatMap(({ lines }) => lines.map(({ text }) => placeIn(text)?.path)),
+    ...reported.flatMap(({ lines }) => lines.map(({ text }) => findLocation(text)?.path)),
     ...[...reports, ...mentions].flatMap(({ name }) =>
       name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : [],
     ),

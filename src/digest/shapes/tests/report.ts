@@ -1,7 +1,8 @@
 import { matchRole, type Pack } from "../../packs/pack";
-import { Trouble, troubleOf } from "../../recognise/severity";
+import { isLibraryFrame } from "../../recognise/library";
+import { type FoundLocation, findLocation } from "../../recognise/location";
+import { statesException, Trouble, troubleOf } from "../../recognise/severity";
 import type { Line } from "../../stream";
-import { isFrame, isLibrary, placeIn, type SourcePosition } from "./places";
 import { indentWidth } from "./sections";
 
 /** Which lines of a report go first when there is no room for all. */
@@ -15,14 +16,16 @@ export interface WeighedLine extends Line {
 export interface TestReport {
   readonly lines: readonly WeighedLine[];
   /** The innermost place in the user's code. */
-  readonly place: SourcePosition | undefined;
+  readonly place: FoundLocation | undefined;
 }
 
 const DECORATION =
   /^[\s|^~.>\-=_─━┈⎯#{}[\](),]*$|^\s*(?:\.\.\. \d+ more|at <\w+>|Traceback \(most recent call last\):|@@ .*@@)$/;
 const QUOTED_SOURCE = /^\s*\d+ ?[|│]/;
 const POINTER = /^[\s|│]*\^/;
-const EXCEPTION = /(?:Error|Exception|Failure)(?::| \[|$)|\berror(?:\[\w+\])?: |^panic: /;
+/** `at total (cart.js:4:2)`, `File "cart.py", line 4` or `cart.rb:4:in total` */
+const FRAME =
+  /^\s*(?:#\s+)?(?:(?:at|from|❯|›|\d+[.:]) |File "|location: |\S+:\d+(?::\d+)?(?::? in .*|:in .*|: \w*| \+0x\w+)?$|(?:async |new )?\S+ \((?:\S+:\d+|<anonymous>|index \d+)\)$)/;
 const VALUES =
   /\b(?:expect(?:ed)?|actual|received|got|want(?:ed)?|but was|which is)\b|\b(?:left|right):|^[E#]?\s*[-+] |^[-+]\w| != /i;
 const LEADS_ON = /(?::|: \|-?|Failure)$/;
@@ -32,9 +35,14 @@ const STARTS_WITH_PLACE = /^\s*\S+:\d|panicked at/;
 const USER_FRAMES = 5;
 const VALUE_LINES = 12;
 
+/** Whether a line says where, and nothing else. */
+export function isFrame(text: string): boolean {
+  return FRAME.test(text) && (isLibraryFrame(text) || findLocation(text) !== undefined);
+}
+
 /** Whether any of these lines says that something went wrong. */
 export const soundsWrong = (lines: readonly Line[]) =>
-  lines.some(({ text }) => VALUES.test(text) || EXCEPTION.test(text) || troubleOf(text) === Trouble.failure);
+  lines.some(({ text }) => VALUES.test(text) || statesException(text) || troubleOf(text) === Trouble.failure);
 
 export function readReport(body: readonly Line[], pack: Pack): TestReport {
   const isCause = ({ text }: Line) => matchRole(pack, "cause", text) !== undefined;
@@ -48,7 +56,7 @@ export function readReport(body: readonly Line[], pack: Pack): TestReport {
   const cause =
     words.findLast((line, index) => isCause(line) && !isCause(words[index - 1] ?? { number: 0, text: "" })) ??
     words.find(({ text }) => text.includes(" panicked at ")) ??
-    inward(words).find(({ text }) => EXCEPTION.test(text)) ??
+    inward(words).find(({ text }) => statesException(text)) ??
     words.find(({ text }) => VALUES.test(text) || troubleOf(text) === Trouble.failure) ??
     words[0];
 
@@ -62,7 +70,7 @@ export function readReport(body: readonly Line[], pack: Pack): TestReport {
     if (above && above.weight <= Weight.values && LEADS_ON.test(above.text)) return above.weight;
     if ((isCause(line) || VALUES.test(line.text)) && valueLines++ < VALUE_LINES) return Weight.values;
     if (above?.weight === Weight.cause) return Weight.place;
-    if (troubleOf(line.text) === Trouble.failure || placeIn(line.text)) return Weight.trouble;
+    if (troubleOf(line.text) === Trouble.failure || findLocation(line.text)) return Weight.trouble;
     return above && above.weight < Weight.context ? Weight.context : Weight.rest;
   };
   const weighed: WeighedLine[] = [];
@@ -72,8 +80,10 @@ export function readReport(body: readonly Line[], pack: Pack): TestReport {
   const likeliest = cause && STARTS_WITH_PLACE.test(cause.text) ? [cause] : [];
   const calls = frames.filter(({ text }) => !text.includes("location: "));
   const step = lines.filter(({ number }) => number + 1 === cause?.number);
-  const placed = [...likeliest, ...calls, ...step, ...lines].find(({ text }) => !isLibrary(text) && placeIn(text));
-  return { lines: weighed, place: placed && placeIn(placed.text) };
+  const placed = [...likeliest, ...calls, ...step, ...lines].find(
+    ({ text }) => !isLibraryFrame(text) && findLocation(text),
+  );
+  return { lines: weighed, place: placed && findLocation(placed.text) };
 }
 
 function withoutClutter(body: readonly Line[], pack: Pack, lastCause: number): Line[] {
@@ -83,9 +93,9 @@ function withoutClutter(body: readonly Line[], pack: Pack, lastCause: number): L
     if (DECORATION.test(text) || matchRole(pack, "noise", text)) return false;
     if (QUOTED_SOURCE.test(text) && !POINTER.test(body[index + 1]?.text ?? "")) return false;
     if (isFrame(text)) {
-      if (isLibrary(text)) return false;
+      if (isLibraryFrame(text)) return false;
     } else if (isFrame(above) && indentWidth(text) > indentWidth(above)) {
-      if (isLibrary(above)) return false;
+      if (isLibraryFrame(above)) return false;
     } else if (number < lastCause && indentWidth(text) > 0) return false;
     // In a short report, a short line may well be a value that occurs twice.
     return (text.length < 40 && body.length < 60) || seen.size < seen.add(text).size;

@@ -1,4 +1,5 @@
-import { isInLibrary } from "../../recognise/location";
+import { isLibraryFrame } from "../../recognise/library";
+import { findFrameLocation } from "../../recognise/location";
 import type { Line } from "../../stream";
 
 export interface StackFrame {
@@ -30,9 +31,6 @@ const ONE_LINE = [
 ];
 const ELISION =
   /^[\s|]*(?:\.\.\. ?\d+ (?:more|common frames|lines matching|levels|frames)|\[Previous line repeated|--- End of |- (?:locked|waiting|parking) )/;
-const PLACE = /(?:^|[\s(])(?:file:\/\/)?((?:[A-Z]:)?[^\s():]+(?::(?:line )?\d+(?::\d+)?|\(\d+\)))/;
-const LIBRARY_CALL =
-  /^(?:at (?:[\w.@]+\/+)?(?:javax?|jakarta|jdk|sun|com\.(?:sun|google|fasterxml|zaxxer|mysql)|kotlinx?|scala|groovy|android|reactor|io\.(?:netty|grpc|micrometer)|org\.(?:springframework|apache|junit|hibernate|eclipse|gradle|codehaus|postgresql)|System|Microsoft)\.|(?:created by )?(?:runtime|testing|reflect|sync|internal|net|net\/http)[./]|panic\(|\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|__rustc)[:[])|\((?:<anonymous>|native|index \d+)\)|__libc_|__interceptor_|\b_start\b|_testmain\.go/;
 
 /** The frame that starts at a line, if one does. */
 export function frameAt(lines: readonly Line[], index: number): StackFrame | undefined {
@@ -53,10 +51,10 @@ export function frameAt(lines: readonly Line[], index: number): StackFrame | und
     return at ? frameOf(`${text} at ${at}`, at, 2) : { ...frameOf(text, undefined, 1), kind: "library" };
   }
   if (ELISION.test(text)) return { text: text.trim(), place: undefined, kind: "elision", lineCount: 1 };
-  return ONE_LINE.some((pattern) => pattern.test(text)) ? frameOf(text, PLACE.exec(text)?.[1], 1) : undefined;
+  return ONE_LINE.some((pattern) => pattern.test(text)) ? frameOf(text, findFrameLocation(text), 1) : undefined;
 }
 
 function frameOf(line: string, place: string | undefined, lineCount: number): StackFrame {
   const text = line.trim();
-  return { text, place, lineCount, kind: isInLibrary(text) || LIBRARY_CALL.test(text) ? "library" : "user" };
+  return { text, place, lineCount, kind: isLibraryFrame(text) ? "library" : "user" };
 }

@@ -2,7 +2,8 @@ import { clip, clipMiddle } from "../../../text/clip";
 import { distinctBy, groupBy, type NonEmpty } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank, type Wording } from "../../fact";
-import { isInTest, pointOf } from "../../recognise/location";
+import { isLibraryPath } from "../../recognise/library";
+import { parseLocation } from "../../recognise/location";
 import { rangesOf, type Shape } from "../../shape";
 import { LIKE_A_FRAME, type StackFrame } from "./frames";
 import { type ErrorStack, findTraces, type Trace } from "./parse";
@@ -68,7 +69,7 @@ function traceFact(same: NonEmpty<Trace>, priority: number): Fact {
     priority,
     ...(isFailure && {
       failures: [clip((name ?? frame?.text ?? "stack trace").trim().replace(/\b(?:0x\w+|\d+)\b/g, "N"), 200)],
-      pointsAt: pointOf(frame?.place),
+      pointsAt: parseLocation(frame?.place),
     }),
   };
 }
@@ -123,7 +124,8 @@ function ownFrames({ frames, isInnermostLast }: ErrorStack): StackFrame[] {
   const ordered = isInnermostLast ? frames.toReversed() : frames;
   const own = ordered.filter(({ kind }) => kind === "user");
   const library = ordered.filter(({ kind }) => kind === "library");
-  const telling = own.length > 0 ? own : [...library.filter(({ text }) => isInTest(text)), ...library.slice(0, 2)];
+  // Where no frame is the user's, or only an installed test's, the innermost of the libraries' say what broke.
+  const telling = own.every(({ text }) => isLibraryPath(text)) ? [...own, ...library.slice(0, 2)] : own;
   return distinctBy(telling, frameKey);
 }
 
