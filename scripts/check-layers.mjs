@@ -46,7 +46,9 @@ function checkFile(file) {
   });
 }
 
-const files = readdirSync(source, { recursive: true }).filter((file) => /(?<!\.test)\.[cm]?[jt]s$/.test(file));
+const files = readdirSync(source, { recursive: true }).filter((file) =>
+  /(?<!\.test|[\\/]samples)\.[cm]?[jt]s$/.test(file),
+);
 const faults = files.sort().flatMap(checkFile);
 for (const fault of faults) console.error(fault);
 if (faults.length > 0) process.exitCode = 1;

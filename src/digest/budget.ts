@@ -18,12 +18,12 @@ export function allowance(tokens: number): Cost {
 }
 
 /** The likely cost of a text. */
-export function costOf(text: string): Cost {
+export function estimateCost(text: string): Cost {
   return { tokens: estimateTokens(text), characters: text.length };
 }
 
 /** A higher cost, which also holds for text that the usual estimate gets wrong. It is slower to work out. */
-export function cautiousCostOf(text: string): Cost {
+export function estimateCautiousCost(text: string): Cost {
   return { tokens: cautiousTokens(text), characters: text.length };
 }
 
@@ -31,8 +31,8 @@ export function cautiousCostOf(text: string): Cost {
  * The cost by which to judge whether a text fits `room`. The slow, cautious estimate is made only where it could
  * change the answer: the text seems to fit, but would not if each character took one more token.
  */
-export function costWithin(text: string, room: Cost, cost = costOf(text)): Cost {
-  return fits(cost, room) && cost.tokens + text.length > room.tokens ? cautiousCostOf(text) : cost;
+export function estimateCostWithin(text: string, room: Cost, cost = estimateCost(text)): Cost {
+  return fits(cost, room) && cost.tokens + text.length > room.tokens ? estimateCautiousCost(text) : cost;
 }
 
 export function plus(a: Cost, b: Cost): Cost {

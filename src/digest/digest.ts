@@ -7,7 +7,18 @@ import { type ByteSource, readBytes } from "../text/bytes";
 import { sumBy } from "../text/lists";
 import { asText } from "../text/saved-text";
 import { formatBytes } from "../text/words";
-import { allowance, type Cost, costOf, costWithin, fits, minus, plus, sum, times, UNBOUNDED } from "./budget";
+import {
+  allowance,
+  type Cost,
+  estimateCost,
+  estimateCostWithin,
+  fits,
+  minus,
+  plus,
+  sum,
+  times,
+  UNBOUNDED,
+} from "./budget";
 import { addExcerpts, type SourceOpener } from "./excerpts";
 import type { Fact } from "./fact";
 import { type Licence, mayShorten } from "./noise";
@@ -89,7 +100,7 @@ export function digestStreams(inputs: readonly StreamInput[], request: DigestReq
   if (size <= SMALL_BYTES) return inputs.map(() => ({ passed: "small" }));
 
   const { askedFor = [], licence } = request;
-  const bound = minus(allowance(request.budget), costOf(request.alreadySaid ?? ""));
+  const bound = minus(allowance(request.budget), estimateCost(request.alreadySaid ?? ""));
   // Output that was asked for, or that may be parsed, is allowed to pass whole at any size.
   const mayPass = askedFor.length > 0 || licence ? UNBOUNDED : bound;
   const streams = inputs.map((input) => measureStream(input, mayPass));
@@ -109,7 +120,7 @@ export function digestStreams(inputs: readonly StreamInput[], request: DigestReq
   if (large.some(isBarred)) return inputs.map(() => ({ passed: "not-noise" }));
 
   const viewCosts = new Map(
-    large.map((stream, index) => [stream, plus(costOf(views[index]?.text ?? ""), stream.passedOn)]),
+    large.map((stream, index) => [stream, plus(estimateCost(views[index]?.text ?? ""), stream.passedOn)]),
   );
   const shortened = findWorthShortening(streams, viewCosts, mayPass);
   return streams.map((stream) => {
@@ -123,9 +134,9 @@ function measureStream(input: StreamInput, mayPass: Cost): MeasuredStream {
   const { source } = input;
   const passedOn = readBytes(source, 0, input.passedOn ?? 0).toString();
   const mayFit = source.size <= Math.max(SMALL_BYTES, mayPass.characters * MAX_CHARACTER_BYTES);
-  const raw = mayFit ? costWithin(readBytes(source).toString(), mayPass) : UNBOUNDED;
+  const raw = mayFit ? estimateCostWithin(readBytes(source).toString(), mayPass) : UNBOUNDED;
   // Data that was passed on while the command ran may be of any size, and must leave the view its room.
-  const charged = costOf(passedOn.slice(0, SMALL_BYTES));
+  const charged = estimateCost(passedOn.slice(0, SMALL_BYTES));
   return { input, raw, passedOn: charged, linesPassedOn: passedOn.split("\n").length - 1 };
 }
 
@@ -174,7 +185,7 @@ function noteLongLines(source: ByteSource, lineCount: number): readonly string[]
 
 /** Drafts one view for each stream. They share `room`, which does not limit the shapes that were asked for. */
 function draftViews(streams: readonly ViewContent[], room: Cost, askedFor: readonly string[]): ViewDraft[] {
-  const frames = streams.map(({ frame }) => plus(costOf(render(frame, [], SOME_ADDRESS).text), FOOTER_GROWTH));
+  const frames = streams.map(({ frame }) => plus(estimateCost(render(frame, [], SOME_ADDRESS).text), FOOTER_GROWTH));
   const isAskedFor = ({ shape }: Section) => shape !== undefined && askedFor.includes(shape.name);
   const listNewFacts = (pick: (section: Section) => boolean) =>
     streams.flatMap(({ sections, frame }) =>

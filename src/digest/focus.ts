@@ -6,7 +6,7 @@ import { type LineReader, type LineSpan, rawLines } from "../text/lines";
 import { sumBy } from "../text/lists";
 import { pluralize } from "../text/words";
 import { type Fact, lineFact, Rank, summaryFact } from "./fact";
-import { troubleOf } from "./recognise/severity";
+import { rateTrouble } from "./recognise/severity";
 import type { Section } from "./shape";
 
 /** Matching lines that differ only in their numbers. */
@@ -63,7 +63,7 @@ function findFocusFacts(reader: LineReader, focus: string): Fact[] {
     .flatMap(({ places, count }) =>
       places.slice(0, total > FEW_MATCHES ? 1 : undefined).map((place) => {
         const text = reader.text(place).trimEnd();
-        return { number: place.line, text, count, trouble: troubleOf(text.slice(0, RATED_WIDTH)) };
+        return { number: place.line, text, count, trouble: rateTrouble(text.slice(0, RATED_WIDTH)) };
       }),
     )
     .sort((a, b) => b.trouble - a.trouble || a.count - b.count)

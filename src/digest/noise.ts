@@ -4,7 +4,7 @@
 import type { ByteSource } from "../text/bytes";
 import { sumBy } from "../text/lists";
 import type { OutputKind, Section } from "./shape";
-import { templatesOf } from "./shapes/log/templates";
+import { findTemplates } from "./shapes/log/templates";
 import { type Line, Stream } from "./stream";
 
 /**
@@ -49,7 +49,7 @@ export function mayShorten(source: ByteSource, sections: readonly Section[], vie
 function sortLines(stream: Stream, sections: readonly Section[]): Record<Kind, Line[]> {
   const claimed = findClaimedKinds(sections, stream.survey.lineCount);
   // A listing or a list of commits may start each line with a time too, but only a log repeats itself.
-  const isRepetitive = templatesOf(stream.survey.forms).length <= stream.survey.lineCount / 2;
+  const isRepetitive = findTemplates(stream.survey.forms).length <= stream.survey.lineCount / 2;
   const isLogged = (text: string) => LEVEL.test(text) || TASK.test(text) || (isRepetitive && STAMP.test(text));
   const sorted: Record<Kind, Line[]> = { noise: [], data: [], unknown: [] };
   for (const line of stream.lines()) {

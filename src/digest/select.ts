@@ -1,6 +1,16 @@
 // Chooses which facts a view holds, and in which wording, so that it fits its budget.
 
-import { type Cost, cautiousCostOf, costOf, costWithin, fits, minus, NOTHING, plus, times } from "./budget";
+import {
+  type Cost,
+  estimateCautiousCost,
+  estimateCost,
+  estimateCostWithin,
+  fits,
+  minus,
+  NOTHING,
+  plus,
+  times,
+} from "./budget";
 import { type Fact, Rank, type Wording } from "./fact";
 
 /** A fact as the view will print it. */
@@ -34,7 +44,7 @@ export function select(
   lists: readonly (readonly Fact[])[],
   room: Cost,
   print: (fact: Fact, wording: Wording) => string,
-  measure = costOf,
+  measure = estimateCost,
 ): Map<Fact, Choice> {
   const chosen = new Map<Fact, Choice>();
   const makeChoice = (fact: Fact, wording: Wording): Choice => {
@@ -73,8 +83,8 @@ export function select(
 
   // The quick estimate is too low for some text. If the cautious one says that the view is over, choose again by it.
   const printed = Array.from(chosen.values(), ({ text }) => text).join("");
-  const isSafe = measure === cautiousCostOf || fits(costWithin(printed, room, spent), room);
-  return isSafe ? chosen : select(lists, room, print, cautiousCostOf);
+  const isSafe = measure === estimateCautiousCost || fits(estimateCostWithin(printed, room, spent), room);
+  return isSafe ? chosen : select(lists, room, print, estimateCautiousCost);
 }
 
 /** Lists every wording of one list's facts, and gives them their turns in the order of the facts' priority. */

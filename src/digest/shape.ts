@@ -1,6 +1,7 @@
 // The interface of a shape: what it is given, and what it says about the lines that it understands.
 
-import type { Fact } from "./fact";
+import { pluralize } from "../text/words";
+import { type Fact, Rank } from "./fact";
 import type { Pack } from "./packs/pack";
 import type { Stream } from "./stream";
 
@@ -90,7 +91,7 @@ export interface Shape {
 }
 
 /** Ranges for a claim, from line numbers in rising order. */
-export function rangesOf(numbers: Iterable<number>): ClaimedRange[] {
+export function toRanges(numbers: Iterable<number>): ClaimedRange[] {
   const ranges: [number, number][] = [];
   for (const number of numbers) extendRanges(ranges, number, number);
   return ranges;
@@ -101,4 +102,22 @@ export function extendRanges(ranges: [number, number][], first: number, last: nu
   const open = ranges.at(-1);
   if (open && first <= open[1] + 1) open[1] = last;
   else ranges.push([first, last]);
+}
+
+/** Shapes get only both ends of a very long stream, and then their totals must not pass for those of the whole. */
+export function totalsFact(stream: Stream, lines: ClaimedRange, totals: string): Fact {
+  const unread = countUnreadLines(stream);
+  const text = unread > 0 ? `${totals} (without ${pluralize(unread, "line")} in the middle)` : totals;
+  return { lines, wordings: [{ text, rank: Rank.summary, shows: 0 }] };
+}
+
+/** The same warning, for counts that are spread over several facts. */
+export function caveatFacts(stream: Stream): Fact[] {
+  return countUnreadLines(stream) > 0 ? [totalsFact(stream, [1, stream.survey.lineCount], "counted below")] : [];
+}
+
+export function countUnreadLines(stream: Stream): number {
+  let unread = -stream.lines().length;
+  for (let line = 1; line <= stream.survey.lineCount; line++) if (!stream.isClaimed(line)) unread++;
+  return unread;
 }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { isGenerated, isSeldomEdited, isTestFile } from "./file-kind";
 import { isLibraryFrame, isLibraryPath } from "./library";
 import { findFrameLocation, findLocation, parseLocation } from "./location";
-import { reportsError, Trouble, troubleOf } from "./severity";
+import { rateTrouble, reportsError, Trouble } from "./severity";
 
 test.each(["a.c:4", "a.c:4:2", "a.c:4.2-9", "a.c(4,2)", "a.c:[4,2]", "a.c:line 4", "a.c line 4"])(
   "%s is a location by itself, in a text and in a frame",
@@ -49,7 +49,7 @@ test("a folder that only ends like a library's is the user's", () => {
 test.each(["dial tcp: connection refused", "Aborted (core dumped)", "ld: undefined reference to `f'", "Out of memory"])(
   "%s sounds like a failure, and reports one",
   (text) => {
-    expect([troubleOf(text), reportsError(text)]).toEqual([Trouble.failure, true]);
+    expect([rateTrouble(text), reportsError(text)]).toEqual([Trouble.failure, true]);
   },
 );
 

@@ -40,7 +40,7 @@ const NO_TROUBLE =
   /\b(?:0|no|without) (?:errors?|fail\w+|warnings?)|\b(?:err|fail|warn)\w*"?(?:[:=] ?| )(?:0|null|nil|none|false|""|\[\])(?![\w.])/g;
 
 /** How bad any text sounds: `retrying in 5s` is a warning, and `could not connect` a failure. */
-export function troubleOf(text: string): Trouble {
+export function rateTrouble(text: string): Trouble {
   return findTrouble(text).trouble;
 }
 

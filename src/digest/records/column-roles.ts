@@ -1,6 +1,6 @@
 // Guesses what a column of records is for from its key, and whether its cells report trouble.
 
-import { Trouble, troubleOf } from "../recognise/severity";
+import { rateTrouble, Trouble } from "../recognise/severity";
 import type { Collection, RecordColumn } from "./collection";
 import { childValues, isNumber, isString, minified, type Value, type ValuePath } from "./value";
 
@@ -83,10 +83,10 @@ export function troubleJudge(column: RecordColumn, isNested: boolean): (value: V
     }
     if (!readsWords) return Trouble.none;
     const text = blankEscapes(minified(value).slice(0, MAX_READ));
-    if (text.includes(" ")) return troubleOf(text);
-    if (holdsCodes) return troubleOf(asWords(text));
+    if (text.includes(" ")) return rateTrouble(text);
+    if (holdsCodes) return rateTrouble(asWords(text));
     // Elsewhere a lone word is more often a name, as in a list of imports, than a report.
-    return isString(value) && troubleOf(text) === Trouble.failure ? Trouble.failure : Trouble.none;
+    return isString(value) && rateTrouble(text) === Trouble.failure ? Trouble.failure : Trouble.none;
   };
   const known = new Map<Value, Trouble>();
   return (value) => {

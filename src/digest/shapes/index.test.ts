@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { patch } from "../../../test/digest/samples/diff";
-import { commitId } from "../../../test/digest/samples/git";
 import { lines } from "../../../test/digest/samples/sample";
 import { word } from "../../../test/digest/samples/words";
 import { viewOf } from "../../../test/support/views";
+import { patch } from "./diff/samples";
+import { commitId } from "./git/samples";
 
 const SHAPES = ["diff", "git", "search", "listing"];
 

@@ -2,7 +2,7 @@
 
 import type { Pack } from "../../digest/packs/pack";
 import { findLocation } from "../../digest/recognise/location";
-import { Trouble, troubleOf } from "../../digest/recognise/severity";
+import { rateTrouble, Trouble } from "../../digest/recognise/severity";
 import { groupBy } from "../../text/lists";
 
 export interface PackGuess extends Omit<Pack, "name"> {
@@ -19,7 +19,7 @@ const LONGEST_FACT = 60;
 
 export function guessPack(name: string, output: readonly string[], givenShape?: string): PackGuess {
   const lines = output.filter((line) => line.trim());
-  const byTrouble = groupBy(lines, (line) => (PASS_MARK.test(line) ? Trouble.none : troubleOf(line)));
+  const byTrouble = groupBy(lines, (line) => (PASS_MARK.test(line) ? Trouble.none : rateTrouble(line)));
   const total = totalAmong(lines);
   const having = (trouble: Trouble) => byTrouble.get(trouble)?.filter((line) => line !== total) ?? [];
   const [failures, warnings] = [having(Trouble.failure), having(Trouble.warning)];
@@ -62,7 +62,7 @@ function detectText(name: string, lines: readonly string[], total = ""): string 
   const phrasesOf = (line = "") => line.match(/(?<!\S)[A-Za-z](?:[A-Za-z-]| (?! )){2,40}[A-Za-z](?!\w)/g) ?? [];
   const ends = [...lines.slice(0, LINES_AT_AN_END), total].flatMap((line) => phrasesOf(line));
   const named = ends.find((phrase) => phrase.toLowerCase().includes(name.toLowerCase()));
-  const banner = troubleOf(lines[0] ?? "") === Trouble.none ? phrasesOf(lines[0]) : [];
+  const banner = rateTrouble(lines[0] ?? "") === Trouble.none ? phrasesOf(lines[0]) : [];
   const [longest] = [...banner, ...phrasesOf(total)].sort((a, b) => b.length - a.length);
   return named ?? longest ?? ends[0] ?? name;
 }
@@ -78,7 +78,7 @@ const LEAST_REPEATS = 5;
 
 const wordsOf = (line: string) => line.trim().split(/\s+/);
 const isPlain = (word: string) => PLAIN_WORD.test(word);
-const troubleAt = (line: string) => wordsOf(line).findIndex((word) => troubleOf(word) !== Trouble.none);
+const troubleAt = (line: string) => wordsOf(line).findIndex((word) => rateTrouble(word) !== Trouble.none);
 
 /** What follows a line's word of trouble and its place, either of which a view may move. */
 function afterTrouble(line: string): string {

@@ -1,6 +1,6 @@
 // Picks the lines of a running command that are worth passing on before its view: errors, and lines unlike the rest.
 
-import { Trouble, troubleOf } from "../../digest/recognise/severity";
+import { rateTrouble, Trouble } from "../../digest/recognise/severity";
 import { SMALL_BYTES } from "../../digest/small";
 import { type ByteSource, chunks } from "../../text/bytes";
 import { clip } from "../../text/clip";
@@ -76,7 +76,7 @@ export class News {
       // A key's body may arrive apart from its first line, and is then known by nothing else.
       for (const [, edge] of text.matchAll(KEY_EDGE)) this.#isInKey = edge === "BEGIN";
       if (this.#isInKey || !/\p{L}/u.test(text)) return [];
-      const isError = troubleOf(text) === Trouble.failure;
+      const isError = rateTrouble(text) === Trouble.failure;
       const kind = kindOfLine(text, isError);
       const count = this.#counts.get(kind) ?? 0;
       if (count > 0 || isError || this.#counts.size < MAX_KINDS) this.#counts.set(kind, count + 1);

@@ -1,5 +1,7 @@
+// Gathers the samples that each shape keeps in its folder.
+
 import type { Sample } from "./sample";
 
-const files = import.meta.glob(["./*.ts", "!./credentials.ts", "!./index.ts", "!./sample.ts"], { eager: true });
+const files = import.meta.glob("../../../src/digest/shapes/*/samples.ts", { eager: true });
 
 export const SAMPLES: readonly Sample[] = Object.values(files).flatMap(({ samples }) => samples);

@@ -1,4 +1,4 @@
-/** Output that one shape claims. A new shape adds a file of them to this folder, and the contract suite does the rest. */
+/** Output that one shape claims. A shape lists some in its folder's `samples.ts`, and the contract suite finds them. */
 export interface Sample {
   readonly shape: string;
   readonly name: string;

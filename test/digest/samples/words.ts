@@ -1,4 +1,4 @@
-import { commitId } from "./git";
+import { commitId } from "../../../src/digest/shapes/git/samples";
 
 /** A word without digits, so that lines are not of one form. */
 export const word = (n) =>

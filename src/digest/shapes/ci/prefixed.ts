@@ -4,7 +4,7 @@ import { clip } from "../../../text/clip";
 import { groupBy } from "../../../text/lists";
 import { Rank, summaryFact } from "../../fact";
 import { reportsError } from "../../recognise/severity";
-import { type Hints, type OtherShapes, rangesOf, type Section, type Shape } from "../../shape";
+import { type Hints, type OtherShapes, type Section, type Shape, toRanges } from "../../shape";
 import type { Line } from "../../stream";
 import { TASK_RUNNERS, type TaskRunner } from "./formats";
 import { Substream } from "./substream";
@@ -40,7 +40,7 @@ export const prefixedShape: Shape = {
       }
     }
     if (nested.length === 0) return undefined;
-    return { lines: rangesOf([...claimed].sort((a, b) => a - b)), facts: [], nested };
+    return { lines: toRanges([...claimed].sort((a, b) => a - b)), facts: [], nested };
   },
 };
 

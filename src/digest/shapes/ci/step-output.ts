@@ -4,7 +4,7 @@
 import { groupBy, type NonEmpty, sumBy } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
 import { reportsError, reportsNoError } from "../../recognise/severity";
-import { type Hints, type OtherShapes, rangesOf, type Section, type Shape } from "../../shape";
+import { type Hints, type OtherShapes, type Section, type Shape, toRanges } from "../../shape";
 import type { Line, Stream } from "../../stream";
 import { diffShape } from "../diff";
 import { jsonShape } from "../json";
@@ -160,7 +160,7 @@ function takeContext({ stream, printed }: StepOutput, error: Line): Fact[] {
 }
 
 function take(stream: Stream, lines: readonly Line[]): void {
-  stream.take(rangesOf(lines.map(({ number }) => number)));
+  stream.take(toRanges(lines.map(({ number }) => number)));
 }
 
 function hasFailure({ facts }: Section): boolean {

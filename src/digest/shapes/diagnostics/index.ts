@@ -4,10 +4,9 @@ import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { matchRole, packsFor } from "../../packs/pack";
 import { parseLocation } from "../../recognise/location";
-import { Trouble, troubleOf } from "../../recognise/severity";
-import { rangesOf, type Shape } from "../../shape";
+import { rateTrouble, Trouble } from "../../recognise/severity";
+import { countUnreadLines, type Shape, toRanges } from "../../shape";
 import type { Line } from "../../stream";
-import { unreadLines } from "../../totals";
 import { anyToolPack, LIKE_A_PROBLEM } from "./any-tool";
 import { problemFacts } from "./group-facts";
 import { withoutRepeats, withSharedOrigins } from "./groups";
@@ -39,8 +38,8 @@ export const diagnosticsShape: Shape = {
     if (problems.length === 0 && !hasVerdict) return undefined;
     const facts = problemFacts(problems, hints.failed);
     // Of a very long stream only the ends are read, and a count of those would mislead.
-    const counts = unreadLines(stream) === 0 ? countFacts(problems, summaries, facts.length) : [];
-    return { lines: rangesOf(claimed), facts: [...toolTotalsFacts(summaries), ...counts, ...facts] };
+    const counts = countUnreadLines(stream) === 0 ? countFacts(problems, summaries, facts.length) : [];
+    return { lines: toRanges(claimed), facts: [...toolTotalsFacts(summaries), ...counts, ...facts] };
   },
 };
 
@@ -51,7 +50,7 @@ const MANY_GROUPS = 20;
 /** The tool's own totals. A build may print one for each unit, so only the gravest and latest lead. */
 function toolTotalsFacts(summaries: readonly Line[]): Fact[] {
   const distinct = [...groupBy(summaries, ({ text }) => text).values()];
-  const isGrave = ([{ text }]: readonly [Line, ...Line[]]) => Number(troubleOf(text) === Trouble.failure);
+  const isGrave = ([{ text }]: readonly [Line, ...Line[]]) => Number(rateTrouble(text) === Trouble.failure);
   const leading = new Set(distinct.toSorted((a, b) => isGrave(a) - isGrave(b)).slice(-LEADING_SUMMARIES));
   return distinct.map((same) => {
     const [{ text, number }] = same;

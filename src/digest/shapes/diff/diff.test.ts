@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { patch } from "../../../../test/digest/samples/diff";
 import { lines } from "../../../../test/digest/samples/sample";
 import { word } from "../../../../test/digest/samples/words";
 import { viewOf } from "../../../../test/support/views";
+import { patch } from "./samples";
 
 const lockfile = patch("package-lock.json", "{", lines(300, (n) => `"${word(n)}": "1.${n}.0",`).trim());
 

@@ -1,8 +1,8 @@
 import { sumBy } from "../../../text/lists";
 import { isGenerated } from "../../recognise/file-kind";
 import type { ClaimedRange, Shape } from "../../shape";
+import { totalsFact } from "../../shape";
 import type { Line } from "../../stream";
-import { totalsFact } from "../../totals";
 import { commitAt, readCommits, shortId } from "../git/commits";
 import { isShownExactly } from "./exact";
 import { describeDiffTotals, diffFacts } from "./file-facts";

@@ -3,9 +3,8 @@ import { bestFirst, compareText, groupBy, type NonEmpty } from "../../../text/li
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { listCommonest, listFirst } from "../../file-lists";
-import { type Claim, rangesOf, type Stream } from "../../shape";
+import { type Claim, type Stream, toRanges, totalsFact } from "../../shape";
 import type { Line } from "../../stream";
-import { totalsFact } from "../../totals";
 
 interface BlamedLine {
   readonly line: number;
@@ -53,12 +52,12 @@ export function claimBlame(lines: readonly Line[], stream: Stream): Claim | unde
   );
   const text = `${pluralize(all.length, "line")} from ${pluralize(commits.length, "commit")}, newest first; lines by author: ${authors}`;
   const totals = totalsFact(stream, [all[0]?.line ?? 1, all.at(-1)?.line ?? 1], text);
-  return { lines: rangesOf(all.map(({ line }) => line)), facts: [totals, ...facts] };
+  return { lines: toRanges(all.map(({ line }) => line)), facts: [totals, ...facts] };
 }
 
 function commitFact(own: NonEmpty<BlamedLine>, isLeading: boolean): Fact {
   const [{ id, author, date, line }] = own;
-  const places = rangesOf(own.map(({ place }) => place)).map(([from, to]) =>
+  const places = toRanges(own.map(({ place }) => place)).map(([from, to]) =>
     from === to ? `${from}` : `${from}-${to}`,
   );
   const head = `${id} ${author} ${date.slice(0, 10)}`;

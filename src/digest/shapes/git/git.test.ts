@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { commitId } from "../../../../test/digest/samples/git";
 import { lines } from "../../../../test/digest/samples/sample";
 import { word } from "../../../../test/digest/samples/words";
 import { viewOf } from "../../../../test/support/views";
+import { commitId } from "./samples";
 
 test("a short status leads with its conflict", () => {
   const { text } = viewOf(`## main\n${lines(300, (n) => `?? shots/${n}.png`)} M a.ts\nUU b.ts\n`);

@@ -1,6 +1,6 @@
 import type { Claim, ClaimedRange, Shape, Stream } from "../../shape";
+import { totalsFact } from "../../shape";
 import type { Line } from "../../stream";
-import { totalsFact } from "../../totals";
 import { claimBlame } from "./blame";
 import { commitLogFacts, describeCommits } from "./commit-facts";
 import { type Commit, commitAt, readCommits, shortId } from "./commits";

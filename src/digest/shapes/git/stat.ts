@@ -1,9 +1,8 @@
 import { bestFirst } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
 import { folderFacts } from "../../file-lists";
-import { type Claim, rangesOf, type Stream } from "../../shape";
+import { type Claim, caveatFacts, type Stream, toRanges } from "../../shape";
 import type { Line } from "../../stream";
-import { caveatFacts } from "../../totals";
 
 /** A file in the output of `--stat`, `--numstat` or `--name-status`. */
 export interface TouchedFile {
@@ -42,7 +41,7 @@ export function claimStat(lines: readonly Line[], stream: Stream): Claim | undef
   });
   const largest = bestFirst(files, ({ size }) => size).slice(0, LARGEST);
   return {
-    lines: rangesOf([...files.map(({ line }) => line), totals.number]),
+    lines: toRanges([...files.map(({ line }) => line), totals.number]),
     facts: [
       lineFact(totals.number, totals.text.trim(), Rank.summary),
       ...caveatFacts(stream),

@@ -2,9 +2,8 @@ import { bestFirst, groupBy, type NonEmpty } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { folderFacts } from "../../file-lists";
-import { type Claim, rangesOf, type Stream } from "../../shape";
+import { type Claim, caveatFacts, type Stream, toRanges } from "../../shape";
 import type { Line } from "../../stream";
-import { caveatFacts } from "../../totals";
 
 const SECTION =
   /^(?:Changes to be committed|Changes not staged for commit|Unmerged paths|Untracked files|Ignored files):$/;
@@ -24,7 +23,7 @@ export function claimStatus(lines: readonly Line[], stream: Stream): Claim | und
   );
   const numbers = [...all.map(({ line }) => line), ...layout, ...branch.map(({ number }) => number)];
   return {
-    lines: rangesOf(numbers.sort((a, b) => a - b)),
+    lines: toRanges(numbers.sort((a, b) => a - b)),
     facts: [...told, ...caveatFacts(stream), ...changeFacts(all)],
     ownerOf: (line) => changes.find((change) => change.line === line)?.section.slice(0, -1),
   };

@@ -2,8 +2,7 @@ import { sumBy } from "../../../text/lists";
 import { formatBytes, pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { fileExtension, listCommonest, parentFolder } from "../../file-lists";
-import { type Claim, rangesOf, type Shape, type Stream } from "../../shape";
-import { totalsFact } from "../../totals";
+import { type Claim, type Shape, type Stream, toRanges, totalsFact } from "../../shape";
 import { oddEntryFacts, parseSize } from "./odd-entries";
 import type { FileListing, ListingEntry } from "./parse";
 import { readDrawnTree, readLs, readPaths } from "./parse";
@@ -53,7 +52,7 @@ function claimListing(stream: Stream, { entries, layout }: FileListing): Claim {
     .map((text): Fact => ({ lines: span, priority: 0.25, wordings: [{ text, rank: Rank.notable, shows: 0 }] }));
   const isOwn = ({ path }: ListingEntry) => !TOOL_FOLDER.test(path.slice(root.path.length));
   return {
-    lines: rangesOf([...entries.map(({ line }) => line), ...layout].sort((a, b) => a - b)),
+    lines: toRanges([...entries.map(({ line }) => line), ...layout].sort((a, b) => a - b)),
     facts: [
       totalsFact(stream, span, totals.join(", ") + (root.path ? ` in ${root.path}` : "")),
       ...usual,

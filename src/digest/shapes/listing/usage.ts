@@ -3,8 +3,7 @@ import { bestFirst } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { fileExtension, parentFolder, sharedFolder } from "../../file-lists";
-import { type Claim, rangesOf, type Stream } from "../../shape";
-import { totalsFact } from "../../totals";
+import { type Claim, type Stream, toRanges, totalsFact } from "../../shape";
 import { parseSize } from "./odd-entries";
 import { MIN_ENTRIES } from "./parse";
 
@@ -49,5 +48,5 @@ export function claimUsage(stream: Stream): Claim | undefined {
   });
   const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
   const totals = totalsFact(stream, span, `${pluralize(named.length, "entry", "entries")}, largest first`);
-  return { lines: rangesOf(entries.map(({ line }) => line)), facts: [totals, ...facts] };
+  return { lines: toRanges(entries.map(({ line }) => line)), facts: [totals, ...facts] };
 }

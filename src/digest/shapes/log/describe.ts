@@ -2,8 +2,8 @@ import { groupBy, type NonEmpty } from "../../../text/lists";
 import type { Column } from "../../survey/column";
 import { SLOT } from "../../survey/form";
 import type { Survey } from "../../survey/survey";
-import { DATE_NAME, slotCount } from "./fields";
-import { isShared, MESSAGE, type Member } from "./templates";
+import { countSlots, DATE_NAME } from "./fields";
+import { isShared, MESSAGE, type TemplateMember } from "./templates";
 
 /** How much to say about what varies. */
 export interface LogDetail {
@@ -23,7 +23,7 @@ const EXAMPLES = 3;
 const WORD_PART = /[A-Za-z\d\x80-\uffff]/;
 
 /** Words the message that `members` share: constants as they are, and the rest as ranges, lists or `*`. */
-export function describe(members: NonEmpty<Member>, subject: Subject): string {
+export function describeMessage(members: NonEmpty<TemplateMember>, subject: Subject): string {
   let text = "";
   for (let position = MESSAGE; position < members[0].fields.length; position++) {
     if (isShared(members, position)) {
@@ -33,15 +33,15 @@ export function describe(members: NonEmpty<Member>, subject: Subject): string {
     const variants = groupBy(members, ({ fields }) => fields[position] ?? "");
     const listed = [...variants.values()].slice(0, variants.size > subject.alternatives ? EXAMPLES : undefined);
     const texts = listed.map((variant) => describeField(variant, position, subject));
-    text += choice(texts, [...variants.keys()]);
+    text += listAlternatives(texts, [...variants.keys()]);
   }
   return text.replace(/\*(?:[ :/,-]+\*)+/g, "*").trimEnd();
 }
 
 /** The columns of one field, over members that all have that field. */
-export function columnsAt(survey: Survey, members: NonEmpty<Member>, position: number): readonly Column[] {
+export function readColumns(survey: Survey, members: NonEmpty<TemplateMember>, position: number): readonly Column[] {
   const columns: Column[] = [];
-  const width = slotCount(members[0].fields[position] ?? "");
+  const width = countSlots(members[0].fields[position] ?? "");
   for (let slot = 0; slot < width; slot++) {
     const records: number[] = [];
     for (const member of members) {
@@ -53,19 +53,19 @@ export function columnsAt(survey: Survey, members: NonEmpty<Member>, position: n
   return columns;
 }
 
-function slotsBefore(member: Member, position: number): number {
+function slotsBefore(member: TemplateMember, position: number): number {
   if (member.firstSlots === undefined) {
     let count = 0;
-    member.firstSlots = [0, ...member.fields.map((field) => (count += slotCount(field)))];
+    member.firstSlots = [0, ...member.fields.map((field) => (count += countSlots(field)))];
   }
   return member.firstSlots[position] as number;
 }
 
-function describeField(members: NonEmpty<Member>, position: number, subject: Subject): string {
+function describeField(members: NonEmpty<TemplateMember>, position: number, subject: Subject): string {
   const field = (members[0].fields[position] ?? "").replaceAll(DATE_NAME, "*");
   if (!field.includes(SLOT)) return field;
   const parts = field.split(SLOT);
-  const columns = columnsAt(subject.survey, members, position);
+  const columns = readColumns(subject.survey, members, position);
   return parts[0] + columns.map((column, slot) => describeColumn(column, subject) + parts[slot + 1]).join("");
 }
 
@@ -87,7 +87,7 @@ function describeColumn(column: Column, { survey, apart, longestValue }: Subject
 }
 
 /** `zone={north|south|+3},` from the texts of some of a field's `patterns`. */
-function choice(texts: readonly string[], patterns: readonly string[]): string {
+function listAlternatives(texts: readonly string[], patterns: readonly string[]): string {
   const [first = ""] = patterns;
   let start = 0;
   for (let index = 0; index < first.length - 1 && first[index] !== SLOT; index++) {

@@ -3,22 +3,21 @@ import { type Fact, Rank } from "../../fact";
 import { Trouble } from "../../recognise/severity";
 import type { Claim, Hints, Shape, Stream } from "../../shape";
 import { SLOT } from "../../survey/form";
-import { claimVerdicts } from "../tests/verdicts";
-import { binaryFact, binaryForms } from "./binary";
-import { findOddities, splitRareWords } from "./oddities";
+import { findOddValues, splitRareWords } from "./odd-values";
 import { rankTemplates } from "./ranking";
-import { type Template, templatesOf } from "./templates";
-import { lineFact, type Surveyed, templateFact } from "./wordings";
+import { binaryFact, findBinaryForms, type SurveyedStream, singledLineFact, templateFact } from "./template-facts";
+import { findTemplates, type Template } from "./templates";
+import { claimVerdicts } from "./verdicts";
 
 /** No budget has room for more. */
 const MAX_TEMPLATES = 200;
-const NOTABLE_ODDITIES = 4;
-const MAX_ODDITIES = 10;
+const NOTABLE_ODD_LINES = 4;
+const MAX_ODD_LINES = 10;
 const STEP_LINES = 20;
 const MAX_LAST_STEPS = 5;
 
 /** A line that is shown by itself, though it belongs to a group. */
-interface Singled {
+interface SingledLine {
   readonly fact: Fact;
   readonly template: Template;
   /** Of the odd value in it. */
@@ -52,12 +51,12 @@ export const logShape: Shape = {
 export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): Claim {
   const survey = whole.surveyRest();
   const stream = { survey, reader: whole.reader };
-  const binary = binaryForms(survey.forms);
+  const binary = findBinaryForms(survey.forms);
   const forms = survey.forms.filter((form) => !binary.has(form) && form.text.trim() !== "");
-  const templates = templatesOf(forms)
+  const templates = findTemplates(forms)
     .flatMap(splitRareWords)
     .sort((a, b) => a.firstLine - b.firstLine);
-  const candidates = [...oddLines(stream, templates), ...(failed ? lastSteps(stream, templates) : [])];
+  const candidates = [...findOddLines(stream, templates), ...(failed ? findLastSteps(stream, templates) : [])];
   const singled = [...groupBy(candidates, ({ fact }) => fact.lines[0]).values()];
   const groups = rankTemplates(templates, survey.lineCount, { failed, isRest })
     .slice(0, MAX_TEMPLATES)
@@ -76,15 +75,15 @@ export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): C
   };
 }
 
-function oddLines(stream: Surveyed, templates: readonly Template[]): Singled[] {
-  return findOddities(stream.survey, templates, MAX_ODDITIES).map(({ position, value, template }, index) => {
-    const rank = index < NOTABLE_ODDITIES ? Rank.notable : Rank.extra;
-    return { template, position, fact: lineFact(stream, stream.survey.placeAt(position), rank, value) };
+function findOddLines(stream: SurveyedStream, templates: readonly Template[]): SingledLine[] {
+  return findOddValues(stream.survey, templates, MAX_ODD_LINES).map(({ position, value, template }, index) => {
+    const rank = index < NOTABLE_ODD_LINES ? Rank.notable : Rank.extra;
+    return { template, position, fact: singledLineFact(stream, stream.survey.placeAt(position), rank, value) };
   });
 }
 
 /** Where a failed command stopped: its last line, and the last of each routine that ended at an error. */
-function lastSteps(stream: Surveyed, templates: readonly Template[]): Singled[] {
+function findLastSteps(stream: SurveyedStream, templates: readonly Template[]): SingledLine[] {
   const { survey } = stream;
   const errors = templates.filter(({ trouble }) => trouble === Trouble.failure).map(({ firstLine }) => firstLine);
   const endsAtError = ({ lastLine, members }: Template) =>
@@ -97,6 +96,6 @@ function lastSteps(stream: Surveyed, templates: readonly Template[]): Singled[] 
     .map((template) => {
       const position = template.members.reduce((last, { form }) => Math.max(last, form.lastPosition), 0);
       const rank = template.lastLine === survey.lineCount ? Rank.failure : Rank.detail;
-      return { template, fact: lineFact(stream, survey.placeAt(position), rank) };
+      return { template, fact: singledLineFact(stream, survey.placeAt(position), rank) };
     });
 }

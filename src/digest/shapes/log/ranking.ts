@@ -3,12 +3,12 @@ import { Rank } from "../../fact";
 import { Trouble } from "../../recognise/severity";
 import { MESSAGE, type Template } from "./templates";
 
-export interface Standing {
+export interface RankedTemplate {
   readonly template: Template;
   readonly rank: Rank;
 }
 
-interface Setting {
+interface Circumstances {
   readonly failed: boolean;
   /** Other shapes have explained a part of the stream, so the ordinary lines of the rest matter less. */
   readonly isRest: boolean;
@@ -31,8 +31,8 @@ const WORD = /[A-Za-z]{3,}/g;
 export function rankTemplates(
   templates: readonly Template[],
   lineCount: number,
-  { failed, isRest }: Setting,
-): Standing[] {
+  { failed, isRest }: Circumstances,
+): RankedTemplate[] {
   const isRare = ({ count }: Template) => count <= Math.max(2, lineCount / 1000);
   const byCount = templates.toSorted((a, b) => b.count - a.count);
   const overview = new Set(byCount.slice(0, OVERVIEW).filter((template) => !isRare(template)));
@@ -40,7 +40,7 @@ export function rankTemplates(
   // Among debugging chatter, the few lines meant for the user stand out by themselves.
   const rareByLevel = groupBy(quiet.filter(isRare), isChatter);
   const standOut = new Set([...rareByLevel.values()].filter(({ length }) => length <= FEW_RARE).flat());
-  const isWorthALine = worthALine(byCount);
+  const isWorthALine = findWorthALine(byCount);
   const failures = new Set(templates.filter((t) => t.trouble === Trouble.failure).map((t) => t.firstLine));
   const followsFailure = ({ firstLine }: Template) =>
     Array.from({ length: CONTEXT_LINES }, (_, back) => firstLine - back - 1).some((line) => failures.has(line));
@@ -59,14 +59,14 @@ export function rankTemplates(
   // A command that failed says why near its end.
   const ordered = failed ? templates.toSorted((a, b) => b.lastLine - a.lastLine) : byCount;
   const standings = ordered.map((template) => ({ template, rank: rankOf(template) })).sort((a, b) => a.rank - b.rank);
-  return echoesLast(standings);
+  return putRepeatsLast(standings);
 }
 
 /** Every quiet template if they are few; else one of each kind if those are few; and always the commonest. */
-function worthALine(byCount: readonly Template[]): (template: Template) => boolean {
+function findWorthALine(byCount: readonly Template[]): (template: Template) => boolean {
   const quiet = byCount.filter(({ trouble }) => trouble === Trouble.none);
   if (quiet.length <= FEW_KINDS) return () => true;
-  const kinds = novelOnes(quiet, FEW_KINDS + 1);
+  const kinds = findNovel(quiet, FEW_KINDS + 1);
   const worthy = new Set([...byCount.slice(0, COMMONEST), ...(kinds.length <= FEW_KINDS ? kinds : [])]);
   return (template) => worthy.has(template);
 }
@@ -76,7 +76,7 @@ function isChatter({ members }: Template): boolean {
 }
 
 /** Up to `most` templates that each bring a word that none before them had. */
-function novelOnes(templates: readonly Template[], most: number): Template[] {
+function findNovel(templates: readonly Template[], most: number): Template[] {
   const [seen, novel] = [new Set<string>(), [] as Template[]];
   for (const template of templates) {
     if (novel.length < most && addWords(template, seen) > 0) novel.push(template);
@@ -85,7 +85,7 @@ function novelOnes(templates: readonly Template[], most: number): Template[] {
 }
 
 /** A template that adds hardly a word to those before it waits for the ones that do. */
-function echoesLast(standings: readonly Standing[]): Standing[] {
+function putRepeatsLast(standings: readonly RankedTemplate[]): RankedTemplate[] {
   const seen = new Set<string>();
   const scored = standings.map((standing) => {
     const novelty = standing.rank === Rank.extra ? 0 : Math.min(2, addWords(standing.template, seen));

@@ -1,14 +1,13 @@
 import { groupBy, type NonEmpty } from "../../../text/lists";
-import { Trouble, troubleOf } from "../../recognise/severity";
+import { rateTrouble, Trouble } from "../../recognise/severity";
 import type { Form } from "../../survey/form";
-import { fieldsOf, isWordy } from "./fields";
-import { headerOf } from "./header";
+import { findHeader, isWordy, splitFields } from "./fields";
 
 // A member's fields are its stamp, the rest of its header, and then the words of its message.
 export const HEADER = 1;
 export const MESSAGE = 2;
 
-export interface Member {
+export interface TemplateMember {
   readonly form: Form;
   readonly fields: readonly string[];
   /** For each field, how many slots come before it. Filled in when first needed. */
@@ -20,7 +19,7 @@ export interface Member {
 /** Forms that are one kind of line: they differ only in their header, or where a name or a path varies. */
 export interface Template {
   /** The commonest first. */
-  readonly members: NonEmpty<Member>;
+  readonly members: NonEmpty<TemplateMember>;
   readonly count: number;
   readonly firstLine: number;
   readonly lastLine: number;
@@ -33,12 +32,12 @@ const MANY_ALTERNATIVES = 12;
 const MAX_VARYING_FIELDS = 4;
 const MIN_FORMS_FOR_HOST = 5;
 
-export function templatesOf(forms: readonly Form[]): Template[] {
-  const alike = groupBy(membersOf(forms), ({ fields, trouble }) => `${fields.length} ${trouble}`);
+export function findTemplates(forms: readonly Form[]): Template[] {
+  const alike = groupBy(readMembers(forms), ({ fields, trouble }) => `${fields.length} ${trouble}`);
   return [...alike.values()].flatMap(partition).map(toTemplate);
 }
 
-export function toTemplate(members: NonEmpty<Member>): Template {
+export function toTemplate(members: NonEmpty<TemplateMember>): Template {
   let count = 0;
   let firstLine = members[0].form.first.line;
   let lastLine = 0;
@@ -52,30 +51,30 @@ export function toTemplate(members: NonEmpty<Member>): Template {
 }
 
 /** Whether all members have the same field at `position`. */
-export function isShared(members: NonEmpty<Member>, position: number): boolean {
+export function isShared(members: NonEmpty<TemplateMember>, position: number): boolean {
   const field = members[0].fields[position];
   for (let index = 1; index < members.length; index++) if (members[index]?.fields[position] !== field) return false;
   return true;
 }
 
-function membersOf(forms: readonly Form[]): Member[] {
-  const cut = forms.map(fieldsOf);
+function readMembers(forms: readonly Form[]): TemplateMember[] {
+  const cut = forms.map(splitFields);
   const enough = Math.max(MIN_FORMS_FOR_HOST, forms.length * 0.8);
   const firstWords = groupBy(cut, (fields) => fields.find(isWordy));
   const host = [...firstWords.keys()].find((word) => (firstWords.get(word)?.length ?? 0) >= enough);
   return forms.map((form, index) => {
     const fields = cut[index] as string[];
-    const { stamp, length, label, trouble } = headerOf(form.text, fields, host);
+    const { stamp, length, label, trouble } = findHeader(form.text, fields, host);
     fields.splice(0, length, fields.slice(0, stamp).join(""), fields.slice(stamp, length).join(""));
-    const worst = trouble === Trouble.failure ? trouble : (Math.max(trouble, troubleOf(form.text)) as Trouble);
+    const worst = trouble === Trouble.failure ? trouble : (Math.max(trouble, rateTrouble(form.text)) as Trouble);
     return { form, fields, label, trouble: worst, firstSlots: undefined };
   });
 }
 
 /** Splits members of equal length on the field that varies least, until what still varies looks like a parameter. */
-function partition(members: NonEmpty<Member>): NonEmpty<Member>[] {
+function partition(members: NonEmpty<TemplateMember>): NonEmpty<TemplateMember>[] {
   if (members.length === 1) return [members];
-  let fewest: Map<string | undefined, NonEmpty<Member>> | undefined;
+  let fewest: Map<string | undefined, NonEmpty<TemplateMember>> | undefined;
   let constants = 0;
   let varying = 0;
   for (let position = MESSAGE; position < members[0].fields.length; position++) {

@@ -1,7 +1,7 @@
 import { clip } from "../../../text/clip";
 import { type Fact, Rank } from "../../fact";
 import { packsFor } from "../../packs/pack";
-import { rangesOf, type Shape } from "../../shape";
+import { type Shape, toRanges } from "../../shape";
 import { isUneventful, PROGRESS_ROLES, type ProgressStep, readProgressSteps } from "./parse";
 import { progressFacts } from "./step-facts";
 
@@ -33,7 +33,7 @@ export const progressShape: Shape = {
     if (claimed.length <= (hints.printsFiles ? lines.length / 2 : 0)) return undefined;
     const last = steps.at(-1);
     const stopsMidway = hints.failed && last && isUneventful(last) && !steps.some(({ role }) => role === "failure");
-    return { lines: rangesOf(claimed), facts: [...progressFacts(steps), ...(stopsMidway ? [lastStep(last)] : [])] };
+    return { lines: toRanges(claimed), facts: [...progressFacts(steps), ...(stopsMidway ? [lastStep(last)] : [])] };
   },
 };
 

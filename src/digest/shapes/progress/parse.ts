@@ -1,6 +1,6 @@
 import { groupBy } from "../../../text/lists";
 import { type Groups, matchRole, type Pack } from "../../packs/pack";
-import { Trouble, troubleOf } from "../../recognise/severity";
+import { rateTrouble, Trouble } from "../../recognise/severity";
 import type { Line } from "../../stream";
 
 /** In the order in which they are tried. */
@@ -47,7 +47,7 @@ export function readProgressSteps(
       const [verb, item] = [groups.verb ?? text.trim().split(" ", 1).join(), groups.item ?? text.trim()];
       const step: ProgressStep = { role, verb, item, lines: [line], isGuess: general.includes(pack) };
       open = role === "failure" || role === "warning" || role === "list" ? step : undefined;
-      if (!(step.isGuess && isUneventful(step) && troubleOf(text) !== Trouble.none && !isOneName(step)))
+      if (!(step.isGuess && isUneventful(step) && rateTrouble(text) !== Trouble.none && !isOneName(step)))
         steps.push(step);
     }
   }

@@ -2,7 +2,7 @@ import { clip } from "../../../text/clip";
 import { groupBy, type NonEmpty } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
-import { Trouble, troubleOf } from "../../recognise/severity";
+import { rateTrouble, Trouble } from "../../recognise/severity";
 import { listWithin } from "../../records/row-text";
 import type { Line } from "../../stream";
 import type { ProgressRole, ProgressStep } from "./parse";
@@ -54,7 +54,7 @@ function outcomeFact([{ lines }]: NonEmpty<ProgressStep>): Fact {
 
 function failureFact(block: readonly Line[]): Fact {
   // The prefix says "error" on every line, so only what follows it tells the cause from its surroundings.
-  const causes = block.filter(({ text }) => troubleOf(text.replace(/^\S+ \S+/, "")) === Trouble.failure);
+  const causes = block.filter(({ text }) => rateTrouble(text.replace(/^\S+ \S+/, "")) === Trouble.failure);
   const wording = (count: number, rank: Rank) => {
     const kept = new Set([...block.slice(0, count / 2), ...causes.slice(0, count / 2), ...block.slice(-count / 2)]);
     const marked = block.flatMap((line, at) =>

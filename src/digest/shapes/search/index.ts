@@ -1,7 +1,6 @@
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
-import { rangesOf, type Shape } from "../../shape";
-import { totalsFact } from "../../totals";
+import { type Shape, toRanges, totalsFact } from "../../shape";
 import { isShownExactly } from "../diff/exact";
 import { chosenHitFacts, exactHitFacts } from "./hit-facts";
 import { readSearch } from "./parse";
@@ -29,7 +28,7 @@ export const searchShape: Shape = {
     if (!askedFor.includes("search")) {
       const ownerOf = (line: number) => hits.find((hit) => hit.line === line)?.path;
       return {
-        lines: rangesOf([...understood].sort((a, b) => a - b)),
+        lines: toRanges([...understood].sort((a, b) => a - b)),
         facts: [totals, ...chosenHitFacts(hits)],
         ownerOf,
       };
@@ -42,6 +41,6 @@ export const searchShape: Shape = {
       ({ number, text }): Fact => ({ lines: [number, number], wordings: [{ text, rank: Rank.notable, shows: 1 }] }),
     );
     const facts = [...exactHitFacts(hits), ...kept].sort((a, b) => a.lines[0] - b.lines[0]);
-    return { lines: rangesOf(lines.map(({ number }) => number)), facts: [totals, ...facts] };
+    return { lines: toRanges(lines.map(({ number }) => number)), facts: [totals, ...facts] };
   },
 };

@@ -1,7 +1,7 @@
 // The table shape: finds CSV, TSV, the tables of database shells and aligned columns.
 
 import { sumBy } from "../../../text/lists";
-import { rangesOf, type Shape, type Stream } from "../../shape";
+import { type Shape, type Stream, toRanges } from "../../shape";
 import type { Line } from "../../stream";
 import { isAlignedHeader, readAligned } from "./aligned";
 import { detectDelimiter, readDelimited } from "./delimited";
@@ -30,7 +30,7 @@ export const tableShape: Shape = {
     const share = claimed.length / lines.filter(({ text }) => text !== "").length;
     if (rowCount === 0 || share < (hints.printsFiles ? 0.8 : 0.5)) return undefined;
     const facts = grids.flatMap((grid) => gridFacts(grid, { ...hints, budget: hints.budget / grids.length }));
-    return { lines: rangesOf(claimed), facts };
+    return { lines: toRanges(claimed), facts };
   },
 };
 

@@ -2,7 +2,7 @@ import { clip } from "../../../text/clip";
 import { groupBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
-import { Trouble, troubleOf } from "../../recognise/severity";
+import { rateTrouble, Trouble } from "../../recognise/severity";
 import type { Line } from "../../stream";
 import { isFrame } from "./report";
 
@@ -28,7 +28,7 @@ export function testWarningFacts(warnings: readonly Line[]): Fact[] {
 /** What tests printed: the lines that sound like trouble, and a few of the rest, since someone may be debugging. */
 export function printedFacts(printed: readonly Line[]): Fact[] {
   const lines = printed.filter(({ text }) => text.trim() && !QUOTED_SOURCE.test(text) && !isFrame(text));
-  const bySound = groupBy(lines, ({ text }) => troubleOf(text) !== Trouble.none);
+  const bySound = groupBy(lines, ({ text }) => rateTrouble(text) !== Trouble.none);
   const wordsOf = (text: string) => text.replace(/\d\w*/g, "").trim().split(/\s+/);
   return [
     ...firstOfEach(

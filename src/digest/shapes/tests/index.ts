@@ -1,8 +1,8 @@
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
 import { packsFor } from "../../packs/pack";
-import { Trouble, troubleOf } from "../../recognise/severity";
-import { type Claim, rangesOf, type Shape } from "../../shape";
+import { rateTrouble, Trouble } from "../../recognise/severity";
+import { type Claim, type Shape, toRanges } from "../../shape";
 import type { Line } from "../../stream";
 import { ANY_RUNNER, checkGuesses, hasUnknownTotals } from "./any-runner";
 import { printedFacts, testWarningFacts, trimmedLineFact } from "./asides";
@@ -67,7 +67,7 @@ function claimRun(lines: readonly Line[], { sections, strays }: TestRun, failed:
   const isUnexplained = failed && trouble.length === 0 && !totals.some(reportsFailure);
   const lateError = isUnexplained ? findLateError(strays, totals.at(-1)?.number ?? Infinity, left) : [];
   return {
-    lines: rangesOf(lines.map(({ number }) => number).filter((number) => !left.has(number))),
+    lines: toRanges(lines.map(({ number }) => number).filter((number) => !left.has(number))),
     facts: [
       ...(totals.some(reportsFailure) ? [...summary, ...trouble] : [...lateError, ...trouble, ...summary]),
       ...testWarningFacts(headsOf("warning")),
@@ -91,7 +91,7 @@ function countPasses(passed: readonly Line[]): Fact[] {
 
 /** When the command failed and its tests did not, what went wrong must come before the totals. */
 function findLateError(strays: readonly Line[], totalsLine: number, left: Set<number>): Fact[] {
-  const errors = strays.filter(({ text }) => indentWidth(text) === 0 && troubleOf(text) === Trouble.failure);
+  const errors = strays.filter(({ text }) => indentWidth(text) === 0 && rateTrouble(text) === Trouble.failure);
   const error = errors.find(({ number }) => number > totalsLine) ?? errors.at(-1);
   if (!error || totalsLine === Infinity) return [];
   const fact = trimmedLineFact(error, Rank.summary);

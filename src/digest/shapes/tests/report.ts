@@ -1,7 +1,7 @@
 import { matchRole, type Pack } from "../../packs/pack";
 import { isLibraryFrame } from "../../recognise/library";
 import { type FoundLocation, findLocation } from "../../recognise/location";
-import { statesException, Trouble, troubleOf } from "../../recognise/severity";
+import { rateTrouble, statesException, Trouble } from "../../recognise/severity";
 import type { Line } from "../../stream";
 import { indentWidth } from "./sections";
 
@@ -42,7 +42,7 @@ export function isFrame(text: string): boolean {
 
 /** Whether any of these lines says that something went wrong. */
 export const soundsWrong = (lines: readonly Line[]) =>
-  lines.some(({ text }) => VALUES.test(text) || statesException(text) || troubleOf(text) === Trouble.failure);
+  lines.some(({ text }) => VALUES.test(text) || statesException(text) || rateTrouble(text) === Trouble.failure);
 
 export function readReport(body: readonly Line[], pack: Pack): TestReport {
   const isCause = ({ text }: Line) => matchRole(pack, "cause", text) !== undefined;
@@ -57,7 +57,7 @@ export function readReport(body: readonly Line[], pack: Pack): TestReport {
     words.findLast((line, index) => isCause(line) && !isCause(words[index - 1] ?? { number: 0, text: "" })) ??
     words.find(({ text }) => text.includes(" panicked at ")) ??
     inward(words).find(({ text }) => statesException(text)) ??
-    words.find(({ text }) => VALUES.test(text) || troubleOf(text) === Trouble.failure) ??
+    words.find(({ text }) => VALUES.test(text) || rateTrouble(text) === Trouble.failure) ??
     words[0];
 
   const nearFrames = new Set(frames.slice(0, USER_FRAMES));
@@ -70,7 +70,7 @@ export function readReport(body: readonly Line[], pack: Pack): TestReport {
     if (above && above.weight <= Weight.values && LEADS_ON.test(above.text)) return above.weight;
     if ((isCause(line) || VALUES.test(line.text)) && valueLines++ < VALUE_LINES) return Weight.values;
     if (above?.weight === Weight.cause) return Weight.place;
-    if (troubleOf(line.text) === Trouble.failure || findLocation(line.text)) return Weight.trouble;
+    if (rateTrouble(line.text) === Trouble.failure || findLocation(line.text)) return Weight.trouble;
     return above && above.weight < Weight.context ? Weight.context : Weight.rest;
   };
   const weighed: WeighedLine[] = [];

@@ -1,7 +1,7 @@
 import { clip } from "../../../text/clip";
 import { pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
-import { Trouble, troubleOf } from "../../recognise/severity";
+import { rateTrouble, Trouble } from "../../recognise/severity";
 import type { Line } from "../../stream";
 
 /** Some runners print totals for each package. Past this many, those that pass are counted. */
@@ -10,7 +10,7 @@ const FAILING = 12;
 const GAP = 3;
 
 export const reportsFailure = ({ text }: Line) =>
-  troubleOf(text.replace(/\s+/g, " ").replace(/\b0 tests failed|expected fail\w*/g, "")) === Trouble.failure;
+  rateTrouble(text.replace(/\s+/g, " ").replace(/\b0 tests failed|expected fail\w*/g, "")) === Trouble.failure;
 
 /** The runner's own totals. Blocks that report failures come first, and so do such lines if the exit status hides them. */
 export function testTotalsFacts(totals: readonly Line[], failed: boolean): Fact[] {

@@ -4,7 +4,7 @@ import { pluralize } from "../../../text/words";
 import { type Fact, Rank, type Wording } from "../../fact";
 import { isLibraryPath } from "../../recognise/library";
 import { parseLocation } from "../../recognise/location";
-import { rangesOf, type Shape } from "../../shape";
+import { type Shape, toRanges } from "../../shape";
 import { LIKE_A_FRAME, type StackFrame } from "./frames";
 import { type ErrorStack, findTraces, type Trace } from "./parse";
 
@@ -16,7 +16,7 @@ export const traceShape: Shape = {
   claim(stream) {
     if (!LIKE_A_FRAME.test(stream.sample)) return undefined;
     const { traces, claimed } = findTraces(stream.lines());
-    return traces.length > 0 ? { lines: rangesOf(claimed), facts: traceFacts(traces), mayBeCaught: true } : undefined;
+    return traces.length > 0 ? { lines: toRanges(claimed), facts: traceFacts(traces), mayBeCaught: true } : undefined;
   },
 };
 

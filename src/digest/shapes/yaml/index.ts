@@ -1,7 +1,7 @@
 import { sumBy } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
 import { documentFacts, fitsWhole, wholeFact } from "../../records/documents";
-import { rangesOf, type Shape, type Stream } from "../../shape";
+import { type Shape, type Stream, toRanges } from "../../shape";
 import type { Line } from "../../stream";
 import type { SourceDocument } from "../json";
 import { isBlankOrComment, isDocumentMarker, YamlReader } from "./parse";
@@ -31,7 +31,7 @@ export const yamlShape: Shape = {
       ? undefined
       : (sourceFact(read, hints.budget) ?? wholeFact(documents, hints, "# YAML documents"));
     const facts = whole ? [whole] : documentFacts(documents, hints, "a YAML document").facts;
-    return { lines: rangesOf(read.map(({ number }) => number)), facts, retrieval: `${start}-` };
+    return { lines: toRanges(read.map(({ number }) => number)), facts, retrieval: `${start}-` };
   },
 };
 

@@ -1,14 +1,16 @@
 import { clip, clipAround, clipMiddle } from "../../../text/clip";
 import type { LineSpan } from "../../../text/lines";
+import { sumBy } from "../../../text/lists";
 import { type Fact, Rank, type Wording } from "../../fact";
 import { findTrouble, Trouble } from "../../recognise/severity";
 import type { Stream } from "../../shape";
-import { describe } from "./describe";
+import type { Form } from "../../survey/form";
+import { describeMessage } from "./describe";
 import { DATE_NAME, isWordy } from "./fields";
-import type { Standing } from "./ranking";
+import type { RankedTemplate } from "./ranking";
 import { MESSAGE } from "./templates";
 
-export type Surveyed = Pick<Stream, "survey" | "reader">;
+export type SurveyedStream = Pick<Stream, "survey" | "reader">;
 
 const BRIEF = { width: 130, alternatives: 4, longestValue: 14 };
 const FULL = { width: 320, alternatives: 8, longestValue: 48 };
@@ -18,7 +20,11 @@ const LINE_WIDTH = 600;
 const MOSTLY_CUT = 4 * LINE_WIDTH;
 
 /** `singled` has the positions of the odd values in each line that is shown by itself, and so is not counted here. */
-export function templateFact(stream: Surveyed, standing: Standing, singled: readonly (readonly number[])[]): Fact {
+export function templateFact(
+  stream: SurveyedStream,
+  standing: RankedTemplate,
+  singled: readonly (readonly number[])[],
+): Fact {
   const apart = new Set(singled.flat());
   const { template, rank } = standing;
   const { members, count, trouble } = template;
@@ -28,14 +34,14 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
   const fuller =
     rank === Rank.extra ? rank : trouble === Trouble.none || rank > Rank.detail ? Rank.routine : Rank.detail;
   const message = (detail: typeof BRIEF) => {
-    const text = describe(members, { ...detail, survey: stream.survey, apart });
+    const text = describeMessage(members, { ...detail, survey: stream.survey, apart });
     return text.includes("*") && !isWordy(text) ? `like: ${form.text.trim()}` : text;
   };
   if (count > 1) {
     const full = trouble === Trouble.failure ? EVERY_FAILURE : FULL;
     const wordings = [
-      lazily(rank, 0, () => keepingTrouble(message(BRIEF), BRIEF.width)),
-      lazily(fuller, 0, () => keepingTrouble(label + message(full), full.width)),
+      lazyWording(rank, 0, () => clipKeepingTrouble(message(BRIEF), BRIEF.width)),
+      lazyWording(fuller, 0, () => clipKeepingTrouble(label + message(full), full.width)),
     ];
     return { lines, label: { count: count - singled.length }, wordings };
   }
@@ -46,15 +52,15 @@ export function templateFact(stream: Surveyed, standing: Standing, singled: read
   const text = (start: string, longestValue: number) =>
     canLoseHeader ? start + message({ ...FULL, longestValue }) : whole();
   const wordings = [
-    lazily(rank, shows, () => keepingTrouble(text("", FULL.longestValue / 2), BRIEF.width)),
-    lazily(fuller, shows, () => keepingTrouble(text(label, FULL.width), FULL.width)),
-    lazily(Rank.extra, shows, () => clipMiddle(whole(), LINE_WIDTH)),
+    lazyWording(rank, shows, () => clipKeepingTrouble(text("", FULL.longestValue / 2), BRIEF.width)),
+    lazyWording(fuller, shows, () => clipKeepingTrouble(text(label, FULL.width), FULL.width)),
+    lazyWording(Rank.extra, shows, () => clipMiddle(whole(), LINE_WIDTH)),
   ];
   return { lines, label: "line", wordings };
 }
 
 /** A whole line, or the part of it around `value`. */
-export function lineFact({ reader }: Surveyed, place: LineSpan, rank: Rank, value = ""): Fact {
+export function singledLineFact({ reader }: SurveyedStream, place: LineSpan, rank: Rank, value = ""): Fact {
   const text = reader.text(place).trimEnd();
   const wordings = [
     { rank, shows: 1, text: clipAround(text, text.lastIndexOf(value || text), FULL.width) },
@@ -64,7 +70,7 @@ export function lineFact({ reader }: Surveyed, place: LineSpan, rank: Rank, valu
 }
 
 /** Clips a text, but not so that the word that names the trouble goes. */
-function keepingTrouble(text: string, width: number): string {
+function clipKeepingTrouble(text: string, width: number): string {
   if (text.length <= width) return text;
   const { index } = findTrouble(text.slice(0, 4 * LINE_WIDTH));
   if (index < width - 10) return clip(text, width);
@@ -73,7 +79,7 @@ function keepingTrouble(text: string, width: number): string {
 }
 
 /** Most wordings are never read, and each costs reads of the stream. */
-function lazily(rank: Rank, shows: number, word: () => string): Wording {
+function lazyWording(rank: Rank, shows: number, word: () => string): Wording {
   return {
     rank,
     shows,
@@ -81,4 +87,25 @@ function lazily(rank: Rank, shows: number, word: () => string): Wording {
       return word();
     },
   };
+}
+
+const UNREADABLE = /\ufffd|\\x[01]/g;
+
+export function findBinaryForms(forms: readonly Form[]): Set<Form> {
+  const unreadable = ({ text }: Form) => text.match(UNREADABLE)?.length ?? 0;
+  const clearly = forms.filter((form) => unreadable(form) > Math.max(4, form.text.length / 8));
+  // Among binary data, a short run of bytes is readable by chance.
+  const isMostly = clearly.length > forms.length / 2;
+  return new Set(isMostly ? forms.filter((form) => unreadable(form) > 0 || form.text.length < 8) : clearly);
+}
+
+export function binaryFact(forms: readonly Form[]): Fact[] {
+  const [first] = forms;
+  if (!first) return [];
+  const count = sumBy(forms, (form) => form.count);
+  const lastLine = forms.reduce((last, form) => Math.max(last, form.lastLine), 0);
+  const text = `(not text) ${clip(first.text, 40)}`;
+  return [
+    { lines: [first.first.line, lastLine], label: { count }, wordings: [{ text, rank: Rank.summary, shows: 0 }] },
+  ];
 }

@@ -1,4 +1,6 @@
-import { lines, type Sample } from "./sample";
+// Output of the table shape, for the contract suite that every shape must pass.
+
+import { lines, type Sample } from "../../../../test/digest/samples/sample";
 
 const pod = (...cells) => cells.map((cell, at) => `${cell}`.padEnd([24, 8, 20, 11][at] ?? 0)).join("");
 

@@ -1,5 +1,7 @@
+// Output of the git shape, for the contract suite that every shape must pass.
+
 import { createHash } from "node:crypto";
-import { lines, type Sample } from "./sample";
+import { lines, type Sample } from "../../../../test/digest/samples/sample";
 
 export const commitId = (n) => createHash("sha1").update(`${n}`).digest("hex");
 

@@ -1,4 +1,6 @@
-import { lines, type Sample } from "./sample";
+// Output of the ci shape, for the contract suite that every shape must pass.
+
+import { lines, type Sample } from "../../../../test/digest/samples/sample";
 
 const stamped = (text) => text.replace(/.*\n/g, "2026-03-02T09:15:04.1234567Z $&");
 const step = (command, output) =>

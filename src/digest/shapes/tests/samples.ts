@@ -1,4 +1,6 @@
-import { lines, type Sample } from "./sample";
+// Output of the tests shape, for the contract suite that every shape must pass.
+
+import { lines, type Sample } from "../../../../test/digest/samples/sample";
 
 export const samples: readonly Sample[] = [
   {

@@ -1,8 +1,8 @@
 import { groupBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
 import { Rank } from "../../fact";
-import { type Claim, rangesOf, type Stream } from "../../shape";
-import { trimmedLineFact } from "./asides";
+import { type Claim, type Stream, toRanges } from "../../shape";
+import { trimmedLineFact } from "../tests/asides";
 
 const LIKE_A_VERDICT = /\d (?:\w+ )?(?:fail|FAIL|passing)|[Ff]ail\w+[:=] ?\d|\b(?:[Nn]o|0) (?:test|spec|example|items)/;
 const FAILURES =
@@ -30,7 +30,7 @@ export function claimVerdicts(stream: Stream, someRan: boolean): Claim | undefin
   ];
   if (verdicts.length === 0) return undefined;
   return {
-    lines: rangesOf(verdicts.flatMap((same) => same.map(({ number }) => number)).sort((a, b) => a - b)),
+    lines: toRanges(verdicts.flatMap((same) => same.map(({ number }) => number)).sort((a, b) => a - b)),
     facts: verdicts.map(([first, ...rest]) =>
       trimmedLineFact(first, Rank.summary, rest.length > 0 ? ` (+${formatCount(rest.length)} similar)` : ""),
     ),

@@ -1,4 +1,6 @@
-import { lines, type Sample } from "./sample";
+// Output of the trace shape, for the contract suite that every shape must pass.
+
+import { lines, type Sample } from "../../../../test/digest/samples/sample";
 
 const trace = (message, file) =>
   `Error: ${message}\n    at load (/app/${file}:4:9)\n${lines(8, (n) => `    at next (/app/node_modules/router/index.js:${n + 1}:5)`)}`;

@@ -3,11 +3,11 @@ import { Tally } from "../../stats/tally";
 import type { Column } from "../../survey/column";
 import { SLOT } from "../../survey/form";
 import type { Survey } from "../../survey/survey";
-import { columnsAt } from "./describe";
-import { HEADER, isShared, type Member, type Template, toTemplate } from "./templates";
+import { readColumns } from "./describe";
+import { HEADER, isShared, type Template, type TemplateMember, toTemplate } from "./templates";
 
 /** A value that sets one line apart from the others of its template. */
-export interface Oddity {
+export interface OddValue {
   readonly template: Template;
   readonly position: number;
   readonly value: string;
@@ -23,7 +23,7 @@ const TIME = /\d\d:\d\d|\d{4}-\d\d/;
 export function splitRareWords(template: Template): Template[] {
   const { members } = template;
   if (members.length === 1 || template.count < MIN_LINES) return [template];
-  const rare = new Set<Member>();
+  const rare = new Set<TemplateMember>();
   for (let position = HEADER; position < members[0].fields.length; position++) {
     if (isShared(members, position)) continue;
     const tally = new Tally<string | undefined, undefined>();
@@ -36,13 +36,13 @@ export function splitRareWords(template: Template): Template[] {
 }
 
 /** The `most` most surprising values, and of equal ones those of the template that starts first. */
-export function findOddities(survey: Survey, templates: readonly Template[], most: number): Oddity[] {
-  let best: Oddity[] = [];
+export function findOddValues(survey: Survey, templates: readonly Template[], most: number): OddValue[] {
+  let best: OddValue[] = [];
   for (const template of templates.filter(({ count }) => count >= MIN_LINES).sort((a, b) => b.count - a.count)) {
     const least = best[most - 1]?.surprise ?? 0;
     // No value is more surprising than its template has lines, so the smaller templates need not be read.
     if (template.count < least) break;
-    best = [...best, ...odditiesOf(survey, template, least)]
+    best = [...best, ...findInTemplate(survey, template, least)]
       .sort((a, b) => b.surprise - a.surprise || a.template.firstLine - b.template.firstLine)
       .slice(0, most);
   }
@@ -50,9 +50,9 @@ export function findOddities(survey: Survey, templates: readonly Template[], mos
 }
 
 /** The rare values and outlying numbers of a template, after its stamp, that are at least this surprising. */
-function odditiesOf(survey: Survey, template: Template, least: number): Oddity[] {
+function findInTemplate(survey: Survey, template: Template, least: number): OddValue[] {
   const { members } = template;
-  const found: Oddity[] = [];
+  const found: OddValue[] = [];
   for (let position = HEADER; position < members[0].fields.length; position++) {
     const variants = isShared(members, position)
       ? [members]
@@ -63,9 +63,9 @@ function odditiesOf(survey: Survey, template: Template, least: number): Oddity[]
         sumBy(sharing, ({ form }) => form.count) < Math.max(MIN_LINES, least)
       )
         continue;
-      for (const column of columnsAt(survey, sharing, position)) {
+      for (const column of readColumns(survey, sharing, position)) {
         const tally = column.tally();
-        for (const { witness, count } of oddValues(column, tally, position === HEADER)) {
+        for (const { witness, count } of findInColumn(column, tally, position === HEADER)) {
           const surprise = tally.total / count;
           if (surprise < least) continue;
           const value = survey.valueAt(witness);
@@ -78,7 +78,7 @@ function odditiesOf(survey: Survey, template: Template, least: number): Oddity[]
 }
 
 /** The numbers of a header are ids, which have no usual size. */
-function oddValues(
+function findInColumn(
   column: Column,
   tally: Tally<number, number>,
   isHeader: boolean,

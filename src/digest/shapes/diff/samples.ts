@@ -1,4 +1,6 @@
-import { lines, type Sample } from "./sample";
+// Output of the diff shape, for the contract suite that every shape must pass.
+
+import { lines, type Sample } from "../../../../test/digest/samples/sample";
 
 /** A diff that replaces one line with `after`. */
 export function patch(path, before, after) {
