@@ -19,15 +19,15 @@ const MAX_SEARCHED_ENTRIES = 5000;
 const NOT_OURS = /^(?:\..*|node_modules|site-packages|vendor)$/;
 const BUILT = /^(?:target|build|dist|out|__pycache__)$/;
 
-/** Opens the text files of the project around `cwd`, and nothing outside it, even through a link, or that git ignores. */
+/** Opens the text files of the project around `cwd`. It opens none that git ignores, or that lies outside, even through a link. */
 export function projectFiles(caller: Caller): SourceOpener {
   const { cwd } = caller;
   const mayRead = pathFilter(caller);
   const ignored = memoize((path) => isIgnored(path, caller.env));
   let all: string[] | undefined;
-  /** Go and Java print only a file's name, and a command may have changed folder. */
+  /** The one file whose path ends so. Go and Java print only a file's name, and a command may have changed folder. */
   const endingIn = (path: string) => {
-    all ??= filesUnder(cwd);
+    all ??= listFiles(cwd);
     const found = all.filter((file) => file.endsWith(sep + join(path)));
     return found.length === 1 ? found[0] : undefined;
   };
@@ -51,7 +51,7 @@ export function projectFiles(caller: Caller): SourceOpener {
     });
 }
 
-/** Local settings and keys are kept out of version control, so they are kept out of views too. */
+/** Whether git ignores a file. Local settings and keys are kept out of version control, so they are kept out of views too. */
 function isIgnored(file: string, env: Env): boolean {
   // Loaded late, since most views quote no file.
   const { spawnSync } = require("node:child_process") as typeof import("node:child_process");
@@ -72,9 +72,10 @@ function isIgnored(file: string, env: Env): boolean {
   );
 }
 
-/** None, if there are too many to be sure that a name is unique. */
-function filesUnder(top: string): string[] {
-  const [folders, files] = [[top], [] as string[]];
+/** The project's own files below a folder, or none if there are too many to be sure that a name is unique. */
+function listFiles(top: string): string[] {
+  const folders = [top];
+  const files: string[] = [];
   for (const folder of folders) {
     for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       if (NOT_OURS.test(entry.name) || BUILT.test(entry.name)) continue;

@@ -9,7 +9,7 @@ import { decodeText } from "../text/decode";
 import { attempt, noteFault } from "../text/errors";
 import { maskedBytes, redactedChunks, sourceToMask } from "../text/redact";
 import { asText } from "../text/saved-text";
-import { Capture, type ShownStream, type StreamResult, shorten, type ViewOptions } from "./shorten";
+import { OutputCapture, type ShownStream, type StreamResult, shorten, type ViewOptions } from "./shorten";
 import type { Spool } from "./spool";
 
 export interface DigestOptions extends ViewOptions {
@@ -22,7 +22,7 @@ const MAX_LOSSLESS_BYTES = 32 * 1024 * 1024;
 
 /** Shows saved output as `pith run` would have. */
 export function digestSaved(input: Iterable<Buffer>, options: DigestOptions, context: Context): StreamResult {
-  const capture = new Capture({ kind: "digest", command: options.command }, options, context);
+  const capture = new OutputCapture({ kind: "digest", command: options.command }, options, context);
   for (const problem of capture.settingsProblems) context.warn(problem);
   const newerStore = !capture.store && !capture.intent.bypass && attempt(() => newerStoreError(context.env));
   if (newerStore) context.warn(`the input passes whole: ${newerStore.message}`);
@@ -40,7 +40,7 @@ export function digestSaved(input: Iterable<Buffer>, options: DigestOptions, con
 }
 
 /** Shows JSON as a table that holds every value. Other text passes as it is, but masked if the settings demand it. */
-function showLossless(spool: Spool, { settings, context }: Capture): ShownStream {
+function showLossless(spool: Spool, { settings, context }: OutputCapture): ShownStream {
   const toMask = settings.allowRaw ? undefined : sourceToMask(spool.source());
   if (toMask) context.warn("--lossless changed values: credentials are masked, since the settings forbid raw output");
   const source = toMask ?? asText(spool.source());

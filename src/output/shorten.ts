@@ -1,7 +1,7 @@
 // The one door to the digest: decides for each stream between its view and its own bytes, gives that to the caller, and
 // keeps the history and the ledger.
 //
-// A caller makes a `Capture`, fills its streams, and calls `shorten`. `previewShortening` takes the same decisions on
+// A caller makes an `OutputCapture`, fills its streams, and calls `shorten`. `previewShortening` takes the same decisions on
 // recorded output, and leaves no trace. Every run loads this file, so the digest itself is imported lazily.
 
 import { isUtf8 } from "node:buffer";
@@ -92,7 +92,7 @@ export interface OutputEnding {
 const MAX_CHARACTER_BYTES = 4;
 
 /** The streams of one command on their way in, with the settings and the store that apply to them. */
-export class Capture {
+export class OutputCapture {
   readonly settings: Settings;
   readonly settingsProblems: readonly string[];
   readonly intent: Intent;
@@ -156,7 +156,7 @@ export class Capture {
  * of the streams. `showInstead` shows a stream in another way than by a view, as `--lossless` does.
  */
 export function shorten(
-  capture: Capture,
+  capture: OutputCapture,
   ending: OutputEnding,
   showInstead?: (spool: Spool) => ShownStream,
 ): Record<StreamName, StreamResult> {
@@ -187,7 +187,7 @@ export function noteSmallRun(command: string, exit: number, { env, cwd }: Contex
 }
 
 /** Whether a script that may parse the output is due it as it is, were it to end here. Nothing is stored or shown. */
-export function isDueRaw(capture: Capture): boolean {
+export function isDueRaw(capture: OutputCapture): boolean {
   const { settings, intent, spools } = capture;
   const { reader } = capture.options;
   if (!reader || sumBy(spools, ({ size }) => size) > reader.givenBytes) return false;
@@ -286,7 +286,7 @@ function describeEnding({ exit, signal, alreadySaid }: OutputEnding) {
 }
 
 /** Gives each stream, or its view, to the caller. Any fault on the way means raw output. */
-function showViews(capture: Capture, ending: OutputEnding, history: RunHistory | undefined): ShownStream[] {
+function showViews(capture: OutputCapture, ending: OutputEnding, history: RunHistory | undefined): ShownStream[] {
   for (const spool of capture.spools) spool.end();
   const held = capture.spools.filter((spool) => !spool.isRaw);
   let decisions: readonly StreamDecision[];
@@ -304,7 +304,7 @@ function showViews(capture: Capture, ending: OutputEnding, history: RunHistory |
   });
 }
 
-function decideSpools(spools: readonly Spool[], capture: Capture, ending: OutputEnding, history?: RunHistory) {
+function decideSpools(spools: readonly Spool[], capture: OutputCapture, ending: OutputEnding, history?: RunHistory) {
   const { settings, intent, options, store, origin, context } = capture;
   const notes = [...(ending.notes ?? []), ...(store?.remark ? [`stored in ${store.root} (${store.remark})`] : [])];
   const streams = spools.map((spool) => ({
@@ -332,7 +332,11 @@ function decideSpools(spools: readonly Spool[], capture: Capture, ending: Output
  * Stores the streams that passed whole too, where only a handle leads to their exact bytes: a result holds decoded
  * text, and what could not be written to the terminal is gone.
  */
-function storeIfNeeded({ spools, context }: Capture, streams: ShownStream[], isAlwaysNeeded: boolean): ShownStream[] {
+function storeIfNeeded(
+  { spools, context }: OutputCapture,
+  streams: ShownStream[],
+  isAlwaysNeeded: boolean,
+): ShownStream[] {
   const { terminal, warn } = context;
   if (!isAlwaysNeeded && terminal && !terminal.failure) return streams;
   return streams.map((shown, index) => {
@@ -344,7 +348,7 @@ function storeIfNeeded({ spools, context }: Capture, streams: ShownStream[], isA
   });
 }
 
-function noteInLedger(capture: Capture, exit: number | undefined, shown: readonly ShownStream[]): void {
+function noteInLedger(capture: OutputCapture, exit: number | undefined, shown: readonly ShownStream[]): void {
   const { store, context, origin } = capture;
   if (!store || shown.length === 0) return;
   const totalBytes = (streams: readonly ShownStream[]) => sumBy(streams, ({ bytes }) => bytes);

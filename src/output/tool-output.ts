@@ -9,7 +9,7 @@ import type { Env } from "../system/env";
 import { readInput } from "../system/input";
 import { attempt, noteFault } from "../text/errors";
 import { CHARACTERS_PER_TOKEN } from "../text/page";
-import { Capture, isSmallOutput, noteSmallRun, shorten } from "./shorten";
+import { isSmallOutput, noteSmallRun, OutputCapture, shorten } from "./shorten";
 
 /** The names of pith's own tools, as hosts spell them: `mcp__pith__get`, `mcp_pith_get`, `pith_get`, `pith-get`. A wrapped server has two as well. */
 export const OWN_TOOL = /^(?:mcp_+)?pith[-_/]|pith_(?:get|schema)$/;
@@ -42,7 +42,7 @@ function makeView(output: ToolOutput, context: Context): ToolView | undefined {
     if (command !== undefined && exit !== undefined) noteSmallRun(command, exit, context);
     return undefined;
   }
-  const capture = new Capture({ kind: "digest", command, tool, ranHere: command !== undefined }, {}, context);
+  const capture = new OutputCapture({ kind: "digest", command, tool, ranHere: command !== undefined }, {}, context);
   if (!capture.store) return undefined;
   // The text beside a file is only the output's end. That may hold a view, but then it does not begin with one.
   if (holdsView(text, capture.settings.budget, context.env) && (!file || text.search(VIEW_HEAD) === 0)) {

@@ -44,11 +44,22 @@ test.runIf(existsSync("/proc/self/fd")).each(
       "git",
       `git init -q; echo 'f filter=x' | tee f > .gitattributes; git -c 'filter.x.clean=${RUN}' add f; git show :f | wc -l`,
     ],
+    ["perl", `perl -e '@lines = \`${RUN}\`; print @lines . "\\n"'`],
+    ["python3", `python3 -c 'import subprocess as s; print(len(s.check_output("${RUN}".split()).split()))'`],
     ["busybox", `busybox ash -c 'echo "$(${RUN})" | wc -l'`],
   ].filter(([program]) => !spawnSync(program, ["--version"]).error),
 )("what %s substitutes is exact", (_, line) => {
   expect(sandbox().sh(line).stdout).toBe("5000\n");
 });
+
+test.runIf(existsSync("/proc/self/fd") && !spawnSync("perl", ["--version"]).error)(
+  "a program that takes both outputs through pipes, as an agent does, gets the view",
+  () => {
+    const box = sandbox();
+    const line = `perl -MIPC::Open3 -MSymbol -e 'open3(my $in, my $out, my $err = gensym, qw(${RUN})); print <$out>'`;
+    expect(`${stored(box, box.sh(line).stdout)}`).toBe(numbers(5000));
+  },
+);
 
 test("an endless command ends with its reader, and nothing is stored", () => {
   const box = sandbox({ PITH_MAX_CAPTURE: "1MB" });

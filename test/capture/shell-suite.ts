@@ -122,6 +122,19 @@ export function shellSuite(setting) {
     expect(host.run("export -p", { env: { PITH: "off" } }).out).not.toContain("SHELLOPTS");
   });
 
+  test.runIf(process.platform === "linux").each([{}, { SHLVL: "3" }, { BASHOPTS: "nullglob", IFS: ":", OPTIND: "4" }])(
+    "the variables that shells rewrite are as without pith, given %o",
+    (given) => {
+      const host = installed(setting);
+      const command =
+        "echo $SHLVL $BASHOPTS; env | sort | while read -r v; do case $v in IFS=* | OPTIND=*) echo $v; esac; done";
+      const env = { SHLVL: undefined, ...given };
+      const bare = spawnSync(setting.shell ?? "bash", ["-c", host.script(command)], { env: { ...host.env, ...env } });
+      expect(`${bare.stdout}`).toMatch(given.SHLVL ? /^4\b/ : /^1\b/);
+      for (const isSplit of [false, true]) expect(host.run(command, { env, isSplit }).out).toBe(`${bare.stdout}`);
+    },
+  );
+
   test("a server's line shows while it waits, and TERM reaches it", async () => {
     const host = installed(setting);
     const { child, status, isGone } = host.start("echo listening; exec sleep 900");

@@ -14,6 +14,12 @@ test("hooks and MCP servers replace the process, and keep their output whole", (
   expect(out).toBe(`${process.pid}\n{}\n${numbers(9000)}`);
 });
 
+test("the user's .bashrc, which the host's shell has read, is not read again", () => {
+  const host = installed();
+  host.write("../.bashrc", "echo again");
+  expect(host.run("echo $SHLVL", { env: { SHLVL: "0" } }).out).toBe("1\n");
+});
+
 test("the model's own command gives the hints", () => {
   const host = installed();
   host.settings('exclude = ["seq 8000"]');

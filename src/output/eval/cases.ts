@@ -1,4 +1,4 @@
-// A case is a folder with `case.json`, and what the command wrote in `stdout` and `stderr`.
+// Finds and reads recorded cases. A case is a folder with `case.json`, and what the command wrote in `stdout` and `stderr`.
 
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -19,6 +19,7 @@ const MAX_STREAM_BYTES = 256 * 1024 ** 2;
 const texts = (message: string) => v.pipe(v.array(v.string("must be text"), message), v.nonEmpty(message));
 const hasText = (answers: string[]) => answers.every((answer) => answer.trim());
 
+/** A fact in the output. A view must show one of kind `must`; one of kind `lookup` may take a retrieval. */
 const NEEDLE = v.object(
   {
     kind: v.picklist(["must", "lookup"], 'must be "must" or "lookup"'),
@@ -51,16 +52,19 @@ export function caseFolders(folder: string): string[] {
     .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
     .flatMap((entry) => {
       const path = join(folder, entry.name);
+      if (entry.isDirectory()) return caseFolders(path);
       // Links may form a cycle, so one is followed only to a case.
-      return entry.isDirectory() ? caseFolders(path) : existsSync(join(path, CASE_FILE)) ? [path] : [];
+      return existsSync(join(path, CASE_FILE)) ? [path] : [];
     })
     .sort();
 }
 
+/** Throws if the rules of the caller's host forbid reading the case. */
 export function checkCase(folder: string, caller: Caller): void {
   for (const name of CASE_FILES) checkPath(join(folder, name), "read", caller);
 }
 
+/** Reads and checks `case.json`. */
 export function readLabels(folder: string): CaseLabels {
   const path = join(folder, CASE_FILE);
   const bytes = readUserFile(path, MAX_CASE_BYTES);
@@ -82,7 +86,7 @@ export function readStreams(folder: string): Recording["streams"] {
   return streams;
 }
 
-/** A redirect in PowerShell turns what a command wrote into UTF-16. */
+/** The bytes that the command wrote. A redirect in PowerShell saves them as UTF-16. */
 function asWritten(bytes: Buffer): Buffer {
   return markedEncoding(bytes)?.startsWith("utf-16") ? Buffer.from(userFileText(bytes)) : bytes;
 }

@@ -1,3 +1,5 @@
+// `pith eval`: scores a folder of recorded cases, and sums the scores by family.
+
 import { resolve } from "node:path";
 import type { Context } from "../../system/context";
 import { isFolder } from "../../system/paths";
@@ -25,6 +27,7 @@ export interface EvalResult {
   readonly problems: readonly string[];
 }
 
+/** Scores the cases in `dir` whose `FAMILY/CASE` matches `only`. With `show`, their views are kept. */
 export function evaluate(request: { dir: string; only?: string; show?: boolean }, context: Context): EvalResult {
   const { dir, only = "", show } = request;
   const wanted = attempt(() => new RegExp(only));
@@ -59,11 +62,11 @@ export function evaluate(request: { dir: string; only?: string; show?: boolean }
 
   for (const problem of scorer.problems) context.warn(problem);
   const byFamily = [...groupBy(cases, ({ family }) => family)].sort(([a], [b]) => compareText(a, b));
-  const families = Object.fromEntries(byFamily.map(([family, scores]) => [family, totalsOf(scores)]));
-  return { all: totalsOf(cases), families, cases, badCases, problems: scorer.problems };
+  const families = Object.fromEntries(byFamily.map(([family, scores]) => [family, sumScores(scores)]));
+  return { all: sumScores(cases), families, cases, badCases, problems: scorer.problems };
 }
 
-function totalsOf(scores: readonly CaseScore[]): ScoreTotals {
+function sumScores(scores: readonly CaseScore[]): ScoreTotals {
   const sum = (pick: (score: CaseScore) => number) => sumBy(scores, (score) => pick(score));
   return {
     cases: scores.length,

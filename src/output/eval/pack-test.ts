@@ -1,3 +1,5 @@
+// `pith pack test`: scores a pack on its own fixtures, and says why it had no part in a view.
+
 import { dirname } from "node:path";
 import { matching, matchRole, type Pack, packsFor } from "../../digest/packs/pack";
 import { Stream } from "../../digest/stream";
@@ -55,6 +57,7 @@ export function testPack(found: FoundPack, context: Context, show = false): Pack
   return { name, path, ok, fixtures, problems };
 }
 
+/** Counts the lines that each role matches, and says whether the pack's `detect` finds the output. */
 function tryPatterns(pack: Pack, recording: Recording) {
   const streams = recording.streams.map(({ bytes }) => new Stream(bufferSource(bytes)));
   const lines = streams.flatMap((stream) => stream.lines());

@@ -1,3 +1,5 @@
+// Words the scores of `pith eval` and `pith pack test`.
+
 import { alignColumns, formatCount, joinLines, pluralize } from "../../text/words";
 import type { EvalResult, ScoreTotals } from "./evaluate";
 import type { FixtureScore, PackReport } from "./pack-test";
@@ -6,11 +8,14 @@ import type { CaseScore, MissingFact } from "./score";
 const HEADINGS = ["family", "cases", "facts", "shown", "raw tokens", "tokens", "of raw"];
 
 export function formatEvaluation({ all, families, cases, badCases }: EvalResult): string {
-  const rows = [...Object.entries(families), ["all", all] as const].map(([name, totals]) => [name, ...figures(totals)]);
+  const rows = [...Object.entries(families), ["all", all] as const].map(([name, totals]) => [
+    name,
+    ...formatTotals(totals),
+  ]);
   return joinLines([
-    ...cases.flatMap(viewOf),
+    ...cases.flatMap(formatView),
     ...(cases.length > 0 ? [...alignColumns([HEADINGS, ...rows], 1), "Tokens are estimated."] : []),
-    ...cases.flatMap(({ id, missing }) => missing.map((fact) => `${id}: ${missingText(fact)}`)),
+    ...cases.flatMap(({ id, missing }) => missing.map((fact) => `${id}: ${formatMissing(fact)}`)),
     ...badCases.map((problem) => `not scored: ${problem}`),
   ]);
 }
@@ -18,24 +23,24 @@ export function formatEvaluation({ all, families, cases, badCases }: EvalResult)
 export function formatPackTests({ packs }: { readonly packs: readonly PackReport[] }): string {
   return joinLines(
     packs.flatMap(({ name, ok, fixtures, problems }) => [
-      ...fixtures.flatMap(viewOf),
+      ...fixtures.flatMap(formatView),
       `${name}: ${ok ? "ok" : "FAILED"}, ${pluralize(fixtures.length, "fixture")}`,
-      ...[...fixtures.flatMap(fixtureLines), ...problems].map((line) => `  ${line}`),
+      ...[...fixtures.flatMap(formatFixture), ...problems].map((line) => `  ${line}`),
     ]),
   );
 }
 
-function fixtureLines({ id, facts, missing, tokens, rawTokens, roles, notApplied }: FixtureScore): string[] {
+function formatFixture({ id, facts, missing, tokens, rawTokens, roles, notApplied }: FixtureScore): string[] {
   const counts = Object.entries(roles).map(([role, count]) => `${role} ${formatCount(count)}`);
   return [
     `${id}: ${facts - missing.length} of ${pluralize(facts, "fact")}, ${formatCount(rawTokens)} -> ${pluralize(tokens, "token")}`,
     `  lines matched: ${counts.join(", ") || "none"}`,
     ...(notApplied ? [`  the pack did not apply: ${notApplied}`] : []),
-    ...missing.map((fact) => `  ${missingText(fact)}`),
+    ...missing.map((fact) => `  ${formatMissing(fact)}`),
   ];
 }
 
-function figures({ cases, facts, shown, tokens, rawTokens }: ScoreTotals): string[] {
+function formatTotals({ cases, facts, shown, tokens, rawTokens }: ScoreTotals): string[] {
   // Rounded down, so that only a full score reads as one.
   const share = (part: number, whole: number) =>
     whole > 0 ? `${(Math.floor((1000 * part) / whole) / 10).toFixed(1)}%` : "-";
@@ -43,11 +48,11 @@ function figures({ cases, facts, shown, tokens, rawTokens }: ScoreTotals): strin
   return [formatCount(cases), `${shown}/${facts}`, share(shown, facts), ...size];
 }
 
-function missingText({ answer, question, isInOutput }: MissingFact): string {
+function formatMissing({ answer, question, isInOutput }: MissingFact): string {
   const doubt = isInOutput ? "" : "; the raw output lacks it too";
   return `missing ${JSON.stringify(answer)}${question ? ` (${question})` : ""}${doubt}`;
 }
 
-function viewOf({ id, view, shapes, passed }: CaseScore): string[] {
+function formatView({ id, view, shapes, passed }: CaseScore): string[] {
   return view === undefined ? [] : [`=== ${id} (${passed ? `passed whole: ${passed}` : shapes.join(", ")})`, view];
 }

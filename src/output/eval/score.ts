@@ -1,3 +1,5 @@
+// Scores one recorded case: which of its facts the view shows, and how many tokens that takes.
+
 import { basename, relative } from "node:path";
 import type { Context } from "../../system/context";
 import { isSwitchedOff } from "../../system/env";
@@ -13,7 +15,7 @@ import type { Recording } from "./cases";
 export interface MissingFact {
   readonly answer: string;
   readonly question?: string;
-  /** If not, the fault is the label's. */
+  /** The raw output holds it. If not, the fault is the label's and not the view's. */
   readonly isInOutput: boolean;
 }
 
@@ -34,7 +36,8 @@ export interface CaseScore {
 }
 
 const HANDLE_DIGITS = 10;
-const flat = (text: string) => stripEscapes(text).replace(/\s+/g, " ");
+/** Facts are compared without colours and layout. */
+const flatten = (text: string) => stripEscapes(text).replace(/\s+/g, " ");
 
 export const caseId = (top: string, folder: string) => relative(top, folder) || basename(folder);
 
@@ -63,15 +66,15 @@ export class Scorer {
     const facts = labels.needles
       .filter(({ kind }) => kind === "must")
       .flatMap(({ question, answer }) => answer.map((each) => ({ answer: each, question })));
-    const [seen, written] = [flat(view), flat(raw.join(""))];
+    const [seen, written] = [flatten(view), flatten(raw.join(""))];
     const reasons = decisions.map(({ passed }) => passed);
     return {
       id,
       family: labels.family,
       facts: facts.length,
       missing: facts
-        .filter(({ answer }) => !seen.includes(flat(answer)))
-        .map((fact) => ({ ...fact, isInOutput: written.includes(flat(fact.answer)) })),
+        .filter(({ answer }) => !seen.includes(flatten(answer)))
+        .map((fact) => ({ ...fact, isInOutput: written.includes(flatten(fact.answer)) })),
       tokens: Math.round(estimateTokens(view)),
       rawTokens: Math.round(estimateTokens(raw.join(""))),
       shapes: [...new Set(decisions.flatMap(({ shapes }) => shapes ?? []))],

@@ -1,9 +1,11 @@
+// Finds the lines that two texts share, for diffs of outputs and of edited files.
+
 import { diffArrays } from "diff";
 
 /** A line that two texts share, by its 0-based index in each. */
 export type LinePair = readonly [before: number, after: number];
 
-/** Aligning takes time in proportion to the number of edits, and to its square. */
+/** Aligning gives up past these, since its time grows with the square of the number of edits. */
 const MOST_EDITS = 2000;
 const TIMEOUT_MS = 5000;
 
@@ -13,7 +15,8 @@ export function alignLines(
   after: readonly string[],
 ): { pairs: LinePair[]; isMinimal: boolean } {
   const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shorter && before[head] === after[head]) head++;
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const middle = alignMiddle(before.slice(head, before.length - tail), after.slice(head, after.length - tail));
@@ -28,7 +31,10 @@ export function alignLines(
   return { pairs, isMinimal: middle !== undefined };
 }
 
-/** A line that only one side has cannot pair, and leaving those out makes logs full of timestamps cheap. */
+/**
+ * Aligns what lies between the shared start and end. Lines that only one side has are left out first: they cannot pair,
+ * and without them a log full of timestamps is cheap.
+ */
 function alignMiddle(before: readonly string[], after: readonly string[]): LinePair[] | undefined {
   const [left, right] = [sharedIndexes(before, after), sharedIndexes(after, before)];
   const changes = diffArrays(
@@ -36,7 +42,8 @@ function alignMiddle(before: readonly string[], after: readonly string[]): LineP
     right.map((index) => after[index]),
     { maxEditLength: MOST_EDITS, timeout: TIMEOUT_MS },
   );
-  let [passedLeft, passedRight] = [0, 0];
+  let passedLeft = 0;
+  let passedRight = 0;
   return changes?.flatMap(({ added, removed, count }) => {
     const [fromLeft, fromRight] = [passedLeft, passedRight];
     if (!added) passedLeft += count;

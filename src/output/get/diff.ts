@@ -1,3 +1,5 @@
+// `pith get --diff`: a unified diff of two stored outputs.
+
 import { type ByteSource, chunks, readBytes } from "../../text/bytes";
 import { PithError } from "../../text/errors";
 import { asText } from "../../text/saved-text";
@@ -8,6 +10,7 @@ import type { StoredStream } from "./target";
 
 const MOST_BYTES = 16 * 1024 ** 2;
 const MOST_LINES = 250_000;
+/** Unchanged lines on each side of a change. */
 const CONTEXT = 3;
 
 /** Lines that differ, from the pair `start` up to the pair `end`. */
@@ -20,9 +23,11 @@ interface Change {
 export function diffStreams(from: StoredStream, to: StoredStream): { text: string; identical: boolean } {
   const both = `${from.handle} and ${to.handle}`;
   if (haveSameBytes(from.source, to.source)) return { text: `[${both} are identical]\n`, identical: true };
-  const [before, after] = [linesOf(from), linesOf(to)];
+  const [before, after] = [readLines(from), readLines(to)];
   const { pairs, isMinimal } = alignLines(before, after);
-  const hunks = groupChanges([...pairs, [before.length, after.length]]).map((changes) => hunk(changes, before, after));
+  const hunks = groupChanges([...pairs, [before.length, after.length]]).map((changes) =>
+    formatHunk(changes, before, after),
+  );
   const note = isMinimal ? "" : "[too many lines moved to align them, so unchanged lines are also marked - and +]\n";
   const text =
     hunks.length > 0
@@ -41,14 +46,14 @@ function haveSameBytes(first: ByteSource, second: ByteSource): boolean {
   return true;
 }
 
-function linesOf({ handle, source: bytes }: StoredStream): string[] {
+function readLines({ handle, source: bytes }: StoredStream): string[] {
   const source = asText(bytes);
   if (source.size <= MOST_BYTES && countLines(source) <= MOST_LINES) return shownLines(source);
   const limit = `${formatBytes(MOST_BYTES)} and ${pluralize(MOST_LINES, "line")}`;
   throw new PithError("refused", `the two differ, but ${handle} is over --diff's ${limit}; use --raw and diff`);
 }
 
-/** Changes whose context would touch share a hunk. */
+/** The changes between the shared lines, by hunk. Changes whose context would touch share one. */
 function groupChanges(pairs: readonly LinePair[]): Change[][] {
   const groups: Change[][] = [];
   let start: LinePair = [0, 0];
@@ -63,10 +68,13 @@ function groupChanges(pairs: readonly LinePair[]): Change[][] {
   return groups;
 }
 
-function hunk(changes: readonly Change[], before: readonly string[], after: readonly string[]): string {
+function formatHunk(changes: readonly Change[], before: readonly string[], after: readonly string[]): string {
   const marked = (mark: string, lines: readonly string[]) => lines.map((line) => `${mark}${line}\n`).join("");
-  const [first = [0, 0], last = [0, 0]] = [changes[0]?.start, changes.at(-1)?.end];
-  const [lead, trail] = [Math.min(CONTEXT, first[0]), Math.min(CONTEXT, before.length - last[0])];
+  const first = changes[0]?.start ?? [0, 0];
+  const last = changes.at(-1)?.end ?? [0, 0];
+  const lead = Math.min(CONTEXT, first[0]);
+  const trail = Math.min(CONTEXT, before.length - last[0]);
+  // The `12,7` of `@@ -12,7 +12,9 @@`. An empty extent names the line before it.
   const extent = (side: 0 | 1) => {
     const count = last[side] - first[side] + lead + trail;
     return `${first[side] - lead + (count > 0 ? 1 : 0)},${count}`;

@@ -1,3 +1,5 @@
+// Compiles a search pattern: a JavaScript regular expression, in which the documented habits of grep work too.
+
 import { errorMessage, PithError } from "../../text/errors";
 
 export interface PatternRequest {
@@ -6,7 +8,7 @@ export interface PatternRequest {
   readonly ignoreCase: boolean;
 }
 
-/** V8 finds a pattern too large only when it is first used. */
+/** A longer pattern is refused here, since V8 finds one too large only when it is first used. */
 const LONGEST_PATTERN = 10_000;
 const POSIX_CLASSES: Readonly<Record<string, string>> = {
   alnum: "A-Za-z0-9",
@@ -22,7 +24,7 @@ const POSIX_CLASSES: Readonly<Record<string, string>> = {
   upper: "A-Z",
   xdigit: "0-9A-Fa-f",
 };
-/** A count in grep's spelling, an escape, a bracket expression, or any other character. */
+/** One token of a pattern: a count in grep's spelling such as `\{2,3\}`, an escape, a bracket expression, or a character. */
 const TOKEN = /\\\{\d+,?\d*\\\}|\\.|\[(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|./gs;
 const WORD_EDGES: Readonly<Record<string, string>> = { "\\<": "\\b", "\\>": "\\b" };
 /** What differs in grep's basic syntax. A bare `+` or `?` stays an operator, as in `\d+\|none`. */
@@ -36,6 +38,7 @@ const BASIC_SYNTAX: Readonly<Record<string, string>> = {
   ")": "\\)",
 };
 
+/** The expression to test each line with. A bad pattern is a usage error. */
 export function compilePattern({ pattern, fixed, ignoreCase }: PatternRequest): RegExp {
   if (pattern.includes("\n")) {
     throw new PithError("usage", "the pattern holds a line break, but lines are searched one by one; use a|b or -C");
@@ -46,18 +49,16 @@ export function compilePattern({ pattern, fixed, ignoreCase }: PatternRequest): 
   if (fixed) return new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), ignoreCase ? "i" : "");
   const body = pattern.replace(/^\(\?i\)/, "");
   const needsUnicode = /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(body);
+  const flags = `s${ignoreCase || body !== pattern ? "i" : ""}${needsUnicode ? "u" : ""}`;
   try {
-    return new RegExp(
-      translateGrepPattern(body),
-      `s${ignoreCase || body !== pattern ? "i" : ""}${needsUnicode ? "u" : ""}`,
-    );
+    return new RegExp(translateGrepPattern(body), flags);
   } catch (error) {
     const cause = errorMessage(error).split(": ").at(-1)?.toLowerCase();
     throw new PithError("usage", `bad pattern: ${cause}; add -F to search for it as plain text`);
   }
 }
 
-/** Rewrites the habits of grep that could hardly mean anything else. */
+/** Rewrites the habits of grep that could hardly mean anything else: `\<a\>\|[[:digit:]]` gives `\ba\b|[0-9]`. */
 export function translateGrepPattern(pattern: string): string {
   const tokens: string[] = pattern.match(TOKEN) ?? [];
   const isBasic = usesBasicAlternation(tokens);

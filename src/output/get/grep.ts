@@ -1,4 +1,4 @@
-// `--grep` on the index of folded turns, which searches the index and every output that it lists.
+// `pith get --grep`: one page of the lines that match, in one output or in all the outputs of folded turns.
 
 import { type Context, createContext, Script } from "node:vm";
 import { isIndex, outputsIn } from "../../fold/record/turn-index";
@@ -23,7 +23,18 @@ interface GrepRequest extends PatternRequest, OutputPaging {
   readonly cursor: PageCursor;
 }
 
+/** A search starts with this much time, and can save up no more. Each batch of lines earns it some back. */
+const MOST_MS = 3000;
+const MS_PER_STEP = 100;
 const OVERDUE = "the search was stopped because the pattern backtracks too much; simplify it, or add -F for plain text";
+
+/** Among folded turns, one output's matches may take this share of a page, so that no single one hides the others. */
+const SHARE_OF_PAGE = 0.4;
+/** The last line of a search that fits one page. */
+const TOTAL = /\[[\d,]+ matching lines?\]\n$/;
+
+/** Made once, since that takes a millisecond, and a search of folded turns opens hundreds of outputs. */
+let shared: Context | undefined;
 
 /** One page of the lines that match. */
 export function grepPage({ handle, source }: StoredStream, request: GrepRequest): Retrieved & { matches: number } {
@@ -32,20 +43,20 @@ export function grepPage({ handle, source }: StoredStream, request: GrepRequest)
   const total = (matches: number) => pluralize(matches, "matching line") + within;
   const footer = (matches: number, span: string, next: string) =>
     `[${total(matches)}; shown: ${span}; next: ${next}]\n`;
-  const page = new RowPage(request.budget, footer(FARTHEST.line, WIDEST_SPAN, command(handle, request, FARTHEST)));
+  const page = new RowPage(request.budget, footer(FARTHEST.line, WIDEST_SPAN, nextCommand(handle, request, FARTHEST)));
 
   const search = new GrepSearch(pattern, request.context, request.cursor, page);
-  const run = limitSearchTime(new PithError("refused", OVERDUE));
-  for (const batch of shownBatches(source, request.ranges, everyRedraw)) run(() => search.take(batch));
+  const withinTime = limitSearchTime(new PithError("refused", OVERDUE));
+  for (const batch of shownBatches(source, request.ranges, everyRedraw)) withinTime(() => search.take(batch));
 
   const { matches } = search;
   if (matches === 0) return { text: `[no line${within} matches]\n`, matches };
   if (!page.next) return { text: `${page.text}[${total(matches)}]\n`, matches };
-  const next = command(handle, request, page.next);
+  const next = nextCommand(handle, request, page.next);
   return { text: page.text + footer(matches, page.span, next), next, matches };
 }
 
-function command(handle: string, request: GrepRequest, { line, column }: PageCursor): string {
+function nextCommand(handle: string, request: GrepRequest, { line, column }: PageCursor): string {
   const { ranges, pattern, fixed, ignoreCase, context, flags } = request;
   return [
     `pith get ${handle}`,
@@ -62,21 +73,15 @@ function command(handle: string, request: GrepRequest, { line, column }: PageCur
     .join(" ");
 }
 
-const FIRST_MS = 3000;
-const MS_PER_STEP = 100;
-
-/** A context takes a millisecond to make, and a search of folded turns opens hundreds of outputs. */
-let shared: Context | undefined;
-
 /**
- * Runs the steps of a search, and throws `overdue` once they take far longer than their number explains.
+ * Gives a function that runs each step of a search, and throws `overdue` once they take far longer than their number explains.
  * Only `vm` can interrupt a regular expression in the middle of a match.
  */
 function limitSearchTime(overdue: Error): (step: () => void) => void {
   shared ??= createContext({ step: undefined });
   const context = shared;
   const script = new Script("step()");
-  let allowance = FIRST_MS;
+  let allowance = MOST_MS;
   return (step) => {
     const started = performance.now();
     context.step = step;
@@ -86,21 +91,21 @@ function limitSearchTime(overdue: Error): (step: () => void) => void {
       const ranOutOfStack = error instanceof RangeError;
       throw ranOutOfStack || errorCode(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? overdue : error;
     }
-    allowance = Math.min(FIRST_MS, allowance + MS_PER_STEP - (performance.now() - started));
+    allowance = Math.min(MOST_MS, allowance + MS_PER_STEP - (performance.now() - started));
   };
 }
 
-/** One output's matches may take this share of a page, so that no single one hides the others. */
-const SHARE_OF_PAGE = 0.4;
-const TOTAL = /\[[\d,]+ matching lines?\]\n$/;
-
-/** The matches under the calls that they came from, newest first. `undefined` if the artifact is no index. */
+/**
+ * Searches the index of folded turns and every output that it lists. The matches stand under the calls that they came
+ * from, newest first. `undefined` if the artifact is no such index.
+ */
 export function grepFoldedTurns(index: StoredStream, request: GrepRequest, env: Env) {
   if (!isIndex(readBytes(index.source, 0, 40).toString())) return undefined;
   const outputs = distinctBy(outputsIn(readBytes(index.source).toString()).reverse(), ({ handle }) => handle);
   const sections: string[] = [];
   const sources: string[] = [];
-  let [matches, missing] = [0, 0];
+  let matches = 0;
+  let missing = 0;
   function search(stream: StoredStream, heading: string, budget: number): void {
     const found = grepPage(stream, { ...request, budget: Math.max(200, Math.round(budget)) });
     matches += found.matches;

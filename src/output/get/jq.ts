@@ -1,4 +1,5 @@
-// jq runs as WebAssembly, where it sees no file and no variable of this process, in a thread that can be ended.
+// `pith get --jq`: runs a filter on stored JSON. jq is WebAssembly here, so it sees no file and no variable of this
+// process, and it runs in a thread that can be ended.
 
 import { Worker } from "node:worker_threads";
 import { packageFile } from "../../system/package";
@@ -10,8 +11,9 @@ import { redact } from "../../text/redact";
 import { formatBytes } from "../../text/words";
 import type { StoredStream } from "./target";
 
+/** jq's status for a filter that it cannot parse. */
 const COMPILE_ERROR = 3;
-/** The closing quote is optional, so that an unfinished string is passed only once. */
+/** A JSON string. Its closing quote is optional, so that an unfinished one is not scanned again from each quote in it. */
 const JSON_STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?/g;
 
 /** The filter's output, one compact value a line. A filter that fails on only some values is reported to `warn`. */
@@ -21,8 +23,8 @@ export async function filterJson(
   warn: (message: string) => void,
 ): Promise<string> {
   const { handle, source } = stream;
-  if (source.size > JQ_BYTES) {
-    const sizes = `${handle} is ${formatBytes(source.size)}, and --jq reads at most ${formatBytes(JQ_BYTES)}`;
+  if (source.size > MAX_JSON_BYTES) {
+    const sizes = `${handle} is ${formatBytes(source.size)}, and --jq reads at most ${formatBytes(MAX_JSON_BYTES)}`;
     throw new PithError("refused", `${sizes}; use --grep, or pipe --raw into jq`);
   }
   // Files that `cat` has joined each keep their byte order mark, and a decoder drops only the first.
@@ -33,17 +35,17 @@ export async function filterJson(
   const parseError = errors.find((line) => line.startsWith("jq: parse error"));
   if (parseError) {
     const problem = parseError.includes("depth limit") ? "is nested too deep for jq" : "is not JSON";
-    throw new PithError("refused", `${handle} ${problem} (${cause(parseError)}); use --grep or a range`);
+    throw new PithError("refused", `${handle} ${problem} (${describeError(parseError)}); use --grep or a range`);
   }
   if (!stdout && (errors.length > 0 || exitCode !== 0)) {
     const problem = exitCode === COMPILE_ERROR ? "bad filter" : "the filter failed";
-    throw new PithError("usage", `${problem}: ${cause(errors[0] ?? stderr)}; --jq keys lists the fields`);
+    throw new PithError("usage", `${problem}: ${describeError(errors[0] ?? stderr)}; --jq keys lists the fields`);
   }
-  if (errors[0]) warn(`the filter failed on part of the input: ${cause(errors[0])}`);
+  if (errors[0]) warn(`the filter failed on part of the input: ${describeError(errors[0])}`);
   return stdout ? `${maskJson(stdout)}\n` : "[the filter gave no output]\n";
 }
 
-/** Escapes such as `\/` hide a credential from the masks but not from a filter, so strings are checked decoded. */
+/** Masks the credentials in JSON. Escapes such as `\/` hide a credential from the masks but not from a filter, so strings are checked decoded. */
 function maskJson(json: string): string {
   const maskString = (literal: string) => {
     const value = literal.includes("\\") ? attempt<string>(() => JSON.parse(literal)) : undefined;
@@ -54,7 +56,8 @@ function maskJson(json: string): string {
   return redact(json.includes("\\") ? json.replace(JSON_STRING, maskString) : json);
 }
 
-function cause(error: string): string {
+/** jq's message on one line, without its prefix, and masked, since it may quote the input. */
+function describeError(error: string): string {
   const words = error.replace(/^jq: (?:parse )?error(?: \(at [^)]*\))?:? ?/, "").replace(/ at <top-level>|:$/g, "");
   return clip(redact(plainLine(words.replaceAll("\n", " "))), 300) || "it halted";
 }
@@ -65,11 +68,12 @@ interface JqOutcome {
   readonly exitCode: number;
 }
 
-const JQ_BYTES = 16 * 1024 ** 2;
+const MAX_JSON_BYTES = 16 * 1024 ** 2;
 const MEMORY_BYTES = 640 * 1024 ** 2;
 const FIRST_SECONDS = 5;
 const WATCH_MS = 25;
 
+/** What the worker runs. It posts jq's outcome, or the name of the limit that it met. */
 const PROGRAM = `
   const { parentPort, workerData: { library, input, filter, limit } } = require("node:worker_threads");
   require(library).raw(input, filter, ["-c", "--"]).then(
@@ -77,15 +81,17 @@ const PROGRAM = `
     () => parentPort.postMessage("memory"),
   );`;
 
+/** Runs jq in a worker, and ends that once it takes too much time or memory. */
 async function runJq(input: string, filter: string): Promise<JqOutcome> {
   const seconds = FIRST_SECONDS + Math.floor(input.length / 1024 ** 2);
   const causes = {
     time: `it ran for ${seconds} s`,
     memory: "it ran out of memory or nested too deep",
-    output: `its output is over ${formatBytes(JQ_BYTES)}`,
+    output: `its output is over ${formatBytes(MAX_JSON_BYTES)}`,
   };
-  const workerData = { library: packageFile("dist/jq/index.cjs"), input, filter, limit: JQ_BYTES };
-  const [memoryLimit, endTime] = [process.memoryUsage.rss() + MEMORY_BYTES, performance.now() + seconds * 1000];
+  const workerData = { library: packageFile("dist/jq/index.cjs"), input, filter, limit: MAX_JSON_BYTES };
+  const memoryLimit = process.memoryUsage.rss() + MEMORY_BYTES;
+  const endTime = performance.now() + seconds * 1000;
   const worker = new Worker(PROGRAM, { eval: true, workerData, env: {}, execArgv: [], stdout: true, stderr: true });
   let watch: NodeJS.Timeout | undefined;
   try {

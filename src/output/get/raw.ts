@@ -1,3 +1,5 @@
+// `pith get --raw`: copies stored bytes exactly, or with credentials masked if the settings forbid raw output.
+
 import { createHash } from "node:crypto";
 import { type ByteSource, chunks } from "../../text/bytes";
 import { ALL_LINES, type LineRange } from "../../text/ranges";
@@ -21,6 +23,7 @@ export interface RawReceiver {
   warn(message: string): void;
 }
 
+/** Copies the lines in `ranges` to the terminal, or into the answer if there is none. */
 export function copyRaw(
   source: ByteSource,
   ranges: readonly LineRange[],
@@ -51,8 +54,8 @@ function copyMasked(source: ByteSource, reading: ByteSource, ranges: readonly Li
     send,
     reading === source ? detectSavedForm(source)?.lineEnd : undefined,
   );
-  // A mask may lie outside the ranges, so only the bytes themselves can tell.
-  return { size, masked: sent.digest("hex") !== exactHash(source, ranges, size) };
+  // The masks may all lie outside the ranges, so what was sent is compared with the exact bytes.
+  return { size, masked: sent.digest("hex") !== hashExact(source, ranges, size) };
 }
 
 function copy(stream: Iterable<Buffer>, ranges: readonly LineRange[], reader: Reader, lineEnd?: Buffer): number {
@@ -68,7 +71,8 @@ function* selected(stream: Iterable<Buffer>, ranges: readonly LineRange[], lineE
   for (const { bytes } of selectLines(stream, ranges, 1, lineEnd)) yield bytes;
 }
 
-function exactHash(source: ByteSource, ranges: readonly LineRange[], size: number): string {
+/** The hash of the first `size` exact bytes in the ranges. */
+function hashExact(source: ByteSource, ranges: readonly LineRange[], size: number): string {
   const hash = createHash("sha256");
   let left = size;
   copyExact(source, ranges, (bytes) => {

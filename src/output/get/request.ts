@@ -1,3 +1,5 @@
+// What `pith get` can be asked, and which of its flags go together.
+
 import { PithError } from "../../text/errors";
 
 export interface GetRequest {

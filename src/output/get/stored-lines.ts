@@ -1,4 +1,5 @@
-// Turns stored bytes into the text that may be shown. Masks come first, so no later cut or search can get under one.
+// Reads chosen lines of stored output, as bytes or as text that may be shown. Credentials are masked first, so that no
+// later cut or search can get under a mask.
 
 import { StringDecoder } from "node:string_decoder";
 import { type ByteSource, chunks, readBytes } from "../../text/bytes";
@@ -13,14 +14,14 @@ interface Segment {
   readonly bytes: Buffer;
 }
 
-/** The bytes of some lines of a stream, which is read no further than the last range. */
+/** Yields the bytes of some lines of a stream, and reads no further than the last range. `lineEnd` is LF unless given. */
 export function* selectLines(
   stream: Iterable<Buffer>,
   ranges: readonly LineRange[],
   firstLine = 1,
   lineEnd?: Buffer,
 ): Generator<Segment> {
-  // This encoding makes a search keep to whole units.
+  // A line end of two bytes is UTF-16. Naming that encoding makes `indexOf` keep to whole units.
   const units = lineEnd?.length === 2 ? "utf16le" : undefined;
   const waiting = [...ranges];
   let line = firstLine;
@@ -35,7 +36,8 @@ export function* selectLines(
     };
     for (let range = waiting[0]; range && position < chunk.length; range = waiting[0]) {
       advanceTo(range.first);
-      const [first, start] = [line, position];
+      const first = line;
+      const start = position;
       advanceTo(range.last + 1);
       if (position > start) yield { line: first, bytes: chunk.subarray(start, position) };
       if (line > range.last) waiting.shift();
@@ -44,13 +46,17 @@ export function* selectLines(
   }
 }
 
+/** A last line without a newline counts. */
 export function countLines(source: ByteSource): number {
   let count = source.size > 0 && readBytes(source, source.size - 1)[0] !== NEWLINE ? 1 : 0;
   for (const chunk of chunks(source)) count += countNewlines(chunk);
   return count;
 }
 
-/** The source from at least one chunk before a line on, which is room for a private key that the line is part of. */
+/**
+ * Skips most of what comes before line `target`, which spares masking it. At least one chunk is left, so that the masks
+ * still see the start of a private key that the line is part of.
+ */
 function skipTowards(source: ByteSource, target: number): { rest: ByteSource; firstLine: number } {
   let here = { start: 0, line: 1 };
   let earlier = here;
@@ -77,14 +83,17 @@ export interface LineBatch {
   readonly isOpen: boolean;
 }
 
+/** A longer line comes in parts, so that memory stays bounded. */
 const PART_LENGTH = 256 * 1024;
+/** At most this much of a part is left for the next, in order to cut between words. */
 const HELD_BACK = 4096;
 
-/** Like `plainLine`, but keeps the text that a carriage return drew over. */
+/** Like `plainLine`, but keeps the text that a carriage return drew over, so that a search finds it. */
 export function everyRedraw(line: string): string {
   return plainLine(line.includes("\r") ? line.replace(/\r(?!$)/g, "\\x0d") : line);
 }
 
+/** Yields the lines in `ranges`, masked and decoded. `plain` takes the escapes out of a line. */
 export function* shownBatches(
   source: ByteSource,
   ranges: readonly LineRange[],
@@ -92,25 +101,28 @@ export function* shownBatches(
 ): Generator<LineBatch> {
   const { rest, firstLine } = skipTowards(source, ranges[0]?.first ?? 1);
   const decoder = new StringDecoder();
-  let [pending, line, inParts] = ["", 1, false];
+  let pending = "";
+  let line = 1;
+  let inParts = false;
   for (const segment of selectLines(maskedBytes(rest), ranges, firstLine)) {
     const texts = (pending + decoder.write(segment.bytes)).split("\n");
     line = segment.line;
     pending = texts.pop() ?? "";
     if (inParts && texts.length > 0) {
-      yield batch(line++, texts.splice(0, 1), everyRedraw);
+      yield makeBatch(line++, texts.splice(0, 1), everyRedraw);
       inParts = false;
     }
-    if (texts.length > 0) yield batch(line, texts, plain);
+    if (texts.length > 0) yield makeBatch(line, texts, plain);
     line += texts.length;
     if (pending.length > PART_LENGTH) {
-      const cut = partEnd(pending);
-      yield { ...batch(line, [pending.slice(0, cut)], everyRedraw), isOpen: true };
-      [pending, inParts] = [pending.slice(cut), true];
+      const cut = findPartEnd(pending);
+      yield { ...makeBatch(line, [pending.slice(0, cut)], everyRedraw), isOpen: true };
+      pending = pending.slice(cut);
+      inParts = true;
     }
   }
   pending += decoder.end();
-  if (pending || inParts) yield batch(line, [pending], inParts ? everyRedraw : plain);
+  if (pending || inParts) yield makeBatch(line, [pending], inParts ? everyRedraw : plain);
 }
 
 /** Every line at once, for a source that is known to be small. */
@@ -125,14 +137,14 @@ export function shownLines(source: ByteSource): string[] {
 }
 
 /** An escape inside a credential hides it until the escape is gone, so coloured text is masked once more. */
-function batch(line: number, raw: readonly string[], plain: (line: string) => string): LineBatch {
+function makeBatch(line: number, raw: readonly string[], plain: (line: string) => string): LineBatch {
   const texts = raw.map((text) => plain(text));
   const hadEscapes = raw.some((text) => text.includes("\x1b"));
   return { line, texts: hadEscapes ? redact(texts.join("\n")).split("\n") : texts, isOpen: false };
 }
 
 /** A part ends before its last word or escape, which may be incomplete. */
-function partEnd(text: string): number {
+function findPartEnd(text: string): number {
   const ends = [text.lastIndexOf(" "), text.lastIndexOf("\x1b")];
   return ends.find((end) => end > text.length - HELD_BACK) ?? text.length;
 }

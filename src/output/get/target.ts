@@ -1,3 +1,5 @@
+// Opens the bytes that a word given to `pith get` stands for: a handle, a run's id or a tool call's id.
+
 import { openArtifact } from "../../store/artifacts";
 import { handleOfCall, isCallId } from "../../store/call-links";
 import { HANDLE } from "../../store/catalog";
@@ -15,7 +17,9 @@ export interface StoredStream {
   readonly source: ByteSource;
 }
 
+/** A run as a whole, which may not have ended. */
 export interface RunTarget {
+  /** Such as `exit 1` or `still running`. */
   readonly status: string;
   readonly failed: boolean;
   readonly streams: readonly StoredStream[];
@@ -23,14 +27,15 @@ export interface RunTarget {
 
 /** What a handle, a run id or a tool call's id stands for. */
 export interface GetTarget extends StoredStream {
-  /** Only a run id without a suffix has this. */
+  /** Present for a run's id, unless that ends in `.err`. */
   readonly run?: RunTarget;
   close(): void;
 }
 
+/** After a run's id, this names its stderr. */
 const STDERR = ".err";
 
-/** Asks the bucket, if one is set, for an artifact that is missing or corrupt here. */
+/** Like `openTarget`, but asks the bucket, if one is set, for an artifact that is missing or corrupt here. */
 export async function openOrFetch(env: Env, word: string, { bucket, maxCaptureBytes }: Settings): Promise<GetTarget> {
   try {
     return openTarget(env, word);
@@ -38,7 +43,7 @@ export async function openOrFetch(env: Env, word: string, { bucket, maxCaptureBy
     if (!bucket || !(error instanceof PithError) || !HANDLE.test(word)) throw error;
     const store = writableStore(env);
     if (!store) throw error;
-    // A failing bucket must not hide a typing slip, or damage here.
+    // Both errors are told, so that a failing bucket does not hide a mistyped handle or damage here.
     const explain = (fault: unknown) => {
       throw fault instanceof PithError ? new PithError(fault.kind, `${fault.message}; here: ${error.message}`) : fault;
     };
@@ -49,6 +54,7 @@ export async function openOrFetch(env: Env, word: string, { bucket, maxCaptureBy
   }
 }
 
+/** Opens what the word stands for in the stores of this machine. */
 export function openTarget(env: Env, word: string): GetTarget {
   const id = word.endsWith(STDERR) ? word.slice(0, -STDERR.length) : word;
   if (!isRunId(id)) return openArtifact(env, isCallId(word) ? handleOfCall(env, word) : word);

@@ -1,3 +1,5 @@
+// `pith pack new`: writes a guessed pack, with the output that it was guessed from as its first fixture.
+
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Stream } from "../../digest/stream";
@@ -31,6 +33,7 @@ export interface PackNewResult {
   readonly masked: number;
 }
 
+/** Writes the pack among the user's own, or in the project, where it is trusted at once. */
 export function createPack(request: NewPack, source: ByteSource, env: Env, cwd: string): PackNewResult {
   const { name, shape, project } = request;
   const shapes = [...teachableShapes().keys()];
@@ -38,14 +41,16 @@ export function createPack(request: NewPack, source: ByteSource, env: Env, cwd: 
   if (shape !== undefined && !shapes.includes(shape)) {
     throw new PithError("usage", `no pack can teach the shape ${shape}; ${suggestNames(shape, shapes)}`);
   }
-  const folder = join(project ? projectPacks(cwd) : join(ownFolder(env), "packs"), name);
+  const folder = join(project ? findProjectPacks(cwd) : join(ownFolder(env), "packs"), name);
   if (existsSync(folder)) throw new PithError("refused", `${folder} exists; edit it, or choose another name`);
   const lines = new Stream(source).lines().map(({ text }) => text);
   if (!lines.some((line) => line.trim())) throw new PithError("refused", "that output is empty; name another handle");
 
   const guess = guessPack(name, lines, shape);
-  const [path, fixture] = [join(folder, PACK_FILE), join(folder, "example")];
-  const [outputFile, caseFile] = [join(fixture, "stdout"), join(fixture, "case.json")];
+  const path = join(folder, PACK_FILE);
+  const fixture = join(folder, "example");
+  const outputFile = join(fixture, "stdout");
+  const caseFile = join(fixture, "case.json");
   for (const file of [path, outputFile, caseFile]) checkPath(file, "write", { env, cwd });
   // Output is private in the store, and stays so in the user's own folder.
   mkdirSync(fixture, { recursive: true, mode: project ? undefined : 0o700 });
@@ -54,19 +59,21 @@ export function createPack(request: NewPack, source: ByteSource, env: Env, cwd: 
     appendFileSync(outputFile, bytes);
     masked += masks;
   }
-  writeFileSync(caseFile, caseText(request, guess));
-  const text = Buffer.from(packText(name, guess));
+  writeFileSync(caseFile, formatCaseFile(request, guess));
+  const text = Buffer.from(formatPackFile(name, guess));
   writeFileSync(path, text);
   if (project) trust(env, path, text);
   return { name, shape: guess.shape, path, fixture, masked };
 }
 
-function projectPacks(cwd: string): string {
+/** The folder for the project's packs: the one that exists, or else a new one at the project's root. */
+function findProjectPacks(cwd: string): string {
   const marker = findAbove(cwd, ".pith") ?? findAbove(cwd, ".git");
   return findAbove(cwd, PROJECT_PACKS) ?? join(marker ? dirname(marker) : cwd, PROJECT_PACKS);
 }
 
-function packText(name: string, { shape, detect, lines }: PackGuess): string {
+/** The `pack.toml`, with every role of its shape explained. A role without patterns is commented out. */
+function formatPackFile(name: string, { shape, detect, lines }: PackGuess): string {
   const shapes = teachableShapes();
   const list = (texts: readonly string[] = []) => {
     const quoted = texts.map((text) => (text.includes("'") ? JSON.stringify(text) : `'${text}'`));
@@ -89,7 +96,7 @@ detect = ${list(detect)}
 ${roles.join("")}`;
 }
 
-function caseText({ name, exit }: NewPack, { shape, facts, failed }: PackGuess): string {
+function formatCaseFile({ name, exit }: NewPack, { shape, facts, failed }: PackGuess): string {
   const needles = facts.map(({ question, answer }) => ({ kind: "must", question, answer: [answer] }));
   const origin = "pith pack new, which guessed the facts";
   return `${JSON.stringify({ family: shape, argv: [name], exit: exit ?? Number(failed), origin, needles }, null, 2)}\n`;

@@ -1,3 +1,5 @@
+// Finds the project's and the user's packs on disk, and decides which of them count: a project's must be trusted.
+
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Pack } from "../../digest/packs/pack";
@@ -35,12 +37,12 @@ export const PROJECT_PACKS = join(".pith", "packs");
 export function findPacks(env: Env, cwd: string): FoundPack[] {
   const [project, config] = [findAbove(cwd, PROJECT_PACKS), configFolder(env)];
   return [
-    ...(project ? packsIn(project, "project", { env, cwd }).map((found) => withTrust(found, env)) : []),
-    ...(config ? packsIn(join(config, "packs"), "user") : []),
+    ...(project ? readPacksIn(project, "project", { env, cwd }).map((found) => checkTrust(found, env)) : []),
+    ...(config ? readPacksIn(join(config, "packs"), "user") : []),
   ];
 }
 
-function packsIn(parent: string, source: PackSource, caller?: Caller): FoundPack[] {
+function readPacksIn(parent: string, source: PackSource, caller?: Caller): FoundPack[] {
   const entries = existsSync(parent) ? attempt(() => readdirSync(parent, { withFileTypes: true })) : [];
   if (!entries) return [{ name: "packs", source, path: parent, state: "broken", problem: `${parent}: cannot be read` }];
   return entries
@@ -50,9 +52,9 @@ function packsIn(parent: string, source: PackSource, caller?: Caller): FoundPack
     .map((name) => readPack(join(parent, name), source, caller));
 }
 
-/** A fault quotes the file, so the rules of the `caller`'s host apply. */
+/** Reads one pack. An error may quote the file, so with a `caller`, its host's rules on reading apply. */
 export function readPack(folder: string, source: PackSource, caller?: Caller): FoundPack {
-  // The name of a folder in a cloned project may hold anything.
+  // Control characters are replaced, since the name of a folder in a cloned project may hold anything.
   const printable = (text: string) => text.replace(/\p{C}/gu, "?");
   const found = { name: printable(basename(folder)), source, path: join(folder, PACK_FILE) };
   try {
@@ -71,7 +73,8 @@ export function readPack(folder: string, source: PackSource, caller?: Caller): F
   }
 }
 
-function withTrust(found: FoundPack, env: Env): FoundPack {
+/** A project's pack stays active if the user has trusted these very bytes, or the key that signed them. */
+function checkTrust(found: FoundPack, env: Env): FoundPack {
   const { path, content } = found;
   if (!content) return found;
   const hash = trustedHash(env, path);

@@ -1,4 +1,4 @@
-// A first draft of a pack, from one output. It has only to give its author something to correct.
+// Guesses a first draft of a pack from one output. It has only to give its author something to correct.
 
 import type { Pack } from "../../digest/packs/pack";
 import { findLocation } from "../../digest/recognise/location";
@@ -12,22 +12,24 @@ export interface PackGuess extends Omit<Pack, "name"> {
 }
 
 const TEST_WORDS = /\b(?:tests?|specs?|scenarios?|checks|passed|passing|failing)\b/i;
+/** Such as `3 failed`. */
 const COUNT = /(?:^|\s)\d+ [a-z]+/i;
 const PASS_MARK = /^\s*(?:[✓✔]|ok\b|PASS)/;
 const LINES_AT_AN_END = 50;
 const LONGEST_FACT = 60;
 
+/** Guesses the shape, unless it is given, and then the patterns for its roles. */
 export function guessPack(name: string, output: readonly string[], givenShape?: string): PackGuess {
   const lines = output.filter((line) => line.trim());
   const byTrouble = groupBy(lines, (line) => (PASS_MARK.test(line) ? Trouble.none : rateTrouble(line)));
-  const total = totalAmong(lines);
+  const total = findTotalsLine(lines);
   const having = (trouble: Trouble) => byTrouble.get(trouble)?.filter((line) => line !== total) ?? [];
   const [failures, warnings] = [having(Trouble.failure), having(Trouble.warning)];
   const troubled = [...failures, ...warnings];
   const hasPlaces = troubled.filter((line) => findLocation(line)).length * 2 > troubled.length;
   const shape = givenShape ?? (TEST_WORDS.test(total ?? "") ? "tests" : hasPlaces ? "diagnostics" : "progress");
 
-  const totals = total ? [patternOf([total])] : [];
+  const totals = total ? [generaliseLines([total])] : [];
   const hidesTrouble = (pattern: RegExp) => troubled.some((line) => pattern.test(line));
   const routine = routinePatterns(having(Trouble.none)).filter((pattern) => !hidesTrouble(new RegExp(pattern)));
   const warning = troublePatterns(warnings, false);
@@ -41,7 +43,7 @@ export function guessPack(name: string, output: readonly string[], givenShape?: 
     text ? [{ question, answer: text.trim().slice(0, LONGEST_FACT) }] : [];
   return {
     shape,
-    detect: [detectText(name, lines, total)],
+    detect: [chooseDetectText(name, lines, total)],
     lines: drafts[shape] ?? {},
     facts: [
       ...fact("How did it end?", total),
@@ -51,24 +53,24 @@ export function guessPack(name: string, output: readonly string[], givenShape?: 
   };
 }
 
-function totalAmong(lines: readonly string[]): string | undefined {
+/** The line that most likely sums the run up, such as `3 tests failed, 40 passed`. */
+function findTotalsLine(lines: readonly string[]): string | undefined {
   const last = lines.slice(-LINES_AT_AN_END).filter((line) => !findLocation(line));
   const counts = last.filter((line) => COUNT.test(line) && !PASS_MARK.test(line));
   return counts.findLast((line) => TEST_WORDS.test(line)) ?? counts.at(-1) ?? last.at(-1);
 }
 
 /** The tool's name where it prints it, or else the longest run of fixed words in its first line or its totals. */
-function detectText(name: string, lines: readonly string[], total = ""): string {
-  const phrasesOf = (line = "") => line.match(/(?<!\S)[A-Za-z](?:[A-Za-z-]| (?! )){2,40}[A-Za-z](?!\w)/g) ?? [];
-  const ends = [...lines.slice(0, LINES_AT_AN_END), total].flatMap((line) => phrasesOf(line));
+function chooseDetectText(name: string, lines: readonly string[], total = ""): string {
+  const findPhrases = (line = "") => line.match(/(?<!\S)[A-Za-z](?:[A-Za-z-]| (?! )){2,40}[A-Za-z](?!\w)/g) ?? [];
+  const ends = [...lines.slice(0, LINES_AT_AN_END), total].flatMap((line) => findPhrases(line));
   const named = ends.find((phrase) => phrase.toLowerCase().includes(name.toLowerCase()));
-  const banner = rateTrouble(lines[0] ?? "") === Trouble.none ? phrasesOf(lines[0]) : [];
-  const [longest] = [...banner, ...phrasesOf(total)].sort((a, b) => b.length - a.length);
+  const banner = rateTrouble(lines[0] ?? "") === Trouble.none ? findPhrases(lines[0]) : [];
+  const [longest] = [...banner, ...findPhrases(total)].sort((a, b) => b.length - a.length);
   return named ?? longest ?? ends[0] ?? name;
 }
 
-// Regular expressions from examples of lines.
-
+/** Letters alone, perhaps in punctuation: `error:`, `[info]`. */
 const PLAIN_WORD = /^[^\w/]*[A-Za-z]+[^\w/]*$/;
 /** Paths and identifiers differ from run to run. */
 const NAME = /[/_]|[A-Za-z]\.[A-Za-z]/;
@@ -76,19 +78,19 @@ const MOST_PATTERNS = 4;
 const MOST_WORDS = 8;
 const LEAST_REPEATS = 5;
 
-const wordsOf = (line: string) => line.trim().split(/\s+/);
+const splitWords = (line: string) => line.trim().split(/\s+/);
 const isPlain = (word: string) => PLAIN_WORD.test(word);
-const troubleAt = (line: string) => wordsOf(line).findIndex((word) => rateTrouble(word) !== Trouble.none);
+const troubleAt = (line: string) => splitWords(line).findIndex((word) => rateTrouble(word) !== Trouble.none);
 
-/** What follows a line's word of trouble and its place, either of which a view may move. */
+/** A line's message: `no such type` in `a.ts:3: error: no such type`. A view may move the words before it. */
 function afterTrouble(line: string): string {
-  const words = wordsOf(line);
+  const words = splitWords(line);
   const placeAt = words.findIndex((word) => findLocation(word));
   const rest = words.slice(Math.max(troubleAt(line), placeAt) + 1);
   return rest.join(" ") || (words[placeAt] ?? line);
 }
 
-/** Each kind of line, up to its word of trouble. The group `rest` takes what follows. */
+/** A pattern for each kind of line, up to its word of trouble, such as `^ERROR`. A group named `rest` takes what follows. */
 function troublePatterns(lines: readonly string[], takesPlace: boolean, rest?: string): string[] {
   // A line that is indented further most likely explains another.
   const indent = (line: string) => line.search(/\S/);
@@ -97,24 +99,29 @@ function troublePatterns(lines: readonly string[], takesPlace: boolean, rest?: s
   return commonest(openers, troubleAt).map((group) => {
     const [first = ""] = group;
     const at = troubleAt(first);
-    const place = takesPlace ? wordsOf(first).findIndex((word) => findLocation(word)) : -1;
-    const isPlaced = place >= 0 && place <= at + 3 && group.every((line) => findLocation(wordsOf(line)[place] ?? ""));
+    const place = takesPlace ? splitWords(first).findIndex((word) => findLocation(word)) : -1;
+    const isPlaced =
+      place >= 0 && place <= at + 3 && group.every((line) => findLocation(splitWords(line)[place] ?? ""));
     const length = Math.max(at, isPlaced ? place : 0) + 1;
-    const opening = patternOf(group, length, isPlaced ? place : -1);
-    return rest && group.every((line) => wordsOf(line).length > length) ? `${opening}\\s+(?<${rest}>.*)` : opening;
+    const opening = generaliseLines(group, length, isPlaced ? place : -1);
+    return rest && group.every((line) => splitWords(line).length > length) ? `${opening}\\s+(?<${rest}>.*)` : opening;
   });
 }
 
+/** A pattern for each kind of line that comes again and again, such as `^Compiling\s+\S+`. */
 function routinePatterns(lines: readonly string[]): string[] {
-  const worded = lines.filter((line) => wordsOf(line).slice(0, MOST_WORDS).some(isPlain));
-  return commonest(worded, (line) => wordsOf(line).findIndex(isPlain))
+  const worded = lines.filter((line) => splitWords(line).slice(0, MOST_WORDS).some(isPlain));
+  return commonest(worded, (line) => splitWords(line).findIndex(isPlain))
     .filter((group) => group.length >= LEAST_REPEATS)
-    .map((group) => patternOf(group));
+    .map((group) => generaliseLines(group));
 }
 
-/** Matches the first `count` words of all these lines. A word stays if they agree on it, but for its numbers. */
-function patternOf(lines: readonly string[], count = MOST_WORDS, placeAt = -1): string {
-  const rows = lines.map(wordsOf);
+/**
+ * A pattern for the first `count` words of all these lines. A word stays if they agree on it, but for its numbers:
+ * `built foo 3s` and `built bar 12s` give `^built\s+\S+\s+[\d.,]+s`.
+ */
+function generaliseLines(lines: readonly string[], count = MOST_WORDS, placeAt = -1): string {
+  const rows = lines.map(splitWords);
   const length = rows.reduce((least, row) => Math.min(least, row.length), count);
   const words = Array.from({ length }, (_, index) => {
     if (index === placeAt) return "(?<place>\\S+[\\d)]):?";
@@ -126,16 +133,18 @@ function patternOf(lines: readonly string[], count = MOST_WORDS, placeAt = -1): 
 
 function wordPattern(word: string): string {
   if (NAME.test(word)) return "\\S+";
-  return word.replace(/\d+(?:[.,]\d+)*|\.{3,}|[\\^$.*+?()[\]{}|]/g, (part) =>
-    /\d/.test(part) ? "[\\d.,]+" : part.length > 1 ? "\\.+" : `\\${part}`,
-  );
+  // A number stands for any number, and a row of dots for any row. Other special characters are escaped.
+  return word.replace(/\d+(?:[.,]\d+)*|\.{3,}|[\\^$.*+?()[\]{}|]/g, (part) => {
+    if (/\d/.test(part)) return "[\\d.,]+";
+    return part.length > 1 ? "\\.+" : `\\${part}`;
+  });
 }
 
 /** The largest groups of lines that have the same telling word in the same position. */
 function commonest(lines: readonly string[], tellingAt: (line: string) => number): string[][] {
   const groups = groupBy(lines, (line) => {
     const at = tellingAt(line);
-    return `${at} ${wordsOf(line)[at]}`;
+    return `${at} ${splitWords(line)[at]}`;
   });
   return [...groups.values()].sort((a, b) => b.length - a.length).slice(0, MOST_PATTERNS);
 }

@@ -1,3 +1,5 @@
+// `pith pack list` and `pith pack sign`, and the choice of packs by the names on a command line.
+
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { BUILT_IN_PACKS } from "../../digest/packs/built-in";
@@ -60,6 +62,7 @@ export function choosePacks(words: readonly string[] | undefined, env: Env, cwd:
   });
 }
 
+/** Signs all these packs with the user's key, or none if any is broken. */
 export function signPacks(packs: readonly FoundPack[], env: Env, cwd: string): PackSignResult {
   const sound = packs.map(({ path, content, problem }) => {
     if (!content) throw new PithError("refused", `${problem}; nothing was signed`);

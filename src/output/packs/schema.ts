@@ -1,3 +1,5 @@
+// Checks a `pack.toml`, and words what is wrong with it for its author.
+
 import type { Pack } from "../../digest/packs/pack";
 import { SHAPES } from "../../digest/shapes";
 import { FileFault, formatValue, locateKey, parseToml } from "../../system/text-files";
@@ -44,14 +46,15 @@ export function parsePack(path: string, text: string, folderName: string): Pack 
   }
   for (const [role, patterns] of Object.entries(lines)) {
     const cause = roles.includes(role)
-      ? faultOfPatterns(role, patterns)
+      ? checkPatterns(role, patterns)
       : `the shape ${shape} has no role ${formatValue(role)}; ${suggestNames(role, roles)}`;
     if (cause) throw fault(role, cause);
   }
   return { name, shape, detect, lines: lines as Pack["lines"] };
 }
 
-function faultOfPatterns(role: string, patterns: unknown): string | undefined {
+/** What is wrong with a role's patterns, if anything. */
+function checkPatterns(role: string, patterns: unknown): string | undefined {
   if (!isTexts(patterns)) return `${role} must be a list of patterns such as ['^ERROR '], not ${formatValue(patterns)}`;
   for (const pattern of patterns) {
     try {

@@ -1,4 +1,5 @@
-// A signature covers a pack's decoded text, so it outlives a checkout that changes the line endings.
+// Signs packs with the user's Ed25519 key, and checks signatures. A signature covers a pack's decoded text, so that it
+// outlives a checkout that changes the line endings.
 
 import type { KeyObject } from "node:crypto";
 import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -11,7 +12,7 @@ import { attempt, errorCode, PithError } from "../../text/errors";
 export const PUBLIC_KEY = /^ed25519:[0-9a-f]{64}$/;
 const KEY_PREFIX = "ed25519:";
 
-/** Loading it costs a millisecond that small output must not pay. */
+/** Loads `node:crypto` late, since that costs a millisecond and most packs are not signed. */
 const crypto = () => require("node:crypto") as typeof import("node:crypto");
 export const signaturePath = (packPath: string) => `${packPath}.sig`;
 const message = (bytes: Buffer) => Buffer.from(`pith pack\n${userFileText(bytes)}`);
@@ -30,7 +31,7 @@ export function readSignature(packPath: string, bytes: Buffer): { key: string; i
 export function writeSignature(packPath: string, bytes: Buffer, privateKey: KeyObject): string {
   const path = signaturePath(packPath);
   const signature = crypto().sign(null, message(bytes), privateKey).toString("base64");
-  // A cloned project could have put a link here.
+  // The old file is removed first, since a cloned project could have put a link here.
   rmSync(path, { force: true });
   writeFileSync(path, `${formatPublicKey(privateKey)}\n${signature}\n`, { flag: "wx" });
   return path;
@@ -53,7 +54,7 @@ export function signingKey(env: Env): { privateKey: KeyObject; path: string; isN
   return { privateKey, path, isNew };
 }
 
-/** The key appears whole or not at all, and never replaces one that another process has just made. */
+/** Makes a key, and says whether it did. The file appears whole or not at all, and never replaces one made meanwhile. */
 function makeKey(path: string): boolean {
   const pem = crypto().generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
   const draft = `${path}.${process.pid}`;

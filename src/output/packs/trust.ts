@@ -1,3 +1,5 @@
+// `pith pack trust`: lets a project's settings and packs count, or all that one key signs, and takes that back.
+
 import type { Env } from "../../system/env";
 import { projectSettingsFile } from "../../system/settings";
 import { readUserFile } from "../../system/text-files";
@@ -18,6 +20,7 @@ export interface TrustChange {
 
 const SETTINGS = "config.toml";
 
+/** Trusts or revokes a public key. */
 export function trustSigner(given: string, isRevoked: boolean, env: Env): TrustChange {
   const key = given.trim().toLowerCase();
   // The value is not repeated, in case it is the private key.
@@ -31,7 +34,7 @@ export function trustSigner(given: string, isRevoked: boolean, env: Env): TrustC
 
 /** Trusts or revokes the project's settings and packs: all of them, or those named. */
 export function trustProject(names: readonly string[], isRevoked: boolean, env: Env, cwd: string): TrustChange[] {
-  const files = projectFiles(env, cwd);
+  const files = listTrustableFiles(env, cwd);
   const known = files.map(({ name }) => name);
   if (files.length === 0) throw new PithError("not-found", `there is no .pith/${SETTINGS} or pack at or above ${cwd}`);
   const wrong = names.find((name) => !known.includes(name));
@@ -54,7 +57,7 @@ export function trustProject(names: readonly string[], isRevoked: boolean, env: 
   });
 }
 
-function projectFiles(env: Env, cwd: string): { name: string; path: string; bytes?: Buffer; problem?: string }[] {
+function listTrustableFiles(env: Env, cwd: string): { name: string; path: string; bytes?: Buffer; problem?: string }[] {
   const settings = projectSettingsFile(cwd);
   const packs = findPacks(env, cwd).filter(({ source }) => source === "project");
   return [

@@ -1,3 +1,5 @@
+// Starts a command as a shell would have, forwards signals to it, and says how it ended.
+
 import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
@@ -17,6 +19,7 @@ export interface Ending {
   readonly problem?: string;
 }
 
+/** A command to start, and where. */
 export interface ChildLaunch extends Context {
   readonly words: readonly string[];
   /** Open files above 2 that the command gets too. */
@@ -28,18 +31,21 @@ export interface ChildLaunch extends Context {
 type Output = number | "inherit" | "pipe";
 
 export const FORWARDED_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM"] as const;
+/** Signals up to this number are the same on every system. */
 const LAST_COMMON_SIGNAL = 15;
 /** A shell names every fatal signal but INT and PIPE, whose statuses these are. */
 const SILENT_DEATHS = [130, 141];
+/** The descriptors above 2 that sh can name, the least used first. */
 const SH_DESCRIPTORS = [9, 8, 7, 6, 5, 4, 3];
 
-/** The user's shell if it speaks POSIX; otherwise bash, whose syntax agents write. */
+/** The words that run a shell line: in the user's shell if it speaks POSIX, and else in bash, whose syntax agents write. */
 export function shellWords(line: string, env: Env): string[] {
   const own = env.SHELL && SHELLS.has(basename(env.SHELL)) ? [env.SHELL] : [];
-  return [[...own, ...onPath("bash", env)].find((path) => existsSync(path)) ?? "/bin/sh", "-c", line];
+  const shell = [...own, ...pathCandidates("bash", env)].find((path) => existsSync(path)) ?? "/bin/sh";
+  return [shell, "-c", line];
 }
 
-/** Starts the command, once. A failure to start is an ending like any other. */
+/** Starts the command directly. A failure to start is an ending like any other. */
 export function startChild(
   { words, cwd, env, ownsProcess, descriptors, pipesInput }: ChildLaunch,
   outputs: readonly [stdout: Output, stderr: Output],
@@ -51,19 +57,22 @@ export function startChild(
   const folder = ownsProcess ? undefined : cwd;
   let child: ChildProcess | undefined;
   if (ownsProcess) {
-    // Node has given the child these signals back, so they are kept from it.
+    // Node does not leave a signal ignored in its child, as under `nohup`, so such a signal is not forwarded.
     const isIgnored = (signal: string) => ignoredSignals(env).some((number) => signalName(number) === signal);
     forwardSignals((signal) => isIgnored(signal) || child?.kill(signal));
   }
   const ended = new Promise<Ending>((resolve, reject) => {
     child = childProcess().spawn(program, args, { cwd: folder, env: withoutOwnVariables(env), stdio });
     child.on("error", (error) => child?.pid === undefined && reject(error));
-    child.on("exit", (code, signal) => resolve(endingOf(code, signal)));
-  }).catch((error) => failureToStart(program, folder, env, error));
+    child.on("exit", (code, signal) => resolve(decodeExit(code, signal)));
+  }).catch((error) => explainFailedStart(program, folder, env, error));
   return { child, ended };
 }
 
-/** Runs the command as a shell would have. On Linux, that takes a shell between pith and the command, which writes to `report`. */
+/**
+ * Runs the command as a shell would have. On Linux, a real sh stands between pith and the command (see shell-start.ts),
+ * and writes the command's process id to `report`. Where that cannot be, the command is started directly.
+ */
 export function runChild(
   launch: ChildLaunch,
   outputs: readonly [number | "inherit", number | "inherit"],
@@ -72,31 +81,28 @@ export function runChild(
   const { words, cwd, env, ownsProcess, descriptors } = launch;
   const [program = ""] = words;
   const spare = SH_DESCRIPTORS.find((fd) => !descriptors.includes(fd));
-  // `exec` and `env` would misread some names. Why a program cannot start is best told by starting it.
+  // `exec` and `env` would take a name such as `-x` or `a=b` for something else.
   const suitsShell = process.platform === "linux" && !/^-|=/.test(program) && existsSync("/usr/bin/env");
-  if (
-    !report?.writeEnd ||
-    !suitsShell ||
-    !spare ||
-    !isRunnable(program.includes("/") ? [program] : onPath(program, env), cwd)
-  )
-    return startChild(launch, outputs).ended;
+  // Why a program cannot start is best told by starting it directly.
+  const canStart = () => isRunnable(program.includes("/") ? [program] : pathCandidates(program, env), cwd);
+  if (!report?.writeEnd || !suitsShell || !spare || !canStart()) return startChild(launch, outputs).ended;
 
   const start = shellStart(words, env, spare, ownsProcess);
   const stdio: (Output | "ignore")[] = [ownsProcess ? "inherit" : "ignore", outputs[0], report.writeEnd];
   for (let fd = 3; fd <= Math.max(spare, ...descriptors); fd++) stdio.push(descriptors.includes(fd) ? fd : "ignore");
   stdio[spare] = outputs[1] === "inherit" ? 2 : outputs[1];
   const folder = ownsProcess ? undefined : cwd;
-  let said = "";
+  let reported = "";
   let hasEnded = false;
-  const hear = () =>
+  const readReport = () =>
     report.drain((text) => {
-      said += text;
+      reported += text;
     });
+  // A signal may come before sh has told the process id, and then waits for it.
   const deliver = (signal: NodeJS.Signals) => {
     if (hasEnded) return;
-    hear();
-    const pid = Number(/^pid (\d+)\n/m.exec(said)?.[1]);
+    readReport();
+    const pid = Number(/^pid (\d+)\n/m.exec(reported)?.[1]);
     if (pid) attempt(() => process.kill(pid, signal));
     else setTimeout(deliver, 5, signal);
   };
@@ -104,27 +110,29 @@ export function runChild(
   return new Promise<Ending>((resolve, reject) => {
     const shell = childProcess().spawn("/bin/sh", start.args, { cwd: folder, env: start.env, stdio });
     shell.on("error", reject).on("exit", (code, signal) => {
-      hear();
-      const wasNamed = /^pid \d+\n./m.test(said);
+      readReport();
+      // The status 139 may be a SEGV or an `exit 139`. Only for the signal does sh add a line.
+      const wasNamed = /^pid \d+\n./m.test(reported);
       const wasKilled = code !== null && code > 128 && (wasNamed || SILENT_DEATHS.includes(code));
-      resolve(wasKilled ? { exit: code, signal: signalName(code - 128) } : endingOf(code, signal));
+      resolve(wasKilled ? { exit: code, signal: signalName(code - 128) } : decodeExit(code, signal));
     });
   })
     .finally(() => {
       hasEnded = true;
     })
-    .catch((error) => failureToStart(program, folder, env, error));
+    .catch((error) => explainFailedStart(program, folder, env, error));
 }
 
-function onPath(program: string, env: Env): string[] {
+/** Every path at which a shell would look for the program. */
+function pathCandidates(program: string, env: Env): string[] {
   return (env.PATH ?? "").split(delimiter).map((folder) => join(folder || "/bin", program));
 }
 
-/** The listeners stay, so that a late signal cannot cut the view short. */
+/** Calls `send` for each signal to pith. The listeners stay after the command, so that a late one cannot cut the view short. */
 function forwardSignals(send: (signal: NodeJS.Signals) => void): void {
   for (const signal of FORWARDED_SIGNALS) {
     process.on(signal, () => {
-      // A terminal sends its keys to the whole group, and a second interrupt means "abort" to many programs.
+      // A terminal has sent Ctrl-C to the command already, and a second one means "abort" to many programs.
       const isFromKeyboard = (signal === "SIGINT" || signal === "SIGQUIT") && require("node:tty").isatty(0);
       if (!isFromKeyboard) send(signal);
     });
@@ -136,23 +144,24 @@ function signalName(number: number): string {
   return Object.entries(constants.signals).find(([, each]) => each === number)?.[0] ?? `signal ${number}`;
 }
 
-function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
+function decodeExit(code: number | null, signal: NodeJS.Signals | null): Ending {
   if (!signal) return { exit: code ?? 1 };
   const { constants } = require("node:os") as typeof import("node:os");
   return { exit: 128 + constants.signals[signal], signal };
 }
 
-/** A shell's status cannot tell a signal from an `exit` with the same number, which by custom means the same. */
+/** Reads a shell's status, such as 143 for TERM. It may come from `exit 143` too, which by custom means the same. */
 export function decodeStatus(exit: number): Ending {
   if (exit <= 128 || exit > 128 + LAST_COMMON_SIGNAL) return { exit };
   return { exit, signal: signalName(exit - 128) };
 }
 
-function failureToStart(program: string, folder: string | undefined, env: Env, error: unknown): Ending {
+/** The status and the words that a shell has for a program that could not be started. */
+function explainFailedStart(program: string, folder: string | undefined, env: Env, error: unknown): Ending {
   const code = errorCode(error);
   if (folder && !existsSync(`${folder}/`)) return { exit: 127, problem: `${folder}: no such folder` };
-  // The search also says "permission denied" when it has only met a closed folder on the PATH.
-  const isAbsent = code === "EACCES" && !program.includes("/") && !onPath(program, env).some(existsSync);
+  // Node also says "permission denied" for a missing program, if a folder on the PATH is closed to this user.
+  const isAbsent = code === "EACCES" && !program.includes("/") && !pathCandidates(program, env).some(existsSync);
   if (code === "ENOENT" || program === "" || isAbsent) {
     const hint = /\s/.test(program) ? "; a shell line goes after -c" : "";
     return { exit: 127, problem: `${program}: command not found${hint}` };

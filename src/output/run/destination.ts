@@ -1,9 +1,11 @@
 // Tells an output that a command line has piped, redirected or substituted from one that pith's caller reads itself.
 
-import { fstatSync, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { fstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { basename } from "node:path";
 import { attempt } from "../../text/errors";
+import { hasOpen, holdsFile, listDescriptors, listProcessIds, OPEN_TO_READ, readProcessField } from "./open-files";
 
+/** Such as `bash`, `-zsh`, `ksh93` and `busybox`. */
 const SHELL_PROGRAM = /^-?(?:r?ba|da|z|a|[mo]?k|ya|fi|t?c)?sh(?:[-\d][\d.]*|-static)?$|^(?:nu|pwsh|busybox)$/;
 /** These run command lines as a shell does, and use the output as data: `$(shell …)`, `getline`, a filter of git's. */
 const SUBSTITUTING_PROGRAM = /^(?:[gb]?make|[gmn]?awk|g?sed|g?m4|git|g?tar|cmake|just|parallel|n?vim?)(?:\.\w+)?$/;
@@ -11,8 +13,6 @@ const SUBSTITUTING_PROGRAM = /^(?:[gb]?make|[gmn]?awk|g?sed|g?m4|git|g?tar|cmake
 const HOST_FILE = /\/tasks\/[^/]+\.output$/;
 /** The descriptors on which the reading half of `pith-shell` holds a script's stdout and stderr. */
 const CAPTURED = ["4", "6"];
-/** In the mode of a descriptor's link. */
-export const [READABLE, WRITABLE] = [0o400, 0o200];
 
 /**
  * Whether what pith writes to `fd` is read by a person, a host or the program that started pith. In doubt it is not.
@@ -24,74 +24,63 @@ export function isReadByCaller(fd: number): boolean {
   const output = attempt(() => fstatSync(fd));
   if (!output) return false;
   if (output.isCharacterDevice()) return require("node:tty").isatty(fd);
-  let pid = statusOf("self", "PPid");
-  // No shell but ksh joins commands by a socket, and Node starts every program with one.
+  let pid = readProcessField("self", "PPid");
+  // Without /proc, a socket is the only sign: Node starts every program with one, and no shell but ksh makes any.
   if (pid === undefined) return output.isSocket();
   const isHostFile = output.isFile() && HOST_FILE.test(attempt(() => readlinkSync(`/proc/self/fd/${fd}`)) ?? "");
 
-  for (let child = "self"; pid && pid !== "0"; [child, pid] = [pid, statusOf(pid, "PPid")]) {
-    if (holdsFile(pid, "1", output) || holdsFile(pid, "2", output)) continue;
-    const words = attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")) ?? [];
-    const programs = [words[0], attempt(() => readlinkSync(`/proc/${pid}/exe`))];
-    const isOneOf = (names: RegExp) => programs.some((path) => path && names.test(basename(path)));
-    if (isOneOf(SHELL_PROGRAM))
-      return words[words.indexOf("-c") + 2] === "pith-shell" && isCaptured(output, pid, child);
-    if (isOneOf(SUBSTITUTING_PROGRAM)) return false;
-    if (output.isSocket() || isHostFile) return true;
-    const open = openDescriptors(pid);
-    // A sandbox or a hardened host hides its descriptors. So does `sudo`, which may well stand in a pipeline.
-    if (!open) return output.isFIFO() && statusOf(pid, "Uid") === statusOf("self", "Uid") && !hasReaderBeside(output);
-    // A shell that has become `wc` or `diff` has the output as its input, or names it, as in `diff <(a) <(b)`.
-    const isInput = (name: string) => name === "0" || words.some((word) => word.endsWith(`/fd/${name}`));
-    const held = open.filter((name) => holdsFile(pid as string, name, output));
-    return held.length > 0 && !held.some(isInput);
+  let child = "self";
+  while (pid && pid !== "0") {
+    const writesElsewhere = !holdsFile(pid, "1", output) && !holdsFile(pid, "2", output);
+    if (writesElsewhere) return isReadByAncestor(pid, child, output, isHostFile);
+    child = pid;
+    pid = readProcessField(pid, "PPid");
   }
   // The output comes from outside a sandbox or a container.
   return output.isFile() ? isHostFile : !hasReaderBeside(output);
 }
 
+/** Whether the process that set this output up for its `child` did so to read it as a host does. */
+function isReadByAncestor(pid: string, child: string, output: Stats, isHostFile: boolean): boolean {
+  const words = attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")) ?? [];
+  const programs = [words[0], attempt(() => readlinkSync(`/proc/${pid}/exe`))];
+  const isOneOf = (names: RegExp) => programs.some((path) => path && names.test(basename(path)));
+  if (isOneOf(SHELL_PROGRAM)) {
+    const isSupervisor = words[words.indexOf("-c") + 2] === "pith-shell";
+    return isSupervisor && isCapturedByPithShell(output, pid, child);
+  }
+  if (isOneOf(SUBSTITUTING_PROGRAM)) return false;
+  if (output.isSocket() || isHostFile) return true;
+
+  const descriptors = listDescriptors(pid);
+  if (!descriptors) {
+    // A sandbox or a hardened host hides its descriptors. So does `sudo`, which may well stand in a pipeline.
+    const isSameUser = readProcessField(pid, "Uid") === readProcessField("self", "Uid");
+    return output.isFIFO() && isSameUser && !hasReaderBeside(output);
+  }
+  // A host takes a command's errors too. A substitution, such as Perl's backticks, lets them go where its own go.
+  const errors = attempt(() => fstatSync(2));
+  if (errors && holdsFile(pid, "2", errors)) return false;
+  // A shell that has become `wc` or `diff` has the output as its input, or names it, as in `diff <(a) <(b)`.
+  const isInput = (fd: string) => fd === "0" || words.some((word) => word.endsWith(`/fd/${fd}`));
+  const held = descriptors.filter((fd) => holdsFile(pid, fd, output));
+  return held.length > 0 && !held.some(isInput);
+}
+
 /**
- * Whether a process that is no ancestor reads this pipe. The shell that set it up may be gone, as after `(pith … &) | wc`,
- * and then the ancestors tell nothing.
+ * Whether a process that is no ancestor reads this pipe. The shell that set it up may be gone, as after
+ * `(pith … &) | wc`, and then the ancestors tell nothing.
  */
 function hasReaderBeside(output: Stats): boolean {
   const ancestors = new Set<string>();
-  for (let pid = statusOf("self", "PPid"); pid; pid = statusOf(pid, "PPid")) ancestors.add(pid);
-  return output.isFIFO() && processIds().some((pid) => !ancestors.has(pid) && hasOpen(pid, output, READABLE));
+  for (let pid = readProcessField("self", "PPid"); pid; pid = readProcessField(pid, "PPid")) ancestors.add(pid);
+  return output.isFIFO() && listProcessIds().some((pid) => !ancestors.has(pid) && hasOpen(pid, output, OPEN_TO_READ));
 }
 
-export function processIds(): string[] {
-  return (attempt(() => readdirSync("/proc")) ?? []).filter((name) => /^\d+$/.test(name));
-}
-
-/** Whether the process has `file` open under any descriptor, with this access. */
-export function hasOpen(pid: string, file: Stats, access: number): boolean {
-  return (openDescriptors(pid) ?? []).some(
-    (fd) => holdsFile(pid, fd, file) && attempt(() => lstatSync(`/proc/${pid}/fd/${fd}`).mode & access),
-  );
-}
-
-/** Whether the process has `file` open under this descriptor. */
-export function holdsFile(pid: string, fd: string, file: Stats): boolean {
-  const found = attempt(() => statSync(`/proc/${pid}/fd/${fd}`));
-  return found?.ino === file.ino && found.dev === file.dev;
-}
-
-/** Whether the output is the pipe that `pith-shell` gave its script, which is the supervisor's child `script`. */
-function isCaptured(output: Stats, supervisor: string, script: string): boolean {
+/** Whether the output is the pipe that `pith-shell` gave its script: another child of its supervisor then reads it. */
+function isCapturedByPithShell(output: Stats, supervisor: string, script: string): boolean {
   const children = attempt(() => readFileSync(`/proc/${supervisor}/task/${supervisor}/children`, "latin1"));
   if (!children) return output.isFIFO();
   const isReader = (pid: string) => pid !== script && CAPTURED.some((fd) => holdsFile(pid, fd, output));
   return children.trim().split(" ").some(isReader);
-}
-
-/** `undefined` if the process does not let pith see what they lead to. */
-function openDescriptors(pid: string): string[] | undefined {
-  return attempt(() => readlinkSync(`/proc/${pid}/exe`) && readdirSync(`/proc/${pid}/fd`)) || undefined;
-}
-
-/** Ids are taken from `/proc` alone, since a sandbox may number its processes in another way. */
-function statusOf(pid: string, name: "PPid" | "Uid"): string | undefined {
-  const status = attempt(() => readFileSync(`/proc/${pid}/status`, "latin1"));
-  return status?.split(`\n${name}:\t`)[1]?.split("\n", 1)[0];
 }

@@ -3,7 +3,7 @@
 import type { Socket } from "node:net";
 import type { StreamName } from "../../store/runs";
 import { attempt } from "../../text/errors";
-import type { Capture } from "../shorten";
+import type { OutputCapture } from "../shorten";
 import { type ChildLaunch, type Ending, runChild, startChild } from "./child";
 import { hasFinishingFilter } from "./open-files";
 import type { OutputPipe, Pipe } from "./pipe";
@@ -22,7 +22,7 @@ const FILTER_MS = [50, 100, 150, 200, ...Array<number>(19).fill(500)];
 /** Runs a command that writes to real pipes, one for each stream of the capture. */
 export function runPiped(
   launch: ChildLaunch,
-  capture: Capture,
+  capture: OutputCapture,
   pipes: readonly Pipe[],
   progress: Progress | undefined,
   report: Pipe | undefined,
@@ -36,7 +36,7 @@ export function runPiped(
 /** Reads the outputs until the command has ended. What a background job prints later goes to the run's record. */
 export async function followOutputs(
   ended: Promise<Ending>,
-  capture: Capture,
+  capture: OutputCapture,
   pipes: readonly OutputPipe[],
   progress: Progress | undefined,
 ): Promise<RunEnding> {
@@ -58,7 +58,7 @@ export async function followOutputs(
   for (const pipe of held) {
     const name = capture.spools[pipes.indexOf(pipe)]?.name ?? "stdout";
     const path = attempt(() => progress?.openRecord()?.latePath(name));
-    attempt(() => pipe.handOver(path ?? "/dev/null", capture.settings.maxCaptureBytes));
+    attempt(() => pipe.leaveToReader(path ?? "/dev/null", capture.settings.maxCaptureBytes));
   }
   // A process that is about to exit closes the others at no cost.
   for (const pipe of ownsProcess ? held : pipes) pipe.close();
@@ -66,7 +66,11 @@ export async function followOutputs(
 }
 
 /** Runs a command whose output passes raw. If there is a terminal, the command has it to itself, as it would without pith. */
-export async function runBare(launch: ChildLaunch, { spools }: Capture, report: Pipe | undefined): Promise<RunEnding> {
+export async function runBare(
+  launch: ChildLaunch,
+  { spools }: OutputCapture,
+  report: Pipe | undefined,
+): Promise<RunEnding> {
   if (launch.terminal) return runChild(launch, ["inherit", "inherit"], report);
   const { child, ended } = startChild(launch, ["pipe", "pipe"]);
   const sockets = [child?.stdout, child?.stderr].flatMap((socket) => (socket as Socket | undefined) ?? []);

@@ -1,30 +1,59 @@
 // Takes over from `bin/pith-shell` when output is large or slow. The script is already running: this starts nothing.
+//
+// The contract between the two:
+//
+// WORDS. pith-shell runs `pith handover STREAMS REASON STATUS PID SCRIPT [HOST]`.
+//   STREAMS  1 if stdout and stderr go to one place, and so share a pipe; else 2
+//   REASON   the event that made it hand over
+//   STATUS   the script's status, or empty if no `exit` event has been read yet
+//   PID      the supervisor, which lives as long as the script unless it is killed outright
+//   SCRIPT   what the host asked its shell to run
+//   HOST     absent for Claude Code, whose script wraps the model's command in an `eval`
+//
+// DESCRIPTORS. pith-shell keeps its own copies, so that `cat` can carry on wherever this process stops.
+//   1     for the id of the run, which pith-shell prints if this process dies
+//   2     /dev/null, since Node's own complaints are not the command's output
+//   3     the events
+//   5, 4  the script's stdout: its first 2,049 bytes, which dd has copied, and the rest
+//   7, 6  the same for its stderr, if STREAMS is 2
+//   8, 9  the host's stdout and stderr, for the views or the output itself
+//
+// EVENTS. One a line, among others that mean nothing.
+//   N+0 records out  dd's report: a stream has ended after N bytes, or, at 2049, is not small
+//   late             the script has run for 2 s
+//   exit STATUS      the script has ended; it is repeated at every tick, so a second one tells of a background job
+//
+// STATUSES. The host always gets the script's own, from the supervisor. This process's tells pith-shell what is left.
+//   97     everything has been shown
+//   96     declined: what was read has been passed on, and pith-shell passes on the rest
+//   other  died: pith-shell says where the output so far is stored, and passes on the rest
 
 import { fstatSync } from "node:fs";
 import { SMALL_BYTES } from "../../digest/small";
 import { parsingReader } from "../../hosts/calling-host";
+import { recordFaults } from "../../store/faults";
 import { isAlive } from "../../store/runs";
 import { type Context, workingFolder } from "../../system/context";
 import { ownTerminal } from "../../system/terminal";
 import { parseWithTimeLimit } from "../../system/time-limit";
 import { attempt, noteFault } from "../../text/errors";
 import { simpleCommands } from "../../text/shell";
-import { Capture, isDueRaw } from "../shorten";
+import { isDueRaw, OutputCapture } from "../shorten";
 import { decodeStatus, type Ending, FORWARDED_SIGNALS } from "./child";
 import { followOutputs } from "./follow";
 import { leaveReader, type OutputPipe, Pipe } from "./pipe";
 import { Progress } from "./progress";
 import { showRun } from "./run";
 
-/** The descriptors that `pith-shell` passes. */
 const FD = { events: 3, stdoutRest: 4, stdoutHead: 5, stderrRest: 6, stderrHead: 7, stdout: 8, stderr: 9 };
 /** How long `pith-shell` waits before it calls a script late. */
 const WAITED_SECONDS = 2;
-/** On any status but `SHOWN`, `pith-shell` passes on whatever is still in the pipes. On any but these, it first gives the address of what was read. */
-const [SHOWN, DECLINED] = [97, 96];
-/** How Claude Code's script ends. What comes before it would take several milliseconds to parse. */
+const SHOWN = 97;
+const DECLINED = 96;
+/** How Claude Code's script ends: `… && eval 'npm test' < /dev/null && pwd -P >| /tmp/cwd`. */
 const LAST_EVAL = / && (eval (?:'[^']*'|"'")+)(?: < \/dev\/null)? && pwd -P >\| [^&]*$/;
 
+/** Shows the output of the script that `pith-shell` is running, and gives the status for `pith-shell`. */
 export async function handOver([streams, reason, status, pid, script, host]: readonly string[]): Promise<number> {
   const terminal = ownTerminal(FD.stdout, FD.stderr);
   // Without pith-shell, these descriptors would be Node's own.
@@ -44,20 +73,21 @@ export async function handOver([streams, reason, status, pid, script, host]: rea
   };
   const command = host ? script : findModelCommand(script);
   const reader = parsingReader(host, process.env);
-  const capture = new Capture({ kind: "run", command, ranHere: true }, { reader }, context);
+  const capture = new OutputCapture({ kind: "run", command, ranHere: true }, { reader }, context);
   const { store, spools, settings, intent } = capture;
   if (!store) return DECLINED;
 
-  const relays = [new ShellStream(FD.stdoutHead, FD.stdoutRest)];
-  if (streams === "2") relays.push(new ShellStream(FD.stderrHead, FD.stderrRest));
-  for (const name of (["stdout", "stderr"] as const).slice(0, relays.length)) capture.openStream(name);
+  const outputs = [new ShellStream(FD.stdoutHead, FD.stdoutRest)];
+  if (streams === "2") outputs.push(new ShellStream(FD.stderrHead, FD.stderrRest));
+  for (const name of (["stdout", "stderr"] as const).slice(0, outputs.length)) capture.openStream(name);
   const progress = new Progress(spools, store, intent.label, () => isDueRaw(capture));
   progress.start(settings.wait);
-  ownTerminal().stdout(progress.safeguard() ?? "");
+  const runId = progress.safeguard();
+  ownTerminal().stdout(runId ?? "");
   try {
-    const ended = status ? Promise.resolve(decodeStatus(Number(status))) : reportedEnding(Number(pid));
-    const following = followOutputs(ended, capture, relays, progress);
-    if (reason === "late" && !status && settings.wait <= WAITED_SECONDS) progress.speak();
+    const ended = status ? Promise.resolve(decodeStatus(Number(status))) : awaitEnding(Number(pid));
+    const following = followOutputs(ended, capture, outputs, progress);
+    if (reason === "late" && !status && settings.wait <= WAITED_SECONDS) progress.report();
     showRun(capture, { ending: await following, progress });
     return SHOWN;
   } catch (error) {
@@ -66,10 +96,14 @@ export async function handOver([streams, reason, status, pid, script, host]: rea
     return DECLINED;
   } finally {
     progress.release();
+    recordFaults(context);
   }
 }
 
-/** The model's own command, which the host's script evaluates last. It serves only as a hint. */
+/**
+ * The model's own command, which the host's script evaluates last. It serves only as a hint. Only the script's end is
+ * parsed where it has the usual form, since the whole would take several milliseconds.
+ */
 export function findModelCommand(script: string): string {
   const commands = attempt(() =>
     parseWithTimeLimit(script, () => simpleCommands(LAST_EVAL.exec(script)?.[1] ?? script)),
@@ -78,12 +112,12 @@ export function findModelCommand(script: string): string {
   return evaluation?.args.join(" ") ?? script;
 }
 
-/** `pith-shell` reports the script's status, unless it was killed outright. */
-function reportedEnding(pid: number): Promise<Ending> {
+/** Waits for the `exit` event. A supervisor that was killed outright sends none. */
+function awaitEnding(pid: number): Promise<Ending> {
   return new Promise((resolve) => {
     setInterval(() => isAlive(pid) || resolve({ exit: 137, signal: "SIGKILL" }), 1000);
     let events = "";
-    inheritedPipe(FD.events).read((chunk) => {
+    reopenPipe(FD.events).read((chunk) => {
       events += chunk;
       const [, status] = /^exit (\d+)\n/m.exec(events) ?? [];
       if (status) resolve(decodeStatus(Number(status)));
@@ -91,7 +125,7 @@ function reportedEnding(pid: number): Promise<Ending> {
   });
 }
 
-/** A stream from `bin/pith-shell`: one pipe has what it counted, and the script's own pipe has the rest. */
+/** One of the script's outputs, read from two pipes in turn: the head that dd has copied, and then the rest. */
 class ShellStream implements OutputPipe {
   readonly #head: Pipe;
   #rest: Pipe | undefined;
@@ -101,7 +135,7 @@ class ShellStream implements OutputPipe {
     private readonly headFd: number,
     readonly fd: number,
   ) {
-    this.#head = inheritedPipe(headFd);
+    this.#head = reopenPipe(headFd);
   }
 
   read(consume: (chunk: Buffer) => void): void {
@@ -121,8 +155,8 @@ class ShellStream implements OutputPipe {
     return this.#rest?.drain() ?? false;
   }
 
-  handOver(path: string, cap: number): void {
-    if (this.#rest) this.#rest.handOver(path, cap);
+  leaveToReader(path: string, cap: number): void {
+    if (this.#rest) this.#rest.leaveToReader(path, cap);
     else leaveReader([this.headFd, this.fd], path, cap);
   }
 
@@ -131,12 +165,12 @@ class ShellStream implements OutputPipe {
 
   #openRest(): void {
     if (this.#rest) return;
-    this.#rest = inheritedPipe(this.fd);
+    this.#rest = reopenPipe(this.fd);
     this.#rest.read(this.#consume);
   }
 }
 
-/** Opened anew, so that on Linux the shell's own copy stays blocking, and `cat` can take over. */
-function inheritedPipe(fd: number): Pipe {
+/** Opens an inherited pipe anew, so that on Linux the shell's own copy stays blocking, and `cat` can take over. */
+function reopenPipe(fd: number): Pipe {
   return new Pipe(`/dev/fd/${fd}`);
 }

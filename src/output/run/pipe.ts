@@ -1,4 +1,5 @@
-// Node's own "pipes" are sockets, on which `>/dev/stdout` fails and which cannot be handed on. These are real ones.
+// Makes and reads the real pipes that a command writes to. Node's own "pipes" are sockets, on which `>/dev/stdout`
+// fails, and which cannot be handed on to another reader.
 
 import { closeSync, constants, existsSync, openSync, readSync, unlinkSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
@@ -8,23 +9,25 @@ const READ_BYTES = 64 * 1024;
 /** No pipe holds more, so anything further was written after the command ended. */
 const PIPE_CAPACITY = 1024 * 1024;
 
-/** Loaded late, since a handover from `pith-shell` seldom starts a program. */
+/** Loads `node:child_process` late, since a handover from `pith-shell` seldom starts a program. */
 export const childProcess = () => require("node:child_process") as typeof import("node:child_process");
 
 /** One output of a command, as pith reads it. */
 export interface OutputPipe {
   /** The reading end of the pipe that the command writes to. */
   readonly fd: number;
-  /** Each chunk is valid only until the next. */
+  /** Calls `consume` with output as it arrives. Each chunk is valid only until the next. */
   read(consume: (chunk: Buffer) => void): void;
   /** Reads what is waiting, and says whether every writer has gone. */
   drain(): boolean;
-  /** Leaves a reader behind for a background job, which would otherwise die at its next write. */
-  handOver(path: string, cap: number): void;
+  /** Starts a process that goes on copying the pipe to `path`, since a background job would die at a write that nobody reads. */
+  leaveToReader(path: string, cap: number): void;
   close(): void;
 }
 
+/** A pipe that is read without blocking. */
 export class Pipe implements OutputPipe {
+  /** The descriptor to give the command. */
   writeEnd: number | undefined;
   readonly fd: number;
   readonly #buffer = Buffer.allocUnsafe(READ_BYTES);
@@ -32,13 +35,13 @@ export class Pipe implements OutputPipe {
   #consume: (chunk: Buffer) => void = () => {};
   #hasEnded = false;
 
-  /** Opens a named pipe for reading, and with `isFed` for a child's writing too. */
-  constructor(path: string, isFed = false) {
+  /** Opens a named pipe for reading, and with `opensWriteEnd` for a command's writing too. */
+  constructor(path: string, opensWriteEnd = false) {
     this.fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    this.writeEnd = isFed ? openSync(path, constants.O_WRONLY) : undefined;
+    this.writeEnd = opensWriteEnd ? openSync(path, constants.O_WRONLY) : undefined;
   }
 
-  /** One pipe for each unused path. `undefined` where named pipes cannot be made. */
+  /** Makes a pipe at each of these unused paths, and removes the names again. `undefined` where none can be made. */
   static open(paths: readonly string[]): Pipe[] | undefined {
     const program = ["/usr/bin/mkfifo", "/bin/mkfifo"].find((path) => existsSync(path)) ?? "mkfifo";
     const pipes = attempt(() => {
@@ -79,7 +82,7 @@ export class Pipe implements OutputPipe {
     return this.#hasEnded;
   }
 
-  handOver(path: string, cap: number): void {
+  leaveToReader(path: string, cap: number): void {
     leaveReader([this.fd, this.fd], path, cap);
   }
 
@@ -90,14 +93,17 @@ export class Pipe implements OutputPipe {
     else closeSync(this.fd);
   }
 
-  /** Held until the command has ended, since a socket that sees the end takes longer to close than to read. */
+  /** pith keeps this end until the command has ended, since a socket that sees its pipe end is slow to close. */
   #closeWriteEnd(): void {
     if (this.writeEnd !== undefined) closeSync(this.writeEnd);
     this.writeEnd = undefined;
   }
 }
 
-/** Appends one pipe and then another to `path`, until the cap or a full disk stops it, and then only keeps them open. */
+/**
+ * Starts a process that outlives pith, and appends one pipe and then another to `path`. Once the cap or a full disk
+ * stops that, it discards what it reads.
+ */
 export function leaveReader([first, second]: readonly [number, number], path: string, cap: number): void {
   const script = `trap '' XFSZ; ulimit -f ${Math.ceil(cap / 512)}
     { cat && cat <&3; } >>"$1"; cat >/dev/null; exec cat <&3 >/dev/null`;

@@ -1,27 +1,32 @@
+// Keeps a slow command from looking silent. Small output is passed on as it is. Larger output gets a run id under
+// which it can be read, and from then on its new errors and rare lines are shown.
+
 import { SMALL_BYTES } from "../../digest/small";
 import type { Store } from "../../store/location";
 import { RunRecord } from "../../store/runs";
-import { attempt } from "../../text/errors";
+import { attempt, noteFault } from "../../text/errors";
 import { sumBy } from "../../text/lists";
 import { formatBytes } from "../../text/words";
 import type { Spool } from "../spool";
 import { News } from "./news";
 
+/** A command that never goes quiet is reported on after this long. */
 const LONG_RUN_MS = 30_000;
-/** Lines are gathered this long, so that one of many is not taken for a rare one. */
+/** New lines are gathered for this long, so that the first of many alike is not taken for a rare one. */
 const NEWS_MS = 250;
+/** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Keeps a slow command from looking silent: small output is passed on, and more gets an address and its news. */
+/** Watches one running command, and reports on it when it goes quiet or has run for long. */
 export class Progress {
-  /** The line that gave the address, once it has been printed, and the news since. */
+  /** All that pith has said so far: the line with the run id, and the news since. */
   notice = "";
   #record: RunRecord | undefined;
-  #quiet: NodeJS.Timeout | undefined;
-  #long: NodeJS.Timeout | undefined;
+  #quietTimer: NodeJS.Timeout | undefined;
+  #longTimer: NodeJS.Timeout | undefined;
   #isLong = false;
   #isRecordWanted = false;
-  #batch: NodeJS.Timeout | undefined;
+  #newsTimer: NodeJS.Timeout | undefined;
   readonly #news = new Map<Spool, News>();
   /** The size at which the output was last found to be due raw. */
   #judgedAt = 0;
@@ -34,40 +39,44 @@ export class Progress {
     private readonly isDueRaw = () => false,
   ) {}
 
+  /** The run's record, if its id has been or is to be given out. */
   get record(): RunRecord | undefined {
     return this.#isRecordWanted ? this.#record : undefined;
   }
 
+  /** Reports once the command has been quiet for `waitSeconds`, or has run for long. */
   start(waitSeconds: number): void {
-    this.#quiet = setTimeout(() => this.speak(), Math.min(LONGEST_TIMER_MS, waitSeconds * 1000));
-    this.#long = setTimeout(() => {
+    this.#quietTimer = setTimeout(() => this.report(), Math.min(LONGEST_TIMER_MS, waitSeconds * 1000));
+    this.#longTimer = setTimeout(() => {
       this.#isLong = true;
-      this.speak();
+      this.report();
     }, LONG_RUN_MS);
   }
 
+  /** To be called after each chunk of output. */
   noteOutput(): void {
-    if (this.notice) this.#batch ??= setTimeout(() => this.#tellNews(), NEWS_MS);
-    else if (this.#isLong) this.speak();
-    else this.#quiet?.refresh();
+    if (this.notice) this.#newsTimer ??= setTimeout(() => this.#tellNews(), NEWS_MS);
+    else if (this.#isLong) this.report();
+    else this.#quietTimer?.refresh();
   }
 
   stop(): void {
-    clearTimeout(this.#quiet);
-    clearTimeout(this.#long);
-    clearTimeout(this.#batch);
+    clearTimeout(this.#quietTimer);
+    clearTimeout(this.#longTimer);
+    clearTimeout(this.#newsTimer);
     this.#news.clear();
-    [this.#quiet, this.#isLong] = [undefined, false];
+    this.#quietTimer = undefined;
+    this.#isLong = false;
   }
 
-  /** `undefined` if the disk refuses. */
+  /** Makes the record of the run, to be kept. `undefined` if the disk refuses. */
   openRecord(): RunRecord | undefined {
     this.#isRecordWanted = true;
     this.#record ??= attempt(() => new RunRecord(this.store, this.label));
     return this.#record;
   }
 
-  /** Keeps all output on disk from now on, in case this process is killed, and gives its address. */
+  /** Keeps all output on disk from now on, in case this process is killed, and gives the run's id. */
   safeguard(): string | undefined {
     this.#record ??= attempt(() => new RunRecord(this.store, this.label));
     for (const spool of this.spools) {
@@ -82,8 +91,8 @@ export class Progress {
     if (!this.#isRecordWanted) this.#record?.discard();
   }
 
-  /** Shows how far the command has got. */
-  speak(): void {
+  /** Passes on the output so far if it is small or due raw, and else gives the run's id. */
+  report(): void {
     if (this.notice) return;
     const size = sumBy(this.spools, (spool) => spool.size);
     const isHeld = size > SMALL_BYTES && !this.#staysRaw(size);
@@ -103,9 +112,9 @@ export class Progress {
   }
 
   #tellNews(): void {
-    this.#batch = undefined;
+    this.#newsTimer = undefined;
     for (const [spool, news] of this.#news) {
-      const text = !spool.isRaw && attempt(() => news.take(spool.source()));
+      const text = spool.isRaw ? "" : takeNews(news, spool);
       if (!text) continue;
       spool.say(text);
       spool.linesTold = news.told;
@@ -113,11 +122,20 @@ export class Progress {
     }
   }
 
-  /** Judging reads all the output, so it is repeated only when that has doubled. */
+  /** Whether output of this size is due raw. Judging that reads it all, so it is repeated only when the size has doubled. */
   #staysRaw(size: number): boolean {
     if (size < this.#judgedAt * 2) return true;
     if (!this.isDueRaw()) return false;
     this.#judgedAt = size;
     return true;
+  }
+}
+
+function takeNews(news: News, spool: Spool): string {
+  try {
+    return news.take(spool.source());
+  } catch (error) {
+    noteFault("news of a running command", error);
+    return "";
   }
 }

@@ -6,7 +6,7 @@ import type { StreamName } from "../../store/runs";
 import type { Context } from "../../system/context";
 import { randomName } from "../../system/private-files";
 import { firstProblem } from "../../system/text-files";
-import { Capture, type StreamResult, shorten, type ViewOptions } from "../shorten";
+import { OutputCapture, type StreamResult, shorten, type ViewOptions } from "../shorten";
 import { type Ending, shellWords } from "./child";
 import { isReadByCaller } from "./destination";
 import { type RunEnding, runBare, runPiped } from "./follow";
@@ -46,7 +46,7 @@ export async function runAndShow(
   const { env, terminal, ownsProcess } = context;
   const words = typeof command === "string" ? shellWords(command, env) : command;
   const launch = { ...context, words, descriptors: ownsProcess ? inheritedDescriptors() : [] };
-  const capture = new Capture({ kind: "run", command, ranHere: true }, options, context);
+  const capture = new OutputCapture({ kind: "run", command, ranHere: true }, options, context);
   const diverted = terminal && !options.view ? findDivertedStreams(terminal.merged) : [];
   const captured = STREAMS.slice(0, terminal?.merged ? 1 : 2).filter((name) => !diverted.includes(name));
   const { pipes, report } = openPipes(captured.length, capture);
@@ -70,7 +70,7 @@ interface EndedRun {
 }
 
 /** Shows what a command printed, and then any remark on how it ended or on the settings. */
-export function showRun(capture: Capture, { program, ending, progress, diverted = [] }: EndedRun): RunResult {
+export function showRun(capture: OutputCapture, { program, ending, progress, diverted = [] }: EndedRun): RunResult {
   const { context, settingsProblems } = capture;
   const { exit, signal, problem } = ending;
   const record = progress?.record;
@@ -106,7 +106,7 @@ function findDivertedStreams(isMerged: boolean): readonly StreamName[] {
 }
 
 /** A pipe for each of `count` outputs, and one for the shell that reports on the command. */
-function openPipes(count: number, { store, context }: Capture): { pipes?: Pipe[]; report?: Pipe } {
+function openPipes(count: number, { store, context }: OutputCapture): { pipes?: Pipe[]; report?: Pipe } {
   const { terminal, env } = context;
   // Output that is bound to pass raw needs pipes only when it is to be collected.
   const outputs = !store && terminal ? 0 : count;
@@ -116,7 +116,7 @@ function openPipes(count: number, { store, context }: Capture): { pipes?: Pipe[]
 }
 
 /** What a shell would say of this ending: why the program could not start, or which signal killed it. */
-function remarkAsShell(program: string | undefined, { problem, signal }: Ending, { intent }: Capture) {
+function remarkAsShell(program: string | undefined, { problem, signal }: Ending, { intent }: OutputCapture) {
   if (!signal || !program || intent.bypass || QUIET_SIGNALS.includes(signal)) return problem;
   return `${program} was ended by ${signal}`;
 }

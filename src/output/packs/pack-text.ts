@@ -1,3 +1,5 @@
+// Words the answers of `pith pack list`, `new`, `trust` and `sign`.
+
 import { alignColumns, joinLines, pluralize } from "../../text/words";
 import type { PackNewResult } from "./create";
 import type { ListedPack, PackSignResult } from "./manage";
