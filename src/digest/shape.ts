@@ -1,7 +1,8 @@
-// The interface of a shape: what it is given, and what it says about the lines that it understands.
+// The interface of a shape: what it is given, and what it says about the lines that it understands. After it come the
+// helpers for making a claim.
 
 import { pluralize } from "../text/words";
-import { type Fact, Rank } from "./fact";
+import { type Fact, summaryFact } from "./fact";
 import type { Pack } from "./packs/pack";
 import type { Stream } from "./stream";
 
@@ -104,20 +105,21 @@ export function extendRanges(ranges: [number, number][], first: number, last: nu
   else ranges.push([first, last]);
 }
 
-/** Shapes get only both ends of a very long stream, and then their totals must not pass for those of the whole. */
+/** States a shape's totals. Of a very long stream it has read only both ends, and then the fact says so. */
 export function totalsFact(stream: Stream, lines: ClaimedRange, totals: string): Fact {
   const unread = countUnreadLines(stream);
   const text = unread > 0 ? `${totals} (without ${pluralize(unread, "line")} in the middle)` : totals;
-  return { lines, wordings: [{ text, rank: Rank.summary, shows: 0 }] };
+  return summaryFact(lines, text);
 }
 
-/** The same warning, for counts that are spread over several facts. */
+/** Says that the middle of the stream was not read, if so, for counts that are spread over several facts. */
 export function caveatFacts(stream: Stream): Fact[] {
-  return countUnreadLines(stream) > 0 ? [totalsFact(stream, [1, stream.survey.lineCount], "counted below")] : [];
+  return countUnreadLines(stream) > 0 ? [totalsFact(stream, [1, stream.lineCount], "counted below")] : [];
 }
 
+/** Counts the unclaimed lines that `stream.lines()` leaves out of the middle of a very long stream. */
 export function countUnreadLines(stream: Stream): number {
   let unread = -stream.lines().length;
-  for (let line = 1; line <= stream.survey.lineCount; line++) if (!stream.isClaimed(line)) unread++;
+  for (let line = 1; line <= stream.lineCount; line++) if (!stream.isClaimed(line)) unread++;
   return unread;
 }

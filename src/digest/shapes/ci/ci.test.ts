@@ -1,9 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { lines } from "../../../../test/digest/samples/sample";
 import { recordedFile } from "../../../../test/support/cases";
 import { viewOf } from "../../../../test/support/views";
+import { bufferSource } from "../../../text/bytes";
+import { readStream } from "../../read";
+import { Stream } from "../../stream";
 
 const flat = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ");
 const prefixed = (prefix, text) => text.replace(/[^\n]*\n/g, (line) => prefix + line);
@@ -147,4 +150,21 @@ test("the lines before an error say what the step was doing", () => {
   expect(viewOf(actions(step("./migrate", output))).text).toMatch(
     /\d+: Applying seats\.sql\n\d+: BEGIN;\n\d+: Error: seats/,
   );
+});
+
+test("one service's marks mean nothing in another's log", () => {
+  const { text } = viewOf(SERVICES.Jenkins(`##[group]Run ./inner\n./inner\n##[endgroup]\nthe seed was 41\n`));
+  expect(text).toMatch(/step Pipeline.*the seed was 41/s);
+  expect(text).not.toContain("step ./inner");
+});
+
+test("a CI log is never surveyed as a whole", () => {
+  const source = bufferSource(Buffer.from(actions(step("./ship", `the harbour is closed\n${FAILED}`))));
+  const surveys = vi.spyOn(Stream.prototype, "survey", "get");
+  const { sections } = readStream(source, { failed: false, askedFor: [], packs: [], budget: 2500 });
+  const surveyed = new Set(surveys.mock.contexts.map(({ reader }) => reader.source));
+  surveys.mockRestore();
+  expect(sections[0].shape.name).toBe("ci");
+  expect(surveyed.size).toBe(1);
+  expect(surveyed).not.toContain(source);
 });

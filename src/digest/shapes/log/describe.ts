@@ -1,3 +1,5 @@
+// Writes the message that a template's lines share, with what varies summed up: `GET /carts/* {200|404} in 3..91ms`.
+
 import { groupBy, type NonEmpty } from "../../../text/lists";
 import type { Column } from "../../survey/column";
 import { SLOT } from "../../survey/form";
@@ -13,6 +15,7 @@ export interface LogDetail {
   readonly longestValue: number;
 }
 
+/** The detail that is wanted, and where the values are. */
 interface Subject extends LogDetail {
   readonly survey: Survey;
   /** The positions of odd values, whose lines are not counted in the group. */
@@ -20,6 +23,7 @@ interface Subject extends LogDetail {
 }
 
 const EXAMPLES = 3;
+/** A letter or a digit. Alternatives are never cut apart inside a word. */
 const WORD_PART = /[A-Za-z\d\x80-\uffff]/;
 
 /** Words the message that `members` share: constants as they are, and the rest as ranges, lists or `*`. */
@@ -35,6 +39,7 @@ export function describeMessage(members: NonEmpty<TemplateMember>, subject: Subj
     const texts = listed.map((variant) => describeField(variant, position, subject));
     text += listAlternatives(texts, [...variants.keys()]);
   }
+  // `*:*, *` says no more than `*`.
   return text.replace(/\*(?:[ :/,-]+\*)+/g, "*").trimEnd();
 }
 
@@ -53,14 +58,21 @@ export function readColumns(survey: Survey, members: NonEmpty<TemplateMember>, p
   return columns;
 }
 
+/** Counts the variables in a member's fields before the one at `position`. */
 function slotsBefore(member: TemplateMember, position: number): number {
   if (member.firstSlots === undefined) {
+    const firstSlots = [0];
     let count = 0;
-    member.firstSlots = [0, ...member.fields.map((field) => (count += countSlots(field)))];
+    for (const field of member.fields) {
+      count += countSlots(field);
+      firstSlots.push(count);
+    }
+    member.firstSlots = firstSlots;
   }
   return member.firstSlots[position] as number;
 }
 
+/** Writes one field that all members have, with each of its variables summed up. */
 function describeField(members: NonEmpty<TemplateMember>, position: number, subject: Subject): string {
   const field = (members[0].fields[position] ?? "").replaceAll(DATE_NAME, "*");
   if (!field.includes(SLOT)) return field;
@@ -69,6 +81,7 @@ function describeField(members: NonEmpty<TemplateMember>, position: number, subj
   return parts[0] + columns.map((column, slot) => describeColumn(column, subject) + parts[slot + 1]).join("");
 }
 
+/** Sums up one variable: as its value, as a short list (`{200|404}`), as a range (`3..91`), or else as `*`. */
 function describeColumn(column: Column, { survey, apart, longestValue }: Subject): string {
   const values = column
     .tally()
@@ -86,21 +99,39 @@ function describeColumn(column: Column, { survey, apart, longestValue }: Subject
   return range.length <= longestValue ? range : "*";
 }
 
-/** `zone={north|south|+3},` from the texts of some of a field's `patterns`. */
+/**
+ * Lists the alternatives of a field, with the start and the end that they share written once:
+ * `zone={north|south|+3},`. `texts` are the alternatives to show, and `patterns` are all of them.
+ */
 function listAlternatives(texts: readonly string[], patterns: readonly string[]): string {
   const [first = ""] = patterns;
-  let start = 0;
+  const start = measureSharedStart(first, patterns);
+  const end = measureSharedEnd(first, patterns, start);
+  const listed = texts.map((text) => text.slice(start, text.length - end).trimEnd());
+  if (patterns.length > texts.length) {
+    // A `*` stands for any number of alternatives, so beside it a count would be too low.
+    listed.push(listed.some((text) => text.includes("*")) ? "…" : `+${patterns.length - texts.length}`);
+  }
+  const before = first.slice(0, start).replaceAll(DATE_NAME, "*");
+  const after = end === 0 && first.endsWith(" ") ? " " : first.slice(first.length - end);
+  return `${before}{${listed.join("|")}}${after}`;
+}
+
+/** The length of the start that all patterns share, up to its last mark and before any variable: `zone=`. */
+function measureSharedStart(first: string, patterns: readonly string[]): number {
+  let length = 0;
   for (let index = 0; index < first.length - 1 && first[index] !== SLOT; index++) {
     if (!patterns.every((pattern) => pattern[index] === first[index] && index < pattern.length - 1)) break;
-    if (!WORD_PART.test(first.charAt(index))) start = index + 1;
+    if (!WORD_PART.test(first.charAt(index))) length = index + 1;
   }
-  let end = 0;
-  const sharesEnd = (pattern: string) =>
-    pattern.length - end > start + 1 && pattern.at(-end - 1) === first.at(-end - 1);
-  while (!WORD_PART.test(first.at(-end - 1) ?? "a") && patterns.every(sharesEnd)) end++;
-  const listed = texts.map((text) => text.slice(start, text.length - end).trimEnd());
-  // A `*` stands for any number of alternatives, so beside it a count would be too low.
-  const rest = listed.some((text) => text.includes("*")) ? "…" : `+${patterns.length - texts.length}`;
-  const more = patterns.length > texts.length ? [rest] : [];
-  return `${first.slice(0, start).replaceAll(DATE_NAME, "*")}{${[...listed, ...more].join("|")}}${end === 0 && first.endsWith(" ") ? " " : first.slice(first.length - end)}`;
+  return length;
+}
+
+/** The length of the marks that all patterns end in, such as `, `. Each keeps a character after the shared `start`. */
+function measureSharedEnd(first: string, patterns: readonly string[], start: number): number {
+  let length = 0;
+  const sharesNext = (pattern: string) =>
+    pattern.length - length > start + 1 && pattern.at(-length - 1) === first.at(-length - 1);
+  while (!WORD_PART.test(first.at(-length - 1) ?? "a") && patterns.every(sharesNext)) length++;
+  return length;
 }

@@ -1,3 +1,6 @@
+// Cuts a log line into fields, and finds which of them are its header. In
+// `2026-03-01 12:00:01 WARN [pool-2] org.shop.Cart: slow query`, all before `slow` is the header.
+
 import { Trouble } from "../../recognise/severity";
 import { type Form, SLOT } from "../../survey/form";
 
@@ -5,9 +8,11 @@ import { type Form, SLOT } from "../../survey/form";
 export const DATE_NAME = "\x8d";
 
 const MAX_FIELDS = 80;
+/** A word with the comma, bar or space that ends it. */
 const FIELD = /[^ ,|]+[,|]? ?|[,|] ?/g;
 /** Any white space but a single blank. */
 const ODD_SPACE = /\s{2,}|[^\S ]/g;
+/** `Mar` or `Tue, Mar`, where a number follows. */
 const DATE_NAMES = new RegExp(
   `\\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +)?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?= +${SLOT}|/${SLOT})`,
   "g",
@@ -21,10 +26,12 @@ export function splitFields(form: Form): string[] {
   return fields.length > MAX_FIELDS ? [...fields.slice(0, MAX_FIELDS), "…"] : fields;
 }
 
+/** Whether a field has a letter, and so is more than numbers and marks. */
 export function isWordy(field: string): boolean {
   return WORDY.test(field);
 }
 
+/** Counts the variables in a piece of a pattern. */
 export function countSlots(text: string): number {
   let count = 0;
   for (let index = text.indexOf(SLOT); index >= 0; index = text.indexOf(SLOT, index + 1)) count++;
@@ -46,45 +53,57 @@ const NO_HEADER: LogHeader = { stamp: 0, length: 0, label: "", trouble: Trouble.
 /** A time or a date near the start, a time in six digits after a date in six, or seconds since 1970 or since boot. */
 const STAMP =
   /^(.{0,40}?)(?:\d\d:\d\d?:\d|\d{4}[-/.]\d\d[-/.]\d\d\b)|^\d{6} \d{6} |^(?:\d+ (?:\S+ ){3})?1\d{9}\b|^\[ *\d+\.\d+\]/;
-/** A date after these is data, as in a sentence or a row of CSV. */
+/** Words or a comma before a date make it data, and no stamp: `built on 2026-03-01`, `17,2026-03-01`. */
 const CONTENT = /\b[a-z]{2,} [A-Za-z]{2}|,\S|,$/;
-/** What surely ends or belongs to a header: a level in capitals, or a program with its process id. */
+/** A field that surely belongs to a header: a level in capitals, or a program with its process id (`sshd[412]: `). */
 const SURE_FIELD = /^\W?(?:INFO|DEBUG|WARN|WARNING|ERROR|SEVERE|FATAL)\W*$|\[\x81\]: $/;
 const SURE_FIELD_REACH = 11;
 /** A level, in any case and with any marks around it. The first group is a warning's, and the second a failure's. */
 const LEVEL =
   /^\W?(?:info|debug|trace|notice|[idv]|(warn|warning|w)|(error|err|fatal|crit|critical|severe|alert|emerg|[ef]))\W*$/i;
+/** In JSON and logfmt: the key of the message, the usual keys before it, and the key of the level with its value. */
 const MESSAGE_KEY = /^"?(?:msg|message)"?[:=]/;
 const HEADER_KEY =
   /^\{?"?@?(?:t|ts|time|timestamp|s|level|lvl|severity|c|component|logger|name|caller|source|id|pid|ctx|thread|host|hostname)"?[:=]/;
 const LEVEL_VALUE = /^\{?"?(?:s|level|lvl|severity)"?[:=] ?"?([A-Za-z]+)/;
+/** A logger's name, such as `org.shop.Cart `. */
 const DOTTED_NAME = /^[a-z][\w$-]*(?:\.[\w$\x81-]+)+ $/;
 
-/** `host` is a word that nearly every line of this log has after its stamp. */
+/**
+ * Finds the header of a line that starts with a time. It runs on through brackets, ids, a level and a logger, and
+ * ends after a colon or before the first plain word. `host` is a word that nearly every line has after its stamp.
+ */
 export function findHeader(text: string, fields: readonly string[], host: string | undefined): LogHeader {
   if (text.startsWith("{") || text.includes(" msg=")) return findKeyedHeader(fields);
   const stamped = STAMP.exec(text);
   if (!stamped || CONTENT.test(stamped[1] ?? "")) return NO_HEADER;
   const lastWord = fields.findLastIndex(isWordy);
   const stamp = Math.max(0, fields.findIndex(isWordy));
-  const landmark = findSureField(fields, stamp);
+  const sureField = findSureField(fields, stamp);
   let length = stamp;
-  let depth = 0;
+  let openBrackets = 0;
   let level = "";
   let logger = "";
   for (; length < lastWord; length++) {
     const field = fields[length] ?? "";
-    const isBracketed = depth > 0 || field.startsWith("[");
-    if (isBracketed) depth += field.split("[").length - field.split("]").length;
-    const isHost = field === host || length < landmark;
+    const isBracketed = openBrackets > 0 || field.startsWith("[");
+    if (isBracketed) openBrackets += field.split("[").length - field.split("]").length;
+    const isHost = field === host || length < sureField;
     const trouble = rateLevel(field);
     if (!level && trouble) level = field;
     else if (isBracketed || isHost || trouble === Trouble.none) continue;
     else if (field.endsWith(": ") || (!logger && DOTTED_NAME.test(field))) logger = shortenLogger(field);
-    else if (isWordy(field) && (!field.includes(SLOT) || /=|\/[^\x81]/.test(field) || level || logger)) break;
-    if (depth <= 0 && length >= landmark && field.endsWith(": ")) return makeHeader(stamp, length + 1, level, logger);
+    else if (isWordy(field) && (level || logger || !isId(field))) break;
+    const endsHeader = openBrackets <= 0 && length >= sureField && field.endsWith(": ");
+    if (endsHeader) return makeHeader(stamp, length + 1, level, logger);
   }
-  return depth > 0 ? makeHeader(stamp, stamp, "", "") : makeHeader(stamp, length, level, logger);
+  // A bracket that never closes was a part of the message.
+  return openBrackets > 0 ? makeHeader(stamp, stamp, "", "") : makeHeader(stamp, length, level, logger);
+}
+
+/** `worker-7` is an id, but `retries=7` and `/v1/carts` are a part of the message. */
+function isId(field: string): boolean {
+  return field.includes(SLOT) && !/=|\/[^\x81]/.test(field);
 }
 
 /** JSON and logfmt name their message. What comes before it is a header, if it is only the usual keys. */
@@ -98,14 +117,18 @@ function findKeyedHeader(fields: readonly string[]): LogHeader {
   return { stamp: 0, length, label: trouble === Trouble.none ? "" : field, trouble };
 }
 
-/** `undefined` for a word that is no level. */
+/** How bad a level such as `WARN` is, or `undefined` for a word that is no level. */
 function rateLevel(word: string): Trouble | undefined {
   const match = LEVEL.exec(word);
   if (!match) return undefined;
-  return match[1] ? Trouble.warning : match[2] ? Trouble.failure : Trouble.none;
+  if (match[1]) return Trouble.warning;
+  return match[2] ? Trouble.failure : Trouble.none;
 }
 
-/** Before a landmark come only names and ids: two words in lower case are already the message. */
+/**
+ * Finds the index of a field that surely belongs to the header, or -1. Only names and ids may come before it: in
+ * `12:00:01 task ended with ERROR`, the message has already begun.
+ */
 function findSureField(fields: readonly string[], stamp: number): number {
   const start = fields.slice(0, SURE_FIELD_REACH);
   const index = start.findIndex((field) => SURE_FIELD.test(field));

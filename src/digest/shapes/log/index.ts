@@ -1,3 +1,9 @@
+// Logs, and any lines that no other shape knows. It keeps each kind of error and whatever is rare, and counts the rest.
+//
+// The survey has grouped the lines into forms, which differ only in numbers and ids. Here forms are joined into
+// templates (templates.ts), lines with an odd value are picked out (odd-values.ts), and the templates are ranked
+// (ranking.ts) and worded (template-facts.ts).
+
 import { groupBy } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
 import { Trouble } from "../../recognise/severity";
@@ -7,12 +13,12 @@ import { findOddValues, splitRareWords } from "./odd-values";
 import { rankTemplates } from "./ranking";
 import { binaryFact, findBinaryForms, type SurveyedStream, singledLineFact, templateFact } from "./template-facts";
 import { findTemplates, type Template } from "./templates";
-import { claimVerdicts } from "./verdicts";
 
 /** No budget has room for more. */
 const MAX_TEMPLATES = 200;
 const NOTABLE_ODD_LINES = 4;
 const MAX_ODD_LINES = 10;
+/** A routine ended at an error if its last line is at most this far before it. */
 const STEP_LINES = 20;
 const MAX_LAST_STEPS = 5;
 
@@ -20,34 +26,22 @@ const MAX_LAST_STEPS = 5;
 interface SingledLine {
   readonly fact: Fact;
   readonly template: Template;
-  /** Of the odd value in it. */
+  /** Where in the stream its odd value is, if that is why it is shown. */
   readonly position?: number;
 }
-
-/** Lines that say that tests failed or that none ran, in output that would otherwise look like a success. */
-export const verdictShape: Shape = {
-  name: "log",
-  reads: "anything",
-  skipsPrintedFiles: true,
-  claim(stream, { failed }, { earlier }) {
-    const run = earlier.find(({ isTestRun }) => isTestRun);
-    if (failed || run?.facts.some(({ failures }) => failures)) return undefined;
-    const claim = claimVerdicts(stream, run !== undefined);
-    return claim && { ...claim, leadsView: true };
-  },
-};
 
 export const logShape: Shape = {
   name: "log",
   reads: "anything",
   acceptsTimedLines: true,
   claim(stream, hints, { earlier }) {
-    const isRest = earlier.some(({ shape }) => shape !== verdictShape);
+    // A verdict at the top of the view explains none of the other lines.
+    const isRest = earlier.some(({ leadsView }) => !leadsView);
     return claimAsLog(stream, hints, isRest);
   },
 };
 
-/** The default: takes whatever lines are left, and keeps each kind of error and whatever is rare. */
+/** Takes whatever lines are left. `isRest` says that other shapes have explained a part of the stream. */
 export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): Claim {
   const survey = whole.surveyRest();
   const stream = { survey, reader: whole.reader };
@@ -57,16 +51,14 @@ export function claimAsLog(whole: Stream, { failed }: Hints, isRest: boolean): C
     .flatMap(splitRareWords)
     .sort((a, b) => a.firstLine - b.firstLine);
   const candidates = [...findOddLines(stream, templates), ...(failed ? findLastSteps(stream, templates) : [])];
+  // One line may be picked for several reasons, and is shown once.
   const singled = [...groupBy(candidates, ({ fact }) => fact.lines[0]).values()];
   const groups = rankTemplates(templates, survey.lineCount, { failed, isRest })
     .slice(0, MAX_TEMPLATES)
-    .map((standing) => {
-      const own = singled.filter(([{ template }]) => template === standing.template);
-      return templateFact(
-        stream,
-        standing,
-        own.map((line) => line.flatMap(({ position }) => position ?? [])),
-      );
+    .map((ranked) => {
+      const own = singled.filter(([{ template }]) => template === ranked.template);
+      const oddPositions = own.map((picks) => picks.flatMap(({ position }) => position ?? []));
+      return templateFact(stream, ranked, oddPositions);
     });
   const facts = [...groups, ...singled.map(([{ fact }]) => fact), ...binaryFact([...binary])];
   return {
@@ -82,13 +74,16 @@ function findOddLines(stream: SurveyedStream, templates: readonly Template[]): S
   });
 }
 
-/** Where a failed command stopped: its last line, and the last of each routine that ended at an error. */
+/**
+ * Finds where a failed command stopped: its last line, and the last line of each routine that ended at an error.
+ * Without this, `copying file 812` just before `error: disk full` would vanish into `812x copying file 1..812`.
+ */
 function findLastSteps(stream: SurveyedStream, templates: readonly Template[]): SingledLine[] {
   const { survey } = stream;
   const errors = templates.filter(({ trouble }) => trouble === Trouble.failure).map(({ firstLine }) => firstLine);
-  const endsAtError = ({ lastLine, members }: Template) =>
-    (members.length > 1 || members[0].form.pattern().includes(SLOT)) &&
-    errors.some((line) => lastLine < line && lastLine >= line - STEP_LINES);
+  const varies = ({ members }: Template) => members.length > 1 || members[0].form.pattern().includes(SLOT);
+  const endsAtError = (template: Template) =>
+    varies(template) && errors.some((line) => template.lastLine < line && template.lastLine >= line - STEP_LINES);
   return templates
     .filter((template) => template.count > 2 && (template.lastLine === survey.lineCount || endsAtError(template)))
     .sort((a, b) => b.lastLine - a.lastLine)

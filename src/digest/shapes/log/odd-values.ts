@@ -1,3 +1,6 @@
+// Finds the one line among many of its kind that has a rare word, a rare value or an outlying number, such as the
+// single `451` among thousands of `200`.
+
 import { groupBy, sumBy } from "../../../text/lists";
 import { Tally } from "../../stats/tally";
 import type { Column } from "../../survey/column";
@@ -9,6 +12,7 @@ import { HEADER, isShared, type Template, type TemplateMember, toTemplate } from
 /** A value that sets one line apart from the others of its template. */
 export interface OddValue {
   readonly template: Template;
+  /** Where in the stream the value starts. */
   readonly position: number;
   readonly value: string;
   /** How many lines have the template for each one that has this value. */
@@ -17,9 +21,10 @@ export interface OddValue {
 
 /** Below this, no value is common enough to make another one rare. */
 const MIN_LINES = 20;
+/** Times and dates are rare by nature, and so never odd. */
 const TIME = /\d\d:\d\d|\d{4}-\d\d/;
 
-/** Gives the members with a rare word in a common template a template of their own. */
+/** Splits the members with a rare word off a common template: `sent by fax` off `sent by {mail|sms|push}`. */
 export function splitRareWords(template: Template): Template[] {
   const { members } = template;
   if (members.length === 1 || template.count < MIN_LINES) return [template];
@@ -58,11 +63,8 @@ function findInTemplate(survey: Survey, template: Template, least: number): OddV
       ? [members]
       : groupBy(members, ({ fields }) => fields[position]).values();
     for (const sharing of variants) {
-      if (
-        !sharing[0].fields[position]?.includes(SLOT) ||
-        sumBy(sharing, ({ form }) => form.count) < Math.max(MIN_LINES, least)
-      )
-        continue;
+      if (!sharing[0].fields[position]?.includes(SLOT)) continue;
+      if (sumBy(sharing, ({ form }) => form.count) < Math.max(MIN_LINES, least)) continue;
       for (const column of readColumns(survey, sharing, position)) {
         const tally = column.tally();
         for (const { witness, count } of findInColumn(column, tally, position === HEADER)) {
@@ -77,7 +79,7 @@ function findInTemplate(survey: Survey, template: Template, least: number): OddV
   return found;
 }
 
-/** The numbers of a header are ids, which have no usual size. */
+/** A column's rare values, or else its outlying numbers. Those of a header are ids, which have no usual size. */
 function findInColumn(
   column: Column,
   tally: Tally<number, number>,

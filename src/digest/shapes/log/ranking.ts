@@ -1,3 +1,5 @@
+// Decides how much a reader needs each template of a log: errors first, then what is rare, then an overview.
+
 import { groupBy } from "../../../text/lists";
 import { Rank } from "../../fact";
 import { Trouble } from "../../recognise/severity";
@@ -14,20 +16,24 @@ interface Circumstances {
   readonly isRest: boolean;
 }
 
+/** This many of the commonest templates say what the log is about. */
 const OVERVIEW = 3;
 /** More rare kinds of line than this, and being rare no longer sets a line apart. */
 const FEW_RARE = 30;
 /** More kinds than this cannot all be shown, so only the commonest are worth their tokens. */
 const FEW_KINDS = 80;
 const COMMONEST = 10;
+/** A rare line this soon after an error may explain it. */
 const CONTEXT_LINES = 3;
+/** A rare line this near the end is notable, however many others are rare. */
 const LAST_LINES = 6;
 /** The outcome of a command is in its ending. */
 const ENDING_LINES = 25;
+/** A line at the level `DEBUG` or `TRACE`. */
 const CHATTER = /^.{0,60}\b(?:DEBUG|TRACE)\b/;
 const WORD = /[A-Za-z]{3,}/g;
 
-/** Orders templates by how much a reader needs them. */
+/** Gives each template its rank, and orders them by how much a reader needs them. */
 export function rankTemplates(
   templates: readonly Template[],
   lineCount: number,
@@ -41,11 +47,12 @@ export function rankTemplates(
   const rareByLevel = groupBy(quiet.filter(isRare), isChatter);
   const standOut = new Set([...rareByLevel.values()].filter(({ length }) => length <= FEW_RARE).flat());
   const isWorthALine = findWorthALine(byCount);
-  const failures = new Set(templates.filter((t) => t.trouble === Trouble.failure).map((t) => t.firstLine));
+  const errors = templates.filter(({ trouble }) => trouble === Trouble.failure);
+  const errorLines = new Set(errors.map(({ firstLine }) => firstLine));
   const followsFailure = ({ firstLine }: Template) =>
-    Array.from({ length: CONTEXT_LINES }, (_, back) => firstLine - back - 1).some((line) => failures.has(line));
+    Array.from({ length: CONTEXT_LINES }, (_, back) => firstLine - back - 1).some((line) => errorLines.has(line));
 
-  const rankOf = (template: Template): Rank => {
+  const findRank = (template: Template): Rank => {
     if (template.trouble === Trouble.failure) return Rank.failure;
     const isInEnding = template.firstLine > lineCount - ENDING_LINES;
     if (isRest && template.trouble === Trouble.none && !standOut.has(template))
@@ -58,11 +65,14 @@ export function rankTemplates(
   };
   // A command that failed says why near its end.
   const ordered = failed ? templates.toSorted((a, b) => b.lastLine - a.lastLine) : byCount;
-  const standings = ordered.map((template) => ({ template, rank: rankOf(template) })).sort((a, b) => a.rank - b.rank);
-  return putRepeatsLast(standings);
+  const ranked = ordered.map((template) => ({ template, rank: findRank(template) })).sort((a, b) => a.rank - b.rank);
+  return putRepeatsLast(ranked);
 }
 
-/** Every quiet template if they are few; else one of each kind if those are few; and always the commonest. */
+/**
+ * Finds which ordinary templates deserve a line: all of them, if they are few. Otherwise the commonest do, and so do
+ * those that bring a new word, if those are few.
+ */
 function findWorthALine(byCount: readonly Template[]): (template: Template) => boolean {
   const quiet = byCount.filter(({ trouble }) => trouble === Trouble.none);
   if (quiet.length <= FEW_KINDS) return () => true;
@@ -84,23 +94,21 @@ function findNovel(templates: readonly Template[], most: number): Template[] {
   return novel;
 }
 
-/** A template that adds hardly a word to those before it waits for the ones that do. */
-function putRepeatsLast(standings: readonly RankedTemplate[]): RankedTemplate[] {
+/**
+ * Within a rank, puts the templates that bring new words before those that only repeat earlier ones. An error with no
+ * new word, such as `failed to connect` after `failed to connect to db`, also loses its rank as a failure.
+ */
+function putRepeatsLast(ranked: readonly RankedTemplate[]): RankedTemplate[] {
   const seen = new Set<string>();
-  const scored = standings.map((standing) => {
-    const novelty = standing.rank === Rank.extra ? 0 : Math.min(2, addWords(standing.template, seen));
-    return { ...standing, novelty };
-  });
-  return scored
-    .map(({ template, rank, novelty }) => ({
-      template,
-      novelty,
-      rank: novelty === 0 && rank === Rank.failure ? Rank.notable : rank,
-    }))
+  return ranked
+    .map(({ template, rank }) => {
+      const novelty = rank === Rank.extra ? 0 : Math.min(2, addWords(template, seen));
+      return { template, novelty, rank: novelty === 0 && rank === Rank.failure ? Rank.notable : rank };
+    })
     .sort((a, b) => a.rank - b.rank || b.novelty - a.novelty);
 }
 
-/** Returns how many of the template's words were new. */
+/** Adds the words of a template's message to `seen`, and returns how many were new. */
 function addWords({ members }: Template, seen: Set<string>): number {
   const known = seen.size;
   for (const word of members[0].fields.slice(MESSAGE).join("").slice(0, 300).match(WORD) ?? []) seen.add(word);

@@ -1,7 +1,9 @@
+// Words the facts of a log: a template with its count, a line that is shown by itself, and bytes that are not text.
+
 import { clip, clipAround, clipMiddle } from "../../../text/clip";
 import type { LineSpan } from "../../../text/lines";
 import { sumBy } from "../../../text/lists";
-import { type Fact, Rank, type Wording } from "../../fact";
+import { type Fact, groupFact, Rank, type Wording } from "../../fact";
 import { findTrouble, Trouble } from "../../recognise/severity";
 import type { Stream } from "../../shape";
 import type { Form } from "../../survey/form";
@@ -12,6 +14,7 @@ import { MESSAGE } from "./templates";
 
 export type SurveyedStream = Pick<Stream, "survey" | "reader">;
 
+/** How wide a wording may be, and how much it says about what varies. */
 const BRIEF = { width: 130, alternatives: 4, longestValue: 14 };
 const FULL = { width: 320, alternatives: 8, longestValue: 48 };
 const EVERY_FAILURE = { width: 900, alternatives: 24, longestValue: 48 };
@@ -19,22 +22,27 @@ const LINE_WIDTH = 600;
 /** A line this long does not count as shown. */
 const MOSTLY_CUT = 4 * LINE_WIDTH;
 
-/** `singled` has the positions of the odd values in each line that is shown by itself, and so is not counted here. */
+/**
+ * A template of several lines is its count and its message: `312x GET /carts/* 200`. One of a single line is that
+ * line: first without its header, then with its level and logger, and at last whole.
+ *
+ * `singled` has an entry for each of its lines that is shown by itself, and so is not counted here: the positions of
+ * the odd values in that line.
+ */
 export function templateFact(
   stream: SurveyedStream,
-  standing: RankedTemplate,
+  { template, rank }: RankedTemplate,
   singled: readonly (readonly number[])[],
 ): Fact {
   const apart = new Set(singled.flat());
-  const { template, rank } = standing;
   const { members, count, trouble } = template;
   const [{ form, fields }] = members;
   const label = members.every((member) => member.label === members[0].label) ? members[0].label : "";
   const lines = [template.firstLine, template.lastLine] as const;
-  const fuller =
-    rank === Rank.extra ? rank : trouble === Trouble.none || rank > Rank.detail ? Rank.routine : Rank.detail;
+  const fuller = rankFullerWording(rank, trouble);
   const message = (detail: typeof BRIEF) => {
     const text = describeMessage(members, { ...detail, survey: stream.survey, apart });
+    // A message with no word left, such as `* *`, says less than an example does.
     return text.includes("*") && !isWordy(text) ? `like: ${form.text.trim()}` : text;
   };
   if (count > 1) {
@@ -47,6 +55,7 @@ export function templateFact(
   }
   const whole = () => stream.reader.text(form.first).trimEnd();
   const shows = form.first.end - form.first.start > MOSTLY_CUT ? 0 : 1;
+  // The message is rebuilt from its pattern, which lacks the masked parts and the names of months.
   const canLoseHeader =
     fields.slice(0, MESSAGE).join("") !== "" && !form.isMasked && !fields.slice(MESSAGE).join("").includes(DATE_NAME);
   const text = (start: string, longestValue: number) =>
@@ -59,7 +68,13 @@ export function templateFact(
   return { lines, label: "line", wordings };
 }
 
-/** A whole line, or the part of it around `value`. */
+/** The fuller wording of an error or a warning is a detail, which goes before the ordinary lines. */
+function rankFullerWording(rank: Rank, trouble: Trouble): Rank {
+  if (rank === Rank.extra) return rank;
+  return trouble === Trouble.none || rank > Rank.detail ? Rank.routine : Rank.detail;
+}
+
+/** Shows a whole line, or of a long one the part around `value`. */
 export function singledLineFact({ reader }: SurveyedStream, place: LineSpan, rank: Rank, value = ""): Fact {
   const text = reader.text(place).trimEnd();
   const wordings = [
@@ -78,7 +93,7 @@ function clipKeepingTrouble(text: string, width: number): string {
   return start + clipAround(text.slice(start.length - 1), index - start.length, width * 0.6).replace(/^…/, " ");
 }
 
-/** Most wordings are never read, and each costs reads of the stream. */
+/** A wording whose text is made when it is asked for. Most never are, and each costs reads of the stream. */
 function lazyWording(rank: Rank, shows: number, word: () => string): Wording {
   return {
     rank,
@@ -89,8 +104,10 @@ function lazyWording(rank: Rank, shows: number, word: () => string): Wording {
   };
 }
 
+/** What a byte that is not text has become: the replacement character, or a spelled-out control such as `\x01`. */
 const UNREADABLE = /\ufffd|\\x[01]/g;
 
+/** Finds the forms that are bytes of binary data, and not lines of text. */
 export function findBinaryForms(forms: readonly Form[]): Set<Form> {
   const unreadable = ({ text }: Form) => text.match(UNREADABLE)?.length ?? 0;
   const clearly = forms.filter((form) => unreadable(form) > Math.max(4, form.text.length / 8));
@@ -99,13 +116,12 @@ export function findBinaryForms(forms: readonly Form[]): Set<Form> {
   return new Set(isMostly ? forms.filter((form) => unreadable(form) > 0 || form.text.length < 8) : clearly);
 }
 
+/** One fact for all binary data, or none where there is none. */
 export function binaryFact(forms: readonly Form[]): Fact[] {
   const [first] = forms;
   if (!first) return [];
   const count = sumBy(forms, (form) => form.count);
   const lastLine = forms.reduce((last, form) => Math.max(last, form.lastLine), 0);
   const text = `(not text) ${clip(first.text, 40)}`;
-  return [
-    { lines: [first.first.line, lastLine], label: { count }, wordings: [{ text, rank: Rank.summary, shows: 0 }] },
-  ];
+  return [groupFact([first.first.line, lastLine], count, text, Rank.summary)];
 }

@@ -1,3 +1,6 @@
+// Joins forms into templates. The survey keeps `user ann logged in` and `user bob logged in` apart, since they differ
+// in a word; with enough such names they become one template, `user {ann|bob|…} logged in`.
+
 import { groupBy, type NonEmpty } from "../../../text/lists";
 import { rateTrouble, Trouble } from "../../recognise/severity";
 import type { Form } from "../../survey/form";
@@ -7,11 +10,13 @@ import { findHeader, isWordy, splitFields } from "./fields";
 export const HEADER = 1;
 export const MESSAGE = 2;
 
+/** A form, cut into fields. */
 export interface TemplateMember {
   readonly form: Form;
   readonly fields: readonly string[];
   /** For each field, how many slots come before it. Filled in when first needed. */
   firstSlots: readonly number[] | undefined;
+  /** What is kept of the header: `WARN Cart: `. */
   readonly label: string;
   readonly trouble: Trouble;
 }
@@ -28,15 +33,20 @@ export interface Template {
 
 /** Fewer alternatives than this are more likely different events, such as `opened` and `closed`. */
 const MIN_ALTERNATIVES = 4;
+/** With this many, fewer constant words are needed to show that the lines are of one kind. */
 const MANY_ALTERNATIVES = 12;
 const MAX_VARYING_FIELDS = 4;
+/** A first word is the name of the host if at least this many forms, and this share of them, have it. */
 const MIN_FORMS_FOR_HOST = 5;
+const HOST_SHARE = 0.8;
 
+/** Only forms with as many fields, and that sound as bad, can share a template. */
 export function findTemplates(forms: readonly Form[]): Template[] {
   const alike = groupBy(readMembers(forms), ({ fields, trouble }) => `${fields.length} ${trouble}`);
   return [...alike.values()].flatMap(partition).map(toTemplate);
 }
 
+/** Sums up some members, and sorts them in place. */
 export function toTemplate(members: NonEmpty<TemplateMember>): Template {
   let count = 0;
   let firstLine = members[0].form.first.line;
@@ -57,9 +67,10 @@ export function isShared(members: NonEmpty<TemplateMember>, position: number): b
   return true;
 }
 
+/** Cuts each form into its stamp, the rest of its header, and the words of its message. */
 function readMembers(forms: readonly Form[]): TemplateMember[] {
   const cut = forms.map(splitFields);
-  const enough = Math.max(MIN_FORMS_FOR_HOST, forms.length * 0.8);
+  const enough = Math.max(MIN_FORMS_FOR_HOST, forms.length * HOST_SHARE);
   const firstWords = groupBy(cut, (fields) => fields.find(isWordy));
   const host = [...firstWords.keys()].find((word) => (firstWords.get(word)?.length ?? 0) >= enough);
   return forms.map((form, index) => {
@@ -74,6 +85,7 @@ function readMembers(forms: readonly Form[]): TemplateMember[] {
 /** Splits members of equal length on the field that varies least, until what still varies looks like a parameter. */
 function partition(members: NonEmpty<TemplateMember>): NonEmpty<TemplateMember>[] {
   if (members.length === 1) return [members];
+  // The members by their value in the field that has the fewest values.
   let fewest: Map<string | undefined, NonEmpty<TemplateMember>> | undefined;
   let constants = 0;
   let varying = 0;
@@ -83,6 +95,7 @@ function partition(members: NonEmpty<TemplateMember>): NonEmpty<TemplateMember>[
       continue;
     }
     varying++;
+    // That field will split them whatever the others hold.
     if (fewest && fewest.size < MIN_ALTERNATIVES) break;
     const parts = groupBy(members, ({ fields }) => fields[position]);
     if (!fewest || parts.size < fewest.size) fewest = parts;
