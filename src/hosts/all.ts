@@ -1,3 +1,5 @@
+// The one list of hosts. To add one, make its folder (see host.ts) and name it here. The build reads this file too.
+
 import { antigravity } from "./antigravity/index";
 import { claude } from "./claude";
 import { codex } from "./codex";

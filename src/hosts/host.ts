@@ -1,7 +1,7 @@
 // What a host is: the interface that each coding agent's folder implements.
 //
-// A host is the folder `src/hosts/NAME/`, and its entry in `all.ts`. Only the first of these files is needed. The build
-// finds the others by their names, and each of the next three has a default export.
+// A host is the folder `src/hosts/NAME/` and its entry in `all.ts`. It needs only `index.ts`. The build finds the other
+// files by their names, and takes the default export of `traits.ts`, `transcript.ts` and `wrapper.ts`.
 //
 //   index.ts         the `Host`: what setup writes, the answers to its hooks, its permission rules
 //   traits.ts        its `HostTraits`: how a command knows that this host runs it, and the host's output limits
@@ -15,10 +15,11 @@ import type { Json } from "../text/values";
 import type { FoldQuestion, FoldReply } from "./plugin/questions";
 import type { Activity } from "./transcript";
 
-/** Everything that pith knows about one coding agent. */
+/** How pith plugs into one coding agent. */
 export interface Host {
-  /** The word after `pith setup`. */
+  /** The word after `pith setup`, and the name of the host's folder. */
   readonly name: string;
+  /** Its name in messages, such as "Claude Code". */
   readonly title: string;
   /** The version that the integration tests drive. Without it, the host is known from its docs alone. */
   readonly testedWith?: string;
@@ -28,8 +29,9 @@ export interface Host {
   folder(env: Env): string;
   /** What setup writes. It may read the files as they are, with or without these changes in them. */
   changes(place: SetupTarget): SetupChange[];
-  /** The files that it has itself saved for pith, given its `folder`. They go with the last setup that uses them. */
+  /** The files that the host itself has saved for pith in its `folder`. Undoing the last setup there removes them. */
   leftovers?(folder: string): string[];
+  /** Answers `pith hook NAME`, if setup has the host call that. */
   readonly hook?: Hook;
   /** The script in which it would hand a command to `pith-shell`, for `pith doctor`. */
   shellScript?(command: string): string;
@@ -37,17 +39,26 @@ export interface Host {
   shellVariables?(place: SetupTarget): Env;
   /** Why the host will ignore what setup wrote, as far as its files tell. */
   faults?(place: SetupTarget): HostFault[];
-  /** Setup makes it fold old turns. */
+  /** True if setup installs a plugin that folds old turns. */
   readonly folds?: boolean;
-  /** Why it will not fold all the same, as far as its files tell. */
+  /** Why that plugin will not fold, as far as the host's files tell. */
   foldObstacle?(place: SetupTarget): HostFault | undefined;
   /** When the user last ran it, in milliseconds. A hook that has not fired since is being ignored. */
   lastUsed?(env: Env): number | undefined;
-  /** The user's deny and ask rules, for calls that the host cannot see into. */
+  /**
+   * Reads the user's deny and ask rules, which pith applies to what it runs and opens, since the host cannot see that.
+   * It throws a `PithError` for settings with which the host would not start.
+   */
   rules?(call: Caller): Rules;
-  /** How to start it so that its requests go by the proxy to wherever they would have gone. It changes no setting. */
+  /**
+   * How to start the host so that its requests go through the proxy to wherever they would have gone. It changes no
+   * setting, and throws a refusal if the host would bypass the proxy.
+   */
   behindProxy?(start: HostStart, proxy: ProxyAddresses): Redirection;
-  /** All its models bind their reasoning, so behind the proxy it folds only where `fold` is named. */
+  /**
+   * True if all its models tie their signed reasoning to the history before it, which a fold changes. Behind the proxy,
+   * such a host folds only if the user names the `fold` policy.
+   */
   readonly bindsReasoning?: boolean;
 }
 
@@ -97,36 +108,44 @@ export interface HostStart extends Where {
   readonly scratch: string;
 }
 
+/** The addresses at which the running proxy can be reached. */
 export interface ProxyAddresses {
-  /** Leads to the provider that each request is for. */
+  /** The proxy itself, which then picks the provider from each request. */
   readonly address: string;
-  /** An address that leads to `base`. */
+  /** An address at the proxy that forwards to `base`, such as `https://api.anthropic.com`. */
   through(base: string): string;
 }
 
-/** Variables to add, and all the arguments if they change. */
+/** What sends a host through the proxy: variables to add, and all its arguments if they change. */
 export interface Redirection {
   readonly env?: Env;
   readonly args?: readonly string[];
 }
 
+/** Where setup is installing pith: the scope, and the paths that a host's settings are to name. */
 export interface SetupTarget extends Where {
   /** The project's root, if setup is for that project alone. */
   readonly project?: string;
   /** A script that runs pith. It outlives the package and Node: without them, `hook` prints nothing and succeeds. */
   readonly launcher: string;
-  /** A copy of `bin/pith-shell` that outlives them too. */
+  /** A copy of `bin/pith-shell`, which also outlives the package. */
   readonly shell: string;
+  /** The store's folder, to which a host's sandbox must allow writing. */
   readonly store: string;
 }
 
-/** `file` is JSON, with or without comments, unless its name ends in `.toml`. `why` is one line of the plan. */
+/**
+ * One change that setup makes: it sets the value `at` a path of keys, appends to the list there, or writes a whole
+ * file. `file` is JSON, with or without comments, unless its name ends in `.toml`. `why` is its line in the plan that
+ * the user is shown. A value that `isNeededByOthers` survives undo while the file holds anything else.
+ */
 export type SetupChange = { readonly file: string; readonly why: string } & (
   | { readonly at: readonly string[]; readonly set: Json; readonly isNeededByOthers?: boolean }
   | { readonly at: readonly string[]; readonly append: Json }
   | { readonly wholeFile: string }
 );
 
+/** Something in the user's settings that keeps pith from working, for setup and `pith doctor` to print. */
 export interface HostFault {
   readonly problem: string;
   readonly fix: string;
@@ -140,6 +159,7 @@ export interface Hook {
   sample?(output: string, scratch: string): Json;
 }
 
+/** What pith lends to a hook, so that a host's code only translates events and replies. */
 export interface HookServices {
   /** The environment that the host gave to the hook. */
   readonly env: Env;
@@ -153,6 +173,7 @@ export interface HookServices {
   fold(question: FoldQuestion): FoldReply;
 }
 
+/** What a tool returned, in the same form for every host. */
 export interface ToolOutput {
   /** The host's name for the tool. */
   readonly tool: string;
@@ -167,7 +188,7 @@ export interface ToolOutput {
 
 export type Access = "read" | "write";
 
-/** Each returns the rule that forbids the thing, in the host's own spelling. */
+/** A host's permission rules. Each method returns the rule that forbids the thing, in the host's own spelling. */
 export interface Rules {
   /** `words` is one simple command, as the shell would split it. */
   command?(words: readonly string[]): string | undefined;

@@ -1,3 +1,6 @@
+// What hosts share at the start of a session: what the model is told, how `pith` gets on the PATH, and how to tell when
+// the latest session began.
+
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { namesIn } from "../system/private-files";
@@ -7,7 +10,10 @@ import { shellQuote } from "../text/words";
 import type { HookServices, SetupTarget } from "./host";
 import { stringAt } from "./transcript";
 
-/** The reply to `SessionStart` in Claude Code and Codex, which send it again after each compaction. */
+/**
+ * Answers the `SessionStart` event of Claude Code or Codex with the active profiles. Both send that event again after
+ * each compaction, and then the reply holds a checkpoint too.
+ */
 export function sessionStartReply(event: unknown, pith: HookServices): Json | undefined {
   const transcript = stringAt(event, "source") === "compact" && stringAt(event, "transcript_path");
   const texts = [pith.standingText(), transcript && pith.checkpoint(transcript)];
@@ -15,23 +21,23 @@ export function sessionStartReply(event: unknown, pith: HookServices): Json | un
   return additionalContext ? { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext } } : undefined;
 }
 
-/** For a host that lets nothing replace the output of a command. */
+/** Tells the model to use `pith run` itself, in a host that lets nothing replace the output of a command. */
 export const RUN_NOTE =
   "Put `pith run --` before a command that may print a lot, such as a build, tests or logs. It keeps the exit status, " +
   "stores all the output and prints a digest with a handle. `pith get HANDLE` reads more: add lines such as 10-40, " +
   "or --grep PATTERN.";
 
-/** The shell line that lets `pith` be found. */
+/** The shell line that adds the launcher's folder to the PATH. */
 export const pathLine = ({ launcher }: SetupTarget) => `export PATH="$PATH":${shellQuote(dirname(launcher))}`;
 
 /**
- * When the newest of some files was made, with one pattern for each name on the way to them.
- * Not when it was changed: a transcript goes on changing long after its session's hook has fired.
+ * When the newest of some files below `path` was created, in milliseconds. There is one pattern for each level, as in
+ * `[/^\d+$/, /^rollout-/]` for `2026/rollout-1.jsonl`. The time of the last change would not do, since a transcript
+ * goes on changing long after its session's hook has fired.
  */
 export function newestCreationTime(path: string, [pattern, ...deeper]: readonly RegExp[]): number | undefined {
   if (!pattern) return attempt(() => statSync(path).birthtimeMs);
   const names = (attempt(() => namesIn(path)) ?? []).filter((name) => pattern.test(name));
-  return (
-    names.reduce((latest, name) => Math.max(latest, newestCreationTime(join(path, name), deeper) ?? 0), 0) || undefined
-  );
+  const times = names.map((name) => newestCreationTime(join(path, name), deeper) ?? 0);
+  return times.reduce((latest, time) => Math.max(latest, time), 0) || undefined;
 }

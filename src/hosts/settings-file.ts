@@ -20,7 +20,9 @@ export function readSettings(file: string): unknown {
   return bytes && parseSettings(file, userFileText(bytes));
 }
 
-/** For a file that the host skips if it is broken. It then counts as absent, and the cause is noted for `pith doctor`. */
+/**
+ * For a file that the host skips if it is broken. It then counts as absent, and the cause is noted for `pith doctor`.
+ */
 export function readSettingsOrSkip(file: string): unknown {
   return skipIfBroken(() => readSettings(file));
 }

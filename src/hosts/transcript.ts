@@ -1,4 +1,5 @@
-// Hosts change their formats without notice, so a field of another type counts as absent.
+// The neutral form into which each host's `transcript.ts` reads its saved conversations, and the helpers for that.
+// Hosts change their formats without notice, so each helper takes a field of an unexpected type as absent.
 
 import type { Usage } from "../store/ledger";
 import type { Env } from "../system/env";
@@ -20,7 +21,7 @@ export interface FinishedCommand {
 
 /** How one host records its conversations, as a file of JSON lines. */
 export interface TranscriptFormat {
-  /** Its transcripts are at any depth below these. */
+  /** The folders that hold its transcripts, at any depth. */
   folders(env: Env): string[];
   /** Whether this line could come from no other host. */
   recognises(line: unknown): boolean;
@@ -38,13 +39,13 @@ export interface TranscriptEntry {
   readonly parent?: string | null;
   readonly parts?: readonly TranscriptPart[];
   readonly reply?: TranscriptReply;
-  /** Where the host records commands apart from the calls that ran them. */
+  /** A command that finished, where the host records commands apart from the calls that ran them. */
   readonly ran?: FinishedCommand;
-  /** The history gives way to `parts`, and to what there was from the entry `keptFrom` on. */
+  /** Present if the host compacted here: the history becomes `parts`, plus the entries from `keptFrom` on. */
   readonly compaction?: { readonly keptFrom?: string };
 }
 
-/** A reply may span several entries. The last usage counts. */
+/** One reply of the model. It may span several entries, and then the last one's usage counts. */
 export interface TranscriptReply {
   /** The same in every transcript that holds a copy. */
   readonly id: string;
@@ -54,6 +55,7 @@ export interface TranscriptReply {
   readonly usage?: Usage;
 }
 
+/** A piece of the conversation. `host` is text that the host added, which the user did not type. */
 export type TranscriptPart =
   | { readonly kind: "user" | "host" | "model"; readonly text: string }
   | { readonly kind: "call"; readonly id?: string; readonly tool: string; readonly input: Json }
@@ -64,6 +66,7 @@ export function stringAt(value: unknown, ...path: string[]): string | undefined 
   return typeof found === "string" ? found : undefined;
 }
 
+/** A whole number that is not negative, or else 0. */
 export function countAt(value: unknown, ...path: string[]): number {
   const found = valueAt(value, path);
   return typeof found === "number" && Number.isSafeInteger(found) ? Math.max(0, found) : 0;
@@ -71,21 +74,24 @@ export function countAt(value: unknown, ...path: string[]): number {
 
 export const isSet = (value: unknown, key: string): boolean => valueAt(value, [key]) === true;
 
-/** Content is a list of blocks, or a string that stands for one of text. */
+/** The content at a path as a list of blocks. A plain string counts as one block of text. */
 export function blocksAt(value: unknown, ...path: string[]): unknown[] {
   const found = valueAt(value, path);
   return Array.isArray(found) ? found : typeof found === "string" ? [{ type: "text", text: found }] : [];
 }
 
+/** The text and the reasoning of all the blocks at a path. */
 export function textAt(value: unknown, ...path: string[]): string {
   return blocksAt(value, ...path)
     .flatMap((block) => stringAt(block, "text") ?? stringAt(block, "thinking") ?? [])
     .join("\n");
 }
 
+/** A line's time in milliseconds. */
 export const readTime = (line: unknown) => Date.parse(stringAt(line, "timestamp") ?? "") || undefined;
 export const readModel = (message: unknown) => stringAt(message, "model") ?? "unknown";
 
+/** The part for a block that calls a tool. A provider's built-in tool has no name, so its type stands in. */
 export function callPart(block: unknown, id: string | undefined, input: unknown): TranscriptPart {
   return {
     kind: "call",

@@ -49,7 +49,7 @@ export function rewind({ prompt: number, session, files, ...paging }: RewindInpu
   checkPath(transcript, "read", context);
   const rows = [...jsonLines(transcript, context.cwd)];
   const prompts = saved.promptsIn(rows);
-  const id = saved.sessionOf(transcript);
+  const id = saved.transcriptSessionId(transcript);
   if (number === undefined) {
     if (files) throw new PithError("usage", "--files needs the number of a prompt; pith rewind lists them");
     return listPrompts(prompts, id, paging, context);

@@ -1,9 +1,11 @@
+// Antigravity as a host: what setup writes. Its hooks are never given a tool's output, so a rule tells the model to use
+// `pith run`.
+
 import { join } from "node:path";
 import { homeFolder } from "../../system/env";
 import type { Host } from "../host";
 import { RUN_NOTE } from "../session-start";
 
-/** Its hooks are never given a tool's output, so it gets a rule instead. */
 export const antigravity: Host = {
   name: "antigravity",
   title: "Antigravity",

@@ -1,5 +1,6 @@
-// Claude Code's saved conversations: where they are, their prompts, the files as they were at each, and copies of them.
-// A transcript keeps every row from before a fold, though the host no longer offers those in its own rewind.
+// Claude Code's saved conversations, for `pith rewind`: where they are, their prompts, the files as they were at each
+// prompt, and how to save a shortened copy. A transcript keeps every row from before a fold, though the host no longer
+// offers those in its own rewind.
 
 import { randomUUID } from "node:crypto";
 import { copyFileSync, linkSync, statSync } from "node:fs";
@@ -21,16 +22,17 @@ export interface Prompt {
   readonly time?: string;
   /** How many rows lead up to it. None for a prompt that began the conversation. */
   readonly rowsBefore: number;
-  /** The row from which the host's backups count for it. */
+  /** The index of the first row whose backups of files count for this prompt. */
   readonly backupsFrom: number;
 }
 
-/** The host cuts a longer folder's name there, and adds a hash. */
+/** A project's folder is named for its path. The host cuts a name of more than this length, and adds a hash. */
 const LONGEST_NAME = 200;
+/** How the rows begin that the host writes in the user's name. */
 const NOT_A_PROMPT =
   /^(?:\[Request interrupted by user|<(?:local-command-|bash-std|task-notification|teammate-message))/;
 
-export const sessionOf = (transcript: string) => basename(transcript, ".jsonl");
+export const transcriptSessionId = (transcript: string) => basename(transcript, ".jsonl");
 
 /** The main conversations' transcripts: those begun in `folder`, or else all. */
 export function transcriptsIn(env: Env, folder?: string): string[] {
@@ -42,15 +44,18 @@ export function transcriptsIn(env: Env, folder?: string): string[] {
     .filter((file) => file.endsWith(".jsonl"));
 }
 
-/** By the start of its id. Without one, the session that is calling, or the latest in this folder or above it. */
+/**
+ * Finds a transcript by the start of its session's id. Without one, it takes the session that is calling, or else the
+ * latest in this folder or above it.
+ */
 export function findTranscript(session: string | undefined, { env, cwd }: Where): string {
   const id = session ?? env.CLAUDE_CODE_SESSION_ID;
   if (id) {
     const all = transcriptsIn(env);
-    const [found, another] = all.filter((file) => sessionOf(file).startsWith(id));
+    const [found, another] = all.filter((file) => transcriptSessionId(file).startsWith(id));
     if (found && !another) return found;
     if (found) throw new PithError("usage", `several conversations begin with ${id}; give more of the id`);
-    const near = nearestNames(id, all.map(sessionOf));
+    const near = nearestNames(id, all.map(transcriptSessionId));
     const next = near.length > 0 ? `did you mean ${near.join(" or ")}?` : "claude --resume lists them";
     throw new PithError("not-found", `no conversation ${id}; ${next}`);
   }
@@ -70,13 +75,14 @@ export const folderIn = (rows: readonly unknown[]) => rows.map((row) => stringAt
 
 /** What the user typed to begin a turn, oldest first. A fold's copies of those rows are left out. */
 export function promptsIn(rows: readonly unknown[]): Prompt[] {
-  const places = new Map(rows.map((row, at) => [stringAt(row, "uuid"), at] as const).reverse());
+  // Reversed, so that the first row with an id is the one that the map keeps.
+  const indexById = new Map(rows.map((row, at) => [stringAt(row, "uuid"), at] as const).reverse());
   const snapshots = new Map(rows.map((row, at) => [stringAt(row, "snapshot", "messageId"), at] as const).reverse());
-  places.delete(undefined);
+  indexById.delete(undefined);
   const firstReply = rows.findIndex((row) => stringAt(row, "type") === "assistant");
   return rows.flatMap((row, at) => {
-    if (!isTyped(row) || places.has(stringAt(row, "copyOf"))) return [];
-    const parent = places.get(stringAt(row, "parentUuid")) ?? -1;
+    if (!isTyped(row) || indexById.has(stringAt(row, "copyOf"))) return [];
+    const parent = indexById.get(stringAt(row, "parentUuid")) ?? -1;
     return {
       text: asTyped(textAt(row, "message", "content")),
       time: stringAt(row, "timestamp"),
@@ -92,7 +98,7 @@ function isTyped(row: unknown): boolean {
   return !hasResult && !NOT_A_PROMPT.test(textAt(row, "message", "content"));
 }
 
-/** The host saves `/review 12` and `!make` in tags. */
+/** Gives back `/review 12` or `!make` as typed. The host saves those in tags, such as `<bash-input>`. */
 function asTyped(text: string): string {
   const inTag = (name: string) => new RegExp(`<${name}>(.*?)</${name}>`, "s").exec(text)?.[1];
   if (text.startsWith("<bash-input>")) return `!${inTag("bash-input")}`;
@@ -112,7 +118,8 @@ export function backupsAt(prompt: Prompt, rows: readonly unknown[], transcript: 
     const name = valueAt(backup, ["backupFileName"]);
     if (backups.has(path)) continue;
     if (name === null) backups.set(path, null);
-    if (typeof name === "string") backups.set(path, join(backupFolder(sessionOf(transcript), env), basename(name)));
+    if (typeof name === "string")
+      backups.set(path, join(backupFolder(transcriptSessionId(transcript), env), basename(name)));
   }
   return backups;
 }
@@ -128,10 +135,11 @@ const backupFolder = (session: string, env: Env) => join(claudeFolder(env), "fil
 /** Saves the rows as a new conversation beside the transcript, with its backups, and returns the new id. */
 export function saveConversation(rows: readonly unknown[], transcript: string, env: Env): string {
   const sessionId = randomUUID();
-  const [from, to] = [backupFolder(sessionOf(transcript), env), backupFolder(sessionId, env)];
+  const [from, to] = [backupFolder(transcriptSessionId(transcript), env), backupFolder(sessionId, env)];
   for (const name of namesIn(from)) {
     makeFolder(to);
     const [backup, copy] = [join(from, name), join(to, name)];
+    // A hard link takes no room, but not every file system has them.
     if (!attempt(() => linkSync(backup, copy) ?? true)) copyFileSync(backup, copy);
   }
   const lines = rows.filter(isTable).map((row) => JSON.stringify("sessionId" in row ? { ...row, sessionId } : row));

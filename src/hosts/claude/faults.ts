@@ -1,4 +1,5 @@
-// The fold as seen from outside Claude Code: the files of the mod, and what would keep it from folding.
+// Finds what would keep pith from working in Claude Code, as far as the host's files tell: first the hooks, the shell
+// prefix and `pith get`, and then the fold.
 
 import { readFileSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
@@ -8,34 +9,40 @@ import { type Env, homeFolder } from "../../system/env";
 import { namesIn } from "../../system/private-files";
 import { attempt } from "../../text/errors";
 import { isTable } from "../../text/values";
-import type { HostFault, SetupChange, SetupTarget } from "../host";
-import { pluginSource } from "../plugin/answers";
+import type { HostFault, SetupTarget } from "../host";
 import { stringAt } from "../transcript";
-import { sessionOf, transcriptsIn } from "./conversations";
-import { isPithPrefix, PREFIX_VARIABLE } from "./index";
+import { transcriptSessionId, transcriptsIn } from "./conversations";
 import { findCommandRule, readRuleList } from "./rules";
 import {
   type ClaudeSettingsLayer,
   claudeFolder,
   findClaudeProject,
+  findDecidingLayer,
+  isPithPrefix,
+  isSwitchedOn,
+  modFile,
+  PREFIX_VARIABLE,
   readClaudeSettings,
-  readLayer,
+  readSettingsLayer,
+  readVariable,
+  skillsFolder,
   stateFile,
   stringsInList,
 } from "./settings";
 
+/** Settings that count only in a managed file, and what each does to pith. */
 const MANAGED_ONLY = {
   allowManagedHooksOnly: "pith's hooks never run",
   allowManagedPermissionRulesOnly: "pith get needs approval",
 };
 
+/** What stops pith's hooks, its shell prefix, `pith get` or its MCP server. */
 export function claudeFaults(place: SetupTarget): HostFault[] {
   const project = place.project ?? findClaudeProject(place);
   const layers = readClaudeSettings(place.env, project);
-  const deciding = (...path: string[]) => layers.find((each) => each.get(...path) !== undefined);
+  const deciding = (...path: string[]) => findDecidingLayer(layers, ...path);
   const faults: HostFault[] = [];
-  const add = ({ file, scope }: ClaudeSettingsLayer, problem: string, fix: string) =>
-    faults.push({ problem: `${file} ${problem}`, fix: scope === "managed" ? "ask your administrator" : fix });
+  const add = (layer: ClaudeSettingsLayer, problem: string, fix: string) => faults.push(faultIn(layer, problem, fix));
 
   const hooks = deciding("disableAllHooks");
   if (hooks?.get("disableAllHooks") === true)
@@ -53,80 +60,64 @@ export function claudeFaults(place: SetupTarget): HostFault[] {
     [...readRuleList(layers, "deny"), ...readRuleList(layers, "ask")],
     "pith get 0123456789",
   );
-  // Whoever is asked about every command has chosen to be.
+  // A rule without a pattern covers every command, which is the user's choice and no fault.
   if (rule?.pattern)
     add(rule.layer, `has the rule ${rule.text}, which stops pith get`, "narrow it, as to Bash(pith run *)");
-  const state = readLayer(stateFile(place.env), "user");
+  const state = readSettingsLayer(stateFile(place.env), "user");
   if (stringsInList(state.get("projects", project, "disabledMcpServers")).includes("pith")) {
     add(state, "turns pith's MCP server off in this project", "turn it on with /mcp in Claude Code");
   }
   return faults;
 }
 
-/** When the latest session started, since a session may need no hook after that. */
+/** Words a fault in one file. The user cannot mend a managed file, so the fix is then to ask. */
+function faultIn({ file, scope }: ClaudeSettingsLayer, problem: string, fix: string): HostFault {
+  return { problem: `${file} ${problem}`, fix: scope === "managed" ? "ask your administrator" : fix };
+}
+
+/** When the latest session started, in milliseconds. Its later use says nothing, since it may need no hook again. */
 export function lastSessionStart(env: Env, project?: string): number | undefined {
   const folder = claudeFolder(env);
   const born = (path: string) => attempt(() => statSync(path).birthtimeMs) ?? Infinity;
   const starts = transcriptsIn(env, project)
-    // A transcript begins with the first prompt, which may come long after the hooks.
-    .map((file) => Math.min(born(file), born(join(folder, "session-env", sessionOf(file)))));
+    // A transcript is made at the first prompt, which may come long after the hooks. The other folder is made at once.
+    .map((file) => Math.min(born(file), born(join(folder, "session-env", transcriptSessionId(file)))));
   return starts.filter(Number.isFinite).reduce((latest, start) => Math.max(latest, start), 0) || undefined;
 }
 
 /** The name under which the store notes that the mod has loaded. */
 export const MOD_MARK = "claude-mod";
 
-const MANIFEST = { name: "pith", description: "Folds old turns, so that they are not paid for again" };
+/** Variables that turn compaction off, through which a fold goes. */
 const OFF_SWITCHES = ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT", "CLAUDE_CODE_SAFE_MODE"];
-/** A mod that hooks compaction and hands back messages. One that only watches has no need of that word. */
+/** A mod rewrites the history if its source matches both: it hooks `session.compact`, and hands back `messages`. */
 const REWRITES_HISTORY = [/\bon\(\s*["'`]session\.compact["'`]/, /\bmessages\s*[:,}]/];
+/** A name such as `sonnet`, which a variable such as ANTHROPIC_DEFAULT_SONNET_MODEL may point at any model. */
 const MODEL_ALIAS = /^(?:default|best|(opus|sonnet|haiku|fable)(?:plan)?)$/;
-/** A host may note a session some time after it has loaded its mods. */
+/** How long after loading its mods the host may take to save the first file of a session. */
 const GRACE_MS = 60_000;
 
-const skillsFolder = (env: Env, project?: string) =>
-  join(project ? join(project, ".claude") : claudeFolder(env), "skills");
-const moduleFile = ({ env, project }: SetupTarget) => join(skillsFolder(env, project), "pith/hooks/register.js");
-
-/** Claude Code loads a plugin from its skills folder with no further step. */
-export function modChanges(place: SetupTarget): SetupChange[] {
-  const folder = join(skillsFolder(place.env, place.project), "pith");
-  const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
-  return [
-    { file: moduleFile(place), why: "fold old turns", wholeFile: pluginSource("claude", place.launcher) },
-    { file: join(folder, "hooks/hooks.json"), why: "load that mod", wholeFile: json({ modules: ["./register.js"] }) },
-    { file: join(folder, ".claude-plugin/plugin.json"), why: "name that mod", wholeFile: json(MANIFEST) },
-  ];
-}
-
-/** Claude Code keeps each mod's store in a file, as in `pith_skills-dir-5a6f34ee399e.json`. */
-export function modStores(folder: string): string[] {
-  const stores = join(folder, "plugins/store");
-  const names = (attempt(() => namesIn(stores)) ?? []).filter((name) => /^pith_skills-dir-\w+\.json$/.test(name));
-  return names.map((name) => join(stores, name));
-}
-
+/** The first reason why the mod would not fold, for setup and `pith doctor`. */
 export function claudeFoldObstacle(place: SetupTarget): HostFault | undefined {
   const project = place.project ?? findClaudeProject(place);
-  return findSettledObstacle(place.env, project) ?? modelObstacle(place.env, project) ?? unloadedModObstacle(place);
+  return findSessionObstacle(place.env, project) ?? modelObstacle(place.env, project) ?? unloadedModObstacle(place);
 }
 
-/** With one of these, a mod that loads all the same does not try to fold. */
-export function findSettledObstacle(env: Env, project: string): HostFault | undefined {
+/** An obstacle that holds for a whole session. The mod asks about these at its start, and then does not try. */
+export function findSessionObstacle(env: Env, project: string): HostFault | undefined {
   return settingObstacle(env, project) ?? rivalObstacle(env, project);
 }
 
 function settingObstacle(env: Env, project: string): HostFault | undefined {
   const layers = readClaudeSettings(env, project);
   const setter = (among: readonly ClaudeSettingsLayer[], value: boolean, ...path: string[]) => {
-    const deciding = among.find((each) => each.get(...path) !== undefined);
+    const deciding = findDecidingLayer(among, ...path);
     return deciding?.get(...path) === value ? deciding : undefined;
   };
-  const fault = (by: ClaudeSettingsLayer | undefined, problem: string, fix: string) =>
-    by && { problem: `${by.file} ${problem}`, fix: by.scope === "managed" ? "ask your administrator" : fix };
+  const fault = (by: ClaudeSettingsLayer | undefined, problem: string, fix: string) => by && faultIn(by, problem, fix);
   const managed = layers.filter(({ scope }) => scope === "managed");
-  const compacting = setter([...layers, readLayer(stateFile(env), "user")], false, "autoCompactEnabled");
-  const switchedOff = OFF_SWITCHES.find((name) => /^(?:1|true|yes|on)$/i.test(variableIn(layers, env, name)));
+  const compacting = setter([...layers, readSettingsLayer(stateFile(env), "user")], false, "autoCompactEnabled");
+  const switchedOff = OFF_SWITCHES.find((name) => isSwitchedOn(readVariable(layers, env, name)));
   return (
     fault(setter(layers, true, "disableAllHooks"), "sets disableAllHooks, so no mod loads", "remove it") ??
     fault(
@@ -144,25 +135,20 @@ function settingObstacle(env: Env, project: string): HostFault | undefined {
   );
 }
 
-/** The settings outrank the environment. */
-function variableIn(layers: readonly ClaudeSettingsLayer[], env: Env, name: string): string {
-  return `${layers.map((each) => each.get("env", name)).find((each) => each !== undefined) ?? env[name] ?? ""}`;
-}
-
-/** Goes by the model that a session starts with. The mod looks at each request's own. */
+/** The mod folds only for Claude. This goes by the model that a session starts with; the mod checks each request. */
 function modelObstacle(env: Env, project: string): HostFault | undefined {
   const layers = readClaudeSettings(env, project);
   const saved = layers.map((each) => each.get("model")).find((each) => typeof each === "string");
-  const chosen = variableIn(layers, env, "ANTHROPIC_MODEL") || saved || "default";
+  const chosen = readVariable(layers, env, "ANTHROPIC_MODEL") || saved || "default";
   const alias = MODEL_ALIAS.exec(plainModelName(chosen));
   const model = alias
-    ? variableIn(layers, env, `ANTHROPIC_DEFAULT_${(alias[1] ?? "opus").toUpperCase()}_MODEL`)
+    ? readVariable(layers, env, `ANTHROPIC_DEFAULT_${(alias[1] ?? "opus").toUpperCase()}_MODEL`)
     : chosen;
   if (!model || plainModelName(model).startsWith("claude")) return undefined;
   return { problem: `the model ${model} is not named as Claude`, fix: "to fold it, start with pith proxy -- claude" };
 }
 
-/** Two mods that both replace the history would overwrite each other's. */
+/** Finds another mod that replaces the history, since each would overwrite the other's work. */
 function rivalObstacle(env: Env, project: string): HostFault | undefined {
   const rival = pluginFolders(env, project).find(({ name, folder }) => name !== "pith" && rewritesHistory(folder));
   if (!rival) return undefined;
@@ -173,15 +159,15 @@ function rivalObstacle(env: Env, project: string): HostFault | undefined {
 /** The plugins that would load: from the skills folders, from a marketplace, or by a variable. */
 function pluginFolders(env: Env, project: string): { name: string; folder: string }[] {
   const layers = readClaudeSettings(env, project);
-  const isEnabled = (id: string) => layers.map((each) => each.get("enabledPlugins", id)).find((on) => on !== undefined);
+  const isEnabled = (id: string) => findDecidingLayer(layers, "enabledPlugins", id)?.get("enabledPlugins", id);
   const named = (folder: string) => {
-    const name = readLayer(join(folder, ".claude-plugin/plugin.json"), "user").get("name");
+    const name = readSettingsLayer(join(folder, ".claude-plugin/plugin.json"), "user").get("name");
     return typeof name === "string" ? [{ name, folder }] : [];
   };
   const skills = [skillsFolder(env), skillsFolder(env, project)].flatMap((parent) =>
     (attempt(() => namesIn(parent)) ?? []).flatMap((name) => named(join(parent, name))),
   );
-  const installed = readLayer(join(claudeFolder(env), "plugins/installed_plugins.json"), "user").get("plugins");
+  const installed = readSettingsLayer(join(claudeFolder(env), "plugins/installed_plugins.json"), "user").get("plugins");
   const copies = Object.entries(isTable(installed) ? installed : {})
     .flatMap(([id, each]) => (isEnabled(id) && Array.isArray(each) ? each : []))
     .flatMap((copy) => stringAt(copy, "installPath") ?? []);
@@ -193,7 +179,7 @@ function pluginFolders(env: Env, project: string): { name: string; folder: strin
 }
 
 function rewritesHistory(folder: string): boolean {
-  const modules = stringsInList(readLayer(join(folder, "hooks/hooks.json"), "user").get("modules"));
+  const modules = stringsInList(readSettingsLayer(join(folder, "hooks/hooks.json"), "user").get("modules"));
   // A module may leave the work to the files beside it.
   const sources = modules
     .map((module) => dirname(join(folder, "hooks", module)))
@@ -203,8 +189,9 @@ function rewritesHistory(folder: string): boolean {
   return REWRITES_HISTORY.every((pattern) => sources.some((source) => pattern.test(source)));
 }
 
+/** Notices a session that began after setup, and in which the mod never called pith. */
 function unloadedModObstacle(place: SetupTarget): HostFault | undefined {
-  const installed = attempt(() => statSync(moduleFile(place)).mtimeMs) ?? Infinity;
+  const installed = attempt(() => statSync(modFile(place)).mtimeMs) ?? Infinity;
   const started = lastSessionStart(place.env, place.project) ?? 0;
   if (started <= installed || started <= (hookLastFired(place.env, MOD_MARK) ?? 0) + GRACE_MS) return undefined;
   return {

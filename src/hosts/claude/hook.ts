@@ -1,23 +1,30 @@
+// Answers Claude Code's hooks: it digests large results of Grep and of MCP tools, prepares each session, and passes on
+// the mod's questions about the fold.
+
 import { appendFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { noteHookFired } from "../../store/hook-marks";
 import { fileJson } from "../../system/paths";
-import { attempt } from "../../text/errors";
+import { noteFault } from "../../text/errors";
 import type { Json } from "../../text/values";
 import { isTable, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
 import type { Hook, HookServices } from "../host";
 import { answerAboutFold } from "../plugin/answers";
 import { sessionStartReply } from "../session-start";
-import { findSettledObstacle, MOD_MARK } from "./faults";
+import { findSessionObstacle, MOD_MARK } from "./faults";
 import { LOWERED } from "./plugin/threshold";
 import { findClaudeProject, PROJECT_VARIABLE } from "./settings";
 
-/** Bash goes through the shell prefix. The host's other tools read or edit files, or return a model's own words. */
+/**
+ * The tools whose results the hook digests. Bash goes through the shell prefix, and the host's other tools read or edit
+ * files, or return a model's own words.
+ */
 export const DIGESTED_TOOLS = "^(Grep|mcp__(?!pith__).*)$";
 
-/** An edit needs the exact text of its file, whichever tool read it. */
+/** MCP tools such as `mcp__fs__read_text_file`. Their results pass whole, since an edit needs a file's exact text. */
 const READS_FILE = /__(?:read|get|view|open)[_-]?(?:text|multiple)?[_-]?files?(?:[_-]?(?:contents?|text).*)?$/i;
+/** What the hook gets in place of a result that the host saved to a file. It captures the path and the format. */
 const SPILL_NOTICE = /^Error: result \(.*\) exceeds maximum allowed tokens\. Output has been saved to (.+)\.\n(.*)/;
 
 type Event = Record<string, unknown>;
@@ -27,14 +34,19 @@ export const claudeHook: Hook = {
     if (!isTable(event)) return undefined;
     const { hook_event_name: hookEventName } = event;
     if (hookEventName === "SessionStart") {
-      attempt(() => prepareCommands(pith));
-      // A fold keeps the first row, with the profiles, and its record holds all that a checkpoint would.
+      try {
+        prepareCommands(pith);
+      } catch (error) {
+        noteFault("preparing Claude Code's commands", error);
+      }
+      // After a fold there is nothing to say: it keeps the first row, with the profiles, and its record beats a
+      // checkpoint.
       if (event.source === "compact" && pith.env.PITH_JUST_FOLDED) return undefined;
       return sessionStartReply(event, pith);
     }
     if (event.type === "fold-start") return startMod(pith);
     if (hookEventName !== "PostToolUse") return answerAboutFold(event, pith);
-    const updatedToolOutput = replacement(event, pith);
+    const updatedToolOutput = digestResult(event, pith);
     return updatedToolOutput ? { hookSpecificOutput: { hookEventName, updatedToolOutput } } : undefined;
   },
   sample: (text) => ({
@@ -46,8 +58,9 @@ export const claudeHook: Hook = {
 };
 
 /**
- * The host reads this file before each command. One that starts while another loop folds would inherit the mod's
- * variables, and a Claude Code among its children would then compact at every step.
+ * Appends to the file that the host reads before each command: the project's folder, and lines that undo the mod's
+ * variables. A command that starts while another loop folds would inherit those, and a Claude Code among its children
+ * would then compact at every step.
  */
 function prepareCommands({ env }: HookServices): void {
   const { CLAUDE_ENV_FILE: file, CLAUDE_PROJECT_DIR: project } = env;
@@ -60,15 +73,16 @@ function prepareCommands({ env }: HookServices): void {
   if (file) appendFileSync(file, `${[...naming, ...restoring, "unset PITH_JUST_FOLDED"].join("\n")}\n`);
 }
 
+/** Notes that the mod has loaded, and tells it whether to fold in this session. */
 function startMod(pith: HookServices): Json {
   const { env } = pith;
   noteHookFired(env, MOD_MARK);
-  const obstacle = findSettledObstacle(env, findClaudeProject({ env, cwd: process.cwd() }));
+  const obstacle = findSessionObstacle(env, findClaudeProject({ env, cwd: process.cwd() }));
   return { folds: !obstacle && pith.fold({ type: "fold-start" }).folds };
 }
 
-/** The host ignores a replacement that lacks the shape of the tool's own result. */
-function replacement(event: Event, pith: HookServices): Json | undefined {
+/** A tool's result with a view in place of its text. The host ignores one that lacks the original's shape. */
+function digestResult(event: Event, pith: HookServices): Json | undefined {
   const { tool_name: tool, tool_response: result } = event;
   if (typeof tool !== "string" || !new RegExp(DIGESTED_TOOLS).test(tool) || READS_FILE.test(tool)) return undefined;
   if (tool === "Grep") {
@@ -80,25 +94,25 @@ function replacement(event: Event, pith: HookServices): Json | undefined {
   if (typeof result !== "string") return withView(result, (text) => pith.view({ tool, text }));
   const [, file, format] = SPILL_NOTICE.exec(result) ?? [];
   if (file === undefined) return pith.view({ tool, text: result });
-  // A server's own text could name any file.
+  // Only a file in the host's own folder is read, since a server could forge the notice and name any file.
   if (dirname(resolve(file)) !== spillFolder(event)) return undefined;
   if (!format?.startsWith("Format: JSON array with schema: [{type: string"))
     return pith.view({ tool, text: result, file });
   const blocks: unknown = fileJson(file);
   const isAllText = Array.isArray(blocks) && blocks.every(isText);
-  return pith.view(isAllText ? { tool, text: joined(blocks) } : { tool, text: result, file });
+  return pith.view(isAllText ? { tool, text: joinText(blocks) } : { tool, text: result, file });
 }
 
-/** The text blocks become one, and images and the like follow it. */
-function withView(blocks: unknown, viewOf: (text: string) => string | undefined): Json | undefined {
+/** Replaces the text blocks by one view. Images and the like follow it. */
+function withView(blocks: unknown, makeView: (text: string) => string | undefined): Json | undefined {
   if (!Array.isArray(blocks)) return undefined;
-  const text = viewOf(joined(blocks.filter(isText)));
+  const text = makeView(joinText(blocks.filter(isText)));
   return text && [{ type: "text", text }, ...blocks.filter((block) => !isText(block))];
 }
 
 const isText = (block: unknown): block is { text: string } =>
   isTable(block) && block.type === "text" && typeof block.text === "string";
 
-const joined = (blocks: readonly { text: string }[]) => blocks.map(({ text }) => text).join("\n");
+const joinText = (blocks: readonly { text: string }[]) => blocks.map(({ text }) => text).join("\n");
 
 const spillFolder = (event: Event) => join(`${event.transcript_path}`.replace(/\.jsonl$/, ""), "tool-results");

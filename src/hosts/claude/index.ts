@@ -1,17 +1,28 @@
-import { basename, join } from "node:path";
-import { PithError } from "../../text/errors";
+// Claude Code as a host: what setup writes, and how it is started behind the proxy. Commands are captured through its
+// shell prefix, other tools' results through a hook, and old turns are folded by the mod in `plugin/`.
+
+import { join } from "node:path";
+import { namesIn } from "../../system/private-files";
+import { attempt, PithError } from "../../text/errors";
 import { shellQuote } from "../../text/words";
 import type { Host, HostStart, ProxyAddresses, Redirection, SetupChange, SetupTarget } from "../host";
+import { pluginSource } from "../plugin/answers";
 import { pathLine } from "../session-start";
-import { claudeFaults, claudeFoldObstacle, lastSessionStart, modChanges, modStores } from "./faults";
+import { claudeFaults, claudeFoldObstacle, lastSessionStart } from "./faults";
 import { claudeHook, DIGESTED_TOOLS } from "./hook";
 import { claudeRules } from "./rules";
 import {
   claudeFolder,
   findClaudeProject,
+  isPithPrefix,
+  isSwitchedOn,
+  modFile,
+  PREFIX_VARIABLE,
   personalSettingsFile,
   readClaudeSettings,
   readServerLayer,
+  readVariable,
+  skillsFolder,
   stateFile,
 } from "./settings";
 
@@ -33,14 +44,14 @@ export const claude: Host = {
   behindProxy: claudeBehindProxy,
 };
 
-export const PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX";
+/** Holds the prefix that the user had before ours, which `pith-shell` then runs. */
 const NEXT_PREFIX = "PITH_NEXT_PREFIX";
 
 function claudeChanges(place: SetupTarget): SetupChange[] {
   const { env, project, launcher, shell, store } = place;
   const file = personalSettingsFile(env, project);
   const hook = { type: "command", command: `${shellQuote(launcher)} hook claude` };
-  // The host sets the PATH anew for each command, and then reads this file.
+  // The host sets the PATH anew for each command and then reads CLAUDE_ENV_FILE, so a hook appends our line to that.
   const extendPath = pathLine(place);
   const pathHook = { type: "command", command: `printf '%s\\n' ${shellQuote(extendPath)} >> "$CLAUDE_ENV_FILE"` };
   const next = earlierPrefix(place);
@@ -74,7 +85,10 @@ function claudeChanges(place: SetupTarget): SetupChange[] {
   ];
 }
 
-/** The host fails every command if its prefix is missing, so that lies beside its settings, and needs nothing else. */
+/**
+ * The script that the settings name as the shell prefix. The host fails every command if its prefix is missing, so this
+ * one lies beside the host's settings, and runs the command even when the rest of pith is gone.
+ */
 function prefixText(shell: string): string {
   return `#!/bin/sh
 # Written by pith setup, and removed by pith setup --undo. It is Claude Code's shell prefix.
@@ -95,8 +109,6 @@ exec /bin/sh -c "$1"
 `;
 }
 
-export const isPithPrefix = (prefix: unknown) => typeof prefix === "string" && basename(prefix) === "pith-shell";
-
 /** The prefix that would count if ours were not there. */
 function earlierPrefix({ env, project }: SetupTarget): string | undefined {
   const layers = readClaudeSettings(env, project).filter(({ scope }) => scope !== "managed");
@@ -107,19 +119,41 @@ function earlierPrefix({ env, project }: SetupTarget): string | undefined {
   return prefixes.find((prefix): prefix is string => typeof prefix === "string");
 }
 
+const MANIFEST = { name: "pith", description: "Folds old turns, so that they are not paid for again" };
+
+/** Installs the mod as a plugin in the skills folder, from which Claude Code loads it with no further step. */
+function modChanges(place: SetupTarget): SetupChange[] {
+  const folder = join(skillsFolder(place.env, place.project), "pith");
+  const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+  return [
+    { file: modFile(place), why: "fold old turns", wholeFile: pluginSource("claude", place.launcher) },
+    { file: join(folder, "hooks/hooks.json"), why: "load that mod", wholeFile: json({ modules: ["./register.js"] }) },
+    { file: join(folder, ".claude-plugin/plugin.json"), why: "name that mod", wholeFile: json(MANIFEST) },
+  ];
+}
+
+/** The files in which Claude Code keeps the mod's store, such as `pith_skills-dir-5a6f34ee399e.json`. */
+function modStores(folder: string): string[] {
+  const stores = join(folder, "plugins/store");
+  const names = (attempt(() => namesIn(stores)) ?? []).filter((name) => /^pith_skills-dir-\w+\.json$/.test(name));
+  return names.map((name) => join(stores, name));
+}
+
 const BASE_URL_VARIABLE = "ANTHROPIC_BASE_URL";
 const CLOUDS = ["BEDROCK", "MANTLE", "ANTHROPIC_AWS", "VERTEX", "ANTHROPIC_GOOGLE_CLOUD", "FOUNDRY"].map(
   (cloud) => `CLAUDE_CODE_USE_${cloud}`,
 );
 
-/** The `env` of its settings outranks the environment, and `--settings` outranks all but the managed ones. */
+/**
+ * Points ANTHROPIC_BASE_URL at the proxy. The `env` of the host's settings outranks the environment, so where a file
+ * sets that variable, `--settings` is passed too, which outranks all files but the managed ones.
+ */
 function claudeBehindProxy({ env, cwd, args }: HostStart, { through }: ProxyAddresses): Redirection {
   const layers = readClaudeSettings(env, findClaudeProject({ env, cwd }));
-  const layerWith = (name: string) => layers.find((layer) => typeof layer.get("env", name) === "string");
-  const variable = (name: string) => `${layerWith(name)?.get("env", name) ?? env[name] ?? ""}`;
-  const cloud = CLOUDS.find((name) => /^(?:1|true|yes|on)$/i.test(variable(name)));
+  const variable = (name: string) => readVariable(layers, env, name);
+  const cloud = CLOUDS.find((name) => isSwitchedOn(variable(name)));
   if (cloud) throw new PithError("refused", `with ${cloud}, Claude Code would pass the proxy by; start it plainly`);
-  // With an address of the user's, Claude Code no longer fetches that policy.
+  // Given an address of its own, Claude Code no longer fetches the organisation's policy, so the proxy would lift it.
   const policy = readServerLayer(env);
   if (!variable(BASE_URL_VARIABLE) && Object.keys(policy.get() ?? {}).length > 0)
     throw new PithError(
@@ -129,7 +163,7 @@ function claudeBehindProxy({ env, cwd, args }: HostStart, { through }: ProxyAddr
 
   const base = variable(BASE_URL_VARIABLE) || "https://api.anthropic.com";
   const pointing = { [BASE_URL_VARIABLE]: through(base) };
-  const layer = layerWith(BASE_URL_VARIABLE);
+  const layer = layers.find((each) => typeof each.get("env", BASE_URL_VARIABLE) === "string");
   if (!layer) return { env: pointing };
   const refusal = (why: string) => new PithError("refused", `${layer.file} sets ${BASE_URL_VARIABLE}, ${why}`);
   if (layer.scope === "managed") throw refusal("so Claude Code would pass the proxy by; start it plainly");

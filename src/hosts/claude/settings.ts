@@ -1,12 +1,13 @@
 // Where Claude Code keeps its settings, and which of them count.
 
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Where } from "../../system/context";
 import { type Env, homeFolder } from "../../system/env";
 import { findAbove, findMainCheckout, repositoryRoot } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { valueAt } from "../../text/values";
+import type { SetupTarget } from "../host";
 import { readSettingsOrSkip } from "../settings-file";
 
 /** One settings file. A file that cannot be parsed is empty, as it is for the host. */
@@ -16,32 +17,48 @@ export interface ClaudeSettingsLayer {
   get(...path: string[]): unknown;
 }
 
-/** The host tells its hooks and servers where the session started. Our hook passes that on to commands in this. */
+/**
+ * The host tells its hooks and servers where the session started, but not its commands. Our hook sets this for them.
+ */
 export const PROJECT_VARIABLE = "PITH_CLAUDE_PROJECT";
+
+/** Names a program through which the host runs every command. */
+export const PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX";
+
+export const isPithPrefix = (prefix: unknown) => typeof prefix === "string" && basename(prefix) === "pith-shell";
 
 const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
 export const claudeFolder = (env: Env) => env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude");
 
-/** It lists the MCP servers, those of single projects too. */
+/** The host's own state, which also lists the MCP servers of the user and of each project. */
 export const stateFile = (env: Env) => join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json");
 
-/** The settings that are this user's alone: a project's `settings.json` is shared. */
+/** The settings file that is this user's alone. A project's `settings.json` is shared with colleagues. */
 export const personalSettingsFile = (env: Env, project?: string) =>
   project ? join(project, ".claude/settings.local.json") : join(claudeFolder(env), "settings.json");
+
+export const skillsFolder = (env: Env, project?: string) =>
+  join(project ? join(project, ".claude") : claudeFolder(env), "skills");
+
+/** Where setup installs the mod's code. */
+export const modFile = ({ env, project }: SetupTarget) => join(skillsFolder(env, project), "pith/hooks/register.js");
 
 /** The folder in which the session started, or the likeliest one. */
 export function findClaudeProject({ env, cwd }: Where): string {
   const named = env.CLAUDE_PROJECT_DIR || env[PROJECT_VARIABLE];
-  const marks = named ? [] : [".claude/settings.json", ".claude/settings.local.json", ".git"];
-  const folders = marks.flatMap((mark) => findAbove(cwd, mark)?.slice(0, -mark.length - 1) || []);
-  return named || (folders.find((folder) => folder !== homeFolder(env)) ?? cwd);
+  if (named) return named;
+  const marks = [".claude/settings.json", ".claude/settings.local.json", ".git"];
+  const folders = marks.flatMap((mark) => findAbove(cwd, mark)?.slice(0, -`/${mark}`.length) || []);
+  // The `.claude` of the home folder holds the user's settings, and marks no project.
+  return folders.find((folder) => folder !== homeFolder(env)) ?? cwd;
 }
 
 /** The host's copy of what an organisation sets from Anthropic's console. */
-export const readServerLayer = (env: Env) => readLayer(join(claudeFolder(env), "remote-settings.json"), "managed");
+export const readServerLayer = (env: Env) =>
+  readSettingsLayer(join(claudeFolder(env), "remote-settings.json"), "managed");
 
-/** The strongest first. */
+/** Reads every settings file that counts in the project, the strongest first. */
 export function readClaudeSettings(env: Env, project?: string): ClaudeSettingsLayer[] {
   const dropIns = attempt(() => readdirSync(join(MANAGED_FOLDER, "managed-settings.d"))) ?? [];
   const managed = [
@@ -53,12 +70,13 @@ export function readClaudeSettings(env: Env, project?: string): ClaudeSettingsLa
   ];
   return [
     readServerLayer(env),
-    ...managed.reverse().map((name) => readLayer(join(MANAGED_FOLDER, name), "managed")),
-    ...(project ? projectFiles(env, project) : []).map((file) => readLayer(file, "project")),
-    readLayer(personalSettingsFile(env), "user"),
+    ...managed.reverse().map((name) => readSettingsLayer(join(MANAGED_FOLDER, name), "managed")),
+    ...(project ? projectFiles(env, project) : []).map((file) => readSettingsLayer(file, "project")),
+    readSettingsLayer(personalSettingsFile(env), "user"),
   ];
 }
 
+/** A project's settings files. In a git worktree, the personal ones of the main checkout count too. */
 function projectFiles(env: Env, project: string): string[] {
   const repository = repositoryRoot(project);
   const local = [findMainCheckout(repository), repository, project].map((folder) => personalSettingsFile(env, folder));
@@ -66,10 +84,22 @@ function projectFiles(env: Env, project: string): string[] {
   return [...new Set(files)].filter((file) => file !== personalSettingsFile(env));
 }
 
-export function readLayer(file: string, scope: ClaudeSettingsLayer["scope"]): ClaudeSettingsLayer {
+export function readSettingsLayer(file: string, scope: ClaudeSettingsLayer["scope"]): ClaudeSettingsLayer {
   const settings = readSettingsOrSkip(file);
   return { file, scope, get: (...path) => valueAt(settings, path) };
 }
 
 export const stringsInList = (list: unknown): string[] =>
   Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
+
+/** The strongest of the files that sets a key. */
+export function findDecidingLayer(layers: readonly ClaudeSettingsLayer[], ...path: string[]) {
+  return layers.find((layer) => layer.get(...path) !== undefined);
+}
+
+/** A variable as the host sees it: the `env` of its settings outranks the environment. It is empty if unset. */
+export function readVariable(layers: readonly ClaudeSettingsLayer[], env: Env, name: string): string {
+  return `${findDecidingLayer(layers, "env", name)?.get("env", name) ?? env[name] ?? ""}`;
+}
+
+export const isSwitchedOn = (variable: string) => /^(?:1|true|yes|on)$/i.test(variable);

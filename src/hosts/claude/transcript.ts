@@ -1,3 +1,5 @@
+// Reads Claude Code's transcripts. Each line has a `uuid` and names its parent, so a rewind makes a branch.
+
 import { join } from "node:path";
 import type { Usage } from "../../store/ledger";
 import { valueAt } from "../../text/values";
@@ -46,11 +48,11 @@ function readEntry(line: unknown): TranscriptEntry | undefined {
   }
 }
 
-/** A row in the user's role that the host or a mod wrote. */
+/** Whether a row in the user's role was written by the host or by a mod. */
 export const isHostsRow = (line: unknown): boolean =>
   isSet(line, "isMeta") || isSet(line, "isCompactSummary") || stringAt(line, "rowSource") === "hook";
 
-/** A result that a fold kept still takes room, but its command did not run again. */
+/** Makes plain text of a result that a fold copied. It still takes room, but its command did not run again. */
 const carriedOver = (part: TranscriptPart): TranscriptPart =>
   part.kind === "result" ? { kind: "host", text: part.text } : part;
 

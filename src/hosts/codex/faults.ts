@@ -25,6 +25,7 @@ export function codexFaults(place: SetupTarget): HostFault[] {
   return checks.flatMap((find) => find(inProject) ?? []);
 }
 
+/** Whether the user has chosen a style or a work profile, which only the hook can give to the model. */
 export function hasProfile({ env, cwd }: Where): boolean {
   const { style, work } = loadSettings(env, cwd).settings;
   return style !== "off" || work !== "off";
@@ -42,6 +43,7 @@ function untrustedProject({ project, env }: SetupTarget): HostFault | undefined 
 /** The folders whose settings count here, the one that wins first. */
 const layersAt = (place: SetupTarget) => [...projectFolders(place), codexFolder(place.env)];
 
+/** Finds a stronger settings file that sets BASH_ENV or ZDOTDIR, so that ours does not count. */
 function hiddenStartup(place: SetupTarget): HostFault | undefined {
   for (const name of STARTUP_VARIABLES) {
     const at = [ENVIRONMENT_POLICY, "set", name];
@@ -55,6 +57,7 @@ function hiddenStartup(place: SetupTarget): HostFault | undefined {
   return undefined;
 }
 
+/** Finds an `include_only` list that keeps our variables from commands. */
 function filteredStartup(place: SetupTarget): HostFault | undefined {
   const [patterns] = layersAt(place)
     .map((folder) => readCodexSetting(folder, [ENVIRONMENT_POLICY, "include_only"]))
@@ -72,7 +75,10 @@ function filteredStartup(place: SetupTarget): HostFault | undefined {
   };
 }
 
-/** The start-up files also run for a command that was approved to leave the sandbox. */
+/**
+ * Finds a writable root that holds the start-up files. A sandboxed command could then escape through them, since they
+ * also run for a command that was approved to leave the sandbox.
+ */
 function writableStartup(place: SetupTarget): HostFault | undefined {
   const folder = startupFolder(place);
   const root = layersAt(place)
@@ -98,6 +104,7 @@ function unapprovedHook(place: SetupTarget): HostFault | undefined {
   };
 }
 
+/** Finds a rule that allows `pith run` outright, or rules that cannot be checked at all. */
 function harmfulRule(place: SetupTarget): HostFault | undefined {
   try {
     const { decision, rule } = askExecPolicy(["pith", "run", "--", "true"], place);

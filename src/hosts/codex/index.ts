@@ -16,7 +16,7 @@ import { codexRules } from "./rules";
 import { codexConfigFile, codexFolder, codexScopeFolder, readCodexSetting, WRITABLE_ROOTS } from "./settings";
 import { ENVIRONMENT_POLICY, STARTUP_VARIABLES, startupChanges } from "./startup";
 
-/** Codex keeps all but a few variables from an MCP server. These say where the store and the settings are. */
+/** What the MCP server needs to find the store and the settings. Codex passes on only the variables that are named. */
 const SERVER_VARIABLES = ["PITH", "PITH_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "CODEX_HOME"];
 
 export const codex: Host = {
@@ -32,7 +32,7 @@ export const codex: Host = {
   },
   shellVariables,
   faults: codexFaults,
-  // Without a profile the hook gives only the checkpoint, and need not be approved.
+  // Doctor expects the hook to fire only if there is a profile. Otherwise the user need not have approved it.
   lastUsed: (env) =>
     hasProfile({ env, cwd: "/" })
       ? newestCreationTime(join(codexFolder(env), "sessions"), [/^\d+$/, /^\d+$/, /^\d+$/, /^rollout-/])
@@ -62,7 +62,7 @@ function changes(place: SetupTarget): SetupChange[] {
   return [
     ...startupChanges(place),
     ...settings
-      .filter(({ at }) => !wouldHideUsers(at, place))
+      .filter(({ at }) => !wouldHideUsersRoots(at, place))
       .map((change) => ({ file: codexConfigFile(folder), ...change })),
     {
       file: join(folder, "hooks.json"),
@@ -73,7 +73,10 @@ function changes(place: SetupTarget): SetupChange[] {
   ];
 }
 
-/** The user's own start-up files are left out, since a trial is not the place to run them. */
+/**
+ * The variables that setup wrote, for doctor's trial. Those that chain the user's own start-up files are left out, so
+ * that the trial does not run them.
+ */
 function shellVariables(place: SetupTarget): Env {
   const inForce = (name: string) => [
     name,
@@ -82,8 +85,8 @@ function shellVariables(place: SetupTarget): Env {
   return { ...Object.fromEntries([...STARTUP_VARIABLES, "SHLVL"].map(inForce)), CODEX_TOOL_CALL_ID: "trial" };
 }
 
-/** A project's tables are merged with the user's, but its list replaces theirs. */
-function wouldHideUsers(at: readonly string[], place: SetupTarget): boolean {
+/** Whether a new list of writable roots in a project would hide the user's own. Codex merges tables, but not lists. */
+function wouldHideUsersRoots(at: readonly string[], place: SetupTarget): boolean {
   if (readCodexSetting(codexScopeFolder(place), at) !== undefined) return false;
   const roots = at === WRITABLE_ROOTS && readCodexSetting(codexFolder(place.env), at);
   return Array.isArray(roots) && roots.some((root) => root !== place.store);
@@ -94,6 +97,7 @@ const FLAGS = {
   profile: { type: "string", short: "p" },
 } as const;
 
+/** Points the chosen provider's base address at the proxy, with `-c` on Codex's command line. */
 function codexBehindProxy(start: HostStart, { address, through }: ProxyAddresses): Redirection {
   const { args } = start;
   const setting = settingsFor(start);
@@ -102,19 +106,21 @@ function codexBehindProxy(start: HostStart, { address, through }: ProxyAddresses
   const base = setting(...key);
   if (!base && provider !== "openai")
     throw new PithError("refused", `Codex's provider ${provider} has no base_url; give it one, or start Codex plainly`);
-  // With no base, the way that the user signed in decides, and only a request tells that.
+  // Without a base, the provider depends on how the user signed in, which the proxy can tell only from a request.
   const pointing = ["-c", `${key.join(".")}="${base ? through(base) : `${address}/v1`}"`];
-  // The last -c wins.
+  // It goes after the user's options, since the last `-c` wins.
   return { args: args.toSpliced(args.includes("--") ? args.indexOf("--") : args.length, 0, ...pointing) };
 }
 
-/** Codex takes no provider from a project's settings. */
+/**
+ * Looks a setting up in `-c`, the profile, and the user's and the system's files. A project's cannot name a provider.
+ */
 function settingsFor({ env, args }: HostStart): (...at: string[]) => string | undefined {
   const { config = [], profile } = parseArgs({ args: [...args], options: FLAGS, strict: false }).values;
   const folder = codexFolder(env);
   const user = readSettings(codexConfigFile(folder));
   const layers = [
-    ...config.toReversed().map((line) => override(`${line}`)),
+    ...config.toReversed().map((line) => parseOverride(`${line}`)),
     ...(profile
       ? [readSettings(join(folder, `${profile}.config.toml`)), valueAt(user, ["profiles", `${profile}`])]
       : []),
@@ -124,8 +130,8 @@ function settingsFor({ env, args }: HostStart): (...at: string[]) => string | un
   return (...at) => layers.map((layer) => valueAt(layer, at)).find((value) => typeof value === "string");
 }
 
-/** A value that is not TOML is text. */
-function override(line: string): unknown {
+/** Parses the `key=value` of one `-c`. As in Codex, a value that is not TOML is taken as text. */
+function parseOverride(line: string): unknown {
   const quoted = line.replace(/=(.*)/s, (_, value: string) => `=${JSON.stringify(value.trim())}`);
   return attempt(() => parseToml("-c", line)) ?? attempt(() => parseToml("-c", quoted));
 }

@@ -1,4 +1,5 @@
-// Rules are Starlark programs, so Codex itself is asked what they decide.
+// Applies Codex's rules. Those for commands are Starlark programs, so Codex itself is asked what they decide. Those for
+// paths are the permission profile of its sandbox, which pith applies because an MCP server runs outside that.
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -15,6 +16,7 @@ import { escapeGlob, matchesGlob } from "../permissions/wildcard";
 import { readSettingsOrRefuse, readSettingsOrSkip } from "../settings-file";
 import { codexConfigFile, codexFolder, projectFolders } from "./settings";
 
+/** What `codex execpolicy check` prints. */
 const Verdict = v.object({
   decision: v.optional(v.string()),
   matchedRules: v.array(
@@ -36,7 +38,7 @@ export function codexRules(where: Where): Rules {
   };
 }
 
-/** The strictest decision of the rules that match, if any do. */
+/** Asks Codex about one command. It gives the strictest decision of the rules that match, if any do. */
 export function askExecPolicy(words: readonly string[], where: Where): { decision?: string; rule?: string } {
   const files = ruleFiles(where);
   if (files.length === 0) return {};
@@ -60,27 +62,30 @@ function ruleFiles(where: Where): string[] {
   });
 }
 
-/** A login shell may drop Codex from the PATH, but Codex then adds a folder of tools that lies beside its program. */
+/**
+ * Finds Codex's program. A login shell may drop it from the PATH, but Codex then adds `codex-path`, a folder of tools
+ * beside its `bin`.
+ */
 function findCodex(env: Env): string | undefined {
   const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   const beside = folders.filter((folder) => basename(folder) === "codex-path").map((folder) => join(folder, "../bin"));
   return [...beside, ...folders].map((folder) => join(folder, "codex")).find(existsSync);
 }
 
-/** With no rule for it, Codex asks about this or refuses it. `execpolicy check` does not say so. */
+/** Whether this is `rm -f`. With no rule for it, Codex asks or refuses, and `execpolicy check` does not say so. */
 function isForcedRemoval([program, ...args]: readonly string[]): boolean {
   const options = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   return program === "rm" && options.some((option) => /^(?:--force$|-[a-zA-Z]*f)/.test(option));
 }
 
-// Codex's sandbox holds commands to a permission profile. An MCP server runs outside it, so pith applies the profile.
-
+/** One line of a profile's `filesystem` table, such as `"~/.ssh" = "deny"`, with its key as an absolute glob. */
 interface ProfileEntry {
   readonly key: string;
   readonly glob: string;
   readonly grant: unknown;
 }
 
+/** The `filesystem` tables of the profiles that Codex has of itself. */
 const BUILT_IN: Readonly<Record<string, object>> = {
   ":read-only": { ":root": "read" },
   ":workspace": { ":root": "read", ":workspace_roots": "write", ":tmpdir": "write", ":slash_tmp": "write" },
@@ -104,7 +109,10 @@ function profileRules(where: Where): Rules["path"] {
   };
 }
 
-/** A project may not be trusted, so it can only narrow what the user's files allow. */
+/**
+ * Two profiles that must both allow a path: the user's, and the one with the project's settings on top. So a project,
+ * which may not be trusted, can only narrow what the user allows.
+ */
 function readProfiles(where: Where): ProfileEntry[][] {
   const own = [codexFolder(where.env), "/etc/codex"].map((folder) => readSettingsOrRefuse(codexConfigFile(folder)));
   const isTrusted = (project: string) => valueAt(own[0], ["projects", project, "trust_level"]) === "trusted";
@@ -122,14 +130,15 @@ function readProfiles(where: Where): ProfileEntry[][] {
 function listProfileEntries(layers: readonly unknown[], where: Where): ProfileEntry[] {
   const settings = (...at: string[]) => layers.map((layer) => valueAt(layer, at)).filter(Boolean);
   const names = new Set(settings("default_permissions").slice(0, 1));
+  // A set visits what is added to it meanwhile, so this follows the whole chain of `extends`.
   for (const name of names)
     for (const parent of settings("permissions", `${name}`, "extends").slice(0, 1)) names.add(parent);
-  const tablesOf = (field: string) => [...names].flatMap((name) => settings("permissions", `${name}`, field));
+  const listTables = (field: string) => [...names].flatMap((name) => settings("permissions", `${name}`, field));
   // A profile that extends none opens only what it lists.
   const oldest = `${[...names].at(-1)}`;
   const inherited = settings("permissions", oldest).length > 0 ? { ":root": "deny" } : BUILT_IN[oldest];
-  const roots = pairsIn(tablesOf("workspace_roots")).flatMap(([root, isOn]) => (isOn === true ? root : []));
-  const entries = pairsIn([...tablesOf("filesystem"), inherited]).flatMap(([key, value]) =>
+  const roots = pairsIn(listTables("workspace_roots")).flatMap(([root, isOn]) => (isOn === true ? root : []));
+  const entries = pairsIn([...listTables("filesystem"), inherited]).flatMap(([key, value]) =>
     expandKey(key, roots, where).flatMap((base) =>
       isTable(value)
         ? Object.entries(value).map(([inner, grant]) => ({ key: inner, glob: join(base, inner), grant }))
@@ -142,7 +151,7 @@ function listProfileEntries(layers: readonly unknown[], where: Where): ProfileEn
 
 const pairsIn = (tables: readonly unknown[]) => tables.filter(isTable).flatMap(Object.entries);
 
-/** What a key of `filesystem` stands for. Some keys are no path, and stand for nothing. */
+/** The globs that a key of `filesystem` stands for, such as `:tmpdir` or `~/.ssh`. A key that is no path has none. */
 function expandKey(key: string, roots: readonly string[], where: Where): string[] {
   const { env, cwd } = where;
   if (key === ":workspace_roots" || key === ":project_roots") {

@@ -8,6 +8,7 @@ import { valueAt } from "../../text/values";
 import type { SetupTarget } from "../host";
 import { readSettings } from "../settings-file";
 
+/** The key that lists the folders to which the sandbox may write. */
 export const WRITABLE_ROOTS = ["sandbox_workspace_write", "writable_roots"];
 
 export const codexFolder = (env: Env) => (env.CODEX_HOME ? resolve(env.CODEX_HOME) : join(homeFolder(env), ".codex"));
@@ -20,7 +21,9 @@ export function projectFolders({ env, cwd }: Where): string[] {
 }
 
 export const codexConfigFile = (folder: string) => join(folder, "config.toml");
+/** The folder whose settings setup changes: the project's `.codex`, or the user's. */
 export const codexScopeFolder = ({ project, env }: SetupTarget) =>
   project ? join(project, ".codex") : codexFolder(env);
+/** One value from a folder's `config.toml`. It throws if that file is broken. */
 export const readCodexSetting = (folder: string, at: readonly string[]) =>
   valueAt(readSettings(codexConfigFile(folder)), at);

@@ -7,22 +7,28 @@ import type { SetupChange, SetupTarget } from "../host";
 import { pathLine } from "../session-start";
 import { codexConfigFile, codexFolder, codexScopeFolder, readCodexSetting } from "./settings";
 
+/** The table of Codex's settings that sets the variables of commands. */
 export const ENVIRONMENT_POLICY = "shell_environment_policy";
 export const STARTUP_VARIABLES = ["BASH_ENV", "ZDOTDIR"];
+/** How our value of either variable ends, wherever the data folder is. */
 const OUR_VALUE = /\/pith\/libexec\/codex(?:\/bash-env)?$/;
 
-/** Codex starts a shell that loads its snapshot, and that then becomes the command's own. This begins its script. */
+/**
+ * How the script of Codex's loader begins. That shell loads a snapshot and then becomes the command's own, so it is let
+ * through.
+ */
 const LOADER = "__CODEX_SNAPSHOT_*";
 /**
- * Under a shell that reads neither file, such as fish, the variables reach any bash that a program starts, whose
- * output that program reads. Codex's own shell leads a process group, or is the first process of its sandbox.
+ * The shell test for a command of Codex's whose output goes to the model. Under a shell that reads neither file, such
+ * as fish, our variables reach any bash that a program starts, and that program needs the exact output. Codex's own
+ * shell is known by leading a process group, or by being the first process of its sandbox.
  */
 const IS_CODEX_COMMAND = `[[ -n \${CODEX_TOOL_CALL_ID-} && \${PITH-} != [Oo][Ff][Ff] && $# == 0 ]] &&
     [[ ! -t 1 && ! -f /dev/fd/1 ]] && { [[ $$:$PPID == 2:1 ]] || kill -0 -- -$$ 2>/dev/null; }`;
 
 /**
- * Puts the user's values back, so that no shell that the command starts comes this way, and no installer takes our
- * folder for the user's. A value that a profile has set since is left alone.
+ * Shell code that puts the user's values back, so that no shell that the command starts is captured again, and no
+ * installer takes our folder for the user's. A value that a profile has set since is left alone.
  */
 const RESTORE = STARTUP_VARIABLES.map((name) => {
   const next = `PITH_NEXT_${name}`;
@@ -34,6 +40,7 @@ const RESTORE = STARTUP_VARIABLES.map((name) => {
 
 export const startupFolder = ({ shell }: SetupTarget) => join(dirname(shell), "codex");
 
+/** Writes the two start-up files, and the variables that make the shells read them. */
 export function startupChanges(place: SetupTarget): SetupChange[] {
   const folder = startupFolder(place);
   const variable = (name: string, set: string, why: string): SetupChange => ({
@@ -75,8 +82,8 @@ function usersValue(name: string, place: SetupTarget): string | undefined {
 }
 
 /**
- * `pith-shell` is read into this bash, since dash would drop exported functions. Codex joins the two outputs anyway,
- * and one pipe keeps their order. A login shell has run its profile by now, so its functions are handed on.
+ * The text of BASH_ENV. It sources `pith-shell` into this bash, since dash would drop exported functions, and hands on
+ * the functions of a login shell's profile. Codex joins stdout and stderr anyway, and one pipe keeps their order.
  */
 function bashText(place: SetupTarget): string {
   const shell = shellQuote(place.shell);
@@ -94,7 +101,9 @@ fi
 `;
 }
 
-/** zsh reads this before a login shell's files, so the shell that runs the command can read those, once. */
+/**
+ * The text of `.zshenv`. zsh reads it before a login shell's files, so `-l` leaves those to the command's own shell.
+ */
 function zshText(place: SetupTarget): string {
   const shell = shellQuote(place.shell);
   return `# Written by pith setup, and removed by pith setup --undo. Codex's zsh finds it through ZDOTDIR.

@@ -1,3 +1,5 @@
+// Reads Codex's transcripts, the `rollout-*.jsonl` files.
+
 import { join } from "node:path";
 import type { Usage } from "../../store/ledger";
 import { attempt } from "../../text/errors";
@@ -12,7 +14,7 @@ import type {
 import { blocksAt, callPart, countAt, readModel, readTime, stringAt, textAt } from "../transcript";
 import { codexFolder } from "./settings";
 
-/** The host gives these to the model in the user's name. */
+/** How the notes begin that the host sends in the user's name, such as `<environment_context>`. */
 const HOSTS_NOTE = /^(?:<\w+>|# AGENTS\.md)/;
 
 const transcriptFormat: TranscriptFormat = {
@@ -23,7 +25,10 @@ const transcriptFormat: TranscriptFormat = {
 
 export default transcriptFormat;
 
-/** No line says where a reply begins: it is a run of the model's items, and its usage follows. */
+/**
+ * The reader keeps state, since no line says where a reply begins: it is a run of the model's items, and its usage
+ * follows.
+ */
 function createReader(): TranscriptReader {
   let model = "unknown";
   let reply: TranscriptReply | undefined;
@@ -38,7 +43,8 @@ function createReader(): TranscriptReader {
   }
 
   function count(usage: unknown): TranscriptEntry | undefined {
-    [isReplying, isCounted] = [false, true];
+    isReplying = false;
+    isCounted = true;
     return reply && { reply: { ...reply, usage: readUsage(usage) } };
   }
 
@@ -59,7 +65,7 @@ function createReader(): TranscriptReader {
       case "token_usage_record":
         if (!reply || isCounted) reply = begin(stringAt(payload, "response_id"), line);
         return count(valueAt(payload, ["usage"]));
-      // Older versions have only these, and repeat them.
+      // Older versions give usage only in these lines, and repeat them. One counts only if the total has grown.
       case "token_count": {
         const before = total;
         total = countAt(payload, "info", "total_token_usage", "total_tokens") || total;
@@ -76,16 +82,19 @@ function createReader(): TranscriptReader {
       case "item_completed":
         return readCommand(valueAt(payload, ["item"]));
       case "task_started":
-        return { id: tasks[tasks.push(`task ${tasks.length}`) - 1] };
-      case "thread_rolled_back":
-        return { parent: tasks.splice(Math.max(0, tasks.length - countAt(payload, "num_turns")))[0] };
+        tasks.push(`task ${tasks.length}`);
+        return { id: tasks.at(-1) };
+      case "thread_rolled_back": {
+        const undone = tasks.splice(Math.max(0, tasks.length - countAt(payload, "num_turns")));
+        return { parent: undone[0] };
+      }
       default:
         return undefined;
     }
   };
 }
 
-/** Also of a command inside a script, which no call shows. */
+/** A command that finished. These lines also cover a command inside a script, which no call shows. */
 function readCommand(item: unknown): TranscriptEntry | undefined {
   const [command, exit] = [blocksAt(item, "command").at(-1), valueAt(item, ["exit_code"])];
   if (typeof command !== "string" || typeof exit !== "number") return undefined;
@@ -105,7 +114,7 @@ function readPart(item: unknown): TranscriptPart {
   return { kind: role === "user" && !HOSTS_NOTE.test(text) ? "user" : "host", text };
 }
 
-/** Its `input_tokens` includes the cached ones. */
+/** Codex's `input_tokens` includes the cached ones, so those are taken out. */
 function readUsage(usage: unknown): Usage {
   const [cacheRead, cacheWrite] = [countAt(usage, "cached_input_tokens"), countAt(usage, "cache_write_input_tokens")];
   const input = Math.max(0, countAt(usage, "input_tokens") - cacheRead - cacheWrite);

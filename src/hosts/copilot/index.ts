@@ -1,4 +1,4 @@
-// Copilot CLI: what setup writes, and the answers to its hooks.
+// Copilot CLI as a host: what setup writes, the answers to its hooks, and its permission rules.
 
 import { join } from "node:path";
 import * as v from "valibot";
@@ -12,7 +12,10 @@ import type { HookServices, Host, Rules } from "../host";
 import { escapeGlob, matchesGlob } from "../permissions/wildcard";
 import { type ListedRule, readListedRules } from "../settings-file";
 
-/** The model edits from what it reads, and acts on what a person, a skill or another agent says. */
+/**
+ * The tools whose results are never digested: the model edits from what it reads, and acts on what a person, a skill or
+ * another agent says.
+ */
 const KEPT_WHOLE = new Set([
   "view",
   "create",
@@ -25,13 +28,17 @@ const KEPT_WHOLE = new Set([
   "read_agent",
 ]);
 
-/** A failing command counts as a success of the shell tool, which ends its text with the status. */
+/**
+ * How the shell tool ends its text, as in `<exited with exit code 1>`. A failing command still counts as its success.
+ */
 const STATUS_TAG = /<[^\n<>]*exit code (\d+)>\s*$/;
-/** Past 20 KB, a hook gets only this notice and a preview. A tool's text could name any file, so the name must be Copilot's. */
+/**
+ * Past 20 KB, a hook gets only this notice and a preview. A tool could forge it, so the file's name must be Copilot's.
+ */
 const SPILL_NOTICE =
   /^Output too large to read at once \(.*?\)\. Saved to: (.+[/\\]\d+-copilot-tool-output-[\w-]+\.txt)\n/;
 
-// Events carry no name.
+// Events carry no name, so they are told apart by their fields.
 const SessionStart = v.object({ source: v.string(), toolName: v.optional(v.never()) });
 const AfterTool = v.object({
   cwd: v.optional(v.string()),
@@ -91,11 +98,10 @@ function answer(event: unknown, pith: HookServices): Json | undefined {
   return { modifiedResult: { resultType: "success", textResultForLlm: view.includes(tag) ? view : view + tag } };
 }
 
-// Applies the deny and ask rules that an organisation gives Copilot CLI. A user's own are flags, and in no file.
-
 const MANAGED_FOLDER =
   process.platform === "darwin" ? "/Library/Application Support/GitHubCopilot" : "/etc/github-copilot";
 
+/** Applies the deny and ask rules that an organisation has set. A user's own are flags, which are in no file. */
 export function copilotRules({ env, cwd, startsServer }: Caller, folder = MANAGED_FOLDER): Rules {
   const file = join(folder, "managed-settings.json");
   const denied = readListedRules(file, "deny");
@@ -105,7 +111,7 @@ export function copilotRules({ env, cwd, startsServer }: Caller, folder = MANAGE
     const [prefix, root] = Object.entries(roots).find(([each]) => pattern.startsWith(each)) ?? [];
     return matchesGlob(prefix && root ? `${escapeGlob(root)}/${pattern.slice(prefix.length)}` : `**/${pattern}`, path);
   };
-  // Under a rule for all commands, the host has asked about this call of pith, which shows the command.
+  // An ask rule for all commands is left out: the host has asked about this call of pith, which shows the command.
   const forCommands = [...denied, ...asked.filter(({ pattern }) => pattern !== "*" && !startsServer)];
   return {
     command: (words) =>

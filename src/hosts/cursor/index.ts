@@ -1,4 +1,5 @@
-// Cursor: what setup writes, and the answers to its hooks.
+// Cursor as a host: what setup writes, the answers to its hooks, and its permission rules. A hook can replace only an
+// MCP tool's result, so for commands the model is told to use `pith run`.
 
 import { dirname, join, resolve } from "node:path";
 import * as v from "valibot";
@@ -13,7 +14,10 @@ import { escapeGlob, matchesGlob, matchesWildcard } from "../permissions/wildcar
 import { RUN_NOTE } from "../session-start";
 import { type ListedRule, readListedRules } from "../settings-file";
 
-/** An event does not name the tool's server, so pith's own answers are known only by being no longer than this. */
+/**
+ * Results up to this size pass whole. An event does not name the tool's server, so only size rules out pith's own
+ * answers.
+ */
 const OWN_ANSWER_CHARACTERS = 10_000;
 
 const SessionStart = v.object({ hook_event_name: v.literal("sessionStart") });
@@ -73,11 +77,10 @@ function answer(event: unknown, pith: HookServices): Json | undefined {
   return { updated_mcp_tool_output: { ...tool_output, content } as Json };
 }
 
-// Applies the deny rules of Cursor's command line, and `.cursorignore`, to a command or a path.
-
 /** `base` is the folder from which a relative pattern counts. */
 type Rule = ListedRule & { readonly base: string };
 
+/** Applies the deny rules of Cursor's command line, and `.cursorignore`. */
 function cursorRules({ env, cwd }: Where): Rules {
   const projects = foldersUpFrom(resolve(cwd)).filter((folder) => folder !== homeFolder(env));
   const rules = [

@@ -1,5 +1,6 @@
-// A hook can replace a successful result only with the result of another tool, and if that call fails, both are lost.
-// So the tool is Gemini's own `read_file`: it needs no server and no allow rule, and adds nothing to the text.
+// Answers Gemini CLI's hooks. A hook can replace a successful result only with the result of another tool, which Gemini
+// calls a tail call, and if that call fails, both are lost. So a view is written to a file, and the tail call is
+// Gemini's own `read_file`: it needs no server and no allow rule, and adds nothing to the text.
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
@@ -19,7 +20,7 @@ const ToolEvent = v.object({
   cwd: v.string(),
   tool_name: v.pipe(v.string(), v.regex(/^(?:run_shell_command$|mcp_)/)),
   tool_input: v.object({ command: v.optional(v.unknown()), dir_path: v.optional(v.unknown()) }),
-  /** Only a tail call has this. */
+  /** Only a tail call has this, and its result is a view already. */
   original_request_name: v.optional(v.never()),
 });
 const ResultEvent = v.object({
@@ -35,6 +36,7 @@ const ResultEvent = v.object({
 type ResultEvent = v.InferOutput<typeof ResultEvent>;
 
 const CLOSE = "</untrusted_context>";
+/** How Gemini words an MCP tool's error. It captures the first clause, and the response as JSON. */
 const MCP_ERROR =
   /^(MCP tool '[^']*' reported tool error) for function call: .* with response: (\[\{"functionResponse".*)$/s;
 
@@ -42,7 +44,7 @@ export const geminiHook: Hook = {
   answer(event, pith) {
     const name = valueAt(event, ["hook_event_name"]);
     if (name === "AfterTool") return v.is(ResultEvent, event) ? afterTool(event, pith) : undefined;
-    if (name === "BeforeTool") return v.is(ToolEvent, event) ? findPith(event, pith) : undefined;
+    if (name === "BeforeTool") return v.is(ToolEvent, event) ? pointAtLauncher(event, pith) : undefined;
     const additionalContext = name === "SessionStart" && pith.standingText();
     return additionalContext ? { hookSpecificOutput: { additionalContext } } : undefined;
   },
@@ -57,14 +59,15 @@ export const geminiHook: Hook = {
   }),
 };
 
+/** Replaces a large result by its view, inside the same tag and with the same status lines. */
 function afterTool(event: ResultEvent, pith: HookServices): Json | undefined {
   const { cwd, tool_name: tool, tool_response: response } = event;
-  if (response.error) return shortError(tool, response.error.message, pith);
+  if (response.error) return digestError(tool, response.error.message, pith);
   const texts = [response.llmContent].flat().map((part) => (typeof part === "string" ? part : part.text));
-  const parts = texts.flatMap((text) => [UNTRUSTED_TAG.exec(text) ?? []].filter((match) => match.length > 0));
+  const parts = texts.map((text) => UNTRUSTED_TAG.exec(text)).filter((match) => match !== null);
   const content = parts.map(([, , inner]) => inner).join("\n");
   const result =
-    tool === SHELL_TOOL ? shellResult(content, event) : { output: { text: content }, before: "", after: "" };
+    tool === SHELL_TOOL ? splitShellResult(content, event) : { output: { text: content }, before: "", after: "" };
   const show = prepareTailCall({ env: pith.env, cwd, id: event.session_id, transcript: event.transcript_path });
   if (!result || !show || parts.length < texts.length) return undefined;
 
@@ -77,7 +80,8 @@ function afterTool(event: ResultEvent, pith: HookServices): Json | undefined {
   return hookSpecificOutput && { hookSpecificOutput, systemMessage: view };
 }
 
-function shellResult(content: string, { cwd, tool_input: input, tool_response: response }: ResultEvent) {
+/** Parts a command's output from the `Output: ` before it and the status lines after it. */
+function splitShellResult(content: string, { cwd, tool_input: input, tool_response: response }: ResultEvent) {
   const before = "Output: ";
   if (!content.startsWith(before) || typeof input.command !== "string") return undefined;
   const body = content.slice(before.length);
@@ -96,8 +100,11 @@ function shellResult(content: string, { cwd, tool_input: input, tool_response: r
   return { output, before, after };
 }
 
-/** A reason given after the call reaches the model as that call's error, which here it already was. */
-function shortError(tool: string, message: string, pith: HookServices): Json | undefined {
+/**
+ * Digests an MCP tool's large error. A denial after the call reaches the model as that call's error, which it already
+ * was.
+ */
+function digestError(tool: string, message: string, pith: HookServices): Json | undefined {
   const [, head, json = ""] = MCP_ERROR.exec(message) ?? [];
   const [first]: unknown[] = attempt(() => JSON.parse(json)) ?? [];
   const result = valueAt(first, ["functionResponse", "response"]);
@@ -106,15 +113,20 @@ function shortError(tool: string, message: string, pith: HookServices): Json | u
   return view ? { decision: "deny", reason: `${head}:\n${view}` } : undefined;
 }
 
-/** Settings cannot add to Gemini's PATH. Setup sends this event only if pith is not on it, and names the launcher. */
-function findPith({ cwd, tool_input: { command } }: v.InferOutput<typeof ToolEvent>, { env }: HookServices) {
+/**
+ * Rewrites `pith get` to the launcher's full path, since settings cannot add to Gemini's PATH. The hook's command sets
+ * PITH_LAUNCHER only where pith is not on the PATH.
+ */
+function pointAtLauncher({ cwd, tool_input: { command } }: v.InferOutput<typeof ToolEvent>, { env }: HookServices) {
   if (!env.PITH_LAUNCHER || typeof command !== "string" || !command.startsWith("pith get ")) return undefined;
-  // The user's rules about `pith get` would no longer match.
+  // A rule of the user's against `pith get` would not match the rewritten command, so that is left as it is.
   if (geminiRules({ env, cwd }).command?.(command.split(" "))) return undefined;
-  return { hookSpecificOutput: { tool_input: { command: shellQuote(env.PITH_LAUNCHER) + command.slice(4) } } };
+  return {
+    hookSpecificOutput: { tool_input: { command: shellQuote(env.PITH_LAUNCHER) + command.slice("pith".length) } },
+  };
 }
 
-/** `read_file` cuts off what is beyond either. */
+/** `read_file` cuts off what is beyond this many lines, and the end of a line that fits `LONG_LINE`. */
 const MAX_LINES = 2000;
 const LONG_LINE = /[^\n]{2001,}/g;
 
@@ -124,7 +136,7 @@ interface GeminiSession extends Where {
   readonly transcript: string;
 }
 
-/** A function from text to the reply that shows it to the model. There is none if the call might not be made. */
+/** Makes a function that saves a text and gives the reply that shows it. There is none if the tail call might fail. */
 function prepareTailCall(session: GeminiSession): ((text: string) => Json | undefined) | undefined {
   const chats = dirname(session.transcript);
   // Gemini keeps the output that it cuts here, and removes the folder with the session.
@@ -140,13 +152,16 @@ function prepareTailCall(session: GeminiSession): ((text: string) => Json | unde
   };
 }
 
-/** A subagent may lack the tool. Events do not tell who called, but a subagent's transcript is then the newer. */
+/**
+ * Whether a subagent made the call, which may lack `read_file`. Events do not tell, but its transcript is then the
+ * newer.
+ */
 function isSubagentAtWork({ transcript, id }: GeminiSession): boolean {
   const folder = join(dirname(transcript), id);
   return namesIn(folder).some((name) => statSync(join(folder, name)).mtimeMs >= statSync(transcript).mtimeMs);
 }
 
-/** Ignore files bind `read_file` within the working folder, which may be the home folder. */
+/** Whether an ignore file may hide our file from `read_file`, as it can when Gemini runs in the home folder. */
 function mayBeIgnored(file: string, cwd: string): boolean {
   return file.startsWith(join(cwd, sep)) && Boolean(findAbove(cwd, ".git") || existsSync(join(cwd, ".geminiignore")));
 }

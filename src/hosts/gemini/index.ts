@@ -1,3 +1,5 @@
+// Gemini CLI as a host: what setup writes, what would keep that from working, and how it is started behind the proxy.
+
 import { join } from "node:path";
 import { homeFolder } from "../../system/env";
 import { findAbove } from "../../system/paths";
@@ -92,12 +94,14 @@ function faults(place: SetupTarget): HostFault[] {
   ];
 }
 
+/** The variable that names the API's address, and its default: with an API key, and when signed in with Google. */
 const WITH_KEY = ["GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"] as const;
 const SIGNED_IN = ["CODE_ASSIST_ENDPOINT", "https://cloudcode-pa.googleapis.com"] as const;
 
+/** Points the variable for the user's way of signing in at the proxy. */
 function geminiBehindProxy({ env, cwd }: HostStart, { through }: ProxyAddresses): Redirection {
   const [signIn] = readGeminiSettings({ env, cwd })("security", "auth", "selectedType");
-  // With no way of signing in chosen, the first variable would itself choose one.
+  // The first variable is set only where a key is in use, since setting it would itself choose that way of signing in.
   const [variable, usual] = signIn === "gemini-api-key" || env[WITH_KEY[0]] ? WITH_KEY : SIGNED_IN;
   const files = [
     findAbove(cwd, ".gemini/.env"),
@@ -105,13 +109,14 @@ function geminiBehindProxy({ env, cwd }: HostStart, { through }: ProxyAddresses)
     join(geminiFolder(env), ".env"),
     join(homeFolder(env), ".env"),
   ];
-  // Ours would hide it. Whether it counts depends on the folder's trust, which is Gemini CLI's to judge.
-  const hidden = !env[variable] && files.find((file) => file && sets(file, variable));
+  // Our variable would hide one in a `.env` file. Whether that one counts depends on the folder's trust, so pith
+  // refuses.
+  const hidden = !env[variable] && files.find((file) => file && setsVariable(file, variable));
   if (hidden) throw new PithError("refused", `${hidden} sets ${variable}; export it, so that the proxy can follow it`);
   return { env: { [variable]: through(env[variable] || usual) } };
 }
 
-function sets(file: string, variable: string): boolean {
+function setsVariable(file: string, variable: string): boolean {
   const text = attempt(() => userFileText(readUserFile(file) ?? Buffer.of())) ?? "";
   return new RegExp(`^[^#\n]*\\b${variable}\\b`, "m").test(text);
 }

@@ -1,4 +1,4 @@
-// Gemini's policy engine, for its built-in tools: of the rules that match a call, the highest in priority decides.
+// Applies Gemini CLI's policies and ignore files. Of the policies that match a call, the highest in priority decides.
 
 import { basename, join, relative, resolve } from "node:path";
 import type { Caller, Where } from "../../system/context";
@@ -22,8 +22,11 @@ import {
 
 export const SHELL_TOOL = "run_shell_command";
 export const READ_TOOL = "read_file";
-const [USER_TIER, ADMIN_TIER] = [4000, 5000];
+/** Added to a policy's priority, so that any of an administrator's outranks all of the user's. */
+const USER_TIER = 4000;
+const ADMIN_TIER = 5000;
 const PITH_TOOLS = { read: ["read", "find", "more"], write: ["edit", "change"] };
+/** `.env` and `.env.local`, but not `.env.example`. */
 const ENV_FILE = /^\.env(?:$|\.(?!(?:example|sample|template|dist)$))/i;
 
 /** One `[[rule]]`, with its tier added to its priority. */
@@ -41,6 +44,10 @@ export function geminiRules(call: Caller): Rules {
           (name) => findDecidingPolicy(policies, `mcp_pith_${name}`, "", "")?.decision === "ask_user",
         )
       : forCommand(`pith ${PITH_TOOLS[access][0]}`) === "ask_user";
+  /**
+   * The policy that forbids a call, under any of the spellings in `values`. pith cannot ask, so one that asks forbids
+   * too, unless it covers every call and the user `wasAsked` about this call of pith.
+   */
   const objection = (tool: string, key: string, values: readonly string[], wasAsked: () => boolean) => {
     const objects = (policy?: Policy) =>
       policy?.decision === "deny" || (policy?.decision === "ask_user" && (namesArguments(policy) || !wasAsked()));
@@ -59,7 +66,10 @@ export function geminiRules(call: Caller): Rules {
   };
 }
 
-/** What Gemini's file tools refuse whatever the policies say. An edit shows a file's text, so this binds it too. */
+/**
+ * Names what hides a file from Gemini's tools whatever the policies say. An edit shows a file's text, so this binds it
+ * too.
+ */
 function hiddenFiles(where: Where): (path: string) => string | undefined {
   const settings = readGeminiSettings(where);
   const setting = (key: string) => settings("context", "fileFiltering", key);
@@ -82,7 +92,9 @@ export function ruleAgainstReading(path: string, where: Where): string | undefin
 
 const namesArguments = (policy: Policy) => Boolean(policy.commandPrefix ?? policy.commandRegex ?? policy.argsPattern);
 
+/** The first policy that fits a call of `tool` with the one argument `key`. */
 function findDecidingPolicy(policies: readonly Policy[], tool: string, key: string, value: string): Policy | undefined {
+  // Gemini matches patterns against the arguments as JSON, with a NUL on both sides of each.
   const call = `{\0${JSON.stringify(key)}:${JSON.stringify(value)}\0}`;
   return policies.find(({ toolName, mcpName, commandPrefix, commandRegex, argsPattern }) => {
     const names = mcpName
@@ -95,12 +107,15 @@ function findDecidingPolicy(policies: readonly Policy[], tool: string, key: stri
   });
 }
 
-/** Patterns are RE2, which spells two things its own way. Gemini skips a pattern that does not compile. */
+/**
+ * Tests a pattern in RE2's syntax, whose `(?i)` and `\x{41}` need translating. Gemini skips one that does not compile.
+ */
 function fits(pattern: string, text: string): boolean {
   const source = pattern.replaceAll("(?i)", "").replace(/\\x\{(\w{1,4})\}/g, (_, hex) => `\\u${hex.padStart(4, "0")}`);
   return attempt(() => new RegExp(source, pattern.includes("(?i)") ? "i" : "").test(text)) ?? false;
 }
 
+/** All policies, the strongest first: those in files, and those that the `tools` settings stand for. */
 function readPolicies(where: Where): Policy[] {
   const settings = readGeminiSettings(where);
   const paths = (key: string) => flattenStrings(settings(key)).map((path) => path.replace(/^~/, where.env.HOME ?? "~"));
@@ -125,7 +140,7 @@ function readPolicies(where: Where): Policy[] {
   ].sort((a, b) => b.priority - a.priority);
 }
 
-/** `path` is a file, or a folder of them. */
+/** The policies in a TOML file, or in a folder of them. Gemini skips a file that does not parse. */
 function policiesIn(path: string, tier: number): Policy[] {
   const files = isFolder(path) ? (attempt(() => namesIn(path)) ?? []).map((name) => join(path, name)) : [path];
   return files.flatMap((file) => {
@@ -137,7 +152,10 @@ function policiesIn(path: string, tier: number): Policy[] {
   });
 }
 
-/** Gemini does not say which mode it is in. So a limited rule counts if it restricts, and not if it allows. */
+/**
+ * Whether a policy may hold now. Gemini does not say which mode it is in, so one that is limited to some modes counts
+ * if it restricts, and not if it allows.
+ */
 function mayApply({ decision, modes, interactive, subagent, toolAnnotations }: Record<string, unknown>) {
   if (toolAnnotations || subagent) return false;
   const named = flattenStrings(modes);

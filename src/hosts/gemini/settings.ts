@@ -14,7 +14,7 @@ export const SYSTEM_FOLDER =
 
 export const IGNORE_FILE = ".geminiignore";
 
-/** The folder in which the session started. A server starts there, but a command may have changed folder. */
+/** The folder in which the session started. The MCP server starts there, but a command may have changed folder. */
 export function findGeminiProject({ env, cwd, host }: Caller): string {
   const isProject = (folder: string) =>
     isFile(join(folder, IGNORE_FILE)) || isFile(join(folder, ".gemini/settings.json"));
@@ -22,7 +22,10 @@ export function findGeminiProject({ env, cwd, host }: Caller): string {
   return (host ? undefined : above.find(isProject)) ?? resolve(cwd);
 }
 
-/** What the system's, the project's and the user's settings and the system's defaults give for a key. The first one wins. */
+/**
+ * Reads the settings, and makes a function that lists a key's values, the one that wins first: the system's, the
+ * project's, the user's, and the system's defaults. It throws if a file does not parse.
+ */
 export function readGeminiSettings({ env, cwd }: Where): (...at: string[]) => unknown[] {
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, "settings.json");
   const layers = [
@@ -34,4 +37,5 @@ export function readGeminiSettings({ env, cwd }: Where): (...at: string[]) => un
   return (...at) => layers.map((layer) => valueAt(layer, at)).filter((value) => value !== undefined);
 }
 
+/** The strings in a setting that may be one string, a list, or one list from each file. */
 export const flattenStrings = (value: unknown): string[] => [value].flat(2).filter((each) => typeof each === "string");

@@ -1,4 +1,4 @@
-// Gemini CLI puts a tool's output inside a tag, which tells the model not to obey it. This takes it out and puts it back.
+// Gemini CLI puts a tool's output inside a tag, which tells the model not to obey it. This parts the two.
 //
 //   <untrusted_context>
 //   Output: what the command printed
@@ -12,7 +12,9 @@ export const UNTRUSTED_TAG = /^(<untrusted_context[^>\n]*>)\n(.*)\n<\/untrusted_
 /** The lines that the shell tool adds below a command's output. */
 export const SHELL_STATUS = /(?:\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): [\w, -]+){1,4}$/;
 
-/** Keeps a view from ending the tag. It drops escapes and decodes JSON, so it may spell one where the output did not. */
+/**
+ * Keeps a view from ending the tag. It drops escapes and decodes JSON, so it may spell one where the output did not.
+ */
 export function escapeClosingTag(view: string): string {
   return view.replace(/<(\/untrusted_context)>/gi, "&lt;$1&gt;");
 }

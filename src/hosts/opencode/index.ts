@@ -1,3 +1,6 @@
+// opencode as a host: what setup writes, what would keep that from working, and how it is started behind the proxy.
+// Nearly all the work is done by the plugin in `plugin/`, so setup edits none of the user's settings.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Where } from "../../system/context";
@@ -44,7 +47,7 @@ function folder(env: Env): string {
   return env.OPENCODE_CONFIG_DIR || xdgFolder(env);
 }
 
-/** opencode logs this line just before it loads its plugins. */
+/** The time of the last `bootstrapping` line in opencode's log, which it writes just before it loads its plugins. */
 function lastUsed(env: Env): number | undefined {
   const file = join(xdgFolder(env, "XDG_DATA_HOME", ".local/share"), "log/opencode.log");
   const log = attempt(() => readFileSync(file, "latin1")) ?? "";
@@ -77,7 +80,10 @@ const USUAL_BASES: Readonly<Record<string, string>> = {
   google: "https://generativelanguage.googleapis.com/v1beta",
 };
 
-/** To name a provider in the settings turns it on, so only those are named that the user has chosen. */
+/**
+ * Points providers at the proxy, through settings in a variable. To name a provider there turns it on, so only those
+ * are named that the user has chosen or has a key for.
+ */
 function opencodeBehindProxy(start: HostStart, { through }: ProxyAddresses): Redirection {
   const { env } = start;
   const config = readOpencodeConfig(start);

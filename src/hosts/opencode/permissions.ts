@@ -1,4 +1,6 @@
-// opencode's `permission` setting: tools, then patterns. Both may hold wildcards, and the last rule that fits wins.
+// Reads and amends opencode's `permission` setting, as in `{ bash: { "git *": "allow" }, edit: "ask" }`. Both tools and
+// patterns may hold wildcards, and the last rule that fits wins. opencode lets an MCP tool run unasked, so the plugin
+// passes the user's rules about files on to pith's tools.
 
 import { matchesWildcard } from "../permissions/wildcard";
 
@@ -9,15 +11,19 @@ export type Permission = Readonly<Record<string, string | Patterns>>;
 export const asTable = <T extends object>(value: string | T): T | Patterns =>
   typeof value === "string" ? { "*": value } : value;
 
-/** Lifts a blanket "ask" from retrieval. Every deny stands, as does every rule that names something. */
+/**
+ * Lets `pith get` and the `get` tool run unasked under a blanket "ask". Every deny stands, as does every rule that
+ * names something.
+ */
 export function allowRetrieval(permission: string | Permission): Permission {
-  // A rule sees a command together with its redirections, and those write files.
+  // `pith get x > file` still asks, since a rule sees a command with its redirections, and those write files.
   const inShell = lift(asTable(permission), "bash", { "pith get *": "allow", "pith get *>*": "ask" });
   return lift(inShell, "pith_get", { "*": "allow" });
 }
 
+/** Inserts `ours` right after the blanket rule that covers `tool`, if that rule asks. */
 function lift(permission: Permission, tool: string, ours: Patterns): Permission {
-  // This fits the tool's name alone, yet is a key of our own, which can stand anywhere in the order.
+  // `bash *` fits the same tool as `bash`. As a key of our own, it can stand anywhere in the order.
   const key = `${tool} *`;
   const entries = Object.entries(permission);
   const index = entries.findLastIndex(
@@ -31,24 +37,22 @@ function lift(permission: Permission, tool: string, ours: Patterns): Permission 
   return Object.fromEntries(entries.toSpliced(index + 1, 0, [key, Object.fromEntries([...added, ...later])]));
 }
 
-/** A final ` *` also fits no arguments at all. */
+/** Matches a text as opencode does: `?` is any character, and `git *` also fits a bare `git`. */
 export function fitsRule(pattern: string, text: string): boolean {
   const forms = [pattern, pattern.replace(/ \*$/, "")];
   const slashed = (each: string) => each.replaceAll("\\", "/");
   return forms.some((form) => matchesWildcard(slashed(form), slashed(text), { anyOne: true }));
 }
 
-// opencode lets an MCP tool run unasked, so its rules about files would not hold for pith's tools by themselves.
-
 const WRITING_TOOLS = ["pith_edit", "pith_change"];
 const READING_TOOLS = ["pith_read", "pith_find", "pith_more"];
 
-/** Of opencode's own agent that may not edit. */
+/** Keeps pith's writing tools from opencode's `plan` agent, which may not edit. */
 export const PLAN_PERMISSION = Object.fromEntries(WRITING_TOOLS.map((tool) => [tool, "deny"]));
 
 /**
- * Gives those tools the blanket rule for `edit`, unless a rule names them or denies everything. The last match wins,
- * so they go next to that rule. `outer` is what holds for all agents.
+ * Gives pith's writing tools the blanket rule for `edit`, unless a rule names them or denies everything. The last match
+ * wins, so they go next to that rule. `outer` is what holds for all agents.
  */
 export function guardWriting(permission: string | Permission, outer: string | Permission = {}): string | Permission {
   const own = asTable(permission);
@@ -61,8 +65,8 @@ export function guardWriting(permission: string | Permission, outer: string | Pe
 }
 
 /**
- * The server is not told which agent calls it, so it cannot apply an agent's own rules for paths. pith's tools
- * therefore get the strictest of them, and the agent still has opencode's tools for the other files.
+ * Gives pith's tools the strictest of one agent's own rules for paths. The MCP server cannot apply those, since it is
+ * not told which agent calls it. The agent still has opencode's tools for the other files.
  */
 export function guardAgent(permission: string | Permission, outer: string | Permission = {}): Permission {
   const own = asTable(permission);

@@ -16,6 +16,7 @@ interface Rule {
   readonly action: unknown;
 }
 
+/** The rules that opencode has before any settings. */
 const DEFAULTS = { "*": "allow", read: { "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" } };
 /** The programs whose arguments opencode holds to `external_directory`. */
 const FILE_COMMANDS = new Set(["cat", "cd", "chmod", "chown", "cp", "mkdir", "mv", "rm", "touch"]);
@@ -31,9 +32,12 @@ export function opencodeRules({ env, cwd, host, startsServer }: Caller): Rules {
   const expand = (pattern: string) => pattern.replace(/^(?:~(?=\/|$)|\$HOME)/, () => homeFolder(env));
   const ruleFor = (tool: string, subject: string) =>
     all.findLast((rule) => fitsRule(rule.tool, tool) && fitsRule(expand(rule.pattern), subject));
+  /** The `external_directory` rule for a path, if that lies outside the project. */
   const outsideRule = (path: string, folder = dirname(path)) =>
     /^\.\.(?:\/|$)/.test(relative(project, path)) ? ruleFor("external_directory", join(folder, "*")) : undefined;
-  /** Whether opencode asked about this call itself, which satisfies a blanket ask. Only the MCP server names its host. */
+  /**
+   * Whether opencode asked about this call itself, which satisfies a blanket ask. Only the MCP server names its host.
+   */
   const asksAboutPith = (tool: "read" | "edit") =>
     host
       ? // The plugin gives the tools that write the blanket rule for edits.
@@ -50,7 +54,8 @@ export function opencodeRules({ env, cwd, host, startsServer }: Caller): Rules {
       const fitting = [ruleFor("bash", line), ...outside];
       const denial = fitting.find((rule) => rule?.action === "deny");
       if (denial) return spell(denial);
-      // pith cannot ask, and opencode did not if it allows `pith run`. An allow for this one call outranks a blanket ask.
+      // pith cannot ask, so it refuses where opencode would have asked about the command but let this `pith run`
+      // through. A blanket ask counts only if every `pith run` is allowed: an allow for this one call outranks it.
       const allows = (call: string) => ruleFor("bash", call)?.action === "allow";
       const ask = fitting.find(
         (rule) => rule?.action === "ask" && (rule.pattern !== "*" || (!startsServer && allows("pith run --"))),
@@ -79,7 +84,7 @@ function rulesIn(permission: unknown): Rule[] {
   );
 }
 
-/** The older `tools` setting, as in `{ "write": false }`. One rule covers all the tools that edit. */
+/** Turns the older `tools` setting, as in `{ "write": false }`, into rules. `edit` covers all the tools that write. */
 function fromSwitches(config: unknown): object {
   const switches = listEntries(valueAt(config, ["tools"]) ?? {});
   return Object.fromEntries(

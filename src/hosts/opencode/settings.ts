@@ -20,19 +20,20 @@ export function xdgFolder(env: Env, variable = "XDG_CONFIG_HOME", underHome = ".
 
 export const isFlagOn = (flag: string | undefined) => /^(?:1|true)$/i.test(flag ?? "");
 
-/** Outside git, it is the root of the file system. */
+/** What opencode calls the worktree: the root of the repository, or of the file system outside git. */
 export function findWorktree(directory: string): string {
   const git = findAbove(directory, ".git");
   return git ? dirname(git) : parse(directory).root;
 }
 
+/** All the settings merged into one. It throws if a file does not parse. */
 export function readOpencodeConfig(where: Where): unknown {
   return configLayers(where)
     .map((layer) => ({ ...layer, permission: asTable(layer.permission || {}) }))
     .reduce<unknown>(mergeConfig, {});
 }
 
-/** Those in opencode's plugin folders, and those that its settings list. Each layer adds to that list. */
+/** The plugins in opencode's folders, and those that any of its settings files lists. */
 export function installedPlugins(where: Where): InstalledPlugin[] {
   const listed = configLayers(where)
     .flatMap((layer) => layer.plugin ?? [])
@@ -57,7 +58,7 @@ function dotFolders(where: Where): string[] {
   return chosen ? [...dotted, chosen] : dotted;
 }
 
-/** The weakest first. */
+/** The settings of each file and variable, the weakest first, with `{env:NAME}` filled in. */
 function configLayers(where: Where): Record<string, unknown>[] {
   const { env } = where;
   const filesIn = (folder: string) => [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
@@ -79,7 +80,7 @@ function configLayers(where: Where): Record<string, unknown>[] {
   ].filter(isTable);
 }
 
-/** A key keeps the place where it first appeared, which matters for the order of rules. */
+/** Merges two tables in depth. A key keeps the place where it first appeared, which matters for the order of rules. */
 export function mergeConfig(base: unknown, over: unknown): unknown {
   if (!isTable(base) || !isTable(over)) return over;
   return {

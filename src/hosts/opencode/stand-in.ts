@@ -1,14 +1,16 @@
-// opencode stops reading when a command exits, and so loses the end of a fast one's output.
-// Its `shell` setting therefore names a stand-in, which runs the real shell through pith-shell.
+// The scripts that opencode's `shell` setting names, which run the real shell through `pith-shell`. They are needed
+// because opencode stops reading when a command exits, and so loses the end of a fast one's output.
 
 import { dirname, join } from "node:path";
 
-/** opencode goes by a shell's name, so each has a stand-in. pith-shell can supervise no others. */
+/** The shells that `pith-shell` can supervise. Each has its own stand-in, since opencode goes by a shell's name. */
 export const STAND_IN_SHELLS = ["bash", "zsh"];
 
 export const standInFile = (launcher: string, name: string) => join(dirname(launcher), "../libexec/opencode", name);
 
-/** Terminals, `!` commands and templates come this way too, and get the real shell at once. */
+/**
+ * A stand-in's text. It captures only the model's commands: terminals, `!` commands and templates get the real shell.
+ */
 export const standInScript = (name: string, quotedPithShell: string) => `#!/bin/sh
 # Written by pith setup opencode. The plugin sets these variables.
 pith_real=\${PITH_OPENCODE_SHELL:-${name}} pith_capture=\${PITH_OPENCODE_CAPTURE-}

@@ -1,4 +1,5 @@
-// What a command would do, as far as its words tell. Variables and scripts are not looked into.
+// Lists what a shell line would do, as far as its words tell: the programs that it runs and the files that they name.
+// Variables and scripts are not looked into.
 
 import { isAbsolute, join } from "node:path";
 import { walkShell } from "../../text/shell";
@@ -7,6 +8,7 @@ import type { Access } from "../host";
 /** One simple command, or one file that it names. */
 export type GuardedAction = { readonly words: readonly string[] } | NamedFile;
 
+/** For `cd a && cat b`, this gives the commands `cd a` and `cat b`, and a read of both `b` and `a/b`. */
 export function listGuardedActions(command: string | readonly string[]): GuardedAction[] {
   const actions = walkShell(command).flatMap((event): GuardedAction[] => {
     if ("path" in event) return [event];
@@ -17,12 +19,10 @@ export function listGuardedActions(command: string | readonly string[]): Guarded
   let folder = ".";
   return actions.flatMap((action) => {
     if ("words" in action && action.words[0] === "cd") folder = from(folder, action.words.at(-1) ?? ".");
-    // The `cd` may have failed, or been in a subshell.
+    // Both paths count, since the `cd` may have failed, or been in a subshell.
     return "path" in action && folder !== "." ? [action, { ...action, path: from(folder, action.path) }] : [action];
   });
 }
-
-// Which files a well-known program is told to open, as far as its arguments tell.
 
 interface NamedFile {
   readonly path: string;
@@ -40,15 +40,20 @@ const WRITERS = names("tee touch rm rmdir mv mkdir");
 /** These subcommands of git name files as the programs of the same name do. */
 const GIT_READERS = names("diff grep");
 
-/** An option's value may be mistaken for a file. */
+/**
+ * The files that a well-known program is told to open. An option's value, such as the 5 of `head -n 5`, may be among
+ * them.
+ */
 function namedFiles(program: string, args: readonly string[]): NamedFile[] {
   if (program === "git" && GIT_READERS.has(args[0] ?? "")) return namedFiles(args[0] ?? "", args.slice(1));
   if (![READERS, FILTERS, WRITERS].some((kind) => kind.has(program))) return [];
+  // `--file=x` becomes the two words `--file` and `x`.
   const words = args.flatMap((arg) => /^(--file|--target-directory)=(.*)/s.exec(arg)?.slice(1) ?? arg);
   const hasPattern = FILTERS.has(program) && !words.some((word) => word === "-f" || word === "--file");
   const operands = words.filter((word) => !word.startsWith("-")).slice(hasPattern ? 1 : 0);
   const writes =
     WRITERS.has(program) || (program === "sed" && args.some((arg) => /^(?:-[a-zA-Z]*i|--in-place)/.test(arg)));
+  // `cp` writes only to the folder after `-t`, or else to its last operand.
   const target =
     words.find((_, index) => /^(?:-t|--target-directory)$/.test(words[index - 1] ?? "")) ?? operands.at(-1);
   return operands.map((path) => ({ path, access: writes || (program === "cp" && path === target) ? "write" : "read" }));

@@ -24,7 +24,9 @@ export function checkPath(path: string, access: Access, caller: Caller): void {
   if (reason) throw new PithError("refused", `cannot ${access} ${path}: ${reason}`);
 }
 
-/** Makes a test of whether a path may be read. It suits many paths, since it reads the rules once, at its first call. */
+/**
+ * Makes a test of whether a path may be read. It suits many paths, since it reads the rules once, at its first call.
+ */
 export function pathFilter(caller: Caller): (path: string) => boolean {
   let judge: PathJudge | undefined;
   return (path) => {

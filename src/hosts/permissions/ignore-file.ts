@@ -3,16 +3,17 @@
 import { basename, dirname } from "node:path";
 import { folderHolds, isFolder } from "../../system/paths";
 import { readUserFile, userFileText } from "../../system/text-files";
-import { attempt } from "../../text/errors";
+import { skipIfBroken } from "../settings-file";
 import { escapeGlob, matchesGlob } from "./wildcard";
 
 /**
- * Gives the line that hides a path, as in `"*.pem" in .geminiignore`. Patterns count from `project`, and a later one
- * outranks an earlier one, across `files` too. Nothing inside a hidden folder can be shown again.
+ * Reads the files, and makes a function that gives the line that hides a path, as in `"*.pem" in .geminiignore`.
+ * Patterns count from `project`, and a later one outranks an earlier one, across `files` too. As in git, a `!` line
+ * cannot bring back a file inside a hidden folder.
  */
 export function readIgnoreFiles(project: string, files: readonly string[]): (path: string) => string | undefined {
   const patterns = files.flatMap((file) => {
-    const lines = userFileText(attempt(() => readUserFile(file)) ?? Buffer.of()).split("\n");
+    const lines = userFileText(skipIfBroken(() => readUserFile(file)) ?? Buffer.of()).split("\n");
     const written = lines.map((line) => line.trim()).filter((line) => line && !line.startsWith("#"));
     return written.map((line) => {
       const name = line.replace(/^!|\/$/g, "");
@@ -27,11 +28,12 @@ export function readIgnoreFiles(project: string, files: readonly string[]): (pat
     );
     return last?.line.startsWith("!") ? undefined : last?.source;
   };
-  const folders = new Map<string, string | undefined>([[project, undefined]]);
-  const hiding = (path: string): string | undefined => {
+  const hiddenFolders = new Map<string, string | undefined>([[project, undefined]]);
+  const findHidingLine = (path: string): string | undefined => {
     const folder = dirname(path);
-    if (!folders.has(folder)) folders.set(folder, hiding(folder));
-    return folders.get(folder) ?? lineFor(path);
+    if (!hiddenFolders.has(folder)) hiddenFolders.set(folder, findHidingLine(folder));
+    return hiddenFolders.get(folder) ?? lineFor(path);
   };
-  return (path) => (patterns.length > 0 && path !== project && folderHolds(project, path) ? hiding(path) : undefined);
+  return (path) =>
+    patterns.length > 0 && path !== project && folderHolds(project, path) ? findHidingLine(path) : undefined;
 }

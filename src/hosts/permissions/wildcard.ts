@@ -1,3 +1,6 @@
+// Matches the wildcards and globs of permission rules. It makes no RegExp of a pattern, since one such as `*a*a*a*b`
+// could then take minutes, and the guard runs before every command.
+
 /** Whether all of `text` fits `pattern`, in which `*` is any text. With `anyOne`, `?` is any one character. */
 export function matchesWildcard(pattern: string, text: string, { anyOne = false } = {}): boolean {
   return fits([...pattern], [...text], "*", (wanted, found) => wanted === found || (anyOne && wanted === "?"));
@@ -5,15 +8,16 @@ export function matchesWildcard(pattern: string, text: string, { anyOne = false 
 
 /** Whether a path fits a glob. `*`, `?` and `[a-z]` stay within one name, and `**` is any number of names. */
 export function matchesGlob(glob: string, path: string): boolean {
-  const namesOf = (text: string) => text.split("/").filter(Boolean);
-  return fits(namesOf(glob), namesOf(path), "**", (wanted, name) =>
+  const splitPath = (text: string) => text.split("/").filter(Boolean);
+  return fits(splitPath(glob), splitPath(path), "**", (wanted, name) =>
     fits(wanted.match(/\\.|\[[^\]]{1,256}\]|./gsu) ?? [], [...name], "*", fitsCharacter),
   );
 }
 
-/** A glob that fits this path alone. */
+/** Makes a glob that fits only this path. */
 export const escapeGlob = (path: string): string => path.replace(/[\\*?[]/g, "\\$&");
 
+/** `wanted` is one item of a glob: `?`, a class such as `[!a-z]`, or a character that may be escaped. */
 function fitsCharacter(wanted: string, found: string): boolean {
   if (!/^\[./su.test(wanted)) return wanted === "?" || wanted.replace(/^\\(?=.)/su, "") === found;
   const isNegated = /^\[[!^]/.test(wanted);
@@ -21,21 +25,31 @@ function fitsCharacter(wanted: string, found: string): boolean {
   return isNegated !== ranges.some(([, first = "", last = first]) => first <= found && found <= last);
 }
 
-/** Only the latest star is ever retried, so that no pattern takes long, as one turned into a RegExp can. */
+/**
+ * Whether a list of items fits a pattern, in which `star` stands for any run of items. After a mismatch, the latest
+ * star takes one more item and matching resumes behind it. No earlier star is retried, which keeps it quick.
+ */
 function fits(
   pattern: readonly string[],
   items: readonly string[],
   star: string,
   fitsOne: (wanted: string, found: string) => boolean,
 ): boolean {
-  let [at, index] = [0, 0];
-  let retry: { at: number; index: number } | undefined;
-  while (index < items.length) {
-    const wanted = pattern[at];
-    if (wanted === star) retry = { at: ++at, index };
-    else if (wanted !== undefined && fitsOne(wanted, items[index] ?? "")) [at, index] = [at + 1, index + 1];
-    else if (retry) [at, index] = [retry.at, ++retry.index];
-    else return false;
+  let patternAt = 0;
+  let itemAt = 0;
+  let afterStar: { patternAt: number; itemAt: number } | undefined;
+  while (itemAt < items.length) {
+    const wanted = pattern[patternAt];
+    if (wanted === star) {
+      patternAt++;
+      afterStar = { patternAt, itemAt };
+    } else if (wanted !== undefined && fitsOne(wanted, items[itemAt] ?? "")) {
+      patternAt++;
+      itemAt++;
+    } else if (afterStar) {
+      afterStar.itemAt++;
+      ({ patternAt, itemAt } = afterStar);
+    } else return false;
   }
-  return pattern.slice(at).every((rest) => rest === star);
+  return pattern.slice(patternAt).every((rest) => rest === star);
 }

@@ -1,4 +1,5 @@
-// Sends pi's requests by the proxy, through an extension that lasts for one run.
+// pi as a host: what setup writes, what would keep that from working, and how it is started behind the proxy. Nearly
+// all the work is done by the extension in `plugin/`, so setup edits none of the user's settings.
 
 import { readdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -36,7 +37,9 @@ export const pi: Host = {
   behindProxy: (start, proxy) => piBehindProxy(piFolder(start.env), start, proxy),
 };
 
-/** A session's file is named for its start, which is when the extension loads. */
+/**
+ * When the latest session started, and so loaded the extension. Its file is named `2026-01-31T09-30-00-000Z_ID.jsonl`.
+ */
 function lastUsed(env: Env): number | undefined {
   const sessions = sessionsFolder(env);
   const names = attempt(() => readdirSync(sessions, { recursive: true, encoding: "utf8" })) ?? [];
@@ -70,12 +73,15 @@ function foldObstacle({ env, cwd }: Where): HostFault | undefined {
   return findRival(extensions, /\.on\(\s*["'`]context(?:_with_system)?["'`]/);
 }
 
-/** Those in the scope's folder, and those that its settings add, less those that they turn off. */
+/**
+ * The extensions in a scope's folder and those that its settings add, less those that they turn off with `-` or `!`.
+ */
 function extensionsIn(scope: string, env: Env): InstalledPlugin[] {
   const entries = ["extensions", "packages"]
     .flatMap((key) => readPiSetting(join(scope, "settings.json"), key) ?? [])
     .map((entry) => valueAt(entry, ["source"]) ?? entry)
     .filter((entry) => typeof entry === "string");
+  /** Where pi keeps an entry such as `npm:name@1`, `git:example.com/ann/trim` or `./local.js`. */
   const locate = (entry: string) => {
     const npmName = /^npm:(@?[^@]+)/.exec(entry)?.[1];
     const repository = /^(?:git:(?!\/)|\w+:\/\/)+(?:git@)?([^@#]+?)(?:\.git)?(?:[@#].*)?$/.exec(entry)?.[1];
@@ -91,7 +97,7 @@ function extensionsIn(scope: string, env: Env): InstalledPlugin[] {
   );
 }
 
-/** The decision for the nearest folder counts. */
+/** Whether pi trusts a project. The decision for the nearest folder counts. */
 function isTrusted(project: string, userFolder: string): boolean {
   for (const path of foldersUpFrom(realPath(project))) {
     const decision = readPiSetting(join(userFolder, "trust.json"), path);
@@ -105,24 +111,27 @@ const USUAL_BASES = [
   "https://generativelanguage.googleapis.com/v1beta",
   "https://openrouter.ai/api/v1",
 ];
-/** With these pi would keep the history at the provider, in a thread or behind a WebSocket, where no policy reaches. */
+/**
+ * At these addresses pi keeps the history with the provider, in a thread or behind a WebSocket, out of the proxy's
+ * reach.
+ */
 const STATEFUL_BASES = ["https://api.anthropic.com", "https://chatgpt.com/backend-api"];
 
 /**
- * pi picks a provider's dialect and headers by its base address. So the address stays, and each request is turned
- * aside as it leaves. Only a stateful provider gets the proxy's address as its own.
+ * Writes an extension for this one run, which redirects each request to the proxy as it leaves. The base address stays,
+ * since pi picks a provider's dialect and headers by it. Only a stateful provider gets the proxy's address as its own.
  */
 function piBehindProxy(folder: string, { args, scratch }: HostStart, { through }: ProxyAddresses): Redirection {
   const providers = Object.values(valueAt(readSettings(join(folder, "models.json")), ["providers"]) ?? {});
   const own = providers.flatMap((provider) => [provider, ...Object.values(valueAt(provider, ["models"]) ?? {})]);
   const bases = [...USUAL_BASES, ...own.map((entry) => `${valueAt(entry, ["baseUrl"])}`.replace(/\/+$/, ""))];
-  const routesOf = (some: readonly string[]) => JSON.stringify(some.map((base) => [base, through(base)]));
+  const listRoutes = (some: readonly string[]) => JSON.stringify(some.map((base) => [base, through(base)]));
   const longestFirst = [...new Set(bases)].filter((base) => /^https?:/.test(base)).sort((a, b) => b.length - a.length);
   const extension = join(scratch, "pith-proxy.js");
   writeFileSync(
     extension,
-    `const routes = ${routesOf(longestFirst)};
-const stateful = new Map(${routesOf(STATEFUL_BASES)});
+    `const routes = ${listRoutes(longestFirst)};
+const stateful = new Map(${listRoutes(STATEFUL_BASES)});
 export default (pi) => {
   const direct = globalThis.fetch;
   globalThis.fetch = (target, options) => {

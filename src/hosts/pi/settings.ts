@@ -1,3 +1,5 @@
+// Where pi keeps its settings and its sessions.
+
 import { join } from "node:path";
 import { type Env, homeFolder } from "../../system/env";
 import { valueAt } from "../../text/values";

@@ -1,3 +1,5 @@
+// Reads pi's session files. Each line has an `id` and names its parent, so a session is a tree.
+
 import type { Usage } from "../../store/ledger";
 import { valueAt } from "../../text/values";
 import type { TranscriptEntry, TranscriptFormat, TranscriptPart } from "../transcript";

@@ -1,4 +1,4 @@
-// pith's own side of the plugins that run inside a host.
+// pith's own side of the plugins that run inside a host: the file that setup installs, and the hook that answers it.
 
 import { readFileSync } from "node:fs";
 import * as v from "valibot";
@@ -23,23 +23,25 @@ const question = v.variant("type", [
   }),
 ]);
 
+/** The hook of a host whose plugin asks in pith's own words (see questions.ts), so that nothing need be translated. */
 export const pluginHook: Hook = {
-  /** A start is answered even with nothing to say: that tells the plugin that pith is there. */
   answer(event, pith) {
     if (!v.is(question, event)) return answerAboutFold(event, pith);
     if (event.type === "compacted") return { text: pith.checkpoint(event.past) };
     if (event.type === "result") return { text: pith.view(event) };
+    // A start is answered even with nothing to say, which tells the plugin that pith is there.
     return { text: pith.standingText(), folds: pith.fold({ type: "fold-start" }).folds };
   },
   sample: (text) => ({ type: "result", tool: "bash", text }) satisfies PluginQuestion,
 };
 
-/** There is no answer if the event is about something else. */
+/** Answers a plugin's question about the fold. It gives nothing for any other event. */
 export function answerAboutFold(event: unknown, pith: HookServices): Json | undefined {
   // A reply is plain data, though its interfaces lack the index signature that `Json` asks for.
   return isFoldQuestion(event) ? (pith.fold(event) as Json) : undefined;
 }
 
+/** The file that setup installs: the bundle of the host's `plugin/` folder, below the path of the launcher. */
 export function pluginSource(host: string, launcher: string): string {
   const heading = `// Written by \`pith setup ${host}\`, which overwrites any edit. \`--undo\` removes it.`;
   return `${heading}\nconst LAUNCHER = ${JSON.stringify(launcher)};\n\n${readFileSync(packageFile(`dist/plugins/${host}.js`), "utf8")}`;

@@ -1,4 +1,5 @@
-// Runs inside the host. It is bundled into the file that setup installs, and so must need nothing of the package.
+// How the plugins of pi and opencode call pith: they start `pith hook HOST`, and send it one question as JSON. This
+// runs inside the host, as part of the file that setup installs, so it must need no file of the package.
 
 import { spawn } from "node:child_process";
 import { delimiter, dirname } from "node:path";
@@ -18,7 +19,7 @@ export interface ContentBlock {
 
 const TIME_LIMIT_MS = 20_000;
 
-/** There is no answer if pith is gone, switched off, broken or slow. */
+/** Asks one question. It never throws: there is no answer if pith is gone, switched off, broken or slow. */
 export function askHook(host: string, question: PluginQuestion, cwd: string): Promise<PluginAnswer | undefined> {
   return new Promise<PluginAnswer | undefined>((resolve, reject) => {
     const child = spawn(LAUNCHER, ["hook", host], { cwd, stdio: ["pipe", "pipe", "ignore"] });
@@ -37,27 +38,34 @@ export function askHook(host: string, question: PluginQuestion, cwd: string): Pr
   }).catch(() => undefined);
 }
 
+/** The view of a tool's output, unless it should pass as it is. Small output does not start pith at all. */
 export async function requestView(host: string, output: ToolOutput, cwd: string): Promise<string | undefined> {
   if (!output.file && Buffer.byteLength(output.text) <= SMALL_BYTES) return undefined;
   return (await askHook(host, { type: "result", ...output }, cwd))?.text?.trimEnd();
 }
 
-/** What to add to the summary that has replaced a conversation. */
+/** The checkpoint to append to the summary that has replaced a conversation, or an empty text. */
 export async function requestCheckpoint(host: string, past: Activity | string, cwd: string): Promise<string> {
   const answer = await askHook(host, { type: "compacted", past }, cwd);
   return answer?.text ? `\n\n${answer.text}` : "";
 }
 
-/** True once for each object, even if both the user's copy of this file and a project's are loaded. */
+/**
+ * True only the first time that it is given an object, such as an event. The user's copy of the plugin and a project's
+ * may both be loaded, and only one of them must act.
+ */
 export function isFirstSight(object: object): boolean {
   const shared: typeof globalThis & { pithHasSeen?: WeakSet<object> } = globalThis;
   shared.pithHasSeen ??= new WeakSet();
-  return !shared.pithHasSeen.has(object) && Boolean(shared.pithHasSeen.add(object));
+  if (shared.pithHasSeen.has(object)) return false;
+  shared.pithHasSeen.add(object);
+  return true;
 }
 
+/** The command that starts pith's MCP server. */
 export const serverCommand = (host: string) => [LAUNCHER, "mcp", "--host", host];
 
-/** The folder goes last and holds only `pith`, so every other name resolves as before. */
+/** Adds the launcher's folder to a PATH. It goes last and holds only `pith`, so other names resolve as before. */
 export function withPith(path = ""): string {
   const folder = dirname(LAUNCHER);
   return path === "" || path.split(delimiter).includes(folder) ? path : `${path}${delimiter}${folder}`;
@@ -67,6 +75,7 @@ export function joinTextBlocks(blocks: readonly ContentBlock[]): string {
   return blocks.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join("\n");
 }
 
+/** Replaces all the text blocks by one, and keeps images and the like after it. */
 export function withText(blocks: readonly ContentBlock[], text: string): ContentBlock[] {
   return [{ type: "text", text }, ...blocks.filter(({ type }) => type !== "text")];
 }

@@ -1,5 +1,11 @@
-// Folds one conversation from inside a host that keeps its whole history: it says in which form to send each request.
-// pith is started only to make, find, book or withdraw a fold.
+// Folds one conversation from inside pi or opencode. These hosts keep their whole history and let a plugin change each
+// request, so this says in which form to send it: under which fold, and without which reasoning.
+//
+// A provider binds signed reasoning to the history that it was written under. So a log in the host's session divides
+// the conversation into periods, one for each fold, and reasoning from before the current period is left out.
+//
+// Whether a fold is due is decided here. pith is started only to make, find or withdraw one, and to book its use in the
+// ledger.
 
 import { applyFold, type Fold, type History } from "../../fold/history";
 import { fingerprint } from "../../fold/identity";
@@ -21,7 +27,7 @@ export interface HostTranslation {
 export interface HostReply {
   /** Its place among the host's messages. */
   readonly position: number;
-  /** When it was asked for, in milliseconds. Hosts keep this through a fork, and ids they do not. */
+  /** When it was asked for, in milliseconds. It identifies the reply, since a fork keeps times and changes ids. */
   readonly time: number;
   readonly model: string;
   /** The size of that request, as the provider counted it. */
@@ -37,23 +43,26 @@ export interface NextRequest {
   /** When the host last refreshed the cache by itself. */
   readonly warmedAt?: number;
   readonly transcript?: string;
-  /** Whether a fold may start, for which the model must be able to run `get`. It is asked only once one is due. */
+  /** Whether a fold may start, which needs a model that can run `pith get`. It is called only once one is due. */
   allowsFold(): boolean | Promise<boolean>;
 }
 
 /** How a request differs from the host's own history. */
 export interface HistoryForm {
   readonly fold?: Fold;
-  /** The positions of the replies whose reasoning is bound to another form. */
+  /** The positions of the replies whose reasoning must be left out, since it was written under another fold or none. */
   readonly outdated: ReadonlySet<number>;
 }
 
-/** Kept in the host's own session, so that it outlives pith and its store, and follows a fork. */
+/**
+ * Which folds a conversation has run under. The host's session keeps it, so it outlives pith's store and follows a
+ * fork.
+ */
 export interface FoldLog {
   readonly periods: readonly Period[];
   /** The folds that the provider rejected. */
   readonly withdrawn: readonly string[];
-  /** The time of the latest failed request that says nothing about the last period. */
+  /** The time of the latest failed request that is dealt with, and so must not be blamed on the current fold. */
   readonly failureSeen?: number;
 }
 
@@ -64,6 +73,7 @@ interface Period {
   readonly hasThinkingBudget?: boolean;
 }
 
+/** What a plugin lends to the fold of one conversation. */
 export interface HostSession {
   readonly host: string;
   readonly cwd: string;
@@ -77,18 +87,21 @@ export interface HostSession {
 }
 
 const EMPTY_LOG: FoldLog = { periods: [], withdrawn: [] };
-/** Both hosts pay for a summary from about four fifths of the window. */
+/** Past this share of the window a fold is urgent, since both hosts pay for a summary from about four fifths. */
 const URGENT_SHARE = 0.7;
 const REJECTED = "pith: the provider rejected the fold, so this conversation goes on without it.";
 const LOST =
   "pith: this conversation's fold is no longer stored: it expired, was purged or is on another machine. No turn is lost, but older pith get commands may fail.";
 
+/** The state of one conversation's fold. Call `formFor` before each request, and `book` when a run ends. */
 export class FoldedConversation {
-  /** With this in memory, the conversation keeps its form even if pith goes away. */
+  /** The current fold and a hash of the turns that it replaces. With it, requests keep their form if pith goes away. */
   #held?: { readonly fold: Fold; readonly fingerprint: string };
+  /** How many turns there were when a fold was last tried in vain, so that it is not tried again at once. */
   #declinedAt?: number;
+  /** The requests that were sent under a fold, by their turn, and are not in the ledger yet. */
   #unbooked?: { readonly index: string; readonly turns: Set<number> };
-  /** Where the host cannot keep the log, it lasts as long as the process. */
+  /** The log, if the host failed to save it. It then lasts as long as the process. */
   #unsaved?: FoldLog;
   readonly #faults = new Set<string>();
 
@@ -100,17 +113,18 @@ export class FoldedConversation {
     const { history, replies, failure } = translation;
     const log = await this.#log();
     const lastTime = replies.at(-1)?.time ?? 0;
-    // A period in which nothing was written binds nothing. That also drops those that were undone.
-    const past = log.periods.filter(({ after }) => after < lastTime);
     const expected = log.periods.findLast(({ after }) => after <= lastTime)?.index;
     const held = this.#heldFor(history);
-    const saved = (expected && expected !== held?.index && (await this.#recover(expected, history))) || held;
+    const recovered = expected && expected !== held?.index ? await this.#recover(expected, history) : undefined;
+    const saved = recovered ?? held;
     const mayStart = this.session.folds && log.withdrawn.length === 0;
     const fold = (mayStart ? await this.#startIfDue(translation, saved, request) : undefined) ?? saved;
 
-    const begun = log.periods.find(({ after, index }) => after === lastTime && index === fold?.index);
-    const next = begun ?? { after: lastTime, index: fold?.index, hasThinkingBudget: request.hasThinkingBudget };
-    const periods = past.at(-1)?.index === fold?.index ? past : [...past, next];
+    const periods = extendPeriods(log.periods, {
+      after: lastTime,
+      index: fold?.index,
+      hasThinkingBudget: request.hasThinkingBudget,
+    });
     const period = periods.at(-1);
     if (period !== log.periods.at(-1)) await this.#save({ ...log, periods, failureSeen: failure?.time });
     await this.#count(fold, replies.length);
@@ -126,7 +140,9 @@ export class FoldedConversation {
     return this.#heldFor(history) ?? (await this.#ask(history, NO_SITUATION, { mayStart: false }))?.fold;
   }
 
-  /** True if the failure that ends the conversation was the fold's doing, so that the request is worth sending again. */
+  /**
+   * Withdraws the fold if the provider has just rejected it. If this gives true, the request is worth sending again.
+   */
   async withdrawIfRejected({ replies, failure }: HostTranslation): Promise<boolean> {
     if (!failure) return false;
     const log = await this.#log();
@@ -142,7 +158,7 @@ export class FoldedConversation {
     return true;
   }
 
-  /** Books the requests that were sent under the fold since the last booking. */
+  /** Tells the ledger how many requests were sent under the fold since the last call. */
   async book(): Promise<void> {
     const used = this.#unbooked;
     this.#unbooked = undefined;
@@ -162,9 +178,12 @@ export class FoldedConversation {
   }
 
   #isFirstReport(fault: string): boolean {
-    return !this.#faults.has(fault) && Boolean(this.#faults.add(fault));
+    if (this.#faults.has(fault)) return false;
+    this.#faults.add(fault);
+    return true;
   }
 
+  /** The fold in memory, if this history still begins with the turns that it was made from. */
   #heldFor(history: History): Fold | undefined {
     const held = this.#held;
     if (!held || held.fold.madeAt > history.turns.length) return undefined;
@@ -176,7 +195,7 @@ export class FoldedConversation {
     return fold;
   }
 
-  /** After a restart, a fork or an undo. */
+  /** Fetches from pith the fold that the log names and memory lacks, as after a restart, a fork or an undo. */
   async #recover(expected: string, history: History): Promise<Fold | undefined> {
     const answer = await this.#ask(history, NO_SITUATION, { mayStart: false });
     if (answer?.fold) return this.#hold(answer.fold, history);
@@ -184,11 +203,12 @@ export class FoldedConversation {
     return undefined;
   }
 
+  /** Has pith make a new fold if the history, as the model sees it under `saved`, has grown enough to repay one. */
   async #startIfDue(translation: HostTranslation, saved: Fold | undefined, request: NextRequest) {
     const { history } = translation;
     const seen = saved ? applyFold(history, saved) : history;
     if (seen.turns.length < (this.#declinedAt ?? 0)) this.#declinedAt = undefined;
-    const situation = situationFor(translation, request);
+    const situation = describeSituation(translation, request);
     if ("declined" in decideFold(seen, { ...situation, declinedAt: this.#declinedAt })) return undefined;
     this.#declinedAt = seen.turns.length;
     if (!(await this.guarded(request.allowsFold))) return undefined;
@@ -207,7 +227,7 @@ export class FoldedConversation {
     return answer?.fold && withdrawn.includes(answer.fold.index) ? undefined : answer;
   }
 
-  /** A request that the host tries again counts once. */
+  /** Counts a request for the next booking. One that the host sends again has the same turn, and counts once. */
   async #count(fold: Fold | undefined, turn: number): Promise<void> {
     if (this.#unbooked?.index !== fold?.index) await this.book();
     if (!fold) return;
@@ -215,7 +235,7 @@ export class FoldedConversation {
     this.#unbooked.turns.add(turn);
   }
 
-  /** Returns an explanation if the fold is no longer stored. */
+  /** Books requests under a fold. It returns an explanation if the fold is no longer stored. */
   async #noteUse(index: string, requests: number): Promise<string | undefined> {
     return (await askHook(this.session.host, { type: "fold-use", index, requests }, this.session.cwd))?.text;
   }
@@ -238,13 +258,23 @@ export class FoldedConversation {
   }
 }
 
+/** The periods up to the next request, whose own is `next` unless it goes on under the same fold. */
+function extendPeriods(periods: readonly Period[], next: Period): readonly Period[] {
+  // A period in which nothing was written binds nothing, so it is dropped. That also drops those that were undone.
+  const past = periods.filter(({ after }) => after < next.after);
+  if (past.at(-1)?.index === next.index) return past;
+  // A request that is being sent again has begun its period already.
+  const begun = periods.find(({ after, index }) => after === next.after && index === next.index);
+  return [...past, begun ?? next];
+}
+
 function isFoldLog(value: unknown): value is FoldLog {
   return (
     isTable(value) && Array.isArray(value.withdrawn) && Array.isArray(value.periods) && value.periods.every(isTable)
   );
 }
 
-/** For a question that starts no fold, and so weighs nothing. */
+/** Stands in where a question only looks for a saved fold, so that no prices are weighed. */
 const NO_SITUATION: FoldSituation = {
   model: "",
   prices: foldPrices("", false),
@@ -252,7 +282,7 @@ const NO_SITUATION: FoldSituation = {
   canFetch: false,
 };
 
-function situationFor({ replies }: HostTranslation, request: NextRequest): FoldSituation {
+function describeSituation({ replies }: HostTranslation, request: NextRequest): FoldSituation {
   const { model, windowTokens, hasLongCache = false, hasThinkingBudget = false, warmedAt = 0 } = request;
   const last = replies.at(-1);
   const idleSeconds = (Date.now() - Math.max(last?.time ?? 0, warmedAt)) / 1000;

@@ -16,20 +16,24 @@ export interface ProviderFailure {
 const NEEDS_PLAIN_REASONING = /deepseek|kimi|glm|minimax|mimo|qwen/;
 
 /**
- * Whether a model's signed reasoning is still sent after a fold. Claude needs it within a tool loop when it has a
- * thinking budget, and its older models do not bind it. Any other signature is taken to be bound.
+ * Whether a model's earlier reasoning is still sent after a fold. Signed reasoning is usually bound to the history
+ * before it, and must go. It stays for models that send plain text, and for an older Claude with a thinking budget,
+ * which needs it within a tool loop and does not bind it.
  */
 export function survivesFold(model: string, hasThinkingBudget = false): boolean {
   const name = plainModelName(model);
   return NEEDS_PLAIN_REASONING.test(name) || (hasThinkingBudget && name.startsWith("claude") && !bindsReasoning(name));
 }
 
-/** Gemini refuses a call without a signature, and Google documents this one for calls that it did not sign. */
+/**
+ * The signature for a call that the model did not sign. Gemini refuses a call without one, and Google documents this
+ * value for the purpose.
+ */
 export function placeholderSignature(model: string): string | undefined {
   return plainModelName(model).startsWith("gemini") ? "skip_thought_signature_validator" : undefined;
 }
 
-/** Whether the rules of this model's API were read and are mocked in the tests. `sdk` is the package that calls it. */
+/** Whether pith's tests hold a mock of what this model's API accepts. `sdk` is the package that calls it. */
 export function hasTestedRules(sdk: string, model: string): boolean {
   if (sdk === "@ai-sdk/openai-compatible") return plainModelName(model).startsWith("deepseek");
   return /^@ai-sdk\/(?:anthropic|openai|google)$/.test(sdk);
@@ -43,16 +47,19 @@ const OTHER_CAUSE =
   /api.?key|authenticat|credit|billing|quota|(?:rate|usage).?limit|overloaded|too (?:long|large)|context.(?:length|window)|maximum number of tokens/i;
 const ABOUT_HISTORY = /thinking|reasoning|signature|tool.?(?:use|call|result)|function.?(?:call|response)|pith_fold/i;
 
-/** Whether a fold may have caused the failure. Once the model has accepted that fold, the message must point to it. */
+/**
+ * Whether a fold may have caused the failure: it is a bad request, and not about the account or the size. If the model
+ * has accepted this fold before, the message must also mention the history, as in "invalid signature".
+ */
 export function isFoldRejection({ status, message }: ProviderFailure, wasAccepted: boolean): boolean {
   const isBad = status ? status === 400 || status === 422 : BAD_REQUEST.test(message) && !OTHER_STATUS.test(message);
   return isBad && !OTHER_CAUSE.test(message) && (!wasAccepted || ABOUT_HISTORY.test(message));
 }
 
-/** Both hosts cut each tool result to this many characters when they ask for a summary. */
+/** pi and opencode cut each tool result to this many characters when they ask for a summary. */
 const SUMMARY_RESULT_CHARACTERS = 2000;
 
-/** A record as several results, so that all of it reaches the model that writes the summary. */
+/** Splits a fold's record into pieces that escape that cut, so that all of it reaches the summary's model. */
 export function inSummaryPieces(record: string): string[] {
   const pieces = [""];
   for (const character of record) {

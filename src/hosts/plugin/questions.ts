@@ -1,10 +1,12 @@
-// What a plugin inside a host asks of `pith hook`, and what it is answered. It imports nothing of Node's.
+// What a plugin inside a host asks of `pith hook`, and what it is answered. Claude Code's mod runs this, so it imports
+// nothing of Node's.
 
 import type { Fold, History } from "../../fold/history";
 import type { FoldSituation } from "../../fold/timing";
 import type { ToolOutput } from "../host";
 import type { Activity } from "../transcript";
 
+/** Asks pith to fold a history, if that pays. */
 export interface FoldRequest {
   readonly history: History;
   readonly situation: FoldSituation;
@@ -27,14 +29,20 @@ export interface FoldAnswer {
 export type FoldQuestion =
   /** Is the fold switched on? */
   | { readonly type: "fold-start" }
-  /** `byContent`: the host keeps its whole history, and needs the saved fold too. */
+  /**
+   * Make a fold, unless `mayStart` is false. `byContent` is for a host that keeps its whole history: pith then also
+   * looks for the fold that it saved for these turns earlier.
+   */
   | ({ readonly type: "fold"; readonly byContent?: boolean; readonly mayStart?: boolean } & FoldRequest)
   /** So many requests were sent under this fold. */
   | { readonly type: "fold-use"; readonly index: string; readonly requests: number }
+  /** The provider rejected this fold. */
   | { readonly type: "fold-withdraw"; readonly index: string; readonly cause: string }
+  /** Something went wrong in the plugin, and belongs in the ledger. */
   | { readonly type: "fold-fault"; readonly cause: string };
 
 export interface FoldReply extends FoldAnswer {
+  /** The answer to `fold-start`. */
   readonly folds?: boolean;
   /** For the user: why a fold's stored turns cannot be fetched. */
   readonly text?: string;
@@ -48,7 +56,7 @@ export type PluginQuestion =
 
 export type PluginAnswer = FoldReply;
 
-/** Only its type is checked here. A question that is otherwise malformed fails later, with its cause in the ledger. */
+/** Checks only the event's type. A question that is otherwise malformed fails later, with its cause in the ledger. */
 export function isFoldQuestion(event: unknown): event is FoldQuestion {
   return /^fold(?:-start|-use|-withdraw|-fault)?$/.test(Object(event).type);
 }

@@ -1,8 +1,10 @@
-// Finds another plugin that rewrites a host's history. Two of them would undo each other's work, so pith then starts no fold.
+// Finds another plugin that rewrites a host's history. Two of them would undo each other's work, so pith then starts no
+// fold.
 
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Where } from "../../system/context";
+import { isFolder } from "../../system/paths";
 import { attempt } from "../../text/errors";
 import { isTable } from "../../text/values";
 import type { Hook, HostFault } from "../host";
@@ -20,7 +22,7 @@ const NOT_LOADED = /^(?:\..*|node_modules|tests?|examples?|docs?)$/;
 const MAX_DEPTH = 3;
 const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
 
-/** `hook` matches source that handles the host's event for rewriting the history. */
+/** Finds one by its name, or by its source. `hook` matches code that handles the host's event for the history. */
 export function findRival(plugins: readonly InstalledPlugin[], hook: RegExp): HostFault | undefined {
   const others = plugins.filter(({ name }) => basename(name) !== "pith.js");
   const rival = others.find(({ name, path }) => KNOWN_RIVAL.test(basename(name)) || (path && usesHook(path, hook)));
@@ -30,11 +32,14 @@ export function findRival(plugins: readonly InstalledPlugin[], hook: RegExp): Ho
 
 /** What a host loads from one of its plugin folders. */
 export function pluginsIn(folder: string): InstalledPlugin[] {
-  const paths = namesIn(folder).map((name) => join(folder, name));
+  const paths = loadableNames(folder).map((name) => join(folder, name));
   return paths.filter((path) => SOURCE_FILE.test(path) || isFolder(path)).map((path) => ({ name: path, path }));
 }
 
-/** A hook that starts no fold while there is an obstacle. A fold made earlier is still given, since reasoning is bound to it. */
+/**
+ * Wraps a hook so that it starts no fold while there is an obstacle. It still gives a fold that was made earlier, since
+ * the model's later reasoning is bound to that.
+ */
 export function yieldToRivals(obstacle: (where: Where) => HostFault | undefined, hook: Hook): Hook {
   return {
     ...hook,
@@ -45,13 +50,14 @@ export function yieldToRivals(obstacle: (where: Where) => HostFault | undefined,
   };
 }
 
+/** Searches a source file, or the files below a folder, for `hook`. */
 function usesHook(path: string, hook: RegExp, depth = 0): boolean {
   if (isFolder(path))
-    return depth < MAX_DEPTH && namesIn(path).some((name) => usesHook(join(path, name), hook, depth + 1));
+    return depth < MAX_DEPTH && loadableNames(path).some((name) => usesHook(join(path, name), hook, depth + 1));
   const stats = SOURCE_FILE.test(path) ? attempt(() => statSync(path)) : undefined;
   if (!stats?.isFile() || stats.size > MAX_SOURCE_BYTES) return false;
   return hook.test(attempt(() => readFileSync(path, "utf8")) ?? "");
 }
 
-const isFolder = (path: string) => attempt(() => statSync(path).isDirectory()) === true;
-const namesIn = (folder: string) => (attempt(() => readdirSync(folder)) ?? []).filter((name) => !NOT_LOADED.test(name));
+const loadableNames = (folder: string) =>
+  (attempt(() => readdirSync(folder)) ?? []).filter((name) => !NOT_LOADED.test(name));

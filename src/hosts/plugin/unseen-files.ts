@@ -8,6 +8,7 @@ import { filePath } from "../../fold/tools";
 import { fileText, realPath } from "../../system/paths";
 import { showsEveryLine, unseenRefusal, wholeFileCalls } from "./whole-reading";
 
+/** The files whose text one fold took out of the conversation, checked against what the model has read since. */
 export class UnseenFiles {
   readonly #seen: Turn[];
 
@@ -20,7 +21,7 @@ export class UnseenFiles {
     this.#seen = history.turns.slice(fold.keptFrom);
   }
 
-  /** A script has the results of its calls at once, and the history does not show them. */
+  /** Counts a call that a script made. The script has the result at once, and the history never shows it. */
   noteScriptCall(call: Call): void {
     this.#seen.push({ said: "", reasoningTokens: 0, calls: [call], after: [] });
   }
@@ -34,7 +35,7 @@ export class UnseenFiles {
     return showsEveryLine(this.#seen, fileText(file) ?? "") ? undefined : unseenRefusal(path);
   }
 
-  /** pi takes `@notes.md` and `~/notes.md`. */
+  /** The real path of a file that the model named. pi also takes `@notes.md` and `~/notes.md`. */
   #locate(path: string): string {
     return realPath(resolve(this.cwd, path.replace(/^@/, "").replace(/^~(?=\/)/, homedir)));
   }

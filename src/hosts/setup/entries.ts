@@ -1,4 +1,5 @@
-// An entry is one change as it was made, with what it takes to reverse it. All of this works on text alone.
+// Applies one change to a file's text, and reverses it. An entry is a change as it was made, with what it takes to
+// reverse it. Nothing here touches a file.
 
 import { PithError } from "../../text/errors";
 import { sha256 } from "../../text/hash";
@@ -6,22 +7,28 @@ import { isTable, stringsIn, valueAt } from "../../text/values";
 import type { SetupChange } from "../host";
 import { depthIn, editDocument, parseDocument } from "./edit/document";
 import { isEmpty, isSameValue, type KeyPath } from "./edit/key-paths";
-import { OWN_SCRIPT } from "./scripts";
+
+/** Finds one of pith's scripts in a text, wherever the data folder is: `/pith/bin/pith`, with any closing quotes. */
+const OWN_SCRIPT = /\/pith\/(?:bin|bin\/pith|libexec\/(?:pith-shell|codex(?:\/bash-env)?))(?![\w./-])['\\]*/;
 
 export interface SetupEntry {
   readonly change: SetupChange;
-  /** The user already had it, so it stays. */
+  /** The user had the same value already, so undo leaves it. */
   readonly isTheirs?: boolean;
   /** The value that it replaced. */
   readonly replaced?: unknown;
-  /** How many keys of its path existed. The rest go with it, once empty. */
+  /** How many keys of its path existed before. Undo removes the others too, once they are empty. */
   readonly depth?: number;
-  /** Gives the exact text back while the file still has this hash. It spares keeping a copy, secrets and all. */
+  /**
+   * The splice that gives back the exact text, valid while the file still has this hash. It spares keeping a copy of
+   * the file, with any secrets in it.
+   */
   readonly reversal?: { readonly hash: string; readonly from: number; readonly to: number; readonly put: string };
 }
 
 export type EntryState = "present" | "missing" | "changed";
 
+/** Whether the text has the change, lacks it, or has something else in its place. */
 export function checkChange(change: SetupChange, text: string): EntryState {
   if ("wholeFile" in change) return text === change.wholeFile ? "present" : text ? "changed" : "missing";
   const found = valueAt(parseDocument(change.file, text), change.at);
@@ -30,6 +37,7 @@ export function checkChange(change: SetupChange, text: string): EntryState {
   return callsSameScript(found, change.append) ? "changed" : "missing";
 }
 
+/** Makes a change, and gives the entry that can reverse it. It refuses to overwrite a file that is not pith's. */
 export function applyChange(change: SetupChange, original: string): { text: string; entry: SetupEntry } {
   if ("wholeFile" in change) {
     const isOurs = OWN_SCRIPT.test(change.file) || OWN_SCRIPT.test(original) || original === change.wholeFile;
@@ -40,18 +48,23 @@ export function applyChange(change: SetupChange, original: string): { text: stri
   const value = "set" in change ? change.set : change.append;
   const depth = depthIn(file, original, at, "append" in change);
   const state = checkChange(change, original);
+  // A value that calls one of our scripts is ours even if it is there already, as after the record was lost.
   if (state === "present")
     return { text: original, entry: { change, depth, isTheirs: !callsSameScript(value, value) } };
 
   const before = state === "changed" && "append" in change ? withoutItem(file, original, at, value) : original;
   const found = valueAt(parseDocument(file, before), at);
   const text = editDocument(file, before, "set" in change ? at : [...at, asList(found).length], value);
+  // An older value of ours is not worth bringing back.
   if ("set" in change && callsSameScript(found, value)) return { text, entry: { change, depth } };
   const replaced = "set" in change ? found : undefined;
   return { text, entry: { change, depth, replaced, reversal: computeReversal(before, text) } };
 }
 
-/** What the user has since put in its place stays. */
+/**
+ * Takes a change out: exactly if the file is as setup left it, and otherwise by its path. What the user has since put
+ * in its place stays.
+ */
 export function revertEntry({ change, isTheirs, replaced, depth = 0, reversal }: SetupEntry, text: string): string {
   if (isTheirs) return text;
   if ("wholeFile" in change) return text === change.wholeFile ? "" : text;
@@ -74,7 +87,7 @@ const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 
 const isProse = (value: unknown): value is `${string}\n${string}` => typeof value === "string" && value.includes("\n");
 
-/** A note of ours may share one string with the user's instructions, which they have since changed. */
+/** Takes our note out of a string that also holds the user's instructions, which they have since changed. */
 function withoutNote(file: string, text: string, at: readonly string[], ours: unknown, replaced: unknown): string {
   const found = valueAt(parseDocument(file, text), at);
   if (!isProse(ours) || !isProse(found)) return text;
@@ -84,7 +97,10 @@ function withoutNote(file: string, text: string, at: readonly string[], ours: un
     : text;
 }
 
-/** Whether a value calls one of pith's scripts as ours does, wherever the script was then. */
+/**
+ * Whether a value calls one of pith's scripts as ours does, as `/old/pith/bin/pith hook x` and `/new/pith/bin/pith hook
+ * x` do.
+ */
 function callsSameScript(value: unknown, ours: unknown): boolean {
   const callsIn = (inner: unknown) =>
     stringsIn(inner).flatMap((text) => (isProse(text) ? [] : text.split(OWN_SCRIPT).slice(1)));
@@ -97,7 +113,7 @@ function withoutItem(file: string, text: string, at: readonly string[], ours: un
   return paths.reduce((edited, path) => editDocument(file, edited, [...at, ...path], undefined), text);
 }
 
-/** The user may have added a hook of their own to our group. Then only our hook is ours. */
+/** Where our item is in a list. If the user has added a hook of their own to our group, only our hook in it is ours. */
 function pathsToItem(list: unknown, ours: unknown): KeyPath[] {
   return asList(list).flatMap((item, index): KeyPath[] => {
     if (isSameValue(item, ours)) return [[index]];
@@ -109,6 +125,7 @@ function pathsToItem(list: unknown, ours: unknown): KeyPath[] {
   });
 }
 
+/** The splice that turns `after` back into `before`: whatever lies between their common start and their common end. */
 function computeReversal(before: string, after: string): SetupEntry["reversal"] {
   const shorter = Math.min(before.length, after.length);
   let [from, tail] = [0, 0];

@@ -1,4 +1,4 @@
-// Brings one part from what is recorded to what is wanted. Undoing it is wanting nothing.
+// Plans the edits that bring one part from what is recorded to what is wanted. To undo a part is to want nothing.
 
 import { existsSync } from "node:fs";
 import { missingPaths, realPath } from "../../system/paths";
@@ -16,11 +16,13 @@ export interface SettingsEdit {
 
 export interface SetupPlan {
   readonly edits: readonly SettingsEdit[];
-  /** `madeNext` are paths that the caller will create, to be removed with the rest. */
+  /**
+   * Writes the files and the record. `madeNext` are paths that the caller is about to create, for undo to remove too.
+   */
   carryOut(madeNext?: readonly string[]): void;
 }
 
-/** Reads and checks every file, and writes none. */
+/** Reads and checks every file that the part touches, and writes none. */
 export function planPart(
   id: PartId,
   wanted: readonly SetupChange[],
@@ -31,7 +33,7 @@ export function planPart(
   const others = record.parts.filter((part) => part !== old);
   const shared = others.flatMap((part) => part.entries);
   const recorded = old?.entries ?? [];
-  const targets = new Set([...wanted, ...recorded.map(changeOf)].map(({ file }) => realPath(file)));
+  const targets = new Set([...wanted, ...recorded.map(({ change }) => change)].map(({ file }) => realPath(file)));
   const files = [...targets].map((target) => {
     const isHere = ({ file }: SetupChange) => realPath(file) === target;
     const earlier = recorded.filter(({ change }) => isHere(change));
@@ -52,7 +54,8 @@ export function planPart(
       const created = [...new Set([...record.created.filter(existsSync), ...written.flatMap(missingPaths)])];
       const noted = [recordRewrite(env, record.text, { parts, created })].filter((it) => it.before !== it.after);
       try {
-        // If this is cut short, the record still covers whatever is in the files.
+        // The record is written first for a setup and last for an undo. After a crash, it then covers whatever is in
+        // the files.
         rewriteAll(wanted.length > 0 ? [...noted, ...rewrites] : [...rewrites, ...noted]);
       } finally {
         removeEmptyFolders(created.filter((path) => path !== realPath(store) || parts.length === 0));
@@ -61,10 +64,12 @@ export function planPart(
   };
 }
 
-const changeOf = ({ change }: SetupEntry) => change;
 const isSameChange = (a: SetupChange, b: SetupChange) => isSameValue({ ...a, why: "" }, { ...b, why: "" });
 
-/** `shared` are the entries of other parts, which may need the same change. */
+/**
+ * Works out one file's new text: it reverts the recorded entries, and then applies the wanted changes. `shared` are the
+ * entries of other parts, which stay if they need the same change. `isCreated` is true if setup made the file.
+ */
 function planFile(
   file: string,
   wanted: readonly SetupChange[],
@@ -90,6 +95,7 @@ function planFile(
     if (among(shared, change)) continue;
     const isRewritten = "wholeFile" in change && wanted.length > 0;
     const reverted = isRewritten ? "" : revertEntry(entry, text);
+    // The user is told only of entries that go for good, and not of those that a new version replaces.
     if (stale.includes(entry) && !wanted.some(({ why }) => why === change.why)) {
       if (reverted !== text) note("remove", change);
       else if (checkChange(change, text) === "changed") note("keep", change);
@@ -101,13 +107,15 @@ function planFile(
     const applied = applyChange(change, text);
     const state = checkChange(change, original);
     if (state !== "present") note(state === "missing" ? "add" : "replace", change);
+    // If another part made this change first, its entry is the one that knows how to reverse it.
     const twin = applied.text === text ? among(shared, change) : undefined;
     text = applied.text;
     return twin ?? applied.entry;
   });
-  const isGone =
-    wanted.length === 0 && (isCreated ? /^\s*(\{\s*\}\s*)?$/.test(text) : text === "" && isOwnFile(recorded));
-  return { file, before, after: isGone || (before === undefined && text === "") ? undefined : text, entries, edits };
+  // Undo removes a file that setup made once only `{}` is left of it, and any file that was wholly ours.
+  const isEmptied = isCreated ? /^\s*(\{\s*\}\s*)?$/.test(text) : text === "" && isOwnFile(recorded);
+  const isAbsent = (wanted.length === 0 && isEmptied) || (before === undefined && text === "");
+  return { file, before, after: isAbsent ? undefined : text, entries, edits };
 }
 
 const isOwnFile = (entries: readonly SetupEntry[]) => entries.some(({ change }) => "wholeFile" in change);

@@ -1,4 +1,4 @@
-// What the model is told at the start of a session, if the user asks for it.
+// The text of the style and work profiles, which the model is given at the start of a session if the user chooses them.
 
 import type { Level, Settings } from "../../system/settings-schema";
 
@@ -11,6 +11,7 @@ export interface Profile {
   readonly text: string;
 }
 
+/** One profile's sentences: those for every level, those for each level, and what it must never cut. */
 interface Family {
   readonly always: string;
   readonly levels: Readonly<Record<Level, string>>;

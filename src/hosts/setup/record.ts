@@ -1,4 +1,5 @@
-// What setup has changed. Later releases must read this format, so fields may be added but never redefined.
+// The record of what setup has changed, in `setup.json`, and whether the files still say so. Later releases must read
+// this format, so fields may be added but never redefined.
 
 import { join } from "node:path";
 import * as v from "valibot";
@@ -44,6 +45,7 @@ export function isSamePart(a: PartId, b: PartId): boolean {
   return a.name === b.name && a.project === b.project && a.folder === b.folder;
 }
 
+/** Reads the record, with its text for the later rewrite. It throws if that is damaged, or from a newer pith. */
 export function readRecord(env: Env): SetupRecord & { readonly text?: string } {
   const file = recordFile(env);
   const text = readSettingsText(file);
@@ -54,14 +56,16 @@ export function readRecord(env: Env): SetupRecord & { readonly text?: string } {
   throw new PithError("refused", `${file} is damaged; delete it, and run pith setup to take over what was set up`);
 }
 
+/** The change that saves a record. One with no parts is removed. */
 export function recordRewrite(env: Env, before: string | undefined, { parts, created }: SetupRecord): Rewrite {
   const after = parts.length > 0 ? `${JSON.stringify({ format: FORMAT, parts, created }, null, 2)}\n` : undefined;
   return { file: recordFile(env), before, after };
 }
 
+/** One host as it is set up in one scope. */
 export interface HostSetup {
   readonly host: Host;
-  /** As it was at setup. `project` tells the scope. */
+  /** The paths as they were at setup. Its `project` tells the scope. */
   readonly place: SetupTarget;
   /** When its entries were last written, in milliseconds. */
   readonly since: number;
@@ -95,6 +99,7 @@ export function listHostSetups({ env, cwd }: Where): HostSetup[] {
   });
 }
 
+/** Compares each of a part's entries with its file as it is now. */
 export function findLapses({ entries }: SetupPart): Lapse[] {
   return entries.flatMap(({ change }): Lapse[] => {
     try {

@@ -5,33 +5,39 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { missingPaths, realPath } from "../../system/paths";
 import { randomName, removeFile } from "../../system/private-files";
-import { attempt, errorCode, PithError } from "../../text/errors";
+import { attempt, errorCode, noteFault, PithError } from "../../text/errors";
 import { readSettingsBytes } from "../settings-file";
 
-/** `undefined` stands for no file. */
+/** A file's text before and after a change. `undefined` stands for no file. */
 export interface Rewrite {
   readonly file: string;
   readonly before: string | undefined;
   readonly after: string | undefined;
 }
 
+/**
+ * A file's exact text, byte order mark included. It refuses one that is not UTF-8, since writing it back would damage
+ * it.
+ */
 export function readSettingsText(file: string): string | undefined {
   const bytes = readSettingsBytes(file);
   if (bytes && !isUtf8(bytes)) throw new PithError("refused", `${file} is not UTF-8; save it as that and try again`);
   return bytes?.toString();
 }
 
+/** Throws a refusal unless the file, or the nearest folder that exists, may be written. */
 export function checkWritable(file: string): void {
   const target = realPath(file);
   const folder = dirname(missingPaths(target).at(-1) ?? target);
   if (!fs.statSync(folder).isDirectory()) throw new PithError("refused", `${folder} is not a folder; move it away`);
   for (const path of [target, folder].filter(fs.existsSync)) {
-    // A rename, and root, would get past the file's mode. It still says what the user wants.
+    // The mode is checked too. A rename, or root, would get past it, but it still says what the user wants.
     if (fs.statSync(path).mode & 0o222 && attempt(() => fs.accessSync(path, fs.constants.W_OK) ?? true)) continue;
     throw new PithError("refused", `${path} is read-only; make it writable and try again`);
   }
 }
 
+/** Writes the files in order. If one fails, those before it are put back. */
 export function rewriteAll(rewrites: readonly Rewrite[]): void {
   const done: Rewrite[] = [];
   try {
@@ -40,8 +46,17 @@ export function rewriteAll(rewrites: readonly Rewrite[]): void {
       done.unshift(each);
     }
   } catch (error) {
-    for (const { file, before, after } of done) attempt(() => rewrite({ file, before: after, after: before }));
+    for (const each of done) rollBack(each);
     throw error;
+  }
+}
+
+/** A failure here is only noted, so that the user hears of the fault that came first. */
+function rollBack({ file, before, after }: Rewrite): void {
+  try {
+    rewrite({ file, before: after, after: before });
+  } catch (error) {
+    noteFault("putting a settings file back", error);
   }
 }
 
@@ -50,6 +65,7 @@ export function removeEmptyFolders(paths: readonly string[]): void {
   for (const path of [...paths].sort().reverse()) attempt(() => fs.rmdirSync(path));
 }
 
+/** Replaces one file in a single step, by renaming a draft over it. A symbolic link keeps pointing at it. */
 function rewrite({ file, before, after }: Rewrite): void {
   const target = realPath(file);
   const draft = join(dirname(target), `.pith-${randomName()}`);
@@ -66,7 +82,10 @@ function rewrite({ file, before, after }: Rewrite): void {
   }
 }
 
-/** A new file is the owner's alone, since its host may come to keep credentials in it. */
+/**
+ * Writes a draft with the old file's owner and mode. A new file is private, since its host may come to keep credentials
+ * in it.
+ */
 function writeDraft(draft: string, text: string, old: fs.Stats | undefined): void {
   fs.mkdirSync(dirname(draft), { recursive: true, mode: 0o700 });
   fs.writeFileSync(draft, text, { mode: 0o600, flag: "wx", flush: true });

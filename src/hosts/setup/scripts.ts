@@ -1,4 +1,5 @@
-// Hosts' settings name only these scripts, which outlive the package and Node.
+// The scripts that setup installs in pith's data folder, and the search of the PATH. Hosts' settings name only these
+// scripts, since they outlive the package and Node.
 
 import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
@@ -12,16 +13,16 @@ import type { Host, SetupChange, SetupTarget } from "../host";
 import { pathLine } from "../session-start";
 import { readRecord } from "./record";
 
-/** The end of a script's path or of the launcher's folder, with any closing quotes, wherever the data folder is. */
-export const OWN_SCRIPT = /\/pith\/(?:bin|bin\/pith|libexec\/(?:pith-shell|codex(?:\/bash-env)?))(?![\w./-])['\\]*/;
-
+/** Where this user's scripts and store are. */
 export function setupTargetFor({ env, cwd }: Where, project?: string): SetupTarget {
   const data = dataFolder(env);
   const store = resolve(cwd, stateFolder(env) ?? homeFolder(env));
   return { env, cwd, project, launcher: join(data, "bin/pith"), shell: join(data, "libexec/pith-shell"), store };
 }
 
-/** `known` are the files that an earlier setup wrote. */
+/**
+ * The launcher, the copy of `pith-shell`, and a `pith` command if there is none. `known` are an earlier setup's files.
+ */
 export function scriptChanges({ env, launcher, shell }: SetupTarget, known: readonly string[]): SetupChange[] {
   const shellText = readFileSync(packageFile("bin/pith-shell"), "utf8");
   const command = commandFile(env, known);
@@ -33,19 +34,27 @@ export function scriptChanges({ env, launcher, shell }: SetupTarget, known: read
   ];
 }
 
-/** npx and npm scripts put `node_modules/.bin` on a PATH that no host will have. */
+/** Whether `pith` is on the PATH for good. npx and npm scripts add `node_modules/.bin`, which no host will have. */
 export function hasLastingCommand(env: Env): boolean {
   return programsNamed("pith", env).some((file) => !file.includes("/node_modules/.bin/"));
 }
 
+/** Every program of this name on the PATH. */
 export function programsNamed(name: string, env: Env): string[] {
-  const isProgram = (file: string) => attempt(() => accessSync(file, constants.X_OK) ?? statSync(file).isFile());
+  const isProgram = (file: string) =>
+    attempt(() => {
+      accessSync(file, constants.X_OK);
+      return statSync(file).isFile();
+    });
   return pathFolders(env)
     .map((folder) => join(folder, name))
     .filter(isProgram);
 }
 
-/** A folder that setup made proves nothing: one host keeps its settings inside another's. */
+/**
+ * Whether a host's program or folder is there. A folder that setup made proves nothing, since Antigravity's lies inside
+ * Gemini CLI's.
+ */
 export function isInstalled(host: Host, env: Env): boolean {
   const folder = realPath(host.folder(env));
   return (
@@ -64,7 +73,10 @@ function pathFolders(env: Env): string[] {
     .map((folder) => resolve(folder));
 }
 
-/** A free name in the user's own folder of programs. Many login shells add `~/.local/bin` once it exists. */
+/**
+ * Where to put a `pith` command: a free name in the user's own programs. Many login shells add `~/.local/bin` once it
+ * exists.
+ */
 function commandFile(env: Env, known: readonly string[]): string | undefined {
   const files = [".local/bin/pith", "bin/pith"].map((name) => join(homeFolder(env), name));
   const earlier = files.find((file) => known.includes(file));

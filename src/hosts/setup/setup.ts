@@ -1,3 +1,6 @@
+// Runs `pith setup` and its undo: it plans each task, asks the user once, carries the tasks out, checks them, and words
+// the outcome. tasks.ts chooses the tasks, plan.ts plans one, and record.ts keeps what was done.
+
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,6 +14,7 @@ import { groupBy } from "../../text/lists";
 import { joinLines } from "../../text/words";
 import { HOSTS } from "../all";
 import type { Host, SetupTarget } from "../host";
+import { skipIfBroken } from "../settings-file";
 import type { SettingsEdit } from "./plan";
 import {
   findLapses,
@@ -22,8 +26,7 @@ import {
   SCRIPTS_PART,
 } from "./record";
 import { hasLastingCommand, pathAdvice, setupTargetFor } from "./scripts";
-import type { ProfileChoice } from "./tasks";
-import { hostsNamed, isHostPart, setupTasks, type Task, undoTasks } from "./tasks";
+import { hostsNamed, isHostPart, type ProfileChoice, setupTasks, type Task, undoTasks } from "./tasks";
 import { tryRoutes } from "./trial";
 
 interface SetupRequest extends ProfileChoice {
@@ -50,7 +53,10 @@ export interface SetupResult {
   readonly notes: readonly string[];
 }
 
-/** One host's fault does not stop the others. `agrees` is asked once, and only if something would change. */
+/**
+ * Sets up or undoes what the request names. One host's fault does not stop the others. `agrees` is shown the plan,
+ * once, and only if something would change.
+ */
 export async function setUp(
   request: SetupRequest,
   where: Where,
@@ -74,11 +80,12 @@ async function applyAll(tasks: readonly Task[], place: SetupTarget): Promise<Set
   for (const task of tasks) {
     const step = carryOut(task);
     steps.push({ ...step, problem: step.problem ?? (await verifyPart(task.id, step.edits.length > 0, place)) });
-    // A host that named a broken script could run no command at all.
+    // If the scripts failed, no host is set up: one that named a broken script could run no command at all.
     if (task.id.name === SCRIPTS_PART && steps[0]?.problem) break;
   }
   const { parts } = readRecord(place.env);
   if (!parts.some(isHostPart)) {
+    // No host needs the scripts, so they are taken out again.
     for (const task of undoTasks([], place).filter(({ id }) => id.name === SCRIPTS_PART)) carryOut(task);
     return { outcome: "set up", steps: steps.filter((step) => step.name !== SCRIPTS_PART || step.problem), notes: [] };
   }
@@ -100,7 +107,7 @@ function undoAll(tasks: readonly Task[], { env }: SetupTarget): SetupResult {
   return { outcome: "undone", steps, notes };
 }
 
-/** It plans again, since a host may have saved its settings while the user was being asked. */
+/** Carries a task out. It plans again, since a host may have saved its settings while the user was being asked. */
 function carryOut(task: Task): SetupStep {
   return runStep(task, () => {
     const plan = task.plan();
@@ -109,6 +116,7 @@ function carryOut(task: Task): SetupStep {
   });
 }
 
+/** Runs `edit`, and reports what it throws as the step's problem. */
 function runStep({ id, host }: Task, edit: () => readonly SettingsEdit[]): SetupStep {
   const step = { name: id.name, untested: host !== undefined && !host.testedWith };
   try {
@@ -118,11 +126,11 @@ function runStep({ id, host }: Task, edit: () => readonly SettingsEdit[]): Setup
   }
 }
 
-/** A fold changes what the model sees, so the user is told of it, and of each host in which it cannot work. */
+/** Tells the user of the fold, since it changes what the model sees, and of each host in which it cannot work. */
 function foldNotes(hosts: readonly Host[], place: SetupTarget): string[] {
   if (!loadSettings(place.env, place.cwd).settings.fold) return [];
   const able = hosts.filter(({ folds }) => folds);
-  const obstacles = able.map((host) => attempt(() => host.foldObstacle?.(place)));
+  const obstacles = able.map((host) => skipIfBroken(() => host.foldObstacle?.(place)));
   const titles = able.filter((_, at) => !obstacles[at]).map(({ title }) => title);
   const intro = [
     `In ${titles.join(", ")}, pith now folds old turns into one short record whenever that lowers the bill.`,
@@ -137,10 +145,13 @@ function foldNotes(hosts: readonly Host[], place: SetupTarget): string[] {
 }
 
 function notesOn(host: Host, place: SetupTarget): string[] {
-  return attempt(() => host.faults?.(place))?.map(({ problem, fix }) => `${host.name}: ${problem}; ${fix}`) ?? [];
+  return skipIfBroken(() => host.faults?.(place))?.map(({ problem, fix }) => `${host.name}: ${problem}; ${fix}`) ?? [];
 }
 
-/** The entries name this machine's paths, so they would break a colleague's agent. */
+/**
+ * Warns of project files that git does not ignore. Our entries name this machine's paths, and would break a colleague's
+ * agent.
+ */
 function gitAdvice(steps: readonly SetupStep[], { env, project }: SetupTarget): string[] {
   if (!project) return [];
   const written = steps.filter(isHostPart).flatMap(({ edits }) => edits.map(({ file }) => relative(project, file)));
@@ -152,7 +163,7 @@ function gitAdvice(steps: readonly SetupStep[], { env, project }: SetupTarget): 
     : [];
 }
 
-/** The repository, or else this folder. At home, a project's settings would be the user's own. */
+/** The repository, or else this folder. Never the home folder, where a project's settings would be the user's own. */
 function projectRoot({ env, cwd }: Where): string {
   const repository = findAbove(cwd, ".git");
   const roots = [...(repository ? [dirname(repository)] : []), cwd].map((folder) => realPath(folder));
@@ -161,7 +172,9 @@ function projectRoot({ env, cwd }: Where): string {
   throw new PithError("usage", "your home folder is not a project; go to one, or leave out --project");
 }
 
-/** Reads a part's entries back. A host that has just changed also gets the doctor's trial. */
+/**
+ * What is wrong with a part that was just set up. It reads the entries back, and gives a changed host doctor's trial.
+ */
 async function verifyPart(id: PartId, isChanged: boolean, place: SetupTarget): Promise<string | undefined> {
   const { env, launcher } = place;
   const part = readRecord(env).parts.find((each) => isSamePart(each, id));
@@ -176,7 +189,7 @@ async function verifyPart(id: PartId, isChanged: boolean, place: SetupTarget): P
   return setup && trialFault(setup);
 }
 
-/** The trial keeps out of the user's store, which undo could otherwise never remove. */
+/** Runs the trial in a temporary store. Files in the user's own would keep undo from ever removing it. */
 async function trialFault(setup: HostSetup): Promise<string | undefined> {
   const root = attempt(() => mkdtempSync(join(setup.place.env.TMPDIR || tmpdir(), "pith-setup-")));
   if (!root) return undefined;

@@ -1,4 +1,4 @@
-// Which parts a request concerns, and what each should come to.
+// Turns a request into tasks, one for each part that it concerns: pith's scripts, a host, or the profiles.
 
 import { chmodSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -20,13 +20,19 @@ import { isSamePart, type PartId, readRecord, SCRIPTS_PART, type SetupPart } fro
 import { readSettingsText, removeEmptyFolders } from "./rewrite";
 import { isInstalled, scriptChanges } from "./scripts";
 
+const PROFILES_PART = "profiles";
+
+export type ProfileChoice = Partial<Record<ProfileSetting, string>>;
+
+/** One part to set up or undo. */
 export interface Task {
   readonly id: PartId;
   readonly host?: Host;
-  /** Reads the files anew each time. */
+  /** Plans the task, from the files as they are at each call. */
   plan(): SetupPlan;
 }
 
+/** The hosts of these names. An unknown name is a usage error. */
 export function hostsNamed(names: readonly string[]): Host[] {
   const known = HOSTS.map(({ name }) => name);
   return [...new Set(names)].map((name) => {
@@ -36,6 +42,7 @@ export function hostsNamed(names: readonly string[]): Host[] {
   });
 }
 
+/** The scripts, then the named hosts or else all that are installed, then the profiles. */
 export function setupTasks(named: readonly Host[], profiles: ProfileChoice, place: SetupTarget): Task[] {
   const { env, project } = place;
   const { parts } = readRecord(env);
@@ -61,10 +68,13 @@ export function setupTasks(named: readonly Host[], profiles: ProfileChoice, plac
   ];
 }
 
-/** The newest first, which is the order that gives back exact bytes. */
+/**
+ * The parts to undo, the newest first, which is the order that gives back exact bytes. The scripts go with the last
+ * host.
+ */
 export function undoTasks(named: readonly Host[], place: SetupTarget): Task[] {
   const { parts } = readRecord(place.env);
-  // Nobody can run a command in a project that is gone.
+  // A project that is gone is undone with the user's scope, since nobody can run `--undo` inside it.
   const isInScope = ({ project }: SetupPart) =>
     project === place.project || (!place.project && project !== undefined && !existsSync(project));
   const isNamed = ({ name }: SetupPart) =>
@@ -79,15 +89,16 @@ export function undoTasks(named: readonly Host[], place: SetupTarget): Task[] {
   });
 }
 
+/** Also removes what the host itself saved for pith, unless another setup of that host still uses it. */
 function planUndo(id: PartId, host: Host | undefined, place: SetupTarget): SetupPlan {
   if (id.name === PROFILES_PART) return planProfiles(undefined, { ...place, project: id.project });
   const plan = planPart(id, [], place);
   if (!host?.leftovers) return plan;
-  const folderOf = (part: PartId) => part.folder ?? host.folder(place.env);
+  const settingsFolder = (part: PartId) => part.folder ?? host.folder(place.env);
   const isShared = readRecord(place.env).parts.some(
-    (part) => part.name === id.name && !isSamePart(part, id) && folderOf(part) === folderOf(id),
+    (part) => part.name === id.name && !isSamePart(part, id) && settingsFolder(part) === settingsFolder(id),
   );
-  const files = isShared ? [] : host.leftovers(folderOf(id));
+  const files = isShared ? [] : host.leftovers(settingsFolder(id));
   const why = `what ${host.title} saved for pith`;
   return {
     edits: [...plan.edits, ...files.map((file) => ({ action: "remove", file, why }) as const)],
@@ -131,13 +142,10 @@ function planScripts(parts: readonly SetupPart[], place: SetupTarget): SetupPlan
   };
 }
 
-// Writes the chosen profiles into pith's own settings.
-
-const PROFILES_PART = "profiles";
-
-export type ProfileChoice = Partial<Record<ProfileSetting, string>>;
-
-/** Without a choice, it undoes the earlier ones. */
+/**
+ * Writes the chosen profiles into pith's own settings, or undoes the earlier ones if there is no choice. A project's
+ * file counts only while it is trusted, so its trust is renewed after the change.
+ */
 function planProfiles(choice: ProfileChoice | undefined, place: SetupTarget): SetupPlan {
   const { env, project } = place;
   const file = join(project ? join(project, ".pith") : ownFolder(env), "config.toml");
@@ -148,18 +156,18 @@ function planProfiles(choice: ProfileChoice | undefined, place: SetupTarget): Se
   const wasTrusted = !bytes || isTrusted(env, file, bytes);
   if (choice && !wasTrusted)
     throw new PithError("refused", `${file} is not trusted; read it, then run pith pack trust`);
-  const notes = join(ownFolder(env), "trusted");
+  const trustFolder = join(ownFolder(env), "trusted");
   return {
     edits: plan.edits,
     carryOut() {
       const { created } = readRecord(env);
       const target = realPath(file);
-      plan.carryOut(choice ? [notes] : []);
+      plan.carryOut(choice ? [trustFolder] : []);
       const written = readSettingsBytes(file);
       if (written && wasTrusted) trust(env, file, written);
       if (written) return;
       revoke(env, target);
-      removeEmptyFolders(created.filter((path) => `${realPath(notes)}/`.startsWith(`${path}/`)));
+      removeEmptyFolders(created.filter((path) => `${realPath(trustFolder)}/`.startsWith(`${path}/`)));
     },
   };
 }
@@ -171,8 +179,9 @@ function profileChanges(choice: ProfileChoice, file: string, { env, project }: S
   return (["style", "work"] as const).flatMap((setting) => {
     const name = choice[setting];
     const earlier = entries.find(({ change }) => "at" in change && change.at[0] === setting);
+    // A profile that was not named keeps the line that an earlier setup wrote.
     if (name === undefined) return earlier && checkChange(earlier.change, text) === "present" ? earlier.change : [];
-    // Taking our own line out is enough, unless that would leave a profile that the user chose elsewhere.
+    // For "off", taking our own line out is enough, unless that would uncover a profile that the user chose elsewhere.
     const underneath =
       valueAt(parseDocument(file, earlier ? revertEntry(earlier, text) : text), [setting]) ??
       (project ? loadSettings(env, dirname(project)).settings[setting] : "off");

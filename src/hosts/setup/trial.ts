@@ -1,4 +1,5 @@
-// Each route takes a sample in as a host would, and throws unless `get` gives it back.
+// The trial that setup and `pith doctor` give a host. It sends a large sample along each route by which that host
+// reaches pith, as the host would. Each `through...` function throws unless `pith get` gives the sample back.
 
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -21,7 +22,10 @@ interface RouteResult {
   readonly problem?: string;
 }
 
-/** Runs what the host's settings name. That gets a store inside the real one, to leave no ledger line or hook mark. */
+/**
+ * Tries every route that the host has. The trial gets a store of its own inside `store`, so it leaves no ledger line or
+ * hook mark.
+ */
 export async function tryRoutes({ host, place }: HostSetup, store: Store): Promise<RouteResult[]> {
   const cwd = mkdtempSync(join(store.root, "tmp", "doctor-"));
   const { PATH, SHELL } = place.env;
@@ -55,7 +59,7 @@ export async function tryRoutes({ host, place }: HostSetup, store: Store): Promi
   }
 }
 
-/** `cwd` is a scratch folder. */
+/** What each route is tried with. `cwd` is a scratch folder. */
 interface RouteTrial extends SetupTarget {
   readonly host: Host;
   readonly sample: string;
@@ -73,7 +77,7 @@ async function throughShell(trial: RouteTrial): Promise<string> {
   const { host, shell, cwd, sample } = trial;
   const file = join(cwd, "sample");
   writeFileSync(file, sample);
-  // The output of `cat` would count as asked for.
+  // `tr` prints the file, since the output of `cat` counts as asked for and would pass whole.
   const script = host.shellScript?.(`tr a a < ${shellQuote(file)}`) ?? "";
   return checkRetrieval(await run(trial, shell, [script], (child) => child.stdin?.end()), trial);
 }
@@ -102,7 +106,7 @@ async function throughHook(trial: RouteTrial): Promise<string> {
   );
 }
 
-/** The server only reads, so `handle` names the sample as another route stored it. */
+/** Asks the MCP server for the sample. The server only reads, so `handle` names it as another route stored it. */
 async function throughMcp(trial: RouteTrial, handle: string): Promise<string> {
   const clientInfo = { name: "pith doctor", version: "1" };
   const messages = [
@@ -123,7 +127,7 @@ async function throughMcp(trial: RouteTrial, handle: string): Promise<string> {
   throw new Error(`its get tool answered ${clip(replies.trim().split("\n").at(-1) || "nothing", 200)}`);
 }
 
-/** The sample's handle. */
+/** Finds the handle in a route's reply, checks that `pith get` gives the sample for it, and returns it. */
 async function checkRetrieval(reply: string, trial: RouteTrial): Promise<string> {
   const [handle] = HANDLE.exec(reply.split("pith get").at(-1)?.replaceAll("\\n", " ") ?? "") ?? [];
   if (!handle) throw new Error("large output was not digested");
@@ -136,6 +140,7 @@ function launch(trial: RouteTrial, args: readonly string[], input: string): Prom
   return run(trial, trial.launcher, args, (child) => child.stdin?.end(input));
 }
 
+/** Runs a program and gives its output. On failure it throws pith's own last message, if there is one. */
 function run({ env, cwd }: RouteTrial, file: string, args: readonly string[], feed: (child: ChildProcess) => void) {
   const options = { env, cwd, timeout: TIMEOUT_SECONDS * 1000, killSignal: "SIGKILL" } as const;
   return new Promise<string>((resolve, reject) => {
@@ -146,7 +151,7 @@ function run({ env, cwd }: RouteTrial, file: string, args: readonly string[], fe
         .trim()
         .split("\n")
         .findLast((line) => line.startsWith("pith: "))
-        ?.slice(6);
+        ?.slice("pith: ".length);
       const cause = error.killed ? `no answer in ${TIMEOUT_SECONDS} s` : (error.signal ?? error.code);
       reject(new Error(clip(said ?? `${file} failed (${cause})`, 300)));
     });

@@ -10,10 +10,13 @@ import { joinApiText, translateClaude } from "./rows";
 declare const LAUNCHER: string;
 
 const TIME_LIMIT_MS = 20_000;
-/** The host lists only so many of the newest rows, and without the older ones the user's words cannot be told. */
+/**
+ * The host lists at most so many of the newest rows. Without the older ones, the user's words cannot be told from
+ * notes.
+ */
 const MOST_ROWS = 4096;
 
-/** There is no answer if pith is gone, switched off, broken or slow. */
+/** Asks `pith hook claude` one question. There is no answer if pith is gone, switched off, broken or slow. */
 export async function askPith($: Engine, question: PluginQuestion): Promise<PluginAnswer | undefined> {
   const init = { stdin: JSON.stringify(question), timeoutMs: TIME_LIMIT_MS };
   const done = await $.process.run([LAUNCHER, "hook", "claude"], init).catch(() => undefined);
@@ -25,12 +28,15 @@ export async function reportFault($: Engine, fault: unknown): Promise<void> {
   await askPith($, { type: "fold-fault", cause: errorMessage(fault) });
 }
 
-/** One dim line, which the model is not sent. The host puts the mod's name before it. */
+/** Shows the user one dim line, which the model is not sent. The host puts the mod's name before it. */
 export function tellUser($: Engine, line: string, { agentId }: InLoop): void {
   $.ui.log(line.replace(/^(?:pith:? )?/, agentId === undefined ? "" : "in a subagent, "));
 }
 
-/** `latest` are the user's blocks that are being added, which the host does not list yet. */
+/**
+ * A loop's history in neutral form. `latest` are the user's blocks that are being added, which the host does not list
+ * yet.
+ */
 export async function readHistory($: Engine, { agentId }: InLoop, latest: readonly ApiBlock[] = []): Promise<History> {
   const messages = await $.session.messages({ as: "api", agentId });
   const rows = await $.session.messages({ agentId });

@@ -21,7 +21,9 @@ export interface ApiMessage {
   readonly content: readonly ApiBlock[];
 }
 
-/** A message as the host keeps it. One reply spans several, and the host's own notes travel unseen with a user's row. */
+/**
+ * A message as the host keeps it. One reply spans several, and the host's own notes travel unseen with a user's row.
+ */
 export interface EngineRow {
   readonly role: "user" | "assistant";
   readonly text: string;

@@ -17,6 +17,7 @@ export const NO_FOLD = { skip: "pith left the conversation as it is" };
 
 const WITHDRAWN = "the provider rejected the fold, so this conversation goes on without it.";
 
+/** The loops whose history was replaced, and which have not sent a request since. */
 const justFolded = new Set<Loop>();
 let isOn = false;
 let faults = 0;
@@ -29,7 +30,10 @@ export async function startFolding($: Engine): Promise<void> {
 
 export const mayFold = () => isOn && faults < MOST_FAULTS;
 
-/** Called when a loop has all that its next request needs. `latest` is the last of that. */
+/**
+ * Lowers the threshold if a fold is due, or must be withdrawn. It is called when a loop has all that its next request
+ * needs. `latest` is the last of that, which the host does not list yet.
+ */
 export async function considerFold($: Engine, loop: Loop, latest: readonly ApiBlock[]): Promise<void> {
   try {
     if (!loop.trial?.isRejected && !(await isFoldDue($, loop, latest))) return;
@@ -51,12 +55,12 @@ async function isFoldDue($: Engine, loop: Loop, latest: readonly ApiBlock[]): Pr
     reportedModels.add(foreign);
     return false;
   }
-  // This stands unless a fold is made, so that whatever fails is not tried again at once.
+  // The fold counts as declined until it is made, so that one that fails is not tried again at once.
   loop.declinedAt = history.turns.length;
   return true;
 }
 
-/** Whether only the lowered threshold can have brought this compaction about, so that it must not be paid for. */
+/** Whether only the lowered threshold can have caused this compaction. If so, the host must not pay for a summary. */
 export function isOurDoing({ trigger }: Compaction, loop: Loop): boolean {
   if (trigger !== "auto" && trigger !== "precompute") return false;
   // The host also compacts when the provider finds a request too long.
@@ -64,7 +68,7 @@ export function isOurDoing({ trigger }: Compaction, loop: Loop): boolean {
   return loop.phase === "due" || loop.phase === "offered" || wasLoweredSince(loop.checkedAfter);
 }
 
-/** The folded history, or a refusal to compact. */
+/** Answers a compaction that the mod caused: with the folded history, or else with a refusal to compact. */
 export async function answerCompaction($: Engine, loop: Loop, { trigger, messages }: Compaction): Promise<Compacted> {
   const { situation } = loop;
   if (trigger !== "auto") return NO_FOLD;
@@ -87,7 +91,8 @@ export async function answerCompaction($: Engine, loop: Loop, { trigger, message
     if (!fold || loop.phase !== "offered") return NO_FOLD;
     const rows = foldedRows(fold, history.turns, userRows);
     await guardFiles($, fold);
-    // Anthropic's own rules are known, and a gateway that has accepted one fold will accept the next.
+    // Only a gateway's first fold is on trial: Anthropic's own rules are known, and one that took a fold takes the
+    // next.
     const isUntried = !earlierFold(history) && (await $.env.get("ANTHROPIC_BASE_URL"));
     const trial = isUntried ? { fold, turns: history.turns.slice(0, fold.keptFrom) } : undefined;
     await noteReplaced($, loop);
@@ -101,6 +106,7 @@ export async function answerCompaction($: Engine, loop: Loop, { trigger, message
   }
 }
 
+/** Puts the folded turns back after a gateway has rejected the fold. */
 async function withdraw($: Engine, loop: Loop, trial: FoldTrial, rows: readonly EngineRow[]): Promise<Compacted> {
   const messages = unfoldedRows(trial, rows);
   await markWithdrawn($);
@@ -111,14 +117,17 @@ async function withdraw($: Engine, loop: Loop, trial: FoldTrial, rows: readonly 
   return { messages };
 }
 
-/** The host now runs its hooks as after any compaction. The variable tells pith's that nothing need be said again. */
+/**
+ * Notes that the history is being replaced. The host now runs its hooks as after any compaction, and the variable tells
+ * pith's hook to add no checkpoint.
+ */
 async function noteReplaced($: Engine, loop: Loop): Promise<void> {
   justFolded.add(loop);
   await $.env.set("PITH_JUST_FOLDED", "1");
   loop.phase = "replaced";
 }
 
-/** Leaves nothing of a fold behind, once its loop goes on or ends. */
+/** Restores the variables that a fold has set, once its loop sends its next request or ends. */
 export async function leaveFold($: Engine, loop: Loop, phase: "asking" | "working"): Promise<void> {
   const was = loop.phase;
   loop.phase = phase;
@@ -128,7 +137,10 @@ export async function leaveFold($: Engine, loop: Loop, phase: "asking" | "workin
   if (phase === "asking") await countFault($, "the host offered no compaction; its auto-compact may be off");
 }
 
-/** The host is storing a new history. If a fold was due, it has passed this mod over, and would do so every time. */
+/**
+ * Called when the host stores a new history. If a fold was still due, the host has passed this mod over and paid for a
+ * summary. It would do so every time, so folding stops.
+ */
 export async function noteCompaction($: Engine, loop: Loop): Promise<void> {
   const wasDue = loop.phase === "due";
   loop.phase = "replaced";
@@ -143,5 +155,6 @@ export async function noteCompaction($: Engine, loop: Loop): Promise<void> {
 }
 
 async function countFault($: Engine, fault: unknown): Promise<void> {
-  if (++faults <= MOST_FAULTS) await reportFault($, fault);
+  faults++;
+  if (faults <= MOST_FAULTS) await reportFault($, fault);
 }

@@ -1,5 +1,8 @@
 // The mod that folds old turns inside Claude Code: which of the host's events it hears, and what each leads to.
-// Setup installs it as one file, which needs nothing of the package.
+//
+// A mod can replace the history only by answering a compaction. So when a fold is due, this lowers the host's threshold
+// for one check (threshold.ts), and answers the compaction that follows with the folded rows (folding.ts).
+// Setup installs this folder as one file. It runs without Node, so it must import none of Node's modules.
 
 import { REQUESTS_HEAD } from "../../../fold/history";
 import type { Appended, Engine, On } from "./engine";
@@ -33,6 +36,7 @@ export function register(on: On): void {
     return offer;
   });
 
+  // A step is one request to the model, with its reply.
   on("turn.step", async function* ($, step, next) {
     const loop = loopFor(step);
     await leaveFold($, loop, "asking");
@@ -79,12 +83,13 @@ export function register(on: On): void {
     const deny = await writeRefusal($, event);
     return deny ? { deny } : next(event);
   });
-  // The user's earlier words go to the model as a user's row, which nobody has typed.
+  // Hides the row in which a fold repeats the user's earlier words, since the user did not type it now.
   on("ui.render", { component: "UserMessage" }, ($, event, next) =>
     event.props.text.includes(REQUESTS_HEAD) && !event.props.isExpanded ? $.ui.resolve(event).Box({}) : next(event),
   );
 }
 
+/** Considers a fold once the host has stored a prompt, or the last result that a reply was waiting for. */
 async function afterAppend($: Engine, loop: Loop, { door, message }: Appended): Promise<void> {
   if (door === "compaction") await noteCompaction($, loop);
   if (loop.phase === "replaced" || loop.phase === "due") return;
@@ -100,7 +105,10 @@ async function afterAppend($: Engine, loop: Loop, { door, message }: Appended): 
   await considerFold($, loop, message.content);
 }
 
-/** A call may be answered before its reply has ended, so either can come last. */
+/**
+ * Considers a fold once every call has its result. A result may come before its reply has ended, so both events call
+ * this.
+ */
 async function afterResults($: Engine, loop: Loop): Promise<void> {
   const isAnswered = loop.phase === "working" && loop.calls > 0 && loop.results.length >= loop.calls;
   if (!isAnswered || !mayFold()) return;

@@ -10,10 +10,12 @@ import { askPith, tellUser } from "./client";
 import type { ApiBlock, Engine, InLoop } from "./engine";
 import type { FoldTrial } from "./withdrawal";
 
+/** One agent's run of requests: the main conversation, or a subagent's. */
 export interface Loop extends InLoop {
   /**
-   * `due`: the threshold is lowered for it. `offered`: the host has offered that compaction. `replaced`: the host is
-   * storing a new history, row by row. Its next request ends each of these.
+   * `asking`: a request is under way. `working`: its reply has come. `failed`: it has failed. Then the steps of a fold,
+   * each of which ends with the next request. `due`: the threshold is lowered for this loop. `offered`: the host has
+   * offered that compaction. `replaced`: the host is storing a new history, row by row.
    */
   phase: "asking" | "working" | "failed" | "due" | "offered" | "replaced";
   model?: string;
@@ -25,10 +27,11 @@ export interface Loop extends InLoop {
   /** How many calls its last reply made, and the results so far. */
   calls: number;
   results: ApiBlock[];
-  /** The host checks its threshold after this moment, and before the loop's next request. */
+  /** A `thresholdMoment` from before the host's next check of its threshold for this loop. */
   checkedAfter: number;
-  /** The one that made a fold due. */
+  /** The situation that made the current fold due. */
   situation?: FoldSituation;
+  /** How many turns there were when a fold was last tried in vain. */
   declinedAt?: number;
   trial?: FoldTrial;
   /** The fold that it runs under, and its requests since they were last booked. */
@@ -38,9 +41,15 @@ export interface Loop extends InLoop {
 /** Models before Opus and Sonnet 4.6 think within a budget, and then a tool loop must open with reasoning. */
 const HAS_BUDGET = /^claude-(?:3|[a-z]+-4(?:-[0-5])?$)/;
 const OTHER_MAKER = /deepseek|kimi|glm|minimax|mimo|qwen|gpt|gemini|grok|mistral|llama/i;
-/** The host pays for a summary from about four fifths of the window, which also holds its prompt and its tools. */
+/**
+ * Past this share of the window a fold is urgent. The host pays for a summary from about four fifths, and the window
+ * also holds its prompt and its tools.
+ */
 const URGENT_SHARE = 0.5;
-/** The record, the kept turns and four new ones. The host ends a run as "thrashing" if compactions come much closer. */
+/**
+ * The fewest turns for an urgent fold: the record, the kept turns and four new ones. The host ends a run as "thrashing"
+ * if compactions come much closer.
+ */
 const LEAST_URGENT_TURNS = 8;
 
 const loops = new Map<string | undefined, Loop>();
@@ -71,12 +80,13 @@ export function noteColdResume(): void {
   wasResumedCold = true;
 }
 
-/** The loop's model, if it may not be Claude. Others may need the reasoning that a fold drops, which cannot be put back. */
+/** The loop's model, if it may not be Claude. Another model may need the reasoning that a fold drops for good. */
 export function foreignModel({ answeredBy = "" }: Loop, { model }: FoldSituation): string | undefined {
   if (!plainModelName(model).startsWith("claude")) return model;
   return OTHER_MAKER.test(answeredBy) ? answeredBy : undefined;
 }
 
+/** Gathers from the host what `decideFold` weighs: the model, its prices, the state of the cache, and the tools. */
 export async function describeSituation($: Engine, loop: Loop, { turns }: History): Promise<FoldSituation> {
   const isMain = loop.agentId === undefined;
   const model = loop.model ?? (isMain ? await $.session.model() : "");
@@ -102,7 +112,10 @@ function nearsSummary(turns: readonly Turn[], windowTokens: number): boolean {
   return turns.length >= LEAST_URGENT_TURNS && tokens > URGENT_SHARE * windowTokens;
 }
 
-/** Notes the fold that a loop's history begins with. One that this process did not make may have lost its store. */
+/**
+ * Notes the fold that a loop's history begins with. If another process made it, its stored turns may be gone, and the
+ * user is told.
+ */
 export async function noteFold($: Engine, loop: Loop, index: string | undefined): Promise<void> {
   if (index === loop.fold?.index) return;
   await bookRequests($, loop);
@@ -112,6 +125,7 @@ export async function noteFold($: Engine, loop: Loop, index: string | undefined)
   if (answer?.text) tellUser($, answer.text, loop);
 }
 
+/** Tells the ledger how many requests were sent under the loop's fold since the last call. */
 export async function bookRequests($: Engine, { fold }: Loop): Promise<void> {
   if (!fold?.requests) return;
   const { index, requests } = fold;

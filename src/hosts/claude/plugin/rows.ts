@@ -14,8 +14,9 @@ interface OpenTurn extends Turn {
 const BETWEEN_REMINDERS = /(?<=<\/system-reminder>)\s*(?=<system-reminder>)/;
 
 /**
- * `messages` hold all that the model is sent, with reasoning, images and the host's notes. `rows` hold only what the
- * user typed and the tools returned, which tells those from the notes that the host sets among them.
+ * Builds the neutral history from the host's two views of it. `messages` hold all that the model is sent, with
+ * reasoning, images and the host's notes. `rows` hold only what the user typed and the tools returned, so whatever else
+ * is in `messages` is a note of the host's.
  */
 export function translateClaude(messages: readonly ApiMessage[], rows: readonly EngineRow[]): History {
   const typed = rows.flatMap(({ role, text }) => (role === "user" && text) || []);
@@ -59,7 +60,10 @@ function readTurn(blocks: readonly ApiBlock[]): OpenTurn {
   };
 }
 
-/** The host writes its reminders, and what the user types during a turn, at the end of the last result. */
+/**
+ * Parts a tool's result from the notes that the host appended to it: its reminders, and what the user typed during the
+ * turn. `returned` is what the tool itself gave.
+ */
 function splitResult({ content = "", is_error }: ApiBlock, returned = ""): { result: Result; notes: Message[] } {
   const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
   const [sent, own] = [joinApiText(blocks), returned.trim()];
@@ -86,8 +90,8 @@ function mediaIn(blocks: readonly ApiBlock[]): Attachment[] {
 }
 
 /**
- * The user's rows before the first reply, then those after each turn. It throws unless the rows spell out the same
- * replies as `turns`, since a cut in the wrong place would lose a message.
+ * Groups the user's rows: those before the first reply, then those after each turn. It throws unless the rows spell out
+ * the same replies as `turns`, since a cut in the wrong place would lose a message.
  */
 export function userRowsByTurn(rows: readonly EngineRow[], turns: readonly Turn[]): EngineRow[][] {
   const groups: EngineRow[][] = [[]];
@@ -118,7 +122,10 @@ function isPartOf({ text, toolUses: [use] }: EngineRow, turn: Turn | undefined):
   return text.trim() !== "" && (turn?.said.includes(text.trim()) ?? false);
 }
 
-/** The user's rows stay whole, with their images and notes. Replies are built anew, which drops their reasoning. */
+/**
+ * The rows of the folded history. The user's stay whole, with their images and notes. Replies are built anew, which
+ * drops their reasoning.
+ */
 export function foldedRows(
   fold: Fold,
   turns: readonly Turn[],

@@ -36,7 +36,7 @@ export async function* tryRequest(
   return yield* request;
 }
 
-/** No such tool exists, so nothing runs and the user is not asked. */
+/** Streams a call of a tool that does not exist, so nothing runs and the user is not asked. */
 function* madeUpCall(failed: EngineReply): Generator<unknown, EngineReply> {
   yield { kind: "tool", index: 0, id: MADE_UP_CALL, name: FOLD_TOOL };
   yield { kind: "input", index: 0, json: "{}" };
@@ -74,7 +74,7 @@ async function withdrawalKey($: Engine): Promise<string> {
   return `withdrawn ${(await $.session.info()).transcriptPath}`;
 }
 
-/** The mark outlives the process, so that a resumed conversation does not try again. */
+/** Marks the conversation in the mod's store, so that it is not folded again, even after a resume. */
 export async function markWithdrawn($: Engine): Promise<void> {
   await $.store.set(await withdrawalKey($), true);
 }

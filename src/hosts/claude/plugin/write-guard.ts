@@ -1,5 +1,5 @@
-// Refuses a whole-file Write to a file whose text was folded away, until the model has read it again.
-// The list is kept under the fold's handle, and the rest is told from the history, so it holds after a resume or a rewind.
+// Refuses a whole-file Write to a file whose text was folded away, until the model has read it again. The list of files
+// is kept under the fold's handle, and the rest is told from the history, so it holds after a resume or a rewind.
 
 import { earlierFold, type Fold } from "../../../fold/history";
 import { filePath } from "../../../fold/tools";
@@ -7,9 +7,10 @@ import { showsEveryLine, unseenRefusal, wholeFileCalls } from "../../plugin/whol
 import { readHistory } from "./client";
 import type { Engine, Writing } from "./engine";
 
-/** The host gives each mod a store of 4 MB. */
+/** Older folds are forgotten, since the host gives each mod a store of only 4 MB. */
 const REMEMBERED_FOLDS = 200;
 
+/** Remembers which files a new fold takes out of the model's sight. */
 export async function guardFiles($: Engine, { index, unseenFiles }: Fold): Promise<void> {
   const paths: string[] = [];
   for (const path of unseenFiles) paths.push((await realPath($, path)) ?? path);
@@ -33,7 +34,7 @@ export async function writeRefusal($: Engine, writing: Writing): Promise<string 
   return showsEveryLine(seen, await $.fs.read(file)) ? undefined : unseenRefusal(writing.file_path);
 }
 
-/** None for a file that does not exist. */
+/** A file's path with links resolved. There is none for a file that does not exist. */
 async function realPath($: Engine, path: string): Promise<string | undefined> {
   return (await $.fs.stat(path, { resolve: true }).catch(() => undefined))?.realPath;
 }

@@ -47,18 +47,18 @@ export interface MessageId {
   readonly messageID: string;
 }
 
-/** The client reports a failure in its answer, and does not throw. */
+/** A response's data. opencode's client reports a failure in the response, and this throws it. */
 export function unwrapResponse<T>({ data, error }: Response<T>): T {
   if (data === undefined) throw new Error(`opencode's API failed: ${JSON.stringify(error)}`);
   return data;
 }
 
-/** All of a session, also what a compaction has replaced. */
+/** All the messages of a session, also those that a compaction has replaced. */
 export async function fetchMessages(id: string, client: OpencodeClient): Promise<OpencodeMessage[]> {
   return unwrapResponse(await client.session.messages({ path: { id } }));
 }
 
-/** What happened before this message, if it is the summary that replaces all that. */
+/** The commands that ran before this message, if it is a compaction's summary. */
 export async function activityBefore(
   { sessionID, messageID }: MessageId,
   client: OpencodeClient,

@@ -15,7 +15,7 @@ interface Session {
   readonly conversation: FoldedConversation;
   /** The latest prompt, which names the agent and the model. */
   prompt?: OpencodeMessage["info"];
-  /** opencode tells these only after the messages are settled, so they are those of the request before. */
+  /** Those of the previous request, since opencode tells them only after the messages are settled. */
   limits?: Pick<NextRequest, "windowTokens" | "hasThinkingBudget">;
   unseen?: UnseenFiles;
   /** The messages that come next are for a summary. */
@@ -35,10 +35,10 @@ export interface OpencodeEvent {
 }
 
 const LOG_KEY = "pithFold";
-/** Either line of a patch replaces whatever file has that name. */
+/** The lines of a patch that replace whatever file has the name: `*** Add File: a` and `*** Move to: a`. */
 const ADDED_FILE = /^\*\*\* (?:Add File|Move to): *(.+?)\s*$/gm;
 
-/** Even where no fold may start, a conversation that was folded before needs its form kept or safely dropped. */
+/** The hooks that fold. They are needed even if `folds` is false, for a conversation that was folded before. */
 export function foldInOpencode(client: OpencodeClient, directory: string, folds: boolean) {
   const sessions = new Map<string, Session>();
   const finishing = new Set<Promise<unknown>>();
@@ -72,7 +72,7 @@ export function foldInOpencode(client: OpencodeClient, directory: string, folds:
       const hasThinkingBudget = isTable(thinking) && thinking.type === "enabled";
       session.limits = { windowTokens: model?.limit?.input || model?.limit?.context, hasThinkingBudget };
     },
-    /** A throw here fails the call, and not the run. */
+    /** Refuses to overwrite a file whose text was folded away. A throw here fails the call, and not the run. */
     async "tool.execute.before"(
       { tool, sessionID }: { tool: string; sessionID: string },
       { args }: { args?: { filePath?: unknown; patchText?: unknown } },
@@ -92,14 +92,14 @@ export function foldInOpencode(client: OpencodeClient, directory: string, folds:
       await work;
       finishing.delete(work);
     },
-    /** opencode awaits no event, and `opencode run` exits as soon as its session is idle. */
+    /** Waits for the ledger. opencode awaits no event, and `opencode run` exits as soon as its session is idle. */
     async dispose() {
       await Promise.all([...finishing, ...[...sessions.values()].map(({ conversation }) => conversation.book())]);
     },
   };
 }
 
-/** `opencode run` has no screen, and exits at the first failed request. */
+/** Whether this is `opencode run`, which has no screen, and exits at the first failed request. */
 const isOneRun = () =>
   process.argv.includes("run") && !process.argv.some((word) => /^(?:-i|--interactive)$/.test(word));
 
@@ -127,6 +127,7 @@ function openConversation(client: OpencodeClient, id: string, cwd: string, folds
   });
 }
 
+/** The messages for the model's next request. This starts a fold if one is due. */
 async function forRequest(messages: OpencodeMessage[], session: Session, client: OpencodeClient, directory: string) {
   const translation = translateOpencode(messages);
   const prompt = messages.findLast(({ info }) => info.role === "user")?.info;
@@ -138,13 +139,17 @@ async function forRequest(messages: OpencodeMessage[], session: Session, client:
   return inOpencodeForm(messages, translation, form);
 }
 
+/** The messages for opencode's own summary, with the last fold's record in place of its turns. */
 async function forSummary(messages: OpencodeMessage[], { conversation }: Session) {
   const translation = translateOpencode(messages);
   const fold = await conversation.lastFold(translation.history);
   return inOpencodeForm(messages, translation, { fold, outdated: new Set() }, inSummaryPieces(fold?.record ?? ""));
 }
 
-/** One run, or a subagent, ends at a rejected request. So there, only a provider whose rules are known gets a fold. */
+/**
+ * Whether a fold may start. `opencode run` and a subagent end at a rejected request, so there only a provider whose
+ * rules are known gets one. For any other this throws, which puts the reason in the ledger.
+ */
 async function allowsFold(prompt: OpencodeMessage["info"], client: OpencodeClient): Promise<boolean> {
   if (!(await canFetch(prompt, client))) return false;
   if (!isOneRun() && !unwrapResponse(await client.session.get({ path: { id: prompt.sessionID } })).parentID)
@@ -158,7 +163,7 @@ async function allowsFold(prompt: OpencodeMessage["info"], client: OpencodeClien
   );
 }
 
-/** opencode does not name a request's tools, so this goes by the rules from which it chooses them. */
+/** Whether the agent may run `pith get`. opencode does not name a request's tools, so this goes by its rules. */
 async function canFetch(
   { sessionID: id, agent, tools }: OpencodeMessage["info"],
   client: OpencodeClient,

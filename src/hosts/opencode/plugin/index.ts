@@ -1,4 +1,5 @@
-// The plugin that runs inside opencode.
+// The plugin that runs inside opencode. It adds pith's MCP server and shell to the settings, digests large results,
+// gives the model the profiles and checkpoints, and starts the fold.
 
 import { accessSync, constants } from "node:fs";
 import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
@@ -41,11 +42,12 @@ interface Result {
   readonly metadata?: { readonly exit?: number | null; readonly outputPath?: string };
 }
 
+/** The tools whose results are never digested, since the model needs them exactly, or they are pith's own. */
 const LEFT_WHOLE = /^(?:read|edit|multiedit|write|apply_patch|grep|glob|list|lsp|task|skill|question|todo.*|pith_.*)$/;
 /** The id of a call made by a script, whose result is the script's data. */
 const NESTED_CALL = /\/\d+$/;
 const SHELL_STATUS = /\n\n<shell_metadata>\n[^<]*<\/shell_metadata>$/;
-/** For a shell without a stand-in. opencode leaves no sign of whether it had read everything. */
+/** Added to a view where the shell has no stand-in, since opencode leaves no sign of whether it had read everything. */
 const MAY_LACK_END = "\n[opencode may have dropped the end of this output before pith saw it]";
 
 export default async function startOpencodePlugin({
@@ -63,11 +65,11 @@ export default async function startOpencodePlugin({
   /** The agent that is at work in each session. */
   const agents = new Map<string | undefined, string | undefined>();
   const compacting = new Set<string>();
-  // A later plugin may have chosen another shell.
+  // This is checked each time, since a later plugin may have chosen another shell.
   const isCaptured = () => STAND_IN_SHELLS.some((name) => settings.shell === standInFile(LAUNCHER, name));
   return {
     ...folding,
-    /** This sees all the user's files merged, so none of them has to be edited. */
+    /** Amends the settings in memory. It sees all the user's files merged, so none of them has to be edited. */
     config(config: Config) {
       settings = config;
       realShell = isCaptured() ? process.env.PITH_OPENCODE_SHELL : useStandIn(config);
@@ -122,7 +124,7 @@ export default async function startOpencodePlugin({
   };
 }
 
-/** Returns the shell that opencode would have used, if a stand-in has taken its place. */
+/** Makes a stand-in opencode's shell, if there is one for its choice. It then returns the real shell's path. */
 function useStandIn(config: Config): string | undefined {
   const { SHELL, PATH = "" } = process.env;
   const isProgram = (file: string) => isAbsolute(file) && attempt(() => accessSync(file, constants.X_OK) ?? true);

@@ -82,7 +82,10 @@ export function translateOpencode(messages: readonly OpencodeMessage[]): HostTra
   return { history: { opening, turns }, replies, failure };
 }
 
-/** opencode leaves out a failed reply, but sends what an aborted one had said or called. */
+/**
+ * Whether opencode sends a reply to the model again. It leaves out a failed one, but sends what an aborted one had
+ * said.
+ */
 function isSent({ info: { error }, parts }: OpencodeMessage): boolean {
   const hasContent = parts.some(({ type }) => type === "text" || type === "tool" || (type === "reasoning" && !error));
   return hasContent && (!error || error.name === "MessageAbortedError");
@@ -123,7 +126,7 @@ function neutralTurn(message: OpencodeMessage): Omit<Turn, "after"> {
   };
 }
 
-/** opencode answers a call that never ended with an error, so none is unanswered. */
+/** A call with its result. opencode answers a call that never ended with an error, so none is unanswered. */
 function neutralCall({ callID: id, tool = "", state }: Part): Call {
   const { status, input = {}, output = "", error = "[interrupted]", attachments = [], metadata, time } = state ?? {};
   const call = { id, tool, input };
@@ -156,8 +159,9 @@ export function inOpencodeForm(
 }
 
 /**
- * The call is made in the name of the model that wrote `reply`, since opencode drops another model's signatures.
- * A model whose `reasoning` outlives a fold wants some before the first call of a loop.
+ * The fold's record as a call and its results, then the user's earlier words. The call is made in the name of the model
+ * that wrote `reply`, since opencode drops another model's signatures. `reasoning` goes before it, for a model that
+ * wants some before the first call of a loop.
  */
 function recordMessages(fold: Fold, results: readonly string[], reply: OpencodeMessage, reasoning?: Part) {
   const { index, callId: callID, requests } = fold;
@@ -189,7 +193,10 @@ function placeholderMetadata({ info }: OpencodeMessage): Part["metadata"] {
   return thoughtSignature ? { google: { thoughtSignature } } : undefined;
 }
 
-/** Reasoning that came with no metadata is plain text, which binds nothing. */
+/**
+ * Drops a reply's signed reasoning, and the metadata that ties other parts to it. Plain reasoning binds nothing, and
+ * stays.
+ */
 function withoutBoundReasoning(message: OpencodeMessage): OpencodeMessage {
   const unbound = (value: unknown) =>
     isTable(value) ? Object.fromEntries(Object.entries(value).filter(([key]) => !BOUND_KEY.test(key))) : value;

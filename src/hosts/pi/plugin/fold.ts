@@ -75,7 +75,10 @@ export interface FoldingPi {
 
 const LOG_ENTRY = "pith-fold";
 
-/** Even where no fold may start, a conversation that was folded before needs its form kept or safely dropped. */
+/**
+ * Registers the handlers that fold. They are needed even if `folds` is false, for a conversation that was folded
+ * before.
+ */
 export function foldInPi(pi: FoldingPi, folds: boolean): void {
   let latest: PiContext | undefined;
   let unseen: UnseenFiles | undefined;
@@ -95,7 +98,8 @@ export function foldInPi(pi: FoldingPi, folds: boolean): void {
       return conversation.guarded(() => handle(event, context));
     });
 
-  // After `context`, pi would merge its later system messages into the first, which breaks the cache and the binding.
+  // Not the `context` event: after that one pi would merge its later system messages into the first, which breaks the
+  // cache and the reasoning that is bound to them.
   on("context_with_system", async ({ messages }, context) => {
     if (!isFirstSight(context)) return undefined;
     const translation = translatePi(messages);
@@ -114,6 +118,7 @@ export function foldInPi(pi: FoldingPi, folds: boolean): void {
     return reason && { block: true, reason };
   });
 
+  // If the provider has rejected the fold, this sends the request again without it.
   on("agent_before_settle", async ({ entries, context: { contextMessages, contextEntries } }) => {
     const failed = contextEntries.findLast(({ messages }) => messages.length > 0);
     if (failed?.messages.at(-1)?.stopReason !== "error") return undefined;
@@ -125,6 +130,7 @@ export function foldInPi(pi: FoldingPi, folds: boolean): void {
 
   on("agent_settled", () => conversation.book());
 
+  // Calls off a compaction that the fold has made needless. Any other summarises the record, and not the folded turns.
   on("session_before_compact", async ({ reason, preparation }, { sessionManager, model }) => {
     if (!isFirstSight(preparation)) return undefined;
     const { messages } = sessionManager.buildSessionProjection();
@@ -142,7 +148,7 @@ export function foldInPi(pi: FoldingPi, folds: boolean): void {
   });
 }
 
-/** On the high side, so that a compaction that is due is never called off. */
+/** An estimate on the high side, so that a compaction that is due is never called off. */
 const roughTokens = (messages: readonly PiMessage[]) => JSON.stringify(messages.map((each) => each.content)).length / 3;
 
 function nextRequest(pi: FoldingPi, { model, sessionManager }: PiContext): NextRequest {

@@ -1,4 +1,5 @@
-// The extension that runs inside pi.
+// The extension that runs inside pi. It adds pith's MCP server, digests large results, gives the model the profiles and
+// checkpoints, and starts the fold.
 
 import { attempt } from "../../../text/errors";
 import {
@@ -33,9 +34,10 @@ interface Pi {
   registerMcpServer(name: string, config: object): void;
 }
 
+/** The tools whose results are never digested, since the model needs them exactly, or they are pith's own. */
 const LEFT_WHOLE = /^(?:read|edit|write|grep|find|ls|tool_search|subagent|task|mcp__pith__.*)$/;
 const SHELL_STATUS = /\n\nCommand (?:exited with code|timed out|aborted|terminated).*$/;
-/** After a timeout or an abort, only the text names the file. */
+/** Names the file that holds all of a long output. After a timeout or an abort, `details` no longer does. */
 const SPILL_NOTICE = /\n\[Showing .*\. Full output: (.*[/\\]pi-bash-[\w-]+\.log)\]$/;
 
 export default async function startPiExtension(pi: Pi & FoldingPi): Promise<void> {
@@ -44,13 +46,13 @@ export default async function startPiExtension(pi: Pi & FoldingPi): Promise<void
   if (!start) return;
   process.env.PATH &&= withPith(process.env.PATH);
   const [command, ...args] = serverCommand("pi");
-  // pi refuses a second copy's server.
+  // This throws if a second copy of the extension has registered the server already.
   attempt(() => pi.registerMcpServer("pith", { command, args, exposure: "direct" }));
 
   pi.on("before_agent_start", ({ systemPromptOptions }) => {
     if (start.text) systemPromptOptions.sections.pith = start.text;
   });
-  // Each is asked for once, since a summary that changed would break the provider's cache.
+  // Each checkpoint is asked for once, since a summary that changed would break the provider's cache.
   const checkpoints = new Map<string, string>();
   pi.on("context", async ({ messages }, { cwd, sessionManager }) => {
     const message = messages.find(({ role }) => role === "compactionSummary");
@@ -62,7 +64,7 @@ export default async function startPiExtension(pi: Pi & FoldingPi): Promise<void
     return { messages };
   });
   pi.on("tool_result", async (result, { cwd }) => {
-    // What a script's call returns is the script's data.
+    // A result that goes to a script, and not to the model, must stay exact.
     if (result.parentToolCallId || LEFT_WHOLE.test(result.toolName) || !isFirstSight(result)) return undefined;
     const content = await (result.toolName === "bash" ? digestShell : digestOther)(result, cwd);
     return content && { content, structuredContent: result.structuredContent };
@@ -91,5 +93,8 @@ async function digestOther(result: ToolResult, cwd: string): Promise<ContentBloc
   return view ? [...heading, ...withText(body, view)] : undefined;
 }
 
-/** pi drops `structuredContent` when an extension changes the text. The file would bring back what that one took out. */
+/**
+ * Whether another extension has changed the text, at which pi drops `structuredContent`. Such a result is left alone,
+ * since pi's file would bring back what that extension took out.
+ */
 const wasRewritten = ({ details, structuredContent }: ToolResult) => details?.fullOutputPath && !structuredContent;

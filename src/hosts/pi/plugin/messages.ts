@@ -86,7 +86,7 @@ function neutralTurn(blocks: readonly PiBlock[]): Draft {
   };
 }
 
-/** Ids can repeat, so a result goes to the first call of that id that has none yet. */
+/** Gives a result to its call. Ids can repeat, so that is the first call of this id that has none yet. */
 function answerCall(calls: Call[], message: PiMessage): void {
   const at = calls.findIndex(({ id, result }) => id === message.toolCallId && !result);
   const call = calls[at];
@@ -127,7 +127,7 @@ export function inPiForm(messages: readonly PiMessage[], { replies }: HostTransl
   return current.toSpliced(start, end - start, ...systemMessages, ...record);
 }
 
-/** `stretch` is a run of `messages` that pi is about to summarise. Its folded turns give way to the record. */
+/** Puts the record in place of the folded turns in `stretch`, a run of `messages` that pi is about to summarise. */
 export function foldedStretch(
   stretch: readonly PiMessage[],
   messages: readonly PiMessage[],
@@ -136,12 +136,13 @@ export function foldedStretch(
 ): PiMessage[] {
   const [start, end] = foldedRange(replies, fold, messages.length);
   // Messages are known by these three, since pi gives each caller its own copies.
-  const keyOf = ({ role, timestamp, toolCallId }: PiMessage) => `${role} ${timestamp} ${toolCallId}`;
-  const folded = new Set(messages.slice(start, end).map(keyOf));
+  const identify = ({ role, timestamp, toolCallId }: PiMessage) => `${role} ${timestamp} ${toolCallId}`;
+  const folded = new Set(messages.slice(start, end).map(identify));
   const first = messages[start];
   return stretch.flatMap((message) => {
-    if (first && keyOf(message) === keyOf(first)) return recordMessages(fold, inSummaryPieces(fold.record), first);
-    return folded.has(keyOf(message)) ? [] : [message];
+    if (first && identify(message) === identify(first))
+      return recordMessages(fold, inSummaryPieces(fold.record), first);
+    return folded.has(identify(message)) ? [] : [message];
   });
 }
 
@@ -150,8 +151,9 @@ function foldedRange(replies: readonly HostReply[], { keptFrom }: Fold, length: 
 }
 
 /**
- * The call is made in the name of the model that wrote `like`, since pi drops another model's signatures.
- * A model whose `reasoning` outlives a fold wants some before the first call of a loop.
+ * The fold's record as a call and its results, then the user's earlier words. The call is made in the name of the model
+ * that wrote `like`, since pi drops another model's signatures. `reasoning` goes before it, for a model that wants some
+ * before the first call of a loop.
  */
 function recordMessages(fold: Fold, results: readonly string[], like?: PiMessage, reasoning?: PiBlock): PiMessage[] {
   const { index, callId, requests } = fold;
@@ -173,7 +175,10 @@ function recordMessages(fold: Fold, results: readonly string[], like?: PiMessage
   ];
 }
 
-/** OpenAI ties an item's id to the reasoning before it. pi keeps a call's after a `|`, and a text's in its signature. */
+/**
+ * Drops a message's signed reasoning, and the item ids that OpenAI ties to it. pi keeps a call's item id after a `|`,
+ * and a text's in its signature.
+ */
 function withoutBoundReasoning(message: PiMessage): PiMessage {
   const withoutItemId = (id?: string) => id?.replace(/\|.*/s, "");
   if (message.role === "toolResult") return { ...message, toolCallId: withoutItemId(message.toolCallId) };

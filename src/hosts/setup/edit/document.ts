@@ -1,3 +1,5 @@
+// Edits one value in a JSON or TOML settings file, and leaves every other byte as the user saved it.
+
 import { parseWithTimeLimit } from "../../../system/time-limit";
 import { attempt, PithError } from "../../../text/errors";
 import { lineAt } from "../../../text/offsets";
@@ -8,15 +10,18 @@ import { isSameValue, type KeyPath, withoutEmpty, withValue } from "./key-paths"
 import { appendToToml, offsetInToml, patchToml } from "./toml";
 
 const BOM = "\ufeff";
-const bodyOf = (text: string) => (text.startsWith(BOM) ? text.slice(1) : text);
+const withoutBom = (text: string) => (text.startsWith(BOM) ? text.slice(1) : text);
 
-export const parseDocument = (file: string, text: string) => parseSettings(file, bodyOf(text));
+export const parseDocument = (file: string, text: string) => parseSettings(file, withoutBom(text));
 
-/** Puts a value at the path, or removes what is there. The new text is parsed, to prove that nothing else changed. */
+/**
+ * Puts a value at the path, or removes what is there if the value is `undefined`. The new text is parsed to prove that
+ * no other value changed, and the edit is refused if one did.
+ */
 export function editDocument(file: string, text: string, path: KeyPath, value: unknown): string {
-  const body = bodyOf(text);
+  const body = withoutBom(text);
   const eol = body.includes("\r\n") ? "\r\n" : "\n";
-  // In TOML, a table that no header names goes with its last member.
+  // Empty tables are not compared in TOML, where a table that no header names goes with its last member.
   const meaning = (settings: unknown) => (isToml(file) ? withoutEmpty(settings, path) : settings);
   const expected = meaning(withValue(parseSettings(file, body), path, value));
   const ifRight = (edit: typeof editJson) =>
@@ -24,6 +29,7 @@ export function editDocument(file: string, text: string, path: KeyPath, value: u
       const result = edit(body, path, value, eol);
       return isSameValue(meaning(parseSettings(file, result)), expected) ? result : undefined;
     });
+  // New lines at the end read best, but whether they are valid depends on how the file spells its tables.
   const editToml = () => (value === undefined ? undefined : ifRight(appendToToml)) ?? ifRight(patchToml);
   const edited = isToml(file) ? attempt(() => parseWithTimeLimit(body, editToml)) : ifRight(editJson);
   if (edited !== undefined) return (body === text ? "" : BOM) + edited;
@@ -48,8 +54,9 @@ export function depthIn(file: string, text: string, keys: readonly string[], nee
   return keys.length;
 }
 
+/** `file:line` for a path, for an error message. */
 function placeIn(file: string, text: string, path: KeyPath): string {
-  const body = bodyOf(text);
+  const body = withoutBom(text);
   const offset = attempt(() => (isToml(file) ? offsetInToml : offsetInJson)(body, path));
   return offset === undefined ? file : `${file}:${lineAt(body, offset)}`;
 }

@@ -1,3 +1,5 @@
+// Changes and compares parsed settings by a path of keys. The editors use it to work out what their text should mean.
+
 import { compareText } from "../../../text/lists";
 import { isTable } from "../../../text/values";
 
@@ -25,7 +27,7 @@ export function withoutEmpty(value: unknown, [key, ...rest]: KeyPath): unknown {
   return withValue(value, [key], isEmpty(inner) ? undefined : inner);
 }
 
-/** Hosts reorder keys when they save. */
+/** Compares two values, whatever the order of their keys, since hosts reorder keys when they save. */
 export const isSameValue = (a: unknown, b: unknown) =>
   JSON.stringify(a) === JSON.stringify(b) || canonical(a) === canonical(b);
 
