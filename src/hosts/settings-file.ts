@@ -5,7 +5,7 @@
 
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { FileFault, parseToml, readUserFile, userFileText } from "../system/text-files";
-import { attempt, noteFault, PithError } from "../text/errors";
+import { attempt, failOpen, PithError } from "../text/errors";
 import { lineAt } from "../text/offsets";
 import { valueAt } from "../text/values";
 
@@ -39,12 +39,7 @@ export function readSettingsOrRefuse(file: string, prepare = (text: string) => t
 
 /** Gives `undefined` in place of settings that cannot be read, and notes why. */
 export function skipIfBroken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    noteFault("reading a host's settings", error);
-    return undefined;
-  }
+  return failOpen("reading a host's settings", read);
 }
 
 export function readSettingsBytes(file: string): Buffer | undefined {

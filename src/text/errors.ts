@@ -48,7 +48,10 @@ function pendingFaults(): Fault[] {
 
 /** Keeps the cause of a fault that pith fails open on. The front that is running later writes it to the ledger. */
 export function noteFault(where: string, error: unknown): void {
-  if (pendingFaults().length < MAX_FAULTS) pendingFaults().push({ where, error });
+  const faults = pendingFaults();
+  // One request may meet the same fault many times, as with a broken file that is read for each path.
+  const isRepeat = faults.some((fault) => fault.where === where && errorMessage(fault.error) === errorMessage(error));
+  if (!isRepeat && faults.length < MAX_FAULTS) faults.push({ where, error });
 }
 
 /** Does work that pith can go on without, such as a digest. If it throws, the cause is noted and there is no result. */

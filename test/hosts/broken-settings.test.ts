@@ -37,7 +37,8 @@ test.each([
 ])("%s goes on without a broken %s, and pith keeps the cause", (host, name) => {
   const { file, caller } = withBrokenFile(host, name);
   expect(pathFilter(caller)("a.txt")).toBe(true);
-  expect(notedCauses()).toContainEqual(expect.stringContaining(`${file}:1: not valid`));
+  expect(() => checkPath("a.txt", "write", caller)).not.toThrow();
+  expect(notedCauses()).toEqual([expect.stringContaining(`${file}:1: not valid`)]);
 });
 
 test("a project's broken settings stop Codex once it trusts that project", () => {

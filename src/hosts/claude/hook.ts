@@ -5,7 +5,7 @@ import { appendFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { noteHookFired } from "../../store/hook-marks";
 import { fileJson } from "../../system/paths";
-import { noteFault } from "../../text/errors";
+import { failOpen } from "../../text/errors";
 import type { Json } from "../../text/values";
 import { isTable, valueAt } from "../../text/values";
 import { shellQuote } from "../../text/words";
@@ -34,11 +34,7 @@ export const claudeHook: Hook = {
     if (!isTable(event)) return undefined;
     const { hook_event_name: hookEventName } = event;
     if (hookEventName === "SessionStart") {
-      try {
-        prepareCommands(pith);
-      } catch (error) {
-        noteFault("preparing Claude Code's commands", error);
-      }
+      failOpen("preparing Claude Code's commands", () => prepareCommands(pith));
       // After a fold there is nothing to say: it keeps the first row, with the profiles, and its record beats a
       // checkpoint.
       if (event.source === "compact" && pith.env.PITH_JUST_FOLDED) return undefined;

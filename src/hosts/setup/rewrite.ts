@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { missingPaths, realPath } from "../../system/paths";
 import { randomName, removeFile } from "../../system/private-files";
-import { attempt, errorCode, noteFault, PithError } from "../../text/errors";
+import { attempt, errorCode, failOpen, PithError } from "../../text/errors";
 import { readSettingsBytes } from "../settings-file";
 
 /** A file's text before and after a change. `undefined` stands for no file. */
@@ -46,17 +46,11 @@ export function rewriteAll(rewrites: readonly Rewrite[]): void {
       done.unshift(each);
     }
   } catch (error) {
-    for (const each of done) rollBack(each);
+    // A failure here is only noted, so that the user hears of the fault that came first.
+    for (const { file, before, after } of done) {
+      failOpen("putting a settings file back", () => rewrite({ file, before: after, after: before }));
+    }
     throw error;
-  }
-}
-
-/** A failure here is only noted, so that the user hears of the fault that came first. */
-function rollBack({ file, before, after }: Rewrite): void {
-  try {
-    rewrite({ file, before: after, after: before });
-  } catch (error) {
-    noteFault("putting a settings file back", error);
   }
 }
 

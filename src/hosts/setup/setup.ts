@@ -9,7 +9,7 @@ import type { Where } from "../../system/context";
 import { homeFolder } from "../../system/env";
 import { findAbove, realPath } from "../../system/paths";
 import { loadSettings } from "../../system/settings";
-import { attempt, errorMessage, PithError } from "../../text/errors";
+import { attempt, errorMessage, noteFault, PithError, takeFaults } from "../../text/errors";
 import { groupBy } from "../../text/lists";
 import { joinLines } from "../../text/words";
 import { HOSTS } from "../all";
@@ -123,6 +123,10 @@ function runStep({ id, host }: Task, edit: () => readonly SettingsEdit[]): Setup
     return { ...step, edits: edit() };
   } catch (error) {
     return { ...step, edits: [], problem: errorMessage(error) };
+  } finally {
+    // Setup prints what is wrong with the files that it changes. Noting that too would make a store for the ledger,
+    // and a dry run or a refused setup must leave nothing behind. So only unexpected faults are kept.
+    for (const { where, error } of takeFaults()) if (!(error instanceof PithError)) noteFault(where, error);
   }
 }
 
