@@ -1,10 +1,11 @@
-// Gathers languages/*/symbols.scm into one table, and puts each one's grammar and query in dist/.
+// Gathers each language's symbols.scm and quirks.toml into one table, and puts each one's grammar and query in dist/.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
+import { parse as parseToml } from "smol-toml";
 import { eagerImports } from "./bundler.mjs";
 import { root } from "./root.mjs";
 
@@ -13,6 +14,28 @@ const grammars = join(root, "dist/grammars");
 const MAX_PLAIN_BYTES = 300_000;
 const RUNTIME = "web-tree-sitter/web-tree-sitter.wasm";
 const LISTS = ["extensions", "files", "interpreters", "wrappers", "nameless"];
+
+/** The quirks that add to those of the language that is extended. Any other replaces the inherited one. */
+const RULE_LISTS = ["respell", "macro", "gap"];
+
+/** Reads a language's quirks.toml into the form that src/code/parse/quirks.ts describes. */
+function readQuirks(name, inherited = {}) {
+  const path = join(root, "languages", name, "quirks.toml");
+  const { fragments = {}, ...written } = existsSync(path) ? parseToml(readFileSync(path, "utf8")) : {};
+  const toCamelCase = (key) => key.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  const convert = (value) => {
+    if (typeof value === "string") return value.replace(/\{([a-z_]+)\}/g, (all, key) => fragments[key] ?? all);
+    if (Array.isArray(value)) return value.map(convert);
+    if (typeof value !== "object") return value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [toCamelCase(key), convert(inner)]));
+  };
+  const own = convert(written);
+  const quirks = { ...inherited, ...own };
+  for (const key of RULE_LISTS.filter((each) => inherited[each])) {
+    quirks[key] = [...inherited[key].filter((rule) => rule.isInherited !== false), ...(own[key] ?? [])];
+  }
+  return quirks;
+}
 
 function readLanguage(name) {
   const text = readFileSync(join(root, "languages", name, "symbols.scm"), "utf8");
@@ -24,6 +47,7 @@ function readLanguage(name) {
   return {
     name,
     ...lists,
+    quirks: readQuirks(name, base?.quirks),
     grammar: header("grammar")[0],
     licence: header("licence"),
     query: patterns + (base?.query ?? ""),

@@ -13,9 +13,9 @@ test.each([
   expect(sandbox().sh(`yes | pith ${command}`)).toMatchObject({ status: 1, stderr: `pith: ${message}\n` });
 });
 
-test("a broken edit request that is nested without end is called so", () => {
+test("a broken edit request that is nested without end is bad JSON", () => {
   const { status, stderr } = sandbox().pith(["edit"], { input: "[".repeat(100_000) });
-  expect([status, stderr]).toEqual([2, expect.stringContaining("bad JSON, nested too deep")]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("bad JSON: Unexpected end")]);
 });
 
 test("the MCP server says why a message of over 10 MB ends it", () => {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { recoverEdits } from "../../src/code/edit/transaction/commit";
+import { recoverEdits } from "../../src/code/edit/transaction/recover";
 import { snapshot } from "../support/edits";
 import { sandbox } from "../support/sandbox";
 import { expectSoundStore, MISHAPS } from "./support";

@@ -299,7 +299,7 @@ describe("the command", () => {
 
   test.each([
     ["", "no edits on standard input"],
-    ['{"edits":[{},{"file":"a.ts","new":"a\nb"}]}', "bad JSON at edits[1].new, line 1"],
+    ['{"edits":[{},{"file":"a.ts","new":"a\nb"}]}', "bad JSON: Bad control character in string literal"],
     ['{"edits":[{"file":"a.ts","old":1}]}', "edits[0].old must be text, not 1"],
     ['{"edits":[{"file":"a.ts","olde":"1"}]}', "edits[0].olde is unknown; did you mean old?"],
     ['{"edits":[{"file":"a.ts","old":"1"}]}', "edits[0].new is missing"],

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { drifted, seeded } from "../../bench/edit/drift.mjs";
 import { followLines, mapLines } from "../../src/code/edit/seen/line-map";
-import { resolveAnchor } from "../../src/code/edit/seen/resolve";
+import { resolveAnchor } from "../../src/code/edit/seen/moved";
 import { read } from "../../src/index";
 import { sandbox } from "../support/sandbox";
 

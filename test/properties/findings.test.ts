@@ -38,8 +38,8 @@ describe("JSON nested deeper than the stack", () => {
   });
 });
 
-test("a line break in a field's name does not break the error that names it", () => {
-  expect(() => parseEditRequest('{"edits":[{"olx\\n","new":"y"}]}')).toThrow("bad JSON at edits[0].olx\\n, line 1:");
+test("a line break in bad JSON does not break the error that quotes it", () => {
+  expect(() => parseEditRequest('{"edits":\n[x]}')).toThrow(/^bad JSON: .*"edits": \[x\].*$/);
 });
 
 describe("text that repeats itself keeps to a budget", () => {

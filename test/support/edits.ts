@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { recoverEdits } from "../../src/code/edit/transaction/commit";
+import { recoverEdits } from "../../src/code/edit/transaction/recover";
 import { ROOT, sandbox } from "./sandbox";
 
 /** Every name under a folder, with the text of each file. */

@@ -18,9 +18,10 @@ import {
   showNumberedLines,
 } from "./receipt";
 import { type Edit, EXAMPLE_REQUEST, toEditSteps } from "./request";
-import { forOneRequest } from "./seen/history";
+import { freezeReadings } from "./seen/tracked-file";
 import { findNewSyntaxError, isGrammarInDoubt, MOST_CHECKED_CHARACTERS } from "./syntax";
-import { commitChanges, previewChanges, recoverEdits, retryIfOvertaken, undoEdit } from "./transaction/commit";
+import { commitChanges, previewChanges, retryIfOvertaken, undoEdit } from "./transaction/commit";
+import { recoverEdits } from "./transaction/recover";
 
 interface EditInput extends Omit<ApplyOptions, "notes"> {
   readonly edits?: readonly Edit[];
@@ -38,9 +39,9 @@ export async function editFiles(
     return undoAndReport(receipt, context);
   }
   if (edits.length === 0) throw new PithError("usage", `edits is missing or empty; send ${EXAMPLE_REQUEST}`);
-  const request = forOneRequest(context);
+  const readings = freezeReadings(context);
   return retryIfOvertaken(async () => {
-    const { changes, notes, failures } = await planEdits(toEditSteps(edits), request);
+    const { changes, notes, failures } = await planEdits(toEditSteps(edits), context, readings);
     return failures.length > 0
       ? reportRefusal(failures, context)
       : applyChanges(changes, { ...options, notes }, context);

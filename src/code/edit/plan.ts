@@ -12,16 +12,17 @@ import { pluralize } from "../../text/words";
 import type { Span } from "../parse/symbol";
 import { toShownPath } from "../read/open-file";
 import { readSource, type Source } from "../source";
-import type { FileChange } from "./change";
+import { applySplices, type FileChange, type Splice } from "./change";
 import { matchLineEndings, spanToLines } from "./lines";
 import { locateEdit } from "./locate/locate";
 import type { FailedEdit } from "./receipt";
-import { refuseWithLines } from "./receipt";
 import { type EditStep, fingerprintEdit, hasTarget } from "./request";
-import { checkSection } from "./seen/moved";
-import { resolveAnchor } from "./seen/resolve";
-import { identifyFile, OvertakenError } from "./transaction/commit";
-import { applySplices, type Splice, verifySplices } from "./verify";
+import { makeLineMapper } from "./seen/line-map";
+import { checkSameSection, resolveAnchor } from "./seen/moved";
+import { freezeReadings, TrackedFile } from "./seen/tracked-file";
+import { OvertakenError } from "./transaction/commit";
+import { identifyFile } from "./transaction/prepare";
+import { verifySplices } from "./verify";
 
 interface EditPlan {
   readonly changes: readonly FileChange[];
@@ -33,20 +34,26 @@ interface EditPlan {
 /** Each edit is sought in the whole of its file, so the time grows with their number times its size. */
 const MOST_SOUGHT_MB = 64;
 
-export async function planEdits(steps: readonly EditStep[], context: Context): Promise<EditPlan> {
+export async function planEdits(
+  steps: readonly EditStep[],
+  context: Context,
+  readings = freezeReadings(context),
+): Promise<EditPlan> {
+  const mapLines = makeLineMapper();
   const drafts = new Map<string, FileDraft>();
   const created = new Map<string, FileChange>();
   const notes: string[] = [];
   const failures: FailedEdit[] = [];
-  const sharing = countEditsPerFile(steps);
-  let isTooMuch = false;
+  const editsPerFile = countEditsPerFile(steps);
+  let hasTooManyEdits = false;
   // An edit that names no file is in the file of the anchor before it.
-  let [anchor, anchoredFile]: (string | undefined)[] = [];
+  let anchor: string | undefined;
+  let anchoredFile: string | undefined;
 
-  function draftOf(source: Source): FileDraft {
+  function openDraft(source: Source): FileDraft {
     const key = identifyFile(source.path);
-    const draft = drafts.get(key) ?? new FileDraft(source);
-    if (draft.source.text !== source.text)
+    const draft = drafts.get(key) ?? new FileDraft(new TrackedFile(source, context, readings, mapLines));
+    if (draft.file.source.text !== source.text)
       throw new OvertakenError(`${toShownPath(source.path, context)} is being changed; try again`);
     drafts.set(key, draft);
     return draft;
@@ -60,46 +67,41 @@ export async function planEdits(steps: readonly EditStep[], context: Context): P
     created.set(path, { path, after });
   }
 
-  async function take(step: EditStep): Promise<void> {
+  async function planStep(step: EditStep): Promise<void> {
     if (step.action === "new" && !hasTarget(step)) return create(step.file ?? "", step.text);
     if (step.at) [anchor, anchoredFile] = [step.at, undefined];
-    const anchored = step.at ? resolveAnchor(step.at, context) : undefined;
+    const anchored = step.at ? resolveAnchor(step.at, context, mapLines) : undefined;
     anchoredFile = anchored?.source.path ?? anchoredFile;
     const file = step.file ?? anchoredFile;
     if (!file) throw new PithError("refused", `its file is that of ${anchor}, which failed`);
     checkPath(file, "write", context);
     if (anchored && identifyFile(resolve(context.cwd, file)) !== identifyFile(anchored.source.path))
       throw new PithError("refused", `${step.at} is in ${toShownPath(anchored.source.path, context)}; leave file out`);
-    const draft = draftOf(anchored?.source ?? readSource(file, context));
-    const most = Math.floor((MOST_SOUGHT_MB * 2 ** 20) / draft.source.text.length);
-    isTooMuch = (sharing.get(step) ?? 0) > most;
-    if (isTooMuch)
+    const draft = openDraft(anchored?.source ?? readSource(file, context));
+    const most = Math.floor((MOST_SOUGHT_MB * 2 ** 20) / draft.file.source.text.length);
+    hasTooManyEdits = (editsPerFile.get(step) ?? 0) > most;
+    if (hasTooManyEdits)
       throw new PithError("refused", `a file of this size takes ${pluralize(most, "edit")} at once; split the request`);
     if (step.action === "delete" && !hasTarget(step)) return draft.delete(step.index);
-    if (anchored) await checkSection([anchored.read], draft.source, anchored.lines, context);
-    const { splices, note } = await locateEdit(step, draft.source, draft.text, anchored?.lines, context);
+    if (anchored) await checkSameSection(draft.file, [anchored.read], anchored.lines);
+    const { splices, note } = await locateEdit(draft.file, step, anchored?.lines);
     draft.add(splices, step);
     for (const each of [anchored?.hasMoved && "had moved", note]) if (each) notes.push(`edits[${step.index}] ${each}`);
   }
 
   for (const step of steps) {
-    await take(step).catch((error: unknown) => {
+    await planStep(step).catch((error: unknown) => {
       if (!(error instanceof PithError) || error instanceof OvertakenError) throw error;
       const file = step.file ?? anchoredFile;
       failures.push({ edit: step.index, file: file && toShownPath(file, context), message: error.message });
     });
-    if (isTooMuch) break;
+    if (hasTooManyEdits) break;
   }
   for (const draft of drafts.values()) {
-    const { source, text } = draft;
-    for (const { index, span, message: fault } of await draft.faults()) {
-      const { message } = refuseWithLines(
-        source,
-        [spanToLines(text, span)],
-        `${fault}; use at, or an exact old`,
-        context,
-      );
-      failures.push({ edit: index, file: toShownPath(source.path, context), message });
+    const { file } = draft;
+    for (const { index, span, message: fault } of await draft.verify()) {
+      const { message } = file.refuse([spanToLines(file.text, span)], `${fault}; use at, or an exact old`);
+      failures.push({ edit: index, file: toShownPath(file.source.path, context), message });
     }
   }
   return { changes: [...[...drafts.values()].map(({ change }) => change), ...created.values()], notes, failures };
@@ -119,26 +121,21 @@ const MASK = /\[redacted [\w-]+\]/g;
 
 /** The edits of one existing file. Each refers to the text as it was, so their order does not matter. */
 class FileDraft {
-  /** With a final newline, so that the last line is like any other. The result has one only if the file had. */
-  readonly text: string;
   readonly #splices: (Splice & { readonly index: number })[] = [];
   readonly #edits: string[] = [];
   #deletedBy: number | undefined;
 
-  constructor(readonly source: Source) {
-    const { text } = source;
-    this.text = /[^\n]$/.test(text.slice(-1)) ? text + matchLineEndings(text, [0, 0], "\n") : text;
-  }
+  constructor(readonly file: TrackedFile) {}
 
   add(splices: readonly Splice[], step: EditStep): void {
     if (this.#deletedBy !== undefined) throw overlap(this.#deletedBy, ", which deletes the file");
     for (const { span, text } of splices) {
       const other = this.#splices.find((each) => each.span[0] < span[1] && span[0] < each.span[1]);
-      if (other) throw overlap(other.index, ` at line ${lineAt(this.text, Math.max(span[0], other.span[0]))}`);
+      if (other) throw overlap(other.index, ` at line ${lineAt(this.file.text, Math.max(span[0], other.span[0]))}`);
       this.#checkMasks(text);
     }
     for (const splice of splices) {
-      const text = matchLineEndings(this.text, splice.span, splice.text);
+      const text = matchLineEndings(this.file.text, splice.span, splice.text);
       // An edit's part is all of its text, which may just have gained CRs.
       const parts = splice.parts?.map((part) => ({ ...part, span: [0, text.length] as const }));
       this.#splices.push({ ...splice, index: step.index, text, parts });
@@ -147,8 +144,8 @@ class FileDraft {
   }
 
   /** The edits that would not do what they ask, each with its place in the text. */
-  async faults(): Promise<{ index: number; span: Span; message: string }[]> {
-    const faults = await verifySplices(this.source.path, this.text, this.#splices);
+  async verify(): Promise<{ index: number; span: Span; message: string }[]> {
+    const faults = await verifySplices(this.file.source.path, this.file.text, this.#splices);
     return faults.flatMap(({ splice, message }) => {
       const faulty = this.#splices[splice];
       return faulty ? { index: faulty.index, span: faulty.span, message } : [];
@@ -163,17 +160,20 @@ class FileDraft {
   }
 
   get change(): FileChange {
-    const { source } = this;
+    const { source } = this.file;
     if (this.#deletedBy !== undefined) return { path: source.path, before: source };
     const splices = this.#splices.toSorted((a, b) => a.span[0] - b.span[0] || a.span[1] - b.span[1]);
-    let { after } = applySplices(this.text, splices);
-    if (this.text !== source.text) after = after.replace(/\r?\n$/, "");
+    let { after } = applySplices(this.file.text, splices);
+    // A file that had no final newline gets none.
+    if (this.file.text !== source.text) after = after.replace(/\r?\n$/, "");
     return { path: source.path, before: source, after, splices, edits: this.#edits };
   }
 
   /** Reads show a mask in place of a credential. Written back, it would destroy the credential. */
   #checkMasks(added: string): void {
-    const mask = added.match(MASK)?.find((each) => !this.text.includes(each) && redact(this.text).includes(each));
+    const mask = added
+      .match(MASK)
+      ?.find((each) => !this.file.text.includes(each) && redact(this.file.text).includes(each));
     if (mask) throw new PithError("refused", `${mask} only hides a credential; edit the text around it`);
   }
 }

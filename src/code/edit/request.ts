@@ -1,9 +1,8 @@
-import { getLocation, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as v from "valibot";
-import { attempt, PithError } from "../../text/errors";
+import { errorMessage, PithError } from "../../text/errors";
 import { sha256 } from "../../text/hash";
 import { suggestNames } from "../../text/nearest";
-import { lineAt } from "../../text/offsets";
+
 import { isTable } from "../../text/values";
 
 const text = v.optional(v.string("must be text"));
@@ -31,6 +30,8 @@ export const EXAMPLE_REQUEST = '{"edits":[{"file":"a.ts","old":"x = 1","new":"x 
 
 export const hasTarget = ({ at, symbol, old }: EditStep) => Boolean(at || symbol || old);
 
+export const isInsertion = ({ action }: EditStep) => action === "before" || action === "after";
+
 /** A short name by which an edit is known when it is sent to the same file again. */
 export const fingerprintEdit = ({ at, symbol, old, all, action, text }: EditStep) =>
   sha256(JSON.stringify([at || "", symbol || "", old || "", Boolean(all), action, text])).slice(0, 10);
@@ -40,23 +41,13 @@ export function parseEditRequest(json: string): object {
   try {
     const request: unknown = JSON.parse(json);
     return isTable(request) ? request : { edits: request };
-  } catch {
-    // The parser that finds the place recurses, so deep nesting overflows it.
-    throw new PithError("usage", attempt(() => faultIn(json)) ?? `bad JSON, nested too deep; send ${EXAMPLE_REQUEST}`);
+  } catch (error) {
+    // The parser's message quotes the input, which may hold line breaks.
+    const cause = errorMessage(error).replace(/[\s\p{Cc}]+/gu, " ");
+    const advice =
+      'send plain JSON with no comment, fence or trailing comma, and in a string write \\n, \\t, \\" and \\\\';
+    throw new PithError("usage", `bad JSON: ${cause}; ${advice}`);
   }
-}
-
-function faultIn(json: string): string {
-  const errors: ParseError[] = [];
-  parse(json, errors, { disallowComments: true });
-  const { offset = 0, error } = errors[0] ?? {};
-  const cause = error ? printParseErrorCode(error).replace(/\B[A-Z]/g, " $&") : "malformed";
-  const path = getLocation(json, offset).path.map((key) => (typeof key === "number" ? `[${key}]` : key && `.${key}`));
-  const place = `${path.join("").replace(/^\./, "") || "the request"}, line ${lineAt(json, offset)}`;
-  const advice = /^[/`\]}]/.test(json.slice(offset))
-    ? "send plain JSON, with no comment, fence or trailing comma"
-    : 'in a string, write \\n, \\t, \\" and \\\\';
-  return `bad JSON at ${JSON.stringify(place.slice(-200)).slice(1, -1)}: ${cause.toLowerCase()}; ${advice}`;
 }
 
 /** The file and the anchor carry over from one edit to the next. Some models fill in every field, so "" is no value. */

@@ -11,9 +11,10 @@ import { attempt, errorMessage, PithError } from "../../text/errors";
 import { redact } from "../../text/redact";
 import { pluralize, shellQuote } from "../../text/words";
 import { type ListingPage, type ListingPaging, pageListing } from "../listing";
-import { commitPlan, recoverEdits } from "./transaction/commit";
+import { commitPlan } from "./transaction/commit";
 import { type FileWrite, isSameBytes } from "./transaction/file-write";
 import { checkWrites, findRealRoot, showRealPath } from "./transaction/prepare";
+import { recoverEdits } from "./transaction/recover";
 
 export interface RewindInput extends ListingPaging {
   readonly prompt?: number;

@@ -8,10 +8,11 @@ import { lineAt } from "../../text/offsets";
 import type { LineRange } from "../../text/ranges";
 import { detectLanguage } from "../parse/languages";
 import { withTree } from "../parse/parse";
+import { getQuirks, replaceGrammarGaps } from "../parse/quirks";
 import { HUGE_BYTES } from "../source";
 import type { FileChange } from "./change";
-import { countSureFaults, isGrammarUnreliable, replaceGrammarGaps } from "./grammar-trust";
 import { diffLines, leadingSpace } from "./lines";
+import { countSureFaults, isGrammarUnreliable } from "./sure-faults";
 
 export const MOST_CHECKED_CHARACTERS = 4 * HUGE_BYTES;
 
@@ -46,12 +47,11 @@ async function findErrorLines(path: string, text: string, original = ""): Promis
   const language = detectLanguage(path, text);
   if (language === "json") return findJsonErrorLines(text, path, original);
   if (language === "toml") return findTomlErrorLines(text);
-  if (language === "markdown") return [];
+  const { content, checksIndentation } = getQuirks(language);
+  if (content === "prose") return [];
   const linesIn = async (code: string) => {
     const find = ({ rootNode }: Tree) =>
-      language === "python" && !rootNode.hasError
-        ? findMisindentedLines(rootNode, code)
-        : findInnermostErrors(rootNode);
+      checksIndentation && !rootNode.hasError ? findMisindentedLines(rootNode, code) : findInnermostErrors(rootNode);
     return (await withTree(path, code, find, WITHOUT_MACROS)) ?? [];
   };
   const lines = await linesIn(text);

@@ -8,9 +8,9 @@ import { bestFirst } from "../../text/lists";
 import { nearestNames } from "../../text/nearest";
 import { formatCount } from "../../text/words";
 import { detectLanguage } from "../parse/languages";
+import { getQuirks } from "../parse/quirks";
 import { type CodeIndex, openIndex } from "./index";
 
-const NO_CODE = ["json", "yaml", "toml", "markdown"];
 const MOST_NAMED = 8;
 
 /** A file or a folder, as the files of the index that it stands for. */
@@ -43,7 +43,7 @@ export async function resolveScope(path: string, context: Context): Promise<Scop
 
 /** The end of an answer's head that names the code which the index left out. Files that hold `word` come first. */
 export function formatUnsearched({ index, shown }: Pick<Scope, "index" | "shown">, word?: string): string {
-  const code = index.skipped.filter(({ file }) => !NO_CODE.includes(detectLanguage(file) ?? ""));
+  const code = index.skipped.filter(({ file }) => !getQuirks(detectLanguage(file)).content);
   const holds = (file: string) => word && attempt(() => readFileSync(join(index.root, file)).includes(word));
   const names = bestFirst(code, ({ file }) => Number(Boolean(holds(file)))).map(
     ({ file, reason }) => `${shown(file)} (${reason})`,

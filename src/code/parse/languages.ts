@@ -1,6 +1,8 @@
 import { basename } from "node:path";
 import table from "./languages.built.json";
 
+import type { Quirks } from "./quirks";
+
 /** What the build reads from `languages/NAME/symbols.scm`. */
 export interface Language {
   readonly name: string;
@@ -11,9 +13,11 @@ export interface Language {
   readonly wrappers: readonly string[];
   /** Words that say nothing in an owner's name, such as `prototype`. */
   readonly nameless: readonly string[];
+  /** From `languages/NAME/quirks.toml`, if there is one. */
+  readonly quirks?: Quirks;
 }
 
-export const LANGUAGES: readonly Language[] = table.languages;
+export const LANGUAGES = table.languages as readonly Language[];
 
 /** Changes whenever a file might parse differently. */
 export const PARSER_VERSION: string = table.version;

@@ -2,7 +2,7 @@ import type { Node, QueryMatch, Range, Tree } from "web-tree-sitter";
 import { extractImports, extractSymbols } from "./definitions";
 import { type Grammar, loadGrammar } from "./grammars" with { load: "lazy" };
 import { detectLanguage, LANGUAGES, type Language } from "./languages";
-import { respell } from "./respell";
+import { respell } from "./quirks";
 import type { ParsedFile } from "./symbol";
 
 /** A file's symbols and imports, or nothing if its language is unknown. */

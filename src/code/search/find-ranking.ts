@@ -8,6 +8,7 @@ import { memoize } from "../../text/memoize";
 import { redact } from "../../text/redact";
 import { detectLanguage } from "../parse/languages";
 import { parseFile } from "../parse/parse";
+import { isCodeLanguage } from "../parse/quirks";
 import type { CodeSymbol } from "../parse/symbol";
 import { readSource, whySkipped } from "../source";
 import type { RipgrepMatch } from "./ripgrep";
@@ -20,7 +21,6 @@ export interface RankedMatch extends RipgrepMatch {
 const PARSED_CHARACTERS = 1024 * 1024;
 const KEYWORD =
   /\b(?:class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|define|const|let|var)\b[^=]*$/;
-const NO_CODE = [undefined, "markdown", "json", "yaml", "toml"];
 
 export async function rankMatches(matches: readonly RipgrepMatch[], sources: SearchedFiles): Promise<RankedMatch[]> {
   const byName = [...groupBy(matches, ({ file }) => file)].sort(([a], [b]) => compareText(a, b));
@@ -31,7 +31,7 @@ export async function rankMatches(matches: readonly RipgrepMatch[], sources: Sea
     hits.reduce((most, hit) => Math.max(most, scoreDefinitionLook(hit)), 0),
   )) {
     if (room < 0) break;
-    if (NO_CODE.includes(detectLanguage(file, sources.text(file)))) continue;
+    if (!isCodeLanguage(detectLanguage(file, sources.text(file)))) continue;
     const byLine = groupBy(await sources.symbols(file), ({ nameLine }) => nameLine);
     if (byLine.size > 0) room -= sources.text(file).length;
     for (const hit of hits) {
@@ -56,7 +56,8 @@ function isNamedBy({ before, matched, after }: RipgrepMatch, { name, kind }: Cod
 
 function scoreFileKind(file: string): number {
   if (isSeldomEdited(file)) return 0;
-  return NO_CODE.includes(detectLanguage(file)) ? 1 : isTestFile(file) ? 2 : 3;
+  if (!isCodeLanguage(detectLanguage(file))) return 1;
+  return isTestFile(file) ? 2 : 3;
 }
 
 const isWholeWord = ({ before, after }: RipgrepMatch) => !/\w/.test(before.slice(-1) + after.slice(0, 1));

@@ -13,6 +13,7 @@ import { listTopLevel } from "../graph/imports/resolvers";
 import type { CodeIndex } from "../index/index";
 import { resolveScope, type Scope } from "../index/scope";
 import { type ListingPage, type ListingPaging, pageListing } from "../listing";
+import { isCodeLanguage } from "../parse/quirks";
 import type { CodeSymbol } from "../parse/symbol";
 import { readSource } from "../source";
 
@@ -28,14 +29,13 @@ export type MapResult = ListingPage<MappedFile>;
 const SYMBOLS_A_FILE = 4;
 const SIGNATURE_WIDTH = 120;
 const FOLDERS_WIDTH = 160;
-const NOT_CODE = new Set(["", "markdown", "json", "yaml", "toml"]);
 
 export async function mapProject(
   { path, ...paging }: ListingPaging & { path?: string },
   context: Context,
 ): Promise<MapResult> {
   const scope = await resolveScope(path ?? ".", context);
-  const files = scope.files.filter((file) => !NOT_CODE.has(scope.index.parsed(file).language));
+  const files = scope.files.filter((file) => isCodeLanguage(scope.index.parsed(file).language));
   if (files.length === 0) {
     throw new PithError(
       "not-found",

@@ -2,6 +2,7 @@
 
 import { lineStart } from "../../../text/offsets";
 import { type Literal, literalAt } from "../../parse/literals";
+import { getQuirks } from "../../parse/quirks";
 import type { Span } from "../../parse/symbol";
 import { widenToLines } from "../lines";
 import type { EditStep } from "../request";
@@ -76,19 +77,11 @@ export interface ScannedFile {
   readonly literals: readonly Literal[];
 }
 
-/** Two characters that mean something else once the space between them comes or goes: `a - -b`, `rm / tmp`, `a .b`. */
-const SPACED: Readonly<Record<string, RegExp>> = {
-  bash: /^[^;|&(){}<>\\]{2}$/,
-  css: /^[\w)\]&*][.#[*]$/,
-  // A file of no known language, such as a Makefile, may hold commands and their paths.
-  "": /^(?:[\w.)}][/*]|[/*][\w*$])$/,
-};
-/** In JavaScript, a line break after one of these words ends the statement. */
-const ENDS_AT_BREAK = /\b(?:return|throw|yield|break|continue)$/;
+/** A file of no known language, such as a Makefile, may hold commands and their paths: `rm / tmp` is not `rm /tmp`. */
+const SPACED_IN_COMMANDS = /^(?:[\w.)}][/*]|[/*][\w*$])$/;
+/** In any language, `a - -b` is not `a --b`. */
 const DOUBLED = /^([+-])\1$/;
-/** Here `"$a"` and `'$a'` are different strings. */
-const EXPANDS_IN_QUOTES = new Set(["bash", "php", "ruby", "yaml", "toml"]);
-
+/** Bounds how far around a match the result of an edit is sought. */
 const MOST_SPACE_PER_CHARACTER = 80;
 
 const squeeze = (text: string) => text.replace(/\s+/g, "").replace(/["‘’“”]/g, "'");
@@ -116,7 +109,7 @@ const isInside = (literal: Literal | undefined, at: number, kind: Literal["kind"
   literal?.kind === kind && literal.span[0] < at && at < literal.span[1];
 
 /** The file has the white space `gap` at `at`, where `old` has `given`. */
-function findGapDifference({ text, language = "", literals }: ScannedFile, at: number, gap: string, given: string) {
+function findGapDifference({ text, language, literals }: ScannedFile, at: number, gap: string, given: string) {
   if (gap.replaceAll("\r", "") === given.replaceAll("\r", "")) return undefined;
   const [left, right] = [literalAt(literals, at - 1), literalAt(literals, at + gap.length)];
   const [breaks, givenBreaks] = [gap.includes("\n"), given.includes("\n")];
@@ -124,20 +117,24 @@ function findGapDifference({ text, language = "", literals }: ScannedFile, at: n
   if (left === right && left?.kind === "scalar") return breaks && givenBreaks ? undefined : "a string differs";
   const isLineComment = left?.kind === "comment" && !/^(?:\/\*|<!--|--\[|=begin)/.test(text.slice(...left.span));
   if (isLineComment && breaks !== givenBreaks) return "a comment ends elsewhere";
-  const endsStatement = !left && /script|tsx/.test(language) && ENDS_AT_BREAK.test(text.slice(Math.max(0, at - 9), at));
+  const { endsAtBreak, spacedPair } = getQuirks(language);
+  // JavaScript's `return\n a` returns nothing.
+  const endsStatement = !left && endsAtBreak && new RegExp(endsAtBreak).test(text.slice(Math.max(0, at - 9), at));
   if (endsStatement && breaks !== givenBreaks) return "a line break that matters differs";
   const pair = text.charAt(at - 1) + text.charAt(at + gap.length);
-  const isJoined = !left && !gap !== !given && (DOUBLED.test(pair) || SPACED[language]?.test(pair));
-  return isJoined ? "a space that matters differs" : undefined;
+  const spaced = language ? spacedPair : SPACED_IN_COMMANDS;
+  const hasSpaceOnOneSide = (gap === "") !== (given === "");
+  const needsItsSpace = DOUBLED.test(pair) || (spaced && new RegExp(spaced).test(pair));
+  return !left && hasSpaceOnOneSide && needsItsSpace ? "a space that matters differs" : undefined;
 }
 
 /** Whether the quote at `at` is outside strings, or delimits one that either kind of quote would leave the same. */
-function mayRequote({ text, language = "", literals }: ScannedFile, at: number): boolean {
+function mayRequote({ text, language, literals }: ScannedFile, at: number): boolean {
   const literal = literalAt(literals, at);
   if (!literal || literal.kind === "comment") return true;
   const [before, after] = [text.slice(literal.span[0], at), text.slice(at + 1, literal.span[1])];
   const isDelimiter = /^[A-Za-z@$]{0,2}(?:""?|''?)?$/.test(before) || /^(?:""?|''?)?$/.test(after);
-  return isDelimiter && !(EXPANDS_IN_QUOTES.has(language) && /[$\\]|#\{/.test(before + after));
+  return isDelimiter && !(getQuirks(language).expandsInQuotes && /[$\\]|#\{/.test(before + after));
 }
 
 /** Whether the match is part of the step's own result, as `a + b` is of `a + b + tax`. No `span` is the whole file. */

@@ -1,10 +1,10 @@
 // Fits new text to a place that is spaced otherwise than the request thought.
 
 import { lineStart } from "../../../text/offsets";
-import { type Literal, literalAt } from "../../parse/literals";
+import { findLiterals, type Literal, literalAt } from "../../parse/literals";
 import type { Span } from "../../parse/symbol";
-import { leadingSpace, lineEnd } from "../lines";
-import type { Splice } from "../verify";
+import type { Splice } from "../change";
+import { endWithNewline, leadingSpace, lineEnd } from "../lines";
 
 /** Stands for a line break inside a string. No request and no decoded file holds half of a surrogate pair. */
 const HELD_BREAK = "\udbff";
@@ -19,6 +19,22 @@ export function holdStrings(text: string, offset: number, literals: readonly Lit
   );
 }
 
+/** Holds the strings of a splice's text. It is parsed where it will stand, since it may begin inside a string. */
+export async function holdStringsInPlace(path: string, text: string, { span, text: added }: Splice): Promise<string> {
+  if (!added.trimEnd().includes("\n")) return added;
+  return holdStrings(added, span[0], await findLiterals(path, text.slice(0, span[0]) + added + text.slice(span[1])));
+}
+
+/** Adds to a re-indented splice the promise, which verify.ts checks, that its strings are still as they were `sent`. */
+export function promiseStrings(splice: Splice, sent: string): Splice {
+  if (splice.text === endWithNewline(sent) || !splice.text.trim().includes("\n")) return splice;
+  // Blank lines at the start may have been left to the file.
+  const lead = /^\s*\n/;
+  const given = (lead.exec(splice.text)?.[0] ?? "") + sent.replace(lead, "");
+  return { ...splice, parts: [{ span: [0, splice.text.length], given }] };
+}
+
+/** Undoes `holdStrings`. */
 export const releaseStrings = (text: string) => text.replace(/\udbff/gu, "\n");
 
 type Indents = ReadonlyMap<string, string>;

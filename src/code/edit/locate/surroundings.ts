@@ -5,7 +5,7 @@ import { lineStart } from "../../../text/offsets";
 import { isAnnotation } from "../../parse/extent";
 import { collectLiterals, type Literal, literalAt } from "../../parse/literals";
 import { withTree } from "../../parse/parse";
-import { LAST_MACRO, STANDALONE_MACRO } from "../../parse/respell";
+import { getQuirks } from "../../parse/quirks";
 import type { CodeSymbol, Span } from "../../parse/symbol";
 import { leadingSpace, lineEnd, widenToLines } from "../lines";
 
@@ -22,7 +22,7 @@ export interface EditSurroundings {
   readonly endsDeclaration: boolean;
   readonly annotations: readonly string[];
   /** The comment that ends its last line, with the space before it. */
-  readonly remark?: string;
+  readonly trailingComment?: string;
   /** A C or C++ macro right above it, which may or may not annotate it. */
   readonly macro?: string;
 }
@@ -52,13 +52,10 @@ export function examineSurroundings(path: string, text: string, symbol: CodeSymb
       ...(name ? findDeclaredBeside(name, span) : []),
     ];
     const above = blankLiterals(text, [lineStart(text, Math.max(0, start - MOST_ABOVE)), start], literals);
-    const macroIn = (code: string) => {
-      const [, macro] = /^c(?:pp)?$/.test(language) ? (LAST_MACRO.exec(code) ?? []) : [];
-      return macro && !STANDALONE_MACRO.test(macro) ? macro.replace(/\(.*/s, "") : undefined;
-    };
+
     const isApart = /\n\s*\n$/.test(text.slice(Math.max(0, start - MOST_ABOVE), start));
     // The grammar takes a macro without arguments for a part of the type.
-    const leading = macroIn(text.slice(symbol.signature[0], lineEnd(text, symbol.signature[0])));
+    const leading = findLastMacro(text.slice(symbol.signature[0], lineEnd(text, symbol.signature[0])), language);
     return {
       sharesLine: text.slice(start, span[0]).trim() !== "" || /[^\s,;]/.test(tail) || (tail !== "" && isSplit(end)),
       overruns: root.descendantForIndex(symbol.signature[0], span[1])?.hasError === true && endsEarlier(text, symbol),
@@ -69,11 +66,19 @@ export function examineSurroundings(path: string, text: string, symbol: CodeSymb
         ...findAnnotations(root, text, [span[0], name?.startIndex ?? symbol.signature[0]]),
         ...(leading ? [leading] : []),
       ],
-      remark: /\s*[^\s,;].*/.exec(text.slice(span[1], end))?.[0],
-      macro: isApart ? undefined : macroIn(above),
+      trailingComment: /\s*[^\s,;].*/.exec(text.slice(span[1], end))?.[0],
+      macro: isApart ? undefined : findLastMacro(above, language),
     };
   };
   return withTree(path, text, ({ rootNode }, language) => examine(rootNode, language), { keepsMacros: false });
+}
+
+/** The name of the macro with which `code` ends, if it may annotate what follows. */
+function findLastMacro(code: string, language: string): string | undefined {
+  const { lastMacro, standaloneMacro } = getQuirks(language);
+  const macro = lastMacro && new RegExp(lastMacro, "m").exec(code)?.[1];
+  if (!macro || (standaloneMacro && new RegExp(standaloneMacro).test(macro))) return undefined;
+  return macro.replace(/\(.*/s, "");
 }
 
 /** Those of `annotations` that `added` has no longer. One that only has other arguments is still there. */

@@ -8,7 +8,8 @@ import { detectLanguage } from "../../parse/languages";
 import { collectLiterals, findLiterals, literalAt } from "../../parse/literals";
 import { withTree } from "../../parse/parse";
 import type { Source } from "../../source";
-import { type CheckedPart, type Splice, verifySplices } from "../verify";
+import type { ReindentedPart, Splice } from "../change";
+import { verifySplices } from "../verify";
 import type { RewriteMatch, TextRange } from "./ast-grep";
 import {
   type FilledTemplate,
@@ -112,7 +113,7 @@ const withSlots = (slots: readonly number[], bracketed: Iterable<number> = []) =
   new Set(slots.includes(WHOLE_MATCH) ? slots : [...bracketed, ...slots]);
 
 function toSplice({ start, end, text, marks }: FilledTemplate): Splice {
-  const parts = marks.flatMap(({ start, end, given, isBracketed }): CheckedPart[] =>
+  const parts = marks.flatMap(({ start, end, given, isBracketed }): ReindentedPart[] =>
     given?.includes("\n") ? [{ span: isBracketed ? [start + 1, end - 1] : [start, end], given }] : [],
   );
   return { span: [start, end], text, parts, isSelfContained: true };

@@ -1,172 +1,180 @@
-// Quoted text and a symbol's name were taken from a reading. Where the file has changed since, that tells which is meant.
+// Answers "did the target move?" for every way to name a place: an anchor, a symbol or quoted text.
+//
+// The answer always has two parts. Which lines are now the ones that were read is decided by line-map.ts, and whether
+// they still stand in the same symbol or section by sections.ts. Any doubt is a refusal that shows the current text.
 
+import { loadAnchorSnapshot } from "../../../store/anchors";
 import type { Context } from "../../../system/context";
+import { clip } from "../../../text/clip";
 import { PithError } from "../../../text/errors";
 import { memoize } from "../../../text/memoize";
-import type { LineRange } from "../../../text/ranges";
-import { type CodeSymbol, qualifiedName, type Span } from "../../parse/symbol";
-import { parseOpenFile, toShownPath } from "../../read/open-file";
-import type { Source } from "../../source";
-import { findSymbols } from "../../target";
-import { diffLines, spanToLines } from "../lines";
+import { formatRanges, type LineRange, parseRanges } from "../../../text/ranges";
+import { pluralize } from "../../../text/words";
+import { makeUnmaskedExcerpt, splitLines } from "../../excerpt";
+import { qualifiedName, type Span } from "../../parse/symbol";
+import { formatPithCommand, toShownPath } from "../../read/open-file";
+import { readSource, type Source } from "../../source";
+import { spanToLines } from "../lines";
 import { findQuotedText } from "../locate/match-text";
-import { refuseWithLines } from "../receipt";
-import { type EditStep, fingerprintEdit } from "../request";
 import { noteSeen } from "./anchors";
-import { type Finder, historiesOf, isFromOlderReading, lastSightOf, linesAt, overlaps, undoesUnseen } from "./history";
-import { followLines, isDoubtful, mapLines, shiftRange } from "./line-map";
+import { followLines, isDoubtful, type LineMapper, mapLines } from "./line-map";
 import { findEnclosingSymbols, isSameSection, type ParsedLines, type TextLines } from "./sections";
+import { coversAny, type TrackedFile } from "./tracked-file";
 
-const MOVED = "the text that was read now stands only in another symbol or section";
-/** A refusal has room for about so many lines. Of a longer symbol, it shows those that changed. */
-const MOST_SHOWN_LINES = 40;
-
-/** The edits of one request share their parses. */
-const parsers = new WeakMap<Source, (text: string) => ReturnType<typeof parseOpenFile>>();
-
-/** Parses any text of the source's file. */
-export async function parsedAs(source: Source, text: string, context: Context) {
-  const parser =
-    parsers.get(source) ?? memoize((each) => parseOpenFile({ name: toShownPath(source.path, context), text: each }));
-  parsers.set(source, parser);
-  return (await parser(text)).parsed;
+export interface AnchoredLines {
+  /** Absolute. */
+  readonly path: string;
+  /** The file as it is now. */
+  readonly source: Source;
+  /** Where the lines are in `source`. */
+  readonly lines: LineRange;
+  readonly hasMoved: boolean;
+  /** The same lines as they were read. */
+  readonly read: TextLines;
 }
 
-/** A file that pith cannot parse still has sections. */
-async function parsedPlace(source: Source, place: TextLines, context: Context): Promise<ParsedLines> {
-  const parsed = await parsedAs(source, place.text, context).catch((error: unknown) => {
-    if (error instanceof PithError) return undefined;
-    throw error;
-  });
-  return { ...place, parsed };
+const DOUBTS = { changed: "has changed", ambiguous: "cannot be told from similar text" };
+const REFUSAL_TOKENS = 1000;
+
+/** Finds where the lines that `ANCHOR:12-15` named are now: at 14-17, say, once two imports were added above them. */
+export function resolveAnchor(at: string, context: Context, map: LineMapper = mapLines): AnchoredLines {
+  const { source, read } = loadAnchoredText(at, context);
+  const { path } = source;
+  if (source.text === read.text) return { path, source, lines: read.lines, hasMoved: false, read };
+
+  const { lines, doubt } = followLines(map(read.text, source.text), read.lines);
+  if (!doubt) return { path, source, lines, hasMoved: lines.first !== read.lines.first, read };
+
+  const name = toShownPath(path, context);
+  const fresh = noteSeen(source, [lines], context);
+  const { text, rest } = makeUnmaskedExcerpt(source.text, [lines], REFUSAL_TOKENS, true);
+  const more = rest.length > 0 ? `[rest: ${formatPithCommand("read", [`${name}:${formatRanges(rest)}`], [])}]` : "";
+  const cause = `${name}:${formatRanges([read.lines])} ${DOUBTS[doubt]} since it was read`;
+  throw new PithError("refused", `${cause}; it is now${fresh ? `, at ${fresh}` : ""}:\n${text}${more}`.trimEnd());
 }
 
-/** The file's text when pith last showed it to the caller or wrote it, unless it is still the same. */
-export function earlierText(source: Source, context: Context): string | undefined {
-  const text = historiesOf(source, context)[0]?.at(-1)?.text();
-  return text === source.text ? undefined : text;
+/** Loads the stored text and lines that `ANCHOR:12-15` names, and reads the file as it is now. */
+function loadAnchoredText(at: string, context: Context): { source: Source; read: TextLines } {
+  const [, anchor, range] = /^(\d+):([\d:-]+)$/.exec(at.trim()) ?? [];
+  const [wanted] = range ? parseRanges([range]) : [];
+  if (!anchor || !wanted) {
+    const given = JSON.stringify(clip(at, 60));
+    throw new PithError("usage", `bad anchor ${given}: write the digits that pith read printed, then :12 or :12-15`);
+  }
+  const snapshot = loadAnchorSnapshot(context.env, anchor);
+  if (!snapshot)
+    throw new PithError("not-found", `anchor ${anchor} is unknown or has expired; pith read gives a new one`);
+
+  const name = toShownPath(snapshot.path, context);
+  const source = readSource(name, context);
+  const count = splitLines(snapshot.text).length;
+  const lines = { first: wanted.first, last: wanted.last === Infinity ? count : wanted.last };
+  const highest = Math.max(lines.first, lines.last);
+  if (highest > count) {
+    const length = pluralize(count, "line");
+    throw new PithError("not-found", `${name} had ${length} at ${anchor}, and no line ${highest}; name earlier lines`);
+  }
+  return { source, read: { text: snapshot.text, lines } };
 }
 
-/** Refuses `lines` of the source unless they are in the symbol or section of one of the places that were `read`. */
-export async function checkSection(read: readonly TextLines[], source: Source, lines: LineRange, context: Context) {
-  if (read.every(({ text }) => text === source.text)) return;
-  const now = await parsedPlace(source, { text: source.text, lines }, context);
-  for (const place of read) if (isSameSection(await parsedPlace(source, place, context), now)) return;
-  throw refuseWithLines(source, [lines], MOVED, context);
+/**
+ * Keeps the match that is the place that was `read`, where a name or a quotation stood only once at that time.
+ *
+ * If `total()` was read and someone has since pasted a copy of it, there are two matches, and the original is kept.
+ * Where the original cannot be told, all stay, for the caller to refuse. If the original was rewritten and only the
+ * copy still matches, that is refused here.
+ */
+export function keepWhatWasRead<Match>(
+  file: TrackedFile,
+  read: TextLines,
+  matches: readonly Match[],
+  toLines: (match: Match) => LineRange,
+): readonly Match[] {
+  const map = file.mapLines(read.text, file.source.text);
+  const { lines, doubt } = followLines(map, read.lines);
+  const [only] = matches;
+  if (only && matches.length === 1) {
+    if (!isDoubtful(map, read.lines, toLines(only))) return matches;
+    const cause = "the target has changed since it was read, and the match may be a look-alike";
+    throw file.refuse([lines, toLines(only)], cause);
+  }
+  const overlaps = ({ first, last }: LineRange) => first <= lines.last && lines.first <= last;
+  const originals = doubt ? [] : matches.filter((match) => overlaps(toLines(match)));
+  return originals.length === 1 ? originals : matches;
 }
 
-/** Refuses a match of `old` that is in another symbol or section than where `old` was last shown. */
-export async function checkQuoted(old: string, span: Span, source: Source, text: string, context: Context) {
-  const lines = spanToLines(text, span);
-  const isExact = !findQuotedText(text, old).despite;
-  const placesIn = memoize((earlier) => {
+/**
+ * Refuses `lines` unless they are in the same symbol or section as one of the places that were `read`.
+ * For example, `debug: false` was read under `staging:`, and now stands only under `prod:`.
+ */
+export async function checkSameSection(file: TrackedFile, read: readonly TextLines[], lines: LineRange): Promise<void> {
+  if (read.every(({ text }) => text === file.source.text)) return;
+  const now = await parseIfPossible(file, { text: file.source.text, lines });
+  for (const place of read) {
+    if (isSameSection(await parseIfPossible(file, place), now, file.mapLines)) return;
+  }
+  throw file.refuse([lines], "the text that was read now stands only in another symbol or section");
+}
+
+/**
+ * Does the same for a match of `old` at `span`. A quotation does not say when it was read, so the latest reading that
+ * showed it counts. Lines that pith's own edit has since moved into a new function are still the ones meant.
+ */
+export async function checkQuotedSection(file: TrackedFile, old: string, span: Span): Promise<void> {
+  const lines = spanToLines(file.text, span);
+  const isExact = !findQuotedText(file.text, old).despite;
+  const findPlaces = memoize((earlier): TextLines[] => {
     // A loose search is slow, and a file may have hundreds of readings.
     if (isExact && !earlier.includes(old.split(/\r?\n/, 1)[0] ?? "")) return [];
     const { spans, despite } = findQuotedText(earlier, old);
     return despite && isExact ? [] : spans.map((each) => ({ text: earlier, lines: spanToLines(earlier, each) }));
   });
-  for (const history of historiesOf(source, context)) {
-    let isWritten = false;
-    for (const sight of history.toReversed()) {
-      const read = placesIn(sight.text()).filter((place) => overlaps(sight, place.lines));
+  for (const history of file.histories) {
+    let wasWrittenSince = false;
+    for (const reading of history.toReversed()) {
+      const read = findPlaces(reading.text()).filter((place) => coversAny(reading, place.lines));
       const [first] = read;
-      isWritten ||= Boolean(first && sight.textBefore);
-      if (!first || sight.textBefore) continue;
-      if (isWritten && (await isInNewSymbol(first, source, lines, context))) return;
-      return checkSection(read, source, lines, context);
+      if (!first) continue;
+      if (reading.textBefore) {
+        wasWrittenSince = true;
+        continue;
+      }
+      if (wasWrittenSince && (await isInNewFunction(file, first, lines))) return;
+      return checkSameSection(file, read, lines);
     }
   }
 }
 
-/** Refuses a loose match that stood beside an exact `old` until an edit changed that, as when the edit is sent again. */
-export function checkLookAlike(old: string, span: Span, source: Source, text: string, context: Context): void {
-  const holdsOld = (each: string) => each.replaceAll("\r\n", "\n").includes(old.replaceAll("\r\n", "\n"));
-  for (const sight of historiesOf(source, context).at(-1) ?? []) {
-    const before = sight.textBefore?.();
-    if (!before || !holdsOld(before) || holdsOld(sight.text())) continue;
+/**
+ * Refuses a loose match at `span` that is only a neighbour of what `old` meant.
+ * A file has `f(a, b)` and `f(a,b)`. An edit changes the first and is then sent again: it must not take the second.
+ */
+export function checkNotLookAlike(file: TrackedFile, old: string, span: Span): void {
+  const holdsOld = (text: string) => text.replaceAll("\r\n", "\n").includes(old.replaceAll("\r\n", "\n"));
+  for (const reading of file.histories.at(-1) ?? []) {
+    const before = reading.textBefore?.();
+    if (!before || !holdsOld(before) || holdsOld(reading.text())) continue;
     const exact = findQuotedText(before, old).spans;
     const isApart = ([start, end]: Span) => exact.every(([from, to]) => to <= start || end <= from);
-    if (!findQuotedText(before, text.slice(...span)).spans.some(isApart)) continue;
+    if (!findQuotedText(before, file.text.slice(...span)).spans.some(isApart)) continue;
     const cause = "an earlier edit has changed old, and this only looks like it; if it is meant, quote it exactly";
-    throw refuseWithLines(source, [spanToLines(text, span)], cause, context);
+    throw file.refuse([spanToLines(file.text, span)], cause);
   }
 }
 
-/** As after an edit that has moved some lines into a function of their own. */
-async function isInNewSymbol(was: TextLines, source: Source, lines: LineRange, context: Context): Promise<boolean> {
-  const owner = findEnclosingSymbols(await parsedPlace(source, { text: source.text, lines }, context)).at(-1);
-  const { parsed } = await parsedPlace(source, was, context);
-  const isCode = owner !== undefined && /function|method/.test(owner.kind);
-  return isCode && !parsed?.symbols.some((each) => qualifiedName(each) === qualifiedName(owner));
+/** Whether `lines` are in a function or method that did not exist when the place `was` read. */
+async function isInNewFunction(file: TrackedFile, was: TextLines, lines: LineRange): Promise<boolean> {
+  const owner = findEnclosingSymbols(await parseIfPossible(file, { text: file.source.text, lines })).at(-1);
+  const { parsed } = await parseIfPossible(file, was);
+  const isFunction = owner !== undefined && /function|method/.test(owner.kind);
+  return isFunction && !parsed?.symbols.some((each) => qualifiedName(each) === qualifiedName(owner));
 }
 
-/**
- * Refuses a symbol that is not the one that was read, or whose replacement would undo an unseen change.
- * If the one change since the last reading added lines above it, returns the symbol's lines without them.
- */
-export async function checkSymbol(
-  step: EditStep,
-  symbol: CodeSymbol,
-  source: Source,
-  context: Context,
-): Promise<LineRange | undefined> {
-  const { symbol: name = "", old, action, text: wanted } = step;
-  const now = { text: source.text, lines: spanToLines(source.text, symbol.span) };
-  const find: Finder = async (text) => {
-    if (text === source.text) return now;
-    const named = text ? findSymbols((await parsedAs(source, text, context)).symbols, name) : [];
-    const same = named.length > 1 ? named.filter((each) => qualifiedName(each) === qualifiedName(symbol)) : named;
-    const [only, twin] = same;
-    return only && !twin ? { text, lines: spanToLines(text, only.span) } : undefined;
-  };
-  const histories = historiesOf(source, context);
-  const sight = await lastSightOf(histories, symbol.name, find);
-  if (!sight) return undefined;
-  await checkSection([sight.was], source, now.lines, context);
-  if (old || action === "before" || action === "after") return undefined;
-  const [own = []] = histories;
-  const edits = [fingerprintEdit(step)];
-  if (!(await undoesUnseen(sight, now, wanted, find))) {
-    // The same edit, sent again for the same text of the symbol, is meant.
-    const last = own.findLast((each) => each.edits.includes(fingerprintEdit(step)));
-    const met = last && (await find((last.textBefore ?? last.text)()));
-    const isInsisted = met && linesAt(met).join("\n") === linesAt(now).join("\n");
-    if (isInsisted || !(await isFromOlderReading(own, now, wanted, find))) return undefined;
-    noteSeen(source, [now.lines], context, { edits });
-    const cause = `the new text takes back a recent change to ${name}; keep that change, or send the same edit again`;
-    throw refuseWithLines(source, [now.lines], cause, context);
-  }
-
-  const [seen, current] = [linesAt(sight.was), linesAt(now)];
-  const { first, last } = now.lines;
-  const isLatest = sight.was.text === earlierText(source, context);
-  if (isLatest && wanted.trim() && current.join("\n").endsWith(`\n${seen.join("\n")}`))
-    return { first: last - seen.length + 1, last };
-  const changed = diffLines(seen.join("\n"), current.join("\n")).map(({ after }) =>
-    shiftRange({ first: Math.min(after.first, after.last) || 1, last: Math.max(after.first, after.last) }, first - 1),
-  );
-  noteSeen(source, [now.lines], context, { edits });
-  const places = current.length > MOST_SHOWN_LINES ? changed : [now.lines];
-  throw refuseWithLines(source, places, `${name} has changed since it was read`, context);
-}
-
-/** Of the `matches` in `source`, those that can be what stood at `target` in the `earlier` text. */
-export function heirsOf<Match>(
-  { earlier, target }: { earlier: string; target: LineRange },
-  matches: readonly Match[],
-  linesOf: (match: Match) => LineRange,
-  source: Source,
-  context: Context,
-): readonly Match[] {
-  const drift = mapLines(earlier, source.text);
-  const { lines, doubt } = followLines(drift, target);
-  const [only] = matches;
-  if (only && matches.length === 1) {
-    if (!isDoubtful(drift, target, linesOf(only))) return matches;
-    const cause = "the target has changed since it was read, and the match may be a look-alike";
-    throw refuseWithLines(source, [lines, linesOf(only)], cause, context);
-  }
-  const holds = ({ first, last }: LineRange) => first <= lines.last && lines.first <= last;
-  const heirs = doubt ? [] : matches.filter((match) => holds(linesOf(match)));
-  return heirs.length === 1 ? heirs : matches;
+/** Adds the text's symbols, if pith can parse it. A file that it cannot parse still has sections, by its indentation. */
+async function parseIfPossible(file: TrackedFile, place: TextLines): Promise<ParsedLines> {
+  const parsed = await file.parse(place.text).catch((error: unknown) => {
+    if (error instanceof PithError) return undefined;
+    throw error;
+  });
+  return { ...place, parsed };
 }

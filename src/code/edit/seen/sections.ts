@@ -5,7 +5,7 @@ import { distance } from "fastest-levenshtein";
 import type { LineRange } from "../../../text/ranges";
 import { splitLines } from "../../excerpt";
 import { type CodeSymbol, type ParsedFile, qualifiedName } from "../../parse/symbol";
-import { hasLine, listLines, mapLines } from "./line-map";
+import { hasLine, type LineMap, type LineMapper, listLines } from "./line-map";
 
 /** Some lines of one text of a file. */
 export interface TextLines {
@@ -35,24 +35,26 @@ const CASE_HEAD = /(["'`]).+\1.*(?:[{:]|\bdo|\bthen)$|^(?:case|when) |^[\w|*-]+\
 const DIVIDER = /^(?:---|\[.*\]\s*$|FROM )/;
 
 /** False if the lines have passed to another symbol or section. A symbol that was only renamed is the same. */
-export function isSameSection(was: ParsedLines, now: ParsedLines): boolean {
+export function isSameSection(was: ParsedLines, now: ParsedLines, mapLines: LineMapper): boolean {
+  const getMap = () => mapLines(was.text, now.text);
+  const keepsHeads = (kind?: RegExp) => hasSameHeads(was, now, getMap, kind);
   if (was.text === now.text) return true;
   if (hasOtherLabel(was, now)) return false;
-  if (!was.parsed || !now.parsed || NESTED_DATA.test(now.parsed.language)) return hasSameHeads(was, now);
+  if (!was.parsed || !now.parsed || NESTED_DATA.test(now.parsed.language)) return keepsHeads();
 
-  const hasCompany = keepsNeighbour(was, now);
+  const hasOldNeighbour = keepsNeighbour(was, now, getMap());
   // In a file that has been broken since, the grammar's idea of where a symbol ends is a guess.
-  if (now.parsed.isPartial && !was.parsed.isPartial) return hasCompany || hasSameHeads(was, now);
+  if (now.parsed.isPartial && !was.parsed.isPartial) return hasOldNeighbour || keepsHeads();
   const [before, after] = [findEnclosingSymbols(was), findEnclosingSymbols(now)];
   // Lines that are still indented under the names of all their owners have not left them, whatever lies around.
   const heads = findHeads(was).map(({ line }) => line);
   const isUnderOwners = before.every(({ nameLine }) => heads.includes(nameLine) || hasLine(was.lines, nameLine));
-  if (hasCompany && heads.length > 0 && isUnderOwners && hasSameHeads(was, now)) return true;
+  if (hasOldNeighbour && heads.length > 0 && isUnderOwners && keepsHeads()) return true;
   const isKept = (owner: CodeSymbol, depth: number) => {
-    const heir = after[depth];
-    return heir && (ownName(owner, before) === ownName(heir, after) || isRenamed(was, owner, now, heir));
+    const successor = after[depth];
+    return successor && (ownName(owner, before) === ownName(successor, after) || isRenamed(was, owner, now, successor));
   };
-  return before.length === after.length && before.every(isKept) && hasSameHeads(was, now, KEY_HEAD);
+  return before.length === after.length && before.every(isKept) && keepsHeads(KEY_HEAD);
 }
 
 /** Whether the lines have left one labelled block for another. A label that was rewritten in place is the same. */
@@ -61,12 +63,12 @@ function hasOtherLabel(was: TextLines, now: TextLines): boolean {
   const [lost, gained] = [old.filter((each) => !fresh.includes(each)), fresh.filter((each) => !old.includes(each))];
   if (lost.length === 0 || gained.length === 0) return false;
   const count = ({ text }: TextLines, label: string) =>
-    splitLines(text).filter((line) => asLabel(line) === label).length;
+    splitLines(text).filter((line) => toLabel(line) === label).length;
   const growth = (label: string) => count(now, label) - count(was, label);
   return gained.some((label) => growth(label) <= 0) || lost.every((label) => growth(label) >= 0);
 }
 
-const asLabel = (line: string) => line.replace(/^\s*(?:- +)?|,?\s*$/g, "");
+const toLabel = (line: string) => line.replace(/^\s*(?:- +)?|,?\s*$/g, "");
 
 /** The lines that tell the blocks around a place from their like: a head that picks a case, or a name inside. */
 function findLabels(place: TextLines): string[] {
@@ -90,7 +92,7 @@ function findLabels(place: TextLines): string[] {
       .slice(0, isDocument ? 1 : undefined);
   });
   return [...names, ...heads.filter((line) => CASE_HEAD.test(lineAt(line).trim()))].map((line) =>
-    asLabel(lineAt(line)),
+    toLabel(lineAt(line)),
   );
 }
 
@@ -107,24 +109,23 @@ const ownName = (symbol: CodeSymbol, chain: readonly CodeSymbol[]) =>
   symbol === chain[0] ? qualifiedName(symbol) : symbol.name;
 
 /** A name has gone, and a new one heads most of the same lines, after the same neighbour. A key's name is its meaning. */
-function isRenamed(was: ParsedLines, owner: CodeSymbol, now: ParsedLines, heir: CodeSymbol): boolean {
+function isRenamed(was: ParsedLines, owner: CodeSymbol, now: ParsedLines, successor: CodeSymbol): boolean {
   const has = ({ parsed }: ParsedLines, symbol: CodeSymbol) =>
     parsed?.symbols.some((each) => qualifiedName(each) === qualifiedName(symbol));
-  if (/^(?:key|table|block|rule)$/.test(owner.kind) || has(now, owner) || has(was, heir)) return false;
+  if (/^(?:key|table|block|rule)$/.test(owner.kind) || has(now, owner) || has(was, successor)) return false;
   const neighbour = ({ parsed }: ParsedLines, { depth, firstLine }: CodeSymbol) =>
     parsed?.symbols.findLast((each) => each.depth === depth && each.lastLine < firstLine)?.name;
   const body = ({ text }: TextLines, { nameLine, lastLine }: CodeSymbol) =>
     splitLines(text).slice(nameLine, lastLine).filter(hasWordCharacter);
-  const [old, fresh] = [body(was, owner), new Set(body(now, heir))];
+  const [old, fresh] = [body(was, owner), new Set(body(now, successor))];
   const kept = old.filter((line) => fresh.has(line)).length;
-  return neighbour(was, owner) === neighbour(now, heir) && 2 * kept > Math.max(old.length, fresh.size);
+  return neighbour(was, owner) === neighbour(now, successor) && 2 * kept > Math.max(old.length, fresh.size);
 }
 
 export const hasWordCharacter = (line: string) => /[\p{L}\p{N}]/u.test(line);
 
 /** Whether a line beside the target that has words is still beside it. */
-function keepsNeighbour(was: TextLines, now: TextLines): boolean {
-  const { runs, before } = mapLines(was.text, now.text);
+function keepsNeighbour(was: TextLines, now: TextLines, { runs, before }: LineMap): boolean {
   const own = runs.filter((run) => listLines(run, was.lines).some((line) => hasLine(now.lines, line + run.shift)));
   return own.some((run) =>
     listLines(run).some((line) => !hasLine(was.lines, line) && hasWordCharacter(before[line] ?? "")),
@@ -138,15 +139,18 @@ interface Head {
 }
 
 /** Compares the heads of one `kind`, or all. One that names nothing, such as `- uses: tool@v3`, may be revised. */
-function hasSameHeads(was: TextLines, now: TextLines, kind = /^/): boolean {
+function hasSameHeads(was: TextLines, now: TextLines, getMap: () => LineMap, kind = /^/): boolean {
   const [old = [], fresh = []] = [was, now].map((place) => findHeads(place).filter(({ text }) => kind.test(text)));
-  const isRevised = (head: Head, heir: Head) => {
-    const { before, after, countOf } = mapLines(was.text, now.text);
-    const isInPlace = before[head.line - 1] === after[heir.line - 1];
-    const isNew = countOf(after[heir.line]) === 0 && !after.includes(before[head.line] ?? "");
-    return isInPlace && isNew && !NAMING_HEAD.test(head.text) && distance(head.text, heir.text) < head.text.length / 2;
+  const isRevised = (head: Head, successor: Head) => {
+    const { before, after, countBefore } = getMap();
+    const isInPlace = before[head.line - 1] === after[successor.line - 1];
+    const isNew = countBefore(after[successor.line]) === 0 && !after.includes(before[head.line] ?? "");
+    return (
+      isInPlace && isNew && !NAMING_HEAD.test(head.text) && distance(head.text, successor.text) < head.text.length / 2
+    );
   };
-  const isKept = (head: Head, heir?: Head) => heir && (head.text === heir.text || isRevised(head, heir));
+  const isKept = (head: Head, successor?: Head) =>
+    successor && (head.text === successor.text || isRevised(head, successor));
   return old.length === fresh.length && old.every((head, depth) => isKept(head, fresh[depth]));
 }
 

@@ -239,6 +239,3 @@ function readArtifactBytes(handle: string, env: Env): Buffer {
     close();
   }
 }
-
-export { identifyFile } from "./prepare";
-export { recoverEdits } from "./recover";
