@@ -1,5 +1,4 @@
-import { clip } from "../text/clip";
-import { CHARACTERS_PER_TOKEN, textCost } from "../text/page";
+import { clipToBudget, textCost } from "../text/page";
 import { cutRanges, formatRanges, type LineRange } from "../text/ranges";
 import { redact } from "../text/redact";
 import type { CodeSymbol } from "./parse/symbol";
@@ -29,9 +28,6 @@ export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]
 export const toLineRanges = (lines: WantedLines): readonly LineRange[] =>
   "firstLine" in lines ? [{ first: lines.firstLine, last: lines.lastLine }] : lines;
 
-/** What a text takes of a budget, which bounds characters as well as tokens. */
-export const costOf = textCost;
-
 /** Source as answers show it, with credentials masked. `text` is the whole file. */
 export function makeExcerpt(text: string, wanted: WantedLines, maxTokens = Infinity): Excerpt {
   return makeUnmaskedExcerpt(redact(text), wanted, maxTokens);
@@ -58,22 +54,16 @@ export function makeUnmaskedExcerpt(
   for (const { first, last } of ranges) {
     let next = first;
     for (room -= LABEL_TOKENS; next <= last; next++) {
-      room -= costOf(isNumbered ? withNumber(lines[next - 1] ?? "", next) : (lines[next - 1] ?? ""));
+      room -= textCost(isNumbered ? withNumber(lines[next - 1] ?? "", next) : (lines[next - 1] ?? ""));
       if (room < 0) break;
     }
     if (next > first) passages.push({ first, last: next - 1, source: lines.slice(first - 1, next - 1).join("") });
     if (next > last) continue;
     if (passages.length > 0) return finish(passages, cutRanges(ranges, next));
-    const source = clipToFit(lines[first - 1] ?? "", maxTokens - LABEL_TOKENS);
+    const source = clipToBudget(lines[first - 1] ?? "", maxTokens - LABEL_TOKENS);
     return finish([{ first, last: first, source }], cutRanges(ranges, first + 1), source !== lines[first - 1]);
   }
   return finish(passages, []);
-}
-
-function clipToFit(line: string, maxTokens: number): string {
-  let width = Math.max(40, Math.floor(maxTokens * CHARACTERS_PER_TOKEN));
-  while (width > 40 && costOf(clip(line, width)) > maxTokens) width = Math.floor(width * 0.8);
-  return clip(line, width);
 }
 
 const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);

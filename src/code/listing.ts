@@ -1,10 +1,9 @@
 import type { Context } from "../system/context";
 import { loadSettings } from "../system/settings";
-import { clip } from "../text/clip";
 import { PithError } from "../text/errors";
+import { pageItems } from "../text/page";
 import { redact } from "../text/redact";
 import { formatCount, pluralize, shellQuote } from "../text/words";
-import { costOf } from "./excerpt";
 
 export interface ListingPaging {
   readonly budget?: number;
@@ -48,21 +47,19 @@ export function pageListing<Entry>(
   const command = listing.command.flatMap((word) => (word ? shellQuote(word) : [])).join(" ");
   const footer = (next: number) =>
     `[${formatCount(total - next + 1)} more: pith ${command} --from ${next}${budget ? ` --budget ${budget}` : ""}]\n`;
-  let text = `${redact(listing.head)}\n`;
-  let room = (budget ?? loadSettings(context.env, context.cwd).settings.budget) - costOf(text + footer(from)) - 2;
+  const rest = listing.entries.slice(from - 1);
   let lastHeading: string | undefined;
-  const entries: Entry[] = [];
-  for (const entry of listing.entries.slice(from - 1)) {
-    const heading = listing.headingOf?.(entry);
-    let block = redact(`${heading && heading !== lastHeading ? `${heading}\n` : ""}${listing.word(entry)}`);
-    if (entries.length > 0 && costOf(`${block}\n`) > room) break;
-    // The first is cut to fit, so that paging always moves on.
-    while (block.length > 40 && costOf(`${block}\n`) > room) block = clip(block, Math.floor(block.length * 0.8));
-    text += `${block}\n`;
-    room -= costOf(`${block}\n`);
-    lastHeading = heading;
-    entries.push(entry);
-  }
-  const next = from + entries.length;
-  return next > total ? { entries, total, text } : { entries, total, next, text: text + footer(next) };
+  const { text, shown } = pageItems(rest, {
+    budget: budget ?? loadSettings(context.env, context.cwd).settings.budget,
+    head: `${redact(listing.head)}\n`,
+    print(entry) {
+      const heading = listing.headingOf?.(entry);
+      const above = heading && heading !== lastHeading ? `${heading}\n` : "";
+      lastHeading = heading;
+      return `${redact(above + listing.word(entry))}\n`;
+    },
+    footer: (count) => footer(from + count),
+  });
+  const entries = rest.slice(0, shown);
+  return shown < rest.length ? { entries, total, next: from + shown, text } : { entries, total, text };
 }

@@ -1,8 +1,9 @@
 import { relative, resolve } from "node:path";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
+import { pageItems } from "../../text/page";
 import { formatCount, pluralize, shellQuote } from "../../text/words";
-import { costOf, splitLines } from "../excerpt";
+import { splitLines } from "../excerpt";
 import { parseFile } from "../parse/parse";
 import type { ParsedFile } from "../parse/symbol";
 import { HUGE_BYTES, readSource, whySkipped } from "../source";
@@ -57,15 +58,8 @@ export const formatLength = ({ text }: OpenFile) => pluralize(splitLines(text).l
 
 /** The first notes that fit, and always one. The others are counted. */
 export function fitNotes(notes: readonly string[], room: number): string {
-  const others = (count: number) =>
-    count > 0 ? `[pith] ${formatCount(count)} more failed; ask for fewer at once\n` : "";
-  let [text, shown] = ["", 0];
-  for (const note of notes) {
-    if (shown > 0 && costOf(text + note + others(notes.length - shown - 1)) > room) break;
-    text += note;
-    shown++;
-  }
-  return text + others(notes.length - shown);
+  const footer = (shown: number) => `[pith] ${formatCount(notes.length - shown)} more failed; ask for fewer at once\n`;
+  return pageItems(notes, { budget: room, print: (note) => note, footer, ifFirstIsTooLong: "keep" }).text;
 }
 
 export function listFirstFew(names: readonly string[], separator = ", "): string {

@@ -4,9 +4,8 @@ import type { Context } from "../../system/context";
 import { isFolder } from "../../system/paths";
 import { PithError } from "../../text/errors";
 import { sumBy } from "../../text/lists";
-import { CHARACTERS_PER_TOKEN } from "../../text/page";
+import { CHARACTERS_PER_TOKEN, Page, pageItems, textCost } from "../../text/page";
 import { shellQuote } from "../../text/words";
-import { costOf } from "../excerpt";
 import { listFiles } from "../index/project-files";
 import { detectLanguage } from "../parse/languages";
 import type { CodeSymbol } from "../parse/symbol";
@@ -56,7 +55,7 @@ const ALWAYS_AFFORDABLE = 600;
 export async function outlineFiles(input: OutlineInput, context: Context): Promise<OutlineResult> {
   const commandFrom = (from: string) =>
     formatPithCommand("outline", input.paths, [`--from ${shellQuote(from)}`], input.budget);
-  const room = chooseReadBudget(input, context) - costOf(`[rest: ${commandFrom("folder/".repeat(10))}]`);
+  const room = chooseReadBudget(input, context) - textCost(`[rest: ${commandFrom("folder/".repeat(10))}]`);
   const { outlined, problems, skipped } = await parseOutlinedFiles(input.paths, input.from, room, context);
   if (outlined.length === 0)
     throw new PithError(
@@ -71,33 +70,34 @@ export async function outlineFiles(input: OutlineInput, context: Context): Promi
   const affordable = Math.min(room, input.budget ?? share);
   const depth = [Infinity, 1].find((each) => measureOutline(outlined, each, affordable) <= affordable) ?? 0;
 
-  let text = fitNotes(
-    problems.map((problem) => `[pith] ${problem}\n`),
-    room / 2,
-  );
-  if (skipped.length > 0) text += `[pith] skipped as minified, huge or unreadable: ${listFirstFew(skipped)}\n`;
-  let left = room - costOf(text);
+  const page = new Page(room);
+  const notes = problems.map((problem) => `[pith] ${problem}\n`);
+  page.add(fitNotes(notes, room / 2));
+  if (skipped.length > 0) page.add(`[pith] skipped as minified, huge or unreadable: ${listFirstFew(skipped)}\n`);
+
   const files: OutlineResult["files"][number][] = [];
   for (const { file, symbols } of outlined) {
     const rows = [...makeOutlineRows(file.text, symbols, depth)];
-    const shown: OutlineRow[] = [];
-    left -= costOf(formatFileHead(file));
-    for (const row of rows) {
-      left -= costOf(row.text);
-      if (left < 0 && files.length + shown.length > 0) break;
-      shown.push(row);
-    }
-    const isLeftOut = left < 0 && shown.length === 0 && files.length > 0;
+    const head = formatFileHead(file);
+    // The first file shows at least one row, so that paging moves on. Any other waits for the next page if none fits.
+    const isFirst = files.length === 0;
+    const { text, shown } = pageItems(rows, {
+      budget: page.room,
+      head,
+      print: (row) => row.text,
+      ifFirstIsTooLong: isFirst ? "keep" : "drop",
+    });
+    const isLeftOut = !isFirst && shown === 0 && (rows.length > 0 || !page.fits(head));
     if (!isLeftOut) {
-      text += formatFileHead(file) + shown.map((row) => row.text).join("");
-      files.push(describeFile(file, shown));
+      page.add(text);
+      files.push(describeFile(file, rows.slice(0, shown)));
     }
-    if (!isLeftOut && shown.length === rows.length) continue;
-    const position = file.parsed.symbols.indexOf(rows[shown.length]?.symbols[0] as CodeSymbol);
+    if (!isLeftOut && shown === rows.length) continue;
+    const position = file.parsed.symbols.indexOf(rows[shown]?.symbols[0] as CodeSymbol);
     const next = commandFrom(position > 0 ? `${file.name}:${position + 1}` : file.name);
-    return { text: `${text}[rest: ${next}]\n`, files, problems, next };
+    return { text: `${page.text}[rest: ${next}]\n`, files, problems, next };
   }
-  return { text, files, problems };
+  return { text: page.text, files, problems };
 }
 
 function describeFile({ name: file, text, parsed }: ParsedOpenFile, rows: readonly OutlineRow[]) {
@@ -161,9 +161,9 @@ function formatFileHead(file: ParsedOpenFile): string {
 function measureOutline(outlined: readonly OutlinedFile[], depth: number, limit: number): number {
   let cost = 0;
   for (const { file, symbols } of outlined) {
-    cost += costOf(formatFileHead(file));
+    cost += textCost(formatFileHead(file));
     for (const row of makeOutlineRows(file.text, symbols, depth)) {
-      cost += costOf(row.text);
+      cost += textCost(row.text);
       if (cost > limit) return cost;
     }
   }

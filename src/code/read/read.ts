@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
+import { textCost } from "../../text/page";
 import { formatRanges } from "../../text/ranges";
 import { noteSeen, saveAnchor } from "../edit/seen/anchors";
-import { costOf } from "../excerpt";
 import type { ReadDetail } from "./fold-bodies";
 import { IndexedProject, type LocatedTarget, locateTarget, type Slice } from "./locate";
 import { chooseReadBudget, formatPithCommand, type OpenFile, parseOpenFile } from "./open-file";
@@ -43,7 +43,7 @@ export async function readTargets(input: ReadInput, context: Context): Promise<R
   const commandFor = (rest: readonly Slice[]) =>
     formatPithCommand("read", rest.map(formatSliceTarget), flags, input.budget);
   const budget = chooseReadBudget(input, context);
-  const room = Math.max(budget / 2, budget - costOf(`[rest: ${commandFor(wanted)}:99999-]`));
+  const room = Math.max(budget / 2, budget - textCost(`[rest: ${commandFor(wanted)}:99999-]`));
 
   const missed = located.flatMap(({ miss }, index) => (miss ? [{ ...miss, target: targets[index] ?? "" }] : []));
   const notes = showMisses(missed, wanted.length > 0 ? room / 2 : room, detail);
@@ -52,7 +52,7 @@ export async function readTargets(input: ReadInput, context: Context): Promise<R
     const path = resolve(context.cwd, name);
     return detail || input.plain || !text ? undefined : saveAnchor({ path, text }, context);
   };
-  const { text, shown, rest } = showSlices(wanted, room - costOf(notes), detail, anchorFor);
+  const { text, shown, rest } = showSlices(wanted, room - textCost(notes), detail, anchorFor);
   for (const [index, { passages }] of detail ? [] : shown.entries()) {
     const file = wanted[index]?.file;
     if (file) noteSeen({ path: resolve(context.cwd, file.name), text: file.text }, passages, context);

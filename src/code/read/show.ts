@@ -1,7 +1,8 @@
 import { clip } from "../../text/clip";
+import { pageItems, textCost } from "../../text/page";
 import { cutRanges } from "../../text/ranges";
 import { pluralize } from "../../text/words";
-import { costOf, makeUnmaskedExcerpt, type Passage, splitLines } from "../excerpt";
+import { makeUnmaskedExcerpt, type Passage, splitLines } from "../excerpt";
 import { qualifiedName } from "../parse/symbol";
 import { foldBodies, type ReadDetail } from "./fold-bodies";
 import type { Miss, Slice } from "./locate";
@@ -34,11 +35,11 @@ export function showSlices(
     const anchor = anchorFor?.(file);
     const note = file.encodingNote && !text.includes(file.encodingNote) ? file.encodingNote : "";
     const head = note + formatSliceHead(slice, detail, anchor);
-    const left = room - costOf(text + head) - CLIP_NOTE_TOKENS;
+    const left = room - textCost(text + head) - CLIP_NOTE_TOKENS;
     const whole = { text: file.text, ranges: slice.ranges };
     const source = detail && "parsed" in file ? foldBodies(whole, file.parsed.symbols, detail, symbol) : whole;
     const { passages, rest, isClipped, ...excerpt } = makeUnmaskedExcerpt(source.text, source.ranges, left, !!anchor);
-    if (index > 0 && (isClipped || costOf(excerpt.text) > left)) return { text, shown, rest: slices.slice(index) };
+    if (index > 0 && (isClipped || textCost(excerpt.text) > left)) return { text, shown, rest: slices.slice(index) };
     text += head + excerpt.text + (isClipped ? formatClipNote(source.text, passages) : "");
     shown.push({ file: file.name, symbol: symbol && qualifiedName(symbol), anchor, passages });
     if (!rest[0]) continue;
@@ -59,7 +60,7 @@ function formatSliceHead({ file, symbol }: Slice, detail?: ReadDetail, anchor?: 
 
 function formatClipNote(text: string, [passage]: readonly Passage[]): string {
   const line = splitLines(text)[(passage?.first ?? 1) - 1] ?? "";
-  const budget = Math.ceil(costOf(line) / 100) * 100 + 300;
+  const budget = Math.ceil(textCost(line) / 100) * 100 + 300;
   return `[that line has ${pluralize(line.length, "character")}; in a shell, --budget ${budget} shows it whole]\n`;
 }
 
@@ -81,11 +82,13 @@ export function showMisses(misses: readonly Miss[], maxTokens: number, detail?: 
     const rows = candidates.map(
       (each) => `${formatTarget(each)} ${each.symbol.kind} ${formatSymbolLines(each.symbol)}\n`,
     );
-    text += fitRows(rows, room - costOf(text), "[more: add the file or the class to the name]\n");
+    text += fitRows(rows, room - textCost(text), "[more: add the file or the class to the name]\n");
     const guess = likeliest && showSlices([likeliest], Infinity, detail).text;
-    if (guess && costOf(text + guess) <= room * GUESS_SHARE) text += guess;
+    if (guess && textCost(text + guess) <= room * GUESS_SHARE) text += guess;
     const isFirstOfFile = misses.findIndex((each) => each.file?.name === file?.name) === index;
-    return file && isFirstOfFile ? text + showSmallOutline(file, Math.min(OUTLINE_TOKENS, room - costOf(text))) : text;
+    return file && isFirstOfFile
+      ? text + showSmallOutline(file, Math.min(OUTLINE_TOKENS, room - textCost(text)))
+      : text;
   });
   return fitNotes(texts, maxTokens);
 }
@@ -101,10 +104,5 @@ function showSmallOutline({ name, text, parsed }: ParsedOpenFile, room: number):
 }
 
 function fitRows(rows: readonly string[], room: number, more: string): string {
-  let text = "";
-  for (const row of rows) {
-    if (costOf(text + row + more) > room) return text + more;
-    text += row;
-  }
-  return text;
+  return pageItems(rows, { budget: room, print: (row) => row, footer: () => more, ifFirstIsTooLong: "drop" }).text;
 }

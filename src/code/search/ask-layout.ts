@@ -1,8 +1,9 @@
 import { clip } from "../../text/clip";
 import { sumBy } from "../../text/lists";
+import { textCost } from "../../text/page";
 import { formatRanges, type LineRange } from "../../text/ranges";
 import { shellQuote } from "../../text/words";
-import { costOf, makeUnmaskedExcerpt, type Passage, type WantedLines } from "../excerpt";
+import { makeUnmaskedExcerpt, type Passage, type WantedLines } from "../excerpt";
 
 export interface AskCaller {
   readonly file: string;
@@ -40,14 +41,14 @@ const LINES_BEFORE = 2;
 export function layOutAskHits(found: readonly FoundSymbol[], budget: number): { hits: AskHit[]; text: string } {
   const shares = found.map((each, at) => {
     const weight = at === 0 ? LEAD : 1;
-    return { each, at, weight, need: costOf(fitHit(each, Infinity).text) / weight };
+    return { each, at, weight, need: textCost(fitHit(each, Infinity).text) / weight };
   });
   const shown: ReturnType<typeof fitHit>[] = [];
   let [room, weights] = [budget, sumBy(shares, ({ weight }) => weight)];
   for (const { each, at, weight } of shares.sort((a, b) => a.need - b.need)) {
     const entry = fitHit(each, (room * weight) / weights);
     shown[at] = entry;
-    room -= costOf(entry.text) + 1;
+    room -= textCost(entry.text) + 1;
     weights -= weight;
   }
   return { hits: shown.map(({ hit }) => hit), text: shown.map(({ text }) => text).join("\n") };
@@ -60,7 +61,7 @@ function fitHit({ text, nameLine, bestLine, ...found }: FoundSymbol, room: numbe
     `${head}${source}${rest && `… pith read ${shellQuote(`${found.file}:${rest}`)}\n`}${callers.map(formatCaller).join("")}`;
   const callers = found.callers.filter(
     (_, at) =>
-      costOf(
+      textCost(
         found.callers
           .slice(0, at + 1)
           .map(formatCaller)
@@ -75,8 +76,8 @@ function fitHit({ text, nameLine, bestLine, ...found }: FoundSymbol, room: numbe
     return { hit: { ...found, passages, callers }, text: worded(callers, source, formatRanges(unread)) };
   };
   const whole = within(found, Infinity);
-  if (costOf(whole.text) <= room) return whole;
-  const left = room - costOf(worded(callers, "", `${lastLine}-${lastLine},`.repeat(3)));
+  if (textCost(whole.text) <= room) return whole;
+  const left = room - textCost(worded(callers, "", `${lastLine}-${lastLine},`.repeat(3)));
   const start = within(found, left);
   const reached = start.hit.passages[0]?.last ?? 0;
   if (reached >= Math.max(nameLine, bestLine)) return start;

@@ -5,9 +5,10 @@ import { loadSettings } from "../../system/settings";
 import { clip } from "../../text/clip";
 import { attempt, errorMessage, PithError } from "../../text/errors";
 import { bestFirst, groupBy } from "../../text/lists";
+import { textCost } from "../../text/page";
 import { redact } from "../../text/redact";
 import { pluralize } from "../../text/words";
-import { costOf, splitLines } from "../excerpt";
+import { splitLines } from "../excerpt";
 import { findReferences, type Reference } from "../graph/references/references";
 import { type CodeIndex, type Definition, openIndex } from "../index/index";
 import { formatUnsearched } from "../index/scope";
@@ -74,7 +75,7 @@ export async function askCode({ question, from = 1, ...input }: AskInput, contex
   for (const candidate of page) found.push(await describeCandidate(candidate, asked, nearby, textOf, context.cwd));
   const next = end < ranked.length ? end + 1 : undefined;
   const foot = next ? `\nmore: ask again with --from ${next}\n` : "";
-  const { hits, text } = layOutAskHits(found, budget - costOf(foot));
+  const { hits, text } = layOutAskHits(found, budget - textCost(foot));
   return { hits, usedModel, next, text: text + foot };
 }
 

@@ -7,10 +7,11 @@ import { isFolder } from "../../system/paths";
 import { clip, clipAround } from "../../text/clip";
 import { PithError } from "../../text/errors";
 import { memoize } from "../../text/memoize";
+import { Page, textCost } from "../../text/page";
 import { formatRanges } from "../../text/ranges";
 import { redact } from "../../text/redact";
 import { formatCount, pluralize, shellQuote } from "../../text/words";
-import { costOf, makeExcerpt } from "../excerpt";
+import { makeExcerpt } from "../excerpt";
 import { isWorktree } from "../index/project-files";
 import { type CodeSymbol, qualifiedName } from "../parse/symbol";
 import { readSource } from "../source";
@@ -61,7 +62,7 @@ export async function findInFiles(request: FindRequest, caller: Caller): Promise
   const { text, hits } = await layOutFindHits(
     ranked.slice(from - 1),
     sources,
-    budget - costOf(head + rest(total)),
+    budget - textCost(head + rest(total)),
     total === 1,
   );
   const next = from + hits.length <= total ? from + hits.length : undefined;
@@ -134,7 +135,8 @@ async function layOutFindHits(
 ) {
   const hits: FindHit[] = [];
   const shownWhole: FindHit[] = [];
-  let [text, room, sourceRoom] = ["", budget, budget * SOURCE_SHARE];
+  const page = new Page(budget);
+  let sourceRoom = budget * SOURCE_SHARE;
   let last: FindHit | undefined;
   for (const match of ranked) {
     const hit = await describeMatch(match, sources, Math.min(LINE_WIDTH, Math.max(40, budget)));
@@ -144,15 +146,15 @@ async function layOutFindHits(
       const whole = wanted && makeExcerpt(sources.text(hit.file), wanted, sourceRoom);
       const source = whole && whole.rest.length === 0 && !whole.isClipped ? whole.text : "";
       const entry = formatHeading(hit, last, source !== "") + (source || `${hit.line}: ${hit.text}\n`);
-      room -= costOf(entry);
-      if (room < 0 && last) break;
-      sourceRoom -= costOf(source);
+      if (last && !page.fits(entry)) break;
+      page.add(entry);
+      sourceRoom -= textCost(source);
       if (source) shownWhole.push(hit);
-      [text, last] = [text + entry, hit];
+      last = hit;
     }
     hits.push(hit);
   }
-  return { text, hits };
+  return { text: page.text, hits };
 }
 
 async function describeMatch(match: RankedMatch, sources: SearchedFiles, width: number): Promise<FindHit> {

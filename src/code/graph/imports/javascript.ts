@@ -1,92 +1,106 @@
-import { posix } from "node:path";
+// Resolves the imports of JavaScript and TypeScript: relative paths, a tsconfig's aliases, and the project's own packages.
+
+import { posix, relative, sep } from "node:path";
+import { createPathsMatcher } from "get-tsconfig";
+import { type Package, resolve as resolveInPackage } from "resolve.exports";
 import * as v from "valibot";
 import { foldersUpFrom } from "../../../system/paths";
+import { attempt } from "../../../text/errors";
 import { memoize } from "../../../text/memoize";
 import { stringsIn } from "../../../text/values";
 import type { ImportProject, ImportResolver } from "./project";
 
 const { dirname, join } = posix;
-const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".json"];
-const COMPILED = /(?:\.d)?\.[cm]?[jt]sx?$/;
-const BUILD_FOLDER = /^(?:\.\/)?(?:dist|build|lib|out)\/(?:(?:esm|cjs|types)\/)?/;
 
+const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".json"];
+const SCRIPT_EXTENSION = /(?:\.d)?\.[cm]?[jt]sx?$/;
+const BUILD_FOLDER = /^(?:\.\/)?(?:dist|build|lib|out)\/(?:(?:esm|cjs|types)\/)?/;
+/** The `@shop/core` of `@shop/core/tax`. */
+const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
+
+/** A field of the wrong type is taken as absent, so that one mistake does not hide the rest of a file. */
 const lenient = <Schema extends v.GenericSchema>(schema: Schema) => v.fallback(v.optional(schema), undefined);
 const text = lenient(v.string());
-const Patterns = v.record(v.string(), v.unknown());
-const Manifest = lenient(v.looseObject({ name: text, imports: lenient(Patterns) }));
-const Config = lenient(
+const table = lenient(v.record(v.string(), v.unknown()));
+const MANIFEST = lenient(v.looseObject({ name: text, imports: table }));
+const TSCONFIG = lenient(
   v.object({
     extends: v.optional(v.unknown()),
     references: v.optional(v.unknown()),
-    compilerOptions: lenient(v.object({ baseUrl: text, paths: lenient(Patterns) })),
+    compilerOptions: lenient(v.object({ baseUrl: text, paths: table })),
   }),
 );
 
+/** What a tsconfig and those that it extends say about imports. Folders are relative to the project. */
 interface Aliases {
   readonly baseUrl?: string;
   readonly paths?: Record<string, unknown>;
+  /** The folder of the config that has `paths`. Without a `baseUrl`, they start there. */
   readonly pathsFolder?: string;
 }
 
 export const javascriptResolver: ImportResolver = (project) => {
-  const manifestIn = memoize((folder) => v.parse(Manifest, project.json(join(folder, "package.json"))));
-  const packages = new Map(project.folders.map((folder) => [manifestIn(folder)?.name, folder]));
-  const aliasesIn = memoize((folder): Aliases => {
+  const readManifest = memoize((folder) => v.parse(MANIFEST, project.json(join(folder, "package.json"))));
+  const packages = new Map(project.folders.map((folder) => [readManifest(folder)?.name, folder]));
+  const getAliasMatcher = memoize((folder) => {
     const config = foldersUpFrom(folder)
       .flatMap((each) => [join(each, "tsconfig.json"), join(each, "jsconfig.json")])
       .find((file) => project.text(file) !== undefined);
-    return config ? aliasesOf(project, config, packages) : {};
+    return makeAliasMatcher(config ? readAliases(project, config, packages) : {});
   });
 
-  /** A manifest names built files, which are seldom in the project; their sources are. */
-  const targetsIn = (folder: string, targets: readonly string[]) =>
+  /** A manifest names built files, which are seldom in the project. So `dist/tax.js` is first sought as `src/tax.js`. */
+  const locateTargets = (folder: string, targets: readonly string[]) =>
     targets.flatMap((target) => [join(folder, target.replace(BUILD_FOLDER, "src/")), join(folder, target)]);
-
-  const entriesOf = (folder: string) => {
-    const { source, module, main, types } = manifestIn(folder) ?? {};
-    return targetsIn(folder, stringsIn([source, module, main, types]));
+  const listEntryPoints = (folder: string) => {
+    const { source, module, main, types } = readManifest(folder) ?? {};
+    return locateTargets(folder, stringsIn([source, module, main, types]));
   };
+  const listMapped = (folder: string, entry: string) => locateTargets(folder, mapEntry(readManifest(folder), entry));
 
-  function placesOf(specifier: string, folder: string): string[] {
-    if (/^\.\.?(?:\/|$)/.test(specifier)) return [join(folder, specifier), ...entriesOf(join(folder, specifier))];
-    const { baseUrl, paths, pathsFolder = "." } = aliasesIn(folder);
-    const own = foldersUpFrom(folder).find(manifestIn) ?? ".";
+  /** The paths that a specifier may mean, the likeliest first. They may still lack an extension. */
+  function listPlaces(specifier: string, folder: string): string[] {
+    if (/^\.\.?(?:\/|$)/.test(specifier)) return [join(folder, specifier), ...listEntryPoints(join(folder, specifier))];
+    const ownPackage = foldersUpFrom(folder).find(readManifest) ?? ".";
     return [
-      ...matching(paths, specifier).map((target) => join(baseUrl ?? pathsFolder, target)),
-      ...(baseUrl === undefined ? [] : [join(baseUrl, specifier)]),
-      ...targetsIn(own, matching(manifestIn(own)?.imports, specifier)),
-      ...inWorkspace(specifier),
+      ...getAliasMatcher(folder)(specifier),
+      ...(specifier.startsWith("#") ? listMapped(ownPackage, specifier) : []),
+      ...listWorkspacePlaces(specifier),
     ];
   }
 
-  function inWorkspace(specifier: string): string[] {
-    const [, name = "", rest = ""] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
+  function listWorkspacePlaces(specifier: string): string[] {
+    const name = PACKAGE_NAME.exec(specifier)?.[0] ?? "";
     const folder = packages.get(name);
     if (folder === undefined) return [];
-    const exports = manifestIn(folder)?.exports;
-    const hasSubpaths = v.is(Patterns, exports) && Object.keys(exports)[0]?.startsWith(".");
-    const exported = targetsIn(folder, matching(hasSubpaths ? exports : { ".": exports }, `.${rest}`));
-    return [...exported, ...(rest ? [] : entriesOf(folder)), join(folder, rest), join(folder, "src", rest)];
+    const rest = specifier.slice(name.length);
+    const entryPoints = rest ? [] : listEntryPoints(folder);
+    return [...listMapped(folder, `.${rest}`), ...entryPoints, join(folder, rest), join(folder, "src", rest)];
   }
 
   return ({ specifier }, from) => {
-    const places = placesOf(specifier.replace(/\?.*/, ""), dirname(from));
+    const places = listPlaces(specifier.replace(/\?.*/, ""), dirname(from));
+    // `.`, `..` and `./cart/` mean the folder, even where a file of its name stands beside it.
     const isFolder = /(?:^|\/)\.{0,2}$/.test(specifier);
-    return {
-      files: project.first(places.flatMap((path, at) => (isFolder && at === 0 ? indexesIn(path) : spellingsOf(path)))),
-    };
+    const files = places.flatMap((path, at) => (isFolder && at === 0 ? listIndexFiles(path) : listSpellings(path)));
+    return { files: project.first(files) };
   };
 };
 
-function spellingsOf(path: string): string[] {
-  const stem = path.replace(COMPILED, "");
+/** The files that a path may stand for. TypeScript's `./tax.js` means `./tax.ts`, if there is one. */
+function listSpellings(path: string): string[] {
+  const stem = path.replace(SCRIPT_EXTENSION, "");
   const asFile = [path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2"), path, ...EXTENSIONS.map((ending) => stem + ending)];
-  return [...asFile, ...indexesIn(path)];
+  return [...asFile, ...listIndexFiles(path)];
 }
 
-const indexesIn = (folder: string) => EXTENSIONS.map((ending) => join(folder, `index${ending}`));
+const listIndexFiles = (folder: string) => EXTENSIONS.map((ending) => join(folder, `index${ending}`));
 
-function aliasesOf(
+/**
+ * Gathers a tsconfig's aliases with those that it inherits. get-tsconfig's own reader would bypass the host's deny
+ * rules, and gives up on the whole file if one base is not installed, as in a fresh clone.
+ */
+function readAliases(
   project: ImportProject,
   file: string,
   packages: Map<unknown, string>,
@@ -94,31 +108,47 @@ function aliasesOf(
 ): Aliases {
   if (seen.has(file)) return {};
   seen.add(file);
-  const config = v.parse(Config, project.json(file));
+  const config = v.parse(TSCONFIG, project.json(file));
   const folder = dirname(file);
   // A config that only lists others, as Vite's does, takes its aliases from them.
-  const inherited = stringsIn([config?.references, config?.extends])
-    .map((name) => {
-      const path = name.startsWith(".")
-        ? join(folder, name)
-        : name.replace(/^(?:@[^/]+\/)?[^/]+/, (it) => packages.get(it) ?? it);
-      return path.endsWith(".json") ? path : `${path}.json`;
-    })
-    .map((base) => aliasesOf(project, base, packages, seen));
+  const inherited = stringsIn([config?.references, config?.extends]).map((name) => {
+    const path = name.startsWith(".") ? join(folder, name) : name.replace(PACKAGE_NAME, (it) => packages.get(it) ?? it);
+    return readAliases(project, path.endsWith(".json") ? path : `${path}.json`, packages, seen);
+  });
   const { baseUrl, paths } = config?.compilerOptions ?? {};
   const own = [baseUrl !== undefined && { baseUrl: join(folder, baseUrl) }, paths && { paths, pathsFolder: folder }];
   return Object.assign({}, ...inherited, ...own);
 }
 
-/** What the most exact key maps a specifier to. A key may hold one `*`. */
-function matching(patterns: Record<string, unknown> | undefined, specifier: string): string[] {
-  if (patterns && Object.hasOwn(patterns, specifier)) return stringsIn(patterns[specifier]);
-  const keys = Object.keys(patterns ?? {}).sort((a, b) => b.indexOf("*") - a.indexOf("*"));
-  for (const key of keys) {
-    const [start = "", end] = key.split("*");
-    if (end === undefined || !specifier.startsWith(start) || !specifier.endsWith(end)) continue;
-    const middle = specifier.slice(start.length, specifier.length - end.length);
-    return stringsIn(patterns?.[key]).map((target) => target.split("*").join(middle));
-  }
-  return [];
+/** Makes a function from a specifier, such as `@/cart`, to the paths that the aliases give it, such as `src/cart`. */
+function makeAliasMatcher({ baseUrl, paths = {}, pathsFolder = "." }: Aliases): (specifier: string) => string[] {
+  // The library works with absolute paths, and reads no file here. So the project is put at the root.
+  const entries = Object.entries(paths).map(([alias, targets]) => [
+    alias,
+    stringsIn(targets).map((target) => `./${join(baseUrl ?? pathsFolder, target)}`),
+  ]);
+  const config = { compilerOptions: { paths: Object.fromEntries(entries) } };
+  // It throws on an alias that TypeScript would reject too, such as one with two stars.
+  const match = attempt(() => createPathsMatcher({ path: "/tsconfig.json", config }));
+  return (specifier) => [
+    ...(match?.(specifier) ?? []).map((path) => relative("/", path).replaceAll(sep, "/")),
+    ...(baseUrl === undefined ? [] : [join(baseUrl, specifier)]),
+  ];
+}
+
+/**
+ * What a package's `exports` make of `./tax`, or its `imports` of `#db`. Which conditions the project builds with is
+ * unknown, so the target that is listed first comes first, and then those for `import` and `require`.
+ */
+function mapEntry(manifest: Record<string, unknown> | undefined, entry: string): string[] {
+  const everyCondition = listKeys([manifest?.exports, manifest?.imports]);
+  return [{ conditions: everyCondition }, { require: false }, { require: true }].flatMap(
+    // It throws if the package does not offer the entry.
+    (options) => stringsIn(attempt(() => manifest && resolveInPackage(manifest as Package, entry, options))),
+  );
+}
+
+function listKeys(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => [key, ...listKeys(inner)]);
 }
