@@ -1,3 +1,5 @@
+// Shows some lines of a source file, labelled or numbered, as far as they fit a budget.
+
 import { clipToBudget, textCost } from "../text/page";
 import { cutRanges, formatRanges, type LineRange } from "../text/ranges";
 import { redact } from "../text/redact";
@@ -21,19 +23,21 @@ export interface Excerpt {
   readonly isClipped: boolean;
 }
 
+/** What is set aside for a passage's label, such as `120-134:`. */
 const LABEL_TOKENS = 6;
 
+/** Splits a text into lines that keep their endings. */
 export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 export const toLineRanges = (lines: WantedLines): readonly LineRange[] =>
   "firstLine" in lines ? [{ first: lines.firstLine, last: lines.lastLine }] : lines;
 
-/** Source as answers show it, with credentials masked. `text` is the whole file. */
+/** Shows lines with credentials masked. `text` is the whole file. */
 export function makeExcerpt(text: string, wanted: WantedLines, maxTokens = Infinity): Excerpt {
   return makeUnmaskedExcerpt(redact(text), wanted, maxTokens);
 }
 
-/** Takes whole lines in order while they fit, and always something of the first, so that paging ends. */
+/** Takes whole lines in order while they fit. It always takes something of the first, so that paging moves on. */
 export function makeUnmaskedExcerpt(
   text: string,
   wanted: WantedLines,
@@ -70,7 +74,9 @@ const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);
 
 const withNumber = (line: string, number: number) => `${number}\t${line}`;
 
-/** An empty line goes without its number, which would cost two tokens, unless it starts the passage. */
+/**
+ * Numbers each line. An empty one goes without its number, which would cost two tokens, unless it starts the passage.
+ */
 function formatNumbered({ first, source }: Passage): string {
   const isBare = (line: string, index: number) => index > 0 && /^\r?\n$/.test(line);
   return ended(
@@ -80,7 +86,9 @@ function formatNumbered({ first, source }: Passage): string {
   );
 }
 
-/** One label a passage costs less than a number on each line, and leaves the text fit to copy into an edit. */
+/**
+ * Puts the range above the lines. That costs less than a number on each, and leaves the text fit to copy into an edit.
+ */
 function formatLabelled(passage: Passage): string {
   const { first, last, source } = passage;
   return `${formatRanges([passage])}:${first === last ? " " : "\n"}${ended(source)}`;

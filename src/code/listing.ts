@@ -1,3 +1,5 @@
+// Pages a list of results, such as a symbol's callers, under a head and with the command that shows the rest.
+
 import type { Context } from "../system/context";
 import { loadSettings } from "../system/settings";
 import { PithError } from "../text/errors";
@@ -31,7 +33,7 @@ export interface ListingPage<Entry> {
   readonly text: string;
 }
 
-/** As many whole entries as fit the budget, with credentials masked, and the command that shows more. */
+/** Shows as many whole entries as fit the budget, from the one that `from` names, with credentials masked. */
 export function pageListing<Entry>(
   listing: PagedListing<Entry>,
   { budget, from = 1 }: ListingPaging,

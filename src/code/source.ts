@@ -1,4 +1,4 @@
-// Reads a source file as text, with what it takes to write the same bytes back.
+// Reads a source file as text, with what it takes to write the same bytes back, and tells files that are no source.
 
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
@@ -30,6 +30,9 @@ const MINIFIED_LINE_BYTES = 500;
 const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|`[^`\\]*(?:\\.[^`\\]*)*`?/g;
 const CAUSES: Record<string, string> = { EACCES: "permission denied", ELOOP: "its symbolic links form a loop" };
 
+/**
+ * Reads a file if the host's rules allow it. Whatever is missing, binary or too large gets an error with the next step.
+ */
 export function readSource(path: string, caller: Caller): Source {
   checkPath(path, "read", caller);
   const absolute = resolve(caller.cwd, path);
@@ -55,7 +58,7 @@ export function readSource(path: string, caller: Caller): Source {
   }
 }
 
-/** `named` is the encoding of bytes that have no mark. */
+/** Decodes a file's bytes. A byte order mark decides the encoding, and without one `named` does. */
 export function decodeSource(bytes: Buffer, named = "utf-8"): Omit<Source, "path"> {
   const marked = markedEncoding(bytes);
   const encoding = marked ?? named;
@@ -80,6 +83,7 @@ function isBinary(bytes: Buffer, named?: string): boolean {
   return bytes.subarray(0, 8000).includes(0) && !(markedEncoding(bytes) ?? named)?.startsWith("utf-16");
 }
 
+/** Whether the lines are over 500 bytes long on average, not counting long strings. */
 function isMinified(bytes: Buffer): boolean {
   const lineEnd = bytes.includes(10) ? 10 : 13;
   let lines = 1;

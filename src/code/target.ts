@@ -1,3 +1,5 @@
+// The syntax by which commands name a file, some lines or a symbol, and the matching of such a name to symbols.
+
 import { PithError } from "../text/errors";
 import { type LineRange, parseRanges } from "../text/ranges";
 import { type CodeSymbol, qualifiedName } from "./parse/symbol";
@@ -9,7 +11,9 @@ export type Target =
 
 type Named = Pick<CodeSymbol, "owners" | "name">;
 
-/** A path may hold `#` or `:` itself, so where `isFile` is given, the longest start that is a file is the file. */
+/**
+ * Splits a target into its parts. A path may hold `#` or `:` itself, so the longest start that `isFile` is the file.
+ */
 export function parseTarget(text: string, isFile: (path: string) => boolean = () => false): Target {
   if (text && isFile(text)) return { file: text };
   const afterFile = [...text.matchAll(/[#:]/g)].findLast(({ index }) => index > 0 && isFile(text.slice(0, index)));

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LostBlock, packLayer, readLayer } from "../../src/code/index/storage";
+import { LostBlock, packIndexLayer, readIndexLayer } from "../../src/code/index/storage";
 import { compressFrames, framedSource } from "../../src/store/compressed-format";
 import { bufferSource, readBytes } from "../../src/text/bytes";
 import { sha256 } from "../../src/text/hash";
@@ -54,8 +54,8 @@ test("a damaged index gives no entry or record that was not saved", () => {
     records: new Map(keys.map((key, n) => [key, { names: `\n語${n}\n`, bytes: Buffer.from(`[${n}]\n🦊 ${n}`) }])),
   };
   const check = ([bytes, isLazy]) => {
-    const layer = readLayer(box.write("index", bytes), isLazy);
-    if (bytes.equals(packLayer(saved))) expect(layer?.records.size).toBe(keys.length);
+    const layer = readIndexLayer(box.write("index", bytes), isLazy);
+    if (bytes.equals(packIndexLayer(saved))) expect(layer?.records.size).toBe(keys.length);
     if (!layer) return false;
     expect(layer.files).toEqual(saved.files);
     for (const [key, record] of layer.records) {
@@ -67,7 +67,7 @@ test("a damaged index gives no entry or record that was not saved", () => {
     }
     return true;
   };
-  return holdsWhenAccepted(fc.tuple(damagedBytes(packLayer(saved)), fc.boolean()), check);
+  return holdsWhenAccepted(fc.tuple(damagedBytes(packIndexLayer(saved)), fc.boolean()), check);
 });
 
 test("a damaged ledger stops no command that reads it, and its sound lines count", () => {

@@ -28,7 +28,9 @@ export interface FileChange {
   readonly path: string;
   /** The file as it was read. Absent if it is to be created. */
   readonly before?: Source;
-  /** The new text, with its line endings. It is written in the file's own encoding. Absent if the file is to be deleted. */
+  /**
+   * The new text, with its line endings. It is written in the file's own encoding. Absent if the file is to be deleted.
+   */
   readonly after?: string;
   /** The splices that led to `after`, in order. They tell which bytes that are not UTF-8 are still there. */
   readonly splices?: readonly AppliedSplice[];

@@ -1,3 +1,12 @@
+// The `edit` operation, which takes a request through its stages and changes every file or none:
+//
+//     request.ts    checks the request, and makes each edit stand by itself
+//     plan.ts       finds each edit's place (locate/, seen/), and works out each file's new text
+//     syntax.ts     refuses a new syntax error
+//     transaction/  writes the files, under a journal
+//     diagnostics/  asks language servers what broke
+//     receipt.ts    words the answer
+
 import type { Context } from "../../system/context";
 import { clip } from "../../text/clip";
 import { PithError } from "../../text/errors";
@@ -28,6 +37,7 @@ interface EditInput extends Omit<ApplyOptions, "notes"> {
   readonly undo?: string;
 }
 
+/** Makes the edits, or undoes an earlier request. An edit that cannot be made is a result, not an exception. */
 export async function editFiles(
   { edits = [], undo: receipt, ...options }: EditInput,
   context: Context,
@@ -64,12 +74,13 @@ interface ApplyOptions {
   readonly notes?: readonly string[];
 }
 
-/** Checks the changes, and writes all of them or none. */
+/** Checks the syntax of the changes, writes all of them or none, and words the result. Rewrites end here too. */
 export async function applyChanges(
   wanted: readonly FileChange[],
   { dryRun, force, notes = [] }: ApplyOptions,
   context: Context,
 ): Promise<EditResult> {
+  // A change to the same text is no change.
   const changes = wanted.filter(({ before, after }) => before?.text !== after);
   if (changes.length === 0)
     return makeEditResult(["[pith] nothing to change: the text is so already"], { status: "unchanged" }, context);
@@ -107,6 +118,7 @@ export async function applyChanges(
   return makeEditResult(lines, { status: "applied", receipt, files, diagnostics }, context);
 }
 
+/** Sorts new syntax errors into failures, which refuse the request, and doubts, which only go on the receipt. */
 async function checkSyntax(changes: readonly FileChange[], context: Context) {
   const failures: FailedEdit[] = [];
   const doubts: string[] = [];

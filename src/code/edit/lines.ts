@@ -1,4 +1,4 @@
-// Between offsets and lines.
+// Converts between a text's offsets and its lines, and compares two texts line by line.
 
 import { alignLines } from "../../output/get/align";
 import { sumBy } from "../../text/lists";
@@ -7,9 +7,10 @@ import type { LineRange } from "../../text/ranges";
 import { splitLines } from "../excerpt";
 import type { Span } from "../parse/symbol";
 
-/** Past the line's ending. */
+/** The offset just past the line ending that follows `offset`. */
 export const lineEnd = (text: string, offset: number) => text.indexOf("\n", offset) + 1 || text.length;
 
+/** Extends a span to the start of its first line and the end of its last. */
 export const widenToLines = (text: string, [start, end]: Span): Span => [
   lineStart(text, start),
   end > start ? lineEnd(text, end - 1) : end,
@@ -22,15 +23,18 @@ export const spanToLines = (text: string, [start, end]: Span): LineRange => ({
 
 export function linesToSpan(text: string, { first, last }: LineRange): Span {
   const lines = splitLines(text);
-  const endOf = (count: number) => sumBy(lines.slice(0, count), (line) => line.length);
-  return [endOf(first - 1), endOf(last)];
+  const offsetAfter = (count: number) => sumBy(lines.slice(0, count), (line) => line.length);
+  return [offsetAfter(first - 1), offsetAfter(last)];
 }
 
 export const leadingSpace = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
 
 export const endWithNewline = (text: string) => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 
-/** Each new line ends like the line that it replaces, or else like the last one, so mixed endings stay as they are. */
+/**
+ * Gives the lines of `added` the endings that the file has at `span`. Each ends like the line that it replaces, or else
+ * like the last of those, so a file with both LF and CRLF keeps them as they are.
+ */
 export function matchLineEndings(text: string, span: Span, added: string): string {
   const [start, end] = widenToLines(text, span);
   const endings = (text.slice(start, end) || text.slice(Math.max(0, start - 2), start)).match(/\r?\n/g);
@@ -39,7 +43,7 @@ export function matchLineEndings(text: string, span: Span, added: string): strin
   return added.replace(/\r?\n/g, (given) => endings?.[count++] ?? endings?.at(-1) ?? first ?? given);
 }
 
-/** Lines that differ. A side that has none ends before it starts. */
+/** A stretch of lines that differs. A side with no lines ends before it starts, as in `{ first: 4, last: 3 }`. */
 interface EditHunk {
   readonly before: LineRange;
   readonly after: LineRange;

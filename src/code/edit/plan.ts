@@ -1,4 +1,4 @@
-// From a request to what becomes of each file. Nothing is written.
+// Works out what a request makes of each file, or why it cannot be made. Nothing is written.
 
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
@@ -31,9 +31,13 @@ interface EditPlan {
   readonly failures: readonly FailedEdit[];
 }
 
-/** Each edit is sought in the whole of its file, so the time grows with their number times its size. */
+/** Bounds a file's size times the number of its edits, since each edit is sought in the whole file. */
 const MOST_SOUGHT_MB = 64;
 
+/**
+ * Plans every step, even after one has failed. `readings` outlive this plan, which is made again if another writer
+ * overtakes it.
+ */
 export async function planEdits(
   steps: readonly EditStep[],
   context: Context,
@@ -50,6 +54,7 @@ export async function planEdits(
   let anchor: string | undefined;
   let anchoredFile: string | undefined;
 
+  /** Gives one draft for each file, under whatever name the edits reach it. */
   function openDraft(source: Source): FileDraft {
     const key = identifyFile(source.path);
     const draft = drafts.get(key) ?? new FileDraft(new TrackedFile(source, context, readings, mapLines));
@@ -107,7 +112,7 @@ export async function planEdits(
   return { changes: [...[...drafts.values()].map(({ change }) => change), ...created.values()], notes, failures };
 }
 
-/** For each edit, how many name the same file or anchor, or inherit it. */
+/** Counts, for each edit, how many name the same file or anchor, or inherit it. */
 function countEditsPerFile(steps: readonly EditStep[]): Map<EditStep, number> {
   let anchor: string | undefined;
   const groups = groupBy(steps, ({ file, at }) => {
@@ -117,9 +122,10 @@ function countEditsPerFile(steps: readonly EditStep[]): Map<EditStep, number> {
   return new Map([...groups.values()].flatMap((group) => group.map((step) => [step, group.length])));
 }
 
+/** What a read shows in place of a credential, such as `[redacted github-token]`. */
 const MASK = /\[redacted [\w-]+\]/g;
 
-/** The edits of one existing file. Each refers to the text as it was, so their order does not matter. */
+/** Collects the edits of one existing file. Each refers to the text as it was, so their order does not matter. */
 class FileDraft {
   readonly #splices: (Splice & { readonly index: number })[] = [];
   readonly #edits: string[] = [];
@@ -127,6 +133,7 @@ class FileDraft {
 
   constructor(readonly file: TrackedFile) {}
 
+  /** Takes in the splices of one step, or throws if they overlap another step's. */
   add(splices: readonly Splice[], step: EditStep): void {
     if (this.#deletedBy !== undefined) throw overlap(this.#deletedBy, ", which deletes the file");
     for (const { span, text } of splices) {
@@ -143,7 +150,7 @@ class FileDraft {
     this.#edits.push(fingerprintEdit(step));
   }
 
-  /** The edits that would not do what they ask, each with its place in the text. */
+  /** Returns the edits whose result would not be what they asked for, each with its place in the text. */
   async verify(): Promise<{ index: number; span: Span; message: string }[]> {
     const faults = await verifySplices(this.file.source.path, this.file.text, this.#splices);
     return faults.flatMap(({ splice, message }) => {
@@ -169,7 +176,7 @@ class FileDraft {
     return { path: source.path, before: source, after, splices, edits: this.#edits };
   }
 
-  /** Reads show a mask in place of a credential. Written back, it would destroy the credential. */
+  /** Refuses new text that holds a mask from a read: written back, it would destroy the credential. */
   #checkMasks(added: string): void {
     const mask = added
       .match(MASK)

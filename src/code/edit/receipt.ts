@@ -1,4 +1,4 @@
-// What an edit answers.
+// Words what an edit answers: the receipt of one that was made, and the refusal of one that was not.
 
 import { fitAnswer } from "../../output/get/line-pages";
 import { writableStore } from "../../store/location";
@@ -48,6 +48,7 @@ export interface FailedEdit {
 const MOST_RANGES = 8;
 const MOST_FILES = 20;
 
+/** Counts the lines that a change adds and removes. */
 export function describeChange({ path, before, after }: FileChange, context: Context): EditedFile {
   const hunks = diffLines(before?.text ?? "", after ?? "");
   const count = (side: "before" | "after") => sumBy(hunks, (hunk) => hunk[side].last - hunk[side].first + 1);
@@ -60,6 +61,7 @@ export function describeChange({ path, before, after }: FileChange, context: Con
   };
 }
 
+/** Describes a change that was written, and notes it as a reading, so that its anchor serves the next edit. */
 export function describeWritten(change: FileChange, context: Context): EditedFile {
   const { path, before, after, edits } = change;
   const file = describeChange(change, context);
@@ -76,6 +78,7 @@ export function formatReceipt(verb: string, receipt: string, files: readonly Edi
   return [`[pith] ${verb} ${pluralize(files.length, "file")}; diff: pith get ${receipt}`, ...listed];
 }
 
+/** For example, `src/cart.ts +3 -1 4821:12-14`. */
 function formatFileLine({ file, change, added, removed, lines, anchor }: EditedFile): string {
   const ranges = formatRanges(lines.slice(0, MOST_RANGES)) + (lines.length > MOST_RANGES ? ",…" : "");
   const what = change === "edited" ? `+${added} -${removed}` : change;
@@ -90,6 +93,7 @@ export function reportRefusal(failures: readonly FailedEdit[], context: Context)
   return makeEditResult([head, ...lines], { status: "refused", failures }, context);
 }
 
+/** Joins the lines into a result. What is over the budget is stored, and the text says how to get it. */
 export function makeEditResult(
   lines: readonly string[],
   result: Pick<EditResult, "status"> & Partial<EditResult>,
@@ -108,7 +112,7 @@ export function makeEditResult(
 export const MOST_PLACES_SHOWN = 5;
 const MOST_TOKENS = 1000;
 
-/** As pith read prints them, each place with one line around it. */
+/** Shows the first few places as `pith read` would, each with one line around it. */
 export function showNumberedLines(text: string, places: readonly LineRange[]): string {
   const padded = places.slice(0, MOST_PLACES_SHOWN).map(({ first, last }) => `${Math.max(1, first - 1)}-${last + 1}`);
   const [ranges, masked] = [parseRanges(padded), redact(text)];
@@ -116,7 +120,7 @@ export function showNumberedLines(text: string, places: readonly LineRange[]): s
   return `\n${shown.join("").trimEnd()}`;
 }
 
-/** A refusal with the current text and its anchor, so that the retry needs no read. */
+/** Makes a refusal that shows the places as they are now, with an anchor, so that the retry needs no read. */
 export function refuseWithLines(
   source: Source,
   places: readonly LineRange[],

@@ -1,3 +1,5 @@
+// The form of an edit request, and its checking. It knows nothing of the files.
+
 import * as v from "valibot";
 import { errorMessage, PithError } from "../../text/errors";
 import { sha256 } from "../../text/hash";
@@ -8,7 +10,7 @@ import { isTable } from "../../text/values";
 const text = v.optional(v.string("must be text"));
 const flag = v.optional(v.boolean("must be true or false"));
 
-/** Loose, so that `stepsOf` can answer an unknown field with the nearest one. */
+/** Unknown fields pass here, so that `toEditSteps` can answer one with the nearest name. */
 export const editSchema = v.looseObject(
   { file: text, at: text, symbol: text, old: text, new: text, before: text, after: text, all: flag, delete: flag },
   "must be an object",
@@ -16,7 +18,7 @@ export const editSchema = v.looseObject(
 
 export type Edit = v.InferOutput<typeof editSchema>;
 
-/** An edit that stands by itself: it has a `file`, an `at` with its anchor, or both. */
+/** One edit, checked and complete: it has a `file`, an `at` with its anchor, or both. */
 export interface EditStep extends Pick<Edit, "file" | "at" | "symbol" | "old" | "all"> {
   readonly index: number;
   readonly action: "new" | "before" | "after" | "delete";
@@ -24,10 +26,14 @@ export interface EditStep extends Pick<Edit, "file" | "at" | "symbol" | "old" | 
 }
 
 const FIELDS = Object.keys(editSchema.entries);
-/** What the proxy leaves of evicted text, such as `[old result, 60 lines: pith get 8d8335db68]`. */
+/**
+ * What the proxy leaves in place of evicted text, which a model may send back: `[old result, 60 lines: pith get
+ * 8d8335db68]`.
+ */
 const STUB = /^\s*\[old [a-z ]+, [\d,]+ lines?: pith get ([0-9a-f]{10,64})\](?:\n\*\*\* .*)*\s*$/;
 export const EXAMPLE_REQUEST = '{"edits":[{"file":"a.ts","old":"x = 1","new":"x = 2"}]}';
 
+/** Whether the step names a part of its file. If not, it is about the whole file. */
 export const hasTarget = ({ at, symbol, old }: EditStep) => Boolean(at || symbol || old);
 
 export const isInsertion = ({ action }: EditStep) => action === "before" || action === "after";
@@ -36,6 +42,7 @@ export const isInsertion = ({ action }: EditStep) => action === "before" || acti
 export const fingerprintEdit = ({ at, symbol, old, all, action, text }: EditStep) =>
   sha256(JSON.stringify([at || "", symbol || "", old || "", Boolean(all), action, text])).slice(0, 10);
 
+/** Parses what `pith edit` got on standard input: a request, or only its list of edits. */
 export function parseEditRequest(json: string): object {
   if (!json.trim()) throw new PithError("usage", `no edits on standard input; send ${EXAMPLE_REQUEST}`);
   try {
@@ -50,9 +57,13 @@ export function parseEditRequest(json: string): object {
   }
 }
 
-/** The file and the anchor carry over from one edit to the next. Some models fill in every field, so "" is no value. */
+/**
+ * Checks each edit, and completes it: the file and the anchor carry over from the edit before, so `12-15` after
+ * `4821:3` is `4821:12-15`. An empty string counts as no value, since some models fill in every field.
+ */
 export function toEditSteps(edits: readonly Edit[]): EditStep[] {
-  let [file, anchor]: (string | undefined)[] = [];
+  let file: string | undefined;
+  let anchor: string | undefined;
   return edits.map((edit, index) => {
     const bad = (problem: string) => new PithError("usage", `edits[${index}]${problem}`);
     const unknown = Object.keys(edit).find((name) => !FIELDS.includes(name));

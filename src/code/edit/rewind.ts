@@ -1,4 +1,5 @@
-// The way back past a fold in Claude Code: a copy of the conversation up to a prompt, and the files as they were then.
+// The `rewind` operation, which goes back past a fold in Claude Code: it makes a copy of the conversation up to a
+// prompt, and can restore the files as they were then.
 
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import * as saved from "../../hosts/claude/conversations";
@@ -45,6 +46,7 @@ export type RewindResult = (ListingPage<ListedPrompt> & { readonly session: stri
 
 const LISTED_CHARACTERS = 100;
 
+/** Lists a session's prompts or, given the number of one, goes back to just before it. */
 export function rewind({ prompt: number, session, files, ...paging }: RewindInput, context: Context): RewindResult {
   const transcript = saved.findTranscript(session, context);
   checkPath(transcript, "read", context);
@@ -97,7 +99,7 @@ function listPrompts(prompts: readonly saved.Prompt[], session: string, paging: 
   return { ...pageListing(listing, paging, context), session };
 }
 
-/** Files are compared and written as bytes, since a backup may hold anything. */
+/** Works out the writes that bring files back to their backups. It compares bytes, since a backup may hold anything. */
 function planRestore(backups: ReadonlyMap<string, string | null>, caller: Context) {
   const root = findRealRoot(caller);
   const steps: FileWrite[] = [];

@@ -6,7 +6,10 @@ import { sumBy } from "../../text/lists";
 import { collectLiterals } from "../parse/literals";
 import { compileGlobal, getQuirks } from "../parse/quirks";
 
-/** A template's tag outside quotes, as Jinja's or Maven's `@version@`. GitHub's `${{ }}` and a quoted tag are plain data. */
+/**
+ * A template's tag outside quotes, as Jinja's or Maven's `@version@`. GitHub's `${{ }}` and a quoted tag are plain
+ * data.
+ */
 const TEMPLATE_TAG =
   /^(?:[^"'#\n]|"[^"\n]*"|'[^'\n]*'){0,200}?(?:(?<!\$)\{\{(?!\s*")|\{%|<%|(?<=[:=] )@[\w.-]+@|(?<=[[,] ?)\$\{\w)/m;
 
@@ -66,7 +69,9 @@ function stripLiterals(root: Node, text: string): string {
   return code + text.slice(passed);
 }
 
-/** Counts a `;` that the grammar misses after `return a`, `a = b` or `f(a)`. `LOCK(m)` or `foreach(a) {` may be a macro. */
+/**
+ * Counts a `;` that the grammar misses after `return a`, `a = b` or `f(a)`. `LOCK(m)` or `foreach(a) {` may be a macro.
+ */
 function countLostSemicolons(node: Node, text: string): number {
   if (!node.hasError) return 0;
   if (!node.isMissing) return sumBy(node.children, (child) => countLostSemicolons(child, text));

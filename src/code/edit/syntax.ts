@@ -1,4 +1,4 @@
-// Finds the syntax error that a change brings, and says whether it is sure.
+// Finds the syntax error that a change brings, and says whether the grammar can be believed about it.
 
 import { type ParseError, parse as parseJson } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
@@ -16,7 +16,7 @@ import { countSureFaults, isGrammarUnreliable } from "./sure-faults";
 
 export const MOST_CHECKED_CHARACTERS = 4 * HUGE_BYTES;
 
-/** A respelled macro is one error fewer. */
+/** A macro that is left in the text would often count as an error. */
 const WITHOUT_MACROS = { keepsMacros: false };
 
 /** Whether the change's new error may be the grammar's own, so that it is no ground for a refusal. */
@@ -28,7 +28,10 @@ export async function isGrammarInDoubt({ path, before, after = "" }: FileChange)
   return (await count(after)) <= (await count(before?.text ?? ""));
 }
 
-/** The line of a syntax error that the change brings. A file that had errors can still be edited, and mended by steps. */
+/**
+ * Returns the line of a syntax error that the change brings. An error is new if it is in changed lines that had none,
+ * or if the file has more errors than before. So a broken file can still be edited, and mended by steps.
+ */
 export async function findNewSyntaxError({ path, before, after }: FileChange): Promise<number | undefined> {
   if (after === undefined || after.length > MOST_CHECKED_CHARACTERS) return undefined;
   const errors = await findErrorLines(path, after, before?.text);
@@ -42,7 +45,7 @@ export async function findNewSyntaxError({ path, before, after }: FileChange): P
   return errors.find((line) => hunks.some((hunk) => touches(hunk.after, line))) ?? errors[0];
 }
 
-/** Data has parsers that are stricter than its grammars. */
+/** Lists the lines with errors. JSON and TOML go to their own parsers, which are stricter than their grammars. */
 async function findErrorLines(path: string, text: string, original = ""): Promise<number[]> {
   const language = detectLanguage(path, text);
   if (language === "json") return findJsonErrorLines(text, path, original);
@@ -55,6 +58,7 @@ async function findErrorLines(path: string, text: string, original = ""): Promis
     return (await withTree(path, code, find, WITHOUT_MACROS)) ?? [];
   };
   const lines = await linesIn(text);
+  // The errors may lie in valid code that the grammar is known to lack, so it is tried again without that.
   const plainer = lines.length > 0 && language ? replaceGrammarGaps(text, language) : text;
   const left = plainer === text ? lines : await linesIn(plainer);
   return left.length <= lines.length ? left : lines;
@@ -80,6 +84,7 @@ function findTomlErrorLines(text: string): number[] {
   }
 }
 
+/** Lists the lines of the smallest nodes that have an error, since every node around one has it too. */
 function findInnermostErrors(root: Node): number[] {
   const lines: number[] = [];
   const pending = root.hasError ? [root] : [];
@@ -91,9 +96,10 @@ function findInnermostErrors(root: Node): number[] {
   return lines.sort((a, b) => a - b);
 }
 
-// Python's grammar forgives wrong indentation and a line that breaks off, so the compiler's rules are applied here.
-
-/** The lines that Python would refuse for their indent, or for an operator at their end. The tree must have no errors. */
+/**
+ * Lists the lines that Python would refuse for their indent, or for an operator at their end, as in `a = b +`. Its
+ * grammar forgives both. The tree must have no errors.
+ */
 function findMisindentedLines(root: Node, text: string): number[] {
   const faults: number[] = [];
   const levels = [""];
@@ -110,7 +116,10 @@ function findMisindentedLines(root: Node, text: string): number[] {
   return opener ? [...faults, opener] : faults;
 }
 
-/** The same lines without comments, and with each string as an empty bracket. */
+/**
+ * The same lines without comments, and with `()` for each string, so that a string over several lines stays one
+ * statement.
+ */
 function stripLiterals(root: Node, text: string): string {
   let [code, passed] = ["", 0];
   for (const { type, startIndex, endIndex } of root.descendantsOfType(["string", "comment"])) {
@@ -122,6 +131,7 @@ function stripLiterals(root: Node, text: string): string {
   return code + text.slice(passed);
 }
 
+/** Yields Python's logical lines, which go on while a bracket is open or a line ends in a backslash. */
 function* splitStatements(code: string) {
   let start: { line: number; indent: string } | undefined;
   let brackets = 0;

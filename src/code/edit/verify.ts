@@ -1,4 +1,5 @@
-// The one check that every edit and rewrite passes through: does the result hold what was asked for, and nothing else?
+// The last check of every edit and rewrite: in the resulting text, is each splice's promise kept? It catches a splice
+// that would drop code that nobody named, change a string, or comment out its neighbour.
 
 import { findLiterals, type Literal, literalAt } from "../parse/literals";
 
@@ -21,7 +22,7 @@ interface Version {
 
 const WORD = /[\p{L}\p{N}_$]/u;
 
-/** Every promise that the splices of one file would break. Splices that promise nothing cost no parse. */
+/** Returns every promise that the splices of one file would break. Splices that promise nothing cost no parse. */
 export async function verifySplices(path: string, text: string, splices: readonly Splice[]): Promise<BrokenPromise[]> {
   if (!splices.some(({ unnamed, parts, isSelfContained }) => unnamed?.length || parts?.length || isSelfContained))
     return [];
@@ -33,7 +34,7 @@ export async function verifySplices(path: string, text: string, splices: readonl
   );
 }
 
-/** `start` is where the splice's text stands in the result. */
+/** Checks one splice. `start` is where its text stands in the result. */
 function findBrokenPromises(splice: Splice, start: number, before: Version, after: Version): string[] {
   const { span, text, unnamed = [], parts = [], isSelfContained } = splice;
   const faults: string[] = [];
@@ -52,7 +53,10 @@ function findBrokenPromises(splice: Splice, start: number, before: Version, afte
   return faults;
 }
 
-/** Whether the same words are written again, and code is still code. */
+/**
+ * Whether the words at `span` are written again, and code is still code: the `b` of `var a, b` must not only be in a
+ * comment.
+ */
 function survives(span: Span, before: Version, [start, end]: Span, after: Version): boolean {
   const [wanted, written] = [before.text.slice(...span), after.text.slice(start, end)];
   const { kind } = literalAt(before.literals, span[0]) ?? {};
@@ -63,6 +67,7 @@ function survives(span: Span, before: Version, [start, end]: Span, after: Versio
   return wanted === "";
 }
 
+/** Whether each line of `span` that begins inside a string is still as it was `given`. */
 function keepsStrings(given: string, span: Span, { text, literals }: Version): boolean {
   const givenLines = given.split(/\r?\n/);
   let offset = span[0];
@@ -76,7 +81,7 @@ function keepsStrings(given: string, span: Span, { text, literals }: Version): b
     });
 }
 
-/** The kind of literal that the next visible character continues, if any. */
+/** The kind of string or comment that is still open at the next visible character, if any. */
 function findOpenLiteral(offset: number, { text, literals }: Version): Literal["kind"] | undefined {
   let next = offset;
   while (/\s/.test(text.charAt(next))) next++;

@@ -1,3 +1,5 @@
+// The `deps` question of `pith graph`: what a file or a folder imports, and what imports it.
+
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
 import { groupBy } from "../../text/lists";
@@ -73,6 +75,7 @@ function* findDependencies({ index, files: inside, shown }: Scope): Generator<De
   }
 }
 
+/** Says why a file's own imports may be missing from the answer. */
 function formatCaveat({ index, files: [file = ""], isFile }: Scope): string {
   if (!isFile) return "";
   const reason = index.skipped.find((each) => each.file === file)?.reason ?? "in no known language";

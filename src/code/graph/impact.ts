@@ -1,4 +1,5 @@
-// How far a change spreads: by imports from a file, and by references from a symbol.
+// The `impact` question of `pith graph`: which files and tests a change can reach, by imports from a file and by
+// references from a symbol.
 
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -30,6 +31,7 @@ interface ImpactResult extends ListingPage<Affected> {
 const HEADINGS = ["used directly by:", "tests:", "indirectly:"];
 const USES_A_FILE = 3;
 
+/** The index of a file's heading in `HEADINGS`. */
 const chooseSection = ({ isTest, steps }: Affected) => (isTest ? 1 : steps === 1 ? 0 : 2);
 
 export async function listImpact({ target, ...paging }: GraphRequest, context: Context): Promise<ImpactResult> {
@@ -71,7 +73,7 @@ async function traceTarget(target: string, context: Context) {
   };
 }
 
-/** Rust keeps unit tests in the file that they test. */
+/** Whether a file is a test, or has some inside, as Rust keeps `mod tests` beside the code. */
 function holdsTests(index: CodeIndex, file: string): boolean {
   return (
     isTestFile(file) || (file.endsWith(".rs") && index.parsed(file).symbols.some(({ name }) => /^tests?$/.test(name)))
@@ -91,22 +93,24 @@ interface Reached extends Dependent {
   readonly uses?: readonly { readonly line: number; readonly source: string }[];
 }
 
-/** Each costs a parse of the files that mention it. Past this many, whole files are followed. */
+/** Past this many symbols, whole files are followed, since each symbol costs a parse of the files that mention it. */
 const MAX_SYMBOLS = 40;
 const SOURCE_WIDTH = 140;
-/** A line that imports or exports a name, or one item of a list that does. */
+/** A line that only imports or exports a name, such as `import { total } from "./cart"`, or one item of such a list. */
 const PASSES_NAME_ON =
   /^(?:(?:import|from|using|(?:pub\S* )?use) |export (?:type )?\{|(?:type )?[\w$]+(?: as [\w$]+)?,?$)|= require\(/;
 
-/** Sure edges are followed first, so a file is marked by name only if no sure way leads to it. */
+/**
+ * Follows dependents outwards. Sure edges come first, so a file is marked "by name" only if no sure way leads to it.
+ */
 function traceFiles(index: CodeIndex, starts: readonly Reached[]): Reached[] {
-  const dependentsOf = makeDependentsFinder(index);
+  const findDependents = makeDependentsFinder(index);
   const reached = new Map<string, Reached>();
   for (const isByNameAlone of [false, true]) {
     for (const start of starts)
       if (start.isByNameAlone === isByNameAlone && !reached.has(start.file)) reached.set(start.file, start);
     for (const { file, steps } of reached.values()) {
-      for (const next of dependentsOf(file)) {
+      for (const next of findDependents(file)) {
         if (reached.has(next.file) || (next.isByNameAlone && !isByNameAlone)) continue;
         reached.set(next.file, { file: next.file, steps: steps + 1, isByNameAlone });
       }
@@ -115,8 +119,12 @@ function traceFiles(index: CodeIndex, starts: readonly Reached[]): Reached[] {
   return [...reached.values()];
 }
 
+/**
+ * Follows references outwards, from each symbol to those that use it. A use outside any symbol, or in a test, is
+ * followed as a change to its whole file.
+ */
 async function traceSymbols(index: CodeIndex, targets: readonly Definition[], context: Context) {
-  const linesOf = memoize((file) => redact(readSource(join(index.root, file), context).text).split("\n"));
+  const readLines = memoize((file) => redact(readSource(join(index.root, file), context).text).split("\n"));
   const queue = new Map(
     targets.map((definition) => [identifyDefinition(definition), { definition, steps: 1, isDoubtful: false }]),
   );
@@ -124,27 +132,28 @@ async function traceSymbols(index: CodeIndex, targets: readonly Definition[], co
   const wholeFiles: Reached[] = [];
   for (const { definition, steps, isDoubtful } of queue.values()) {
     for (const { file, line, within, isByNameAlone } of await findReferences(index, definition)) {
-      const source = linesOf(file)[line - 1]?.trim() ?? "";
+      const source = readLines(file)[line - 1]?.trim() ?? "";
       const reached = { file, steps, isByNameAlone: isByNameAlone || isDoubtful };
       const isUse = within !== undefined || !PASSES_NAME_ON.test(source);
       found.push(steps === 1 && isUse ? { ...reached, uses: [{ line, source: clip(source, SOURCE_WIDTH) }] } : reached);
       const user = within && { file, symbol: within };
       if (!isUse || (user && queue.has(identifyDefinition(user)))) continue;
       if (!user || isTestFile(file) || queue.size >= MAX_SYMBOLS) wholeFiles.push(reached);
-      else
-        for (const each of withOwners(index, user))
-          if (!queue.has(identifyDefinition(each)))
-            queue.set(identifyDefinition(each), {
-              definition: each,
-              steps: steps + 1,
-              isDoubtful: reached.isByNameAlone,
-            });
+      else {
+        for (const owner of withOwners(index, user)) {
+          const key = identifyDefinition(owner);
+          if (!queue.has(key))
+            queue.set(key, { definition: owner, steps: steps + 1, isDoubtful: reached.isByNameAlone });
+        }
+      }
     }
   }
   return [...found, ...traceFiles(index, wholeFiles)];
 }
 
-/** A constructor, an operator or a callback is run without being named, so what holds it counts as changed too. */
+/**
+ * Adds the symbols around one. A constructor or a callback runs without being named, so what holds it is changed too.
+ */
 function withOwners(index: CodeIndex, { file, symbol }: Definition): Definition[] {
   const [start, end] = symbol.span;
   const around = index.parsed(file).symbols.filter(({ span }) => span[0] <= start && end <= span[1]);

@@ -1,3 +1,5 @@
+// Finds the definitions that a question to the graph is about.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Context } from "../../system/context";
@@ -15,21 +17,20 @@ export interface GraphRequest extends ListingPaging {
   readonly target?: string;
 }
 
-// The definitions that a question to the graph is about.
-
 const MAX_DEFINITIONS = 6;
 
 export interface GraphSubject extends Scope {
   /** Each overload is one of them. */
   readonly definitions: readonly Definition[];
   /** As `pith read` takes it. */
-  targetOf(definition: Definition): string;
+  toTarget(definition: Definition): string;
   /** Each definition's target, once. */
   readonly title: string;
   /** Names the files that may use it unseen, or is empty. */
   readonly unsearched: string;
 }
 
+/** Finds what `FILE#name`, `#name` or a bare name means. It throws if that is nothing, or too many definitions. */
 export async function resolveSubject(
   kind: string,
   target: string | undefined,
@@ -42,8 +43,8 @@ export async function resolveSubject(
     throw new PithError("usage", `${kind} needs a symbol, as FILE#name or #name; for a file, try pith graph deps`);
   const scope = await resolveScope(file ?? ".", context);
   const { index, shown } = scope;
-  const targetOf = ({ file, symbol }: Definition) => `${shown(file)}#${qualifiedName(symbol)}`;
-  const distinct = (definitions: Definition[]) => distinctBy(definitions, identifyDefinition).map(targetOf);
+  const toTarget = ({ file, symbol }: Definition) => `${shown(file)}#${qualifiedName(symbol)}`;
+  const distinct = (definitions: Definition[]) => distinctBy(definitions, identifyDefinition).map(toTarget);
   const word = nameParts(name).at(-1) ?? name;
   const named = [...new Set([name, word])].flatMap((each) => index.definitions(each));
   const candidates = file ? named.filter((each) => scope.files.includes(each.file)) : named;
@@ -63,5 +64,5 @@ export async function resolveSubject(
   const title = targets.slice(0, MAX_DEFINITIONS).join(", ");
   if (targets.length > MAX_DEFINITIONS)
     throw new PithError("refused", `${name} has ${targets.length} definitions; name one, such as ${title}`);
-  return { ...scope, definitions, targetOf, title, unsearched };
+  return { ...scope, definitions, toTarget, title, unsearched };
 }

@@ -1,3 +1,5 @@
+// The `tables` question of `pith graph`: the schema that a project's SQL files add up to.
+
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { isTestFile } from "../../digest/recognise/file-kind";
@@ -50,6 +52,9 @@ export async function listTables({ target, ...paging }: GraphRequest, context: C
   };
 }
 
+/**
+ * Lists the SQL files under a folder in the order in which they run. Those of tests count only if there are no others.
+ */
 function findSqlFiles(path: string | undefined, context: Context): string[] {
   const { cwd, env } = context;
   const folder = path ? resolve(cwd, path) : projectRoot(cwd, env.HOME);
@@ -65,6 +70,7 @@ function findSqlFiles(path: string | undefined, context: Context): string[] {
   return sortForRunning(own.length > 0 ? own : all).map((file) => relative(cwd, join(folder, file)));
 }
 
+/** Finds a table, and adds those that a foreign key joins to it. */
 function withNeighbours(name: string, all: readonly SqlTable[]): SqlTable[] {
   const table =
     all.find((each) => isSameSqlName(each.name, name)) ?? all.find((each) => each.name.endsWith(`.${name}`));
@@ -74,6 +80,7 @@ function withNeighbours(name: string, all: readonly SqlTable[]): SqlTable[] {
   return [table, ...all.filter((other) => other !== table && (refersTo(table, other) || refersTo(other, table)))];
 }
 
+/** For example, `orders(id int!, user_id int) key id`, and below it `user_id -> users(id)`. */
 function formatTable({ name, file, line, columns, primaryKey, foreignKeys }: SqlTable, withPlace: boolean): string {
   const fields = columns.map((column) => `${column.name} ${column.type}`.trim() + (column.isNotNull ? "!" : ""));
   const keys = foreignKeys.map(({ columns, table, references, onDelete }) => {
@@ -84,6 +91,7 @@ function formatTable({ name, file, line, columns, primaryKey, foreignKeys }: Sql
   return [`${name}(${fields.join(", ")})${key}${withPlace ? ` ${file}:${line}` : ""}`, ...keys].join("\n");
 }
 
+/** A migration that undoes another, such as `002_users.down.sql` or Flyway's `U2__users.sql`. */
 const UNDOES = /(?:^|[/._-])(?:down|undo|revert|rollback|downgrade)s?(?:\.sql$|\/)|(?:^|\/)U\d[^/]*__/i;
 const MIGRATES = /migrat|(?:^|\/)(?:V?\d|R__)/i;
 
@@ -96,7 +104,10 @@ export function sortForRunning(files: readonly string[]): string[] {
     .map(({ file }) => file);
 }
 
-/** Flyway runs `V1__` before `V1.1__` and `V1_2__`, whatever their folders, and `R__` last. */
+/**
+ * Makes a name sort by its numbers. Flyway runs `V1__` before `V1.1__` and `V1_2__`, whatever their folders, and `R__`
+ * last.
+ */
 function toSortKey(file: string): string {
   const [, version] = /^(V[\d._]+?|R)__/.exec(basename(file)) ?? [];
   const name = version ? `~${version.replace("R", "W").replaceAll("_", ".")} ` : file;

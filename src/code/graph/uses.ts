@@ -1,3 +1,5 @@
+// The `refs`, `callers` and `callees` questions of `pith graph`: words the references that references/ finds.
+
 import type { Context } from "../../system/context";
 import { clip } from "../../text/clip";
 import { compareText, distinctBy, groupBy } from "../../text/lists";
@@ -40,13 +42,13 @@ export async function listReferences({ target, ...paging }: GraphRequest, contex
   return { kind: "refs", ...pageListing(listing, paging, context) };
 }
 
-/** Those found by name alone come last. Calls come with their arguments, and other uses with their line. */
-async function findUses({ index, definitions, shown, targetOf }: GraphSubject, isOfCalls: boolean): Promise<Use[]> {
-  const linesOf = memoize((file) => redact(openReferenceProject(index).text(file)).split(/\r?\n/));
+/** Lists the lines that use the subject, or only call it. Those found by name alone come last. */
+async function findUses({ index, definitions, shown, toTarget }: GraphSubject, isOfCalls: boolean): Promise<Use[]> {
+  const readLines = memoize((file) => redact(openReferenceProject(index).text(file)).split(/\r?\n/));
   const found = [];
   for (const definition of distinctBy(definitions, identifyDefinition)) {
     const references = (await findReferences(index, definition)).filter(({ isCall }) => isCall || !isOfCalls);
-    found.push(...references.map((reference) => ({ ...reference, of: targetOf(definition) })));
+    found.push(...references.map((reference) => ({ ...reference, of: toTarget(definition) })));
   }
   const uses = Array.from(groupBy(found, ({ file, line }) => `${file}:${line}`).values(), (same): Use => {
     const { file, line, within } = same[0];
@@ -60,7 +62,7 @@ async function findUses({ index, definitions, shown, targetOf }: GraphSubject, i
       of: same.filter((each) => each.isByNameAlone === isByNameAlone).map(({ of }) => of),
       isCall: same.some(({ isCall }) => isCall),
       isByNameAlone,
-      source: untilClosed(linesOf(file).slice(line - 1, line - 1 + (isOfCalls ? CALL_LINES : 1))),
+      source: untilClosed(readLines(file).slice(line - 1, line - 1 + (isOfCalls ? CALL_LINES : 1))),
     };
   });
   return uses.sort(
@@ -68,7 +70,7 @@ async function findUses({ index, definitions, shown, targetOf }: GraphSubject, i
   );
 }
 
-/** The first line, and those that its open parentheses run into. */
+/** Joins the first line with those that its open parentheses run into, so that a call shows its arguments. */
 function untilClosed(lines: readonly string[]): string {
   const isClosed = (text: string) => text.split("(").length <= text.split(")").length;
   const count = lines.findIndex((_, at) => isClosed(lines.slice(0, at + 1).join(""))) + 1 || lines.length;
@@ -78,6 +80,7 @@ function untilClosed(lines: readonly string[]): string {
     .join("\n  ");
 }
 
+/** For example, `5 calls, 2 by name alone`. */
 function formatTally(entries: readonly { isByNameAlone: boolean }[], noun: string): string {
   const guesses = entries.filter(({ isByNameAlone }) => isByNameAlone).length;
   return `${pluralize(entries.length, noun)}${guesses > 0 ? `, ${formatCount(guesses)} by name alone` : ""}`;
@@ -126,7 +129,7 @@ interface CalleesResult extends ListingPage<Called> {
 }
 
 export async function listCallees({ target, ...paging }: GraphRequest, context: Context): Promise<CalleesResult> {
-  const { index, definitions, shown, targetOf, title } = await resolveSubject("callees", target, context);
+  const { index, definitions, shown, toTarget, title } = await resolveSubject("callees", target, context);
   const entries: Called[] = [];
   for (const overloads of groupBy(definitions, identifyDefinition).values()) {
     const found = await findCallees(index, ...overloads);
@@ -145,7 +148,7 @@ export async function listCallees({ target, ...paging }: GraphRequest, context: 
         firstLine: symbol.firstLine,
         lastLine: symbol.lastLine,
       };
-      entries.push({ ...place, signature, caller: targetOf(overloads[0]), lines, isByNameAlone });
+      entries.push({ ...place, signature, caller: toTarget(overloads[0]), lines, isByNameAlone });
     }
   }
   const head = `${title}: ${formatTally(entries, "callee")}${formatUnsearched({ index, shown })}`;

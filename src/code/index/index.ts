@@ -1,3 +1,5 @@
+// The index of a project: the symbols, imports and words of each of its source files. Opening it brings it up to date.
+
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { pathFilter } from "../../hosts/permissions/guard";
@@ -45,17 +47,17 @@ const NOTHING: ParsedFile = { language: "", symbols: [], imports: [], isPartial:
  */
 export async function openIndex(context: IndexContext, { isLazy = false } = {}): Promise<CodeIndex> {
   const { root, listed } = findProject(context);
-  // A host's rules are slow to apply, so they are asked only about the files that an answer touches.
+  // A host's deny rules are slow to apply, so they are asked only about the files that an answer touches.
   const isReadable = pathFilter(context);
   const mayRead = memoize((file: string) => isReadable(join(root, file)));
   const { files, records } = await refreshIndex(root, listed, mayRead, context, isLazy);
 
-  const recordOf = (file: string) => records.get(files.get(file)?.[0] ?? "");
-  const held = listed.map((file) => ({ file, record: recordOf(file) }));
+  const getRecord = (file: string) => records.get(files.get(file)?.[0] ?? "");
+  const held = listed.map((file) => ({ file, record: getRecord(file) }));
   const filesWhere = (test: (record: FileRecord) => boolean) =>
     held.filter(({ file, record }) => record && test(record) && mayRead(file)).map(({ file }) => file);
   const unpack = <T>(file: string, read: (record: FileRecord) => T) => {
-    const record = recordOf(file);
+    const record = getRecord(file);
     return record && mayRead(file) ? read(record) : undefined;
   };
   const parsed = memoize((file: string) => unpack(file, unpackSymbols) ?? NOTHING);
@@ -88,6 +90,7 @@ export async function openIndex(context: IndexContext, { isLazy = false } = {}):
   };
 }
 
+/** Finds the project around the working folder, and lists its files. */
 function findProject({ cwd, env }: Caller): { root: string; listed: string[] } {
   const home = env.HOME ?? env.USERPROFILE;
   const root = projectRoot(cwd, home);

@@ -1,4 +1,5 @@
-// Which files make up a project.
+// Decides which folder is the project, and which files belong to it: those that git lists, or else those that no
+// `.gitignore` excludes.
 
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
@@ -23,6 +24,7 @@ export function projectRoot(cwd: string, home?: string): string {
   return nearest([".git"]) ?? nearest(MANIFESTS) ?? resolve(cwd);
 }
 
+/** Whether a folder is the home folder or the root of the file system. */
 export const isTooWide = (folder: string, home?: string) =>
   dirname(folder) === folder || (!!home && folder === resolve(home));
 
@@ -31,7 +33,7 @@ export function listFiles(folder: string, env: Env = process.env): string[] {
   return listKnownFiles(folder, env).filter((file) => existsSync(join(folder, file)));
 }
 
-/** The same, with those that git still tracks though they are gone: it saves a look at every file. */
+/** Like `listFiles`, but with the files that git still tracks though they are gone. That saves a look at every file. */
 export function listKnownFiles(folder: string, env: Env): string[] {
   const known = listGitFiles(folder, env);
   return (known.length > 0 ? known : walk(folder)).sort();
@@ -61,12 +63,14 @@ function runGitLsFiles(flags: readonly string[], folder: string, env: Env): stri
   return status === 0 ? `${stdout}`.split("\0").slice(0, -1) : [];
 }
 
+/** Lists tracked and new files, with those of submodules and nested repositories. */
 function listGitFiles(folder: string, env: Env): string[] {
   const flags = ["-t", "--stage", "--others", "--exclude-standard", ...NEVER_LISTED.map((name) => `--exclude=${name}`)];
   const files = new Set<string>();
   for (const entry of runGitLsFiles(flags, folder, env)) {
     const [head = "", tag, mode] = GIT_ENTRY.exec(entry) ?? [];
     const path = entry.slice(head.length);
+    // `S` is outside a sparse checkout, mode 120000 is a link, and 160000 a submodule.
     if (tag === "S" || mode === "120000" || /(?:^|\/)node_modules\//.test(path)) files.delete(path);
     else if (mode !== "160000" && !path.endsWith("/")) files.add(path);
     else if (path !== "./" && isInnerRepository(join(folder, path))) {
@@ -80,6 +84,7 @@ function listGitFiles(folder: string, env: Env): string[] {
 export const isWorktree = (folder: string) => /\/worktrees\/[^/]+\s*$/.test(fileText(join(folder, ".git")) ?? "");
 const isInnerRepository = (folder: string) => existsSync(join(folder, ".git")) && !isWorktree(folder);
 
+/** Lists a folder that is no checkout, by its `.gitignore` files. Virtual environments and worktrees are left out. */
 function walk(root: string): string[] {
   const files: string[] = [];
   const visit = (prefix: string, outerRules: Ignore) => {
@@ -91,7 +96,8 @@ function walk(root: string): string[] {
       const path = prefix + entry.name + (entry.isDirectory() ? "/" : "");
       if (rules.ignores(path)) continue;
       if (entry.isDirectory()) visit(path, rules);
-      else if (entry.isFile() && files.push(path) > MAX_FILES) throw tooMany(root);
+      else if (entry.isFile()) files.push(path);
+      if (files.length > MAX_FILES) throw tooMany(root);
     }
   };
   visit("", newRules().add(NEVER_LISTED));
@@ -121,7 +127,10 @@ function expandBraces(glob: string): string[] {
 
 const newRules = () => ignore({ ignorecase: false, allowRelativePaths: true });
 
-/** A folder's `.gitignore` as the root's would say it, so that its `!` can overrule a folder above. */
+/**
+ * Rewrites a folder's `.gitignore` as the root's would say it, so that its `!` can overrule a folder above: in `docs/`,
+ * `*.log` becomes a pattern for `*.log` at any depth under `/docs/`.
+ */
 function readIgnorePatterns(root: string, prefix: string): string[] {
   const folder = `/${prefix.replace(/[\\*?[\]]/g, "\\$&")}`;
   const lines = (fileText(join(root, prefix, ".gitignore")) ?? "").split(/^\uFEFF|\r?\n/);

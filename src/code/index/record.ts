@@ -1,4 +1,5 @@
-// What the index knows of one content, packed so that a lookup unpacks only the files that it finds.
+// A record: what the index knows of one file's content. It stays packed, so that a lookup unpacks only the files that
+// it finds.
 
 import type { CodeSymbol, Import, ParsedFile } from "../parse/symbol";
 
@@ -9,19 +10,20 @@ export interface FileRecord {
   readonly bytes: Buffer;
 }
 
+/** A symbol as an array, which takes less room than an object. */
 type Row = [
-  string,
-  string,
-  readonly string[],
-  number,
-  number,
-  number,
-  number,
-  number,
-  number,
-  number,
-  number,
-  ...number[],
+  name: string,
+  kind: string,
+  owners: readonly string[],
+  depth: number,
+  firstLine: number,
+  nameLine: number,
+  lastLine: number,
+  start: number,
+  end: number,
+  signatureStart: number,
+  signatureEnd: number,
+  ...body: number[],
 ];
 type Packed = [language: string, isPartial: boolean, imports: readonly Import[], symbols: Row[]];
 
@@ -54,7 +56,9 @@ export function unpackWords({ bytes }: FileRecord): Map<string, number> {
   return words;
 }
 
-/** A name of several words, such as `valid?` or `btn-large`, needs them all. */
+/**
+ * Makes a test for whether a record has a name's words, without unpacking it. `btn-large` needs both `btn` and `large`.
+ */
 export function hasWords(name: string): (record: FileRecord) => boolean {
   const needles = (name.match(WORD) ?? []).map((word) => Buffer.from(`\n${word} `));
   return ({ bytes }) => needles.length > 0 && needles.every((needle) => bytes.includes(needle));

@@ -1,8 +1,9 @@
-// Brings a project's snapshot up to date, and parses only content that has not been seen before.
+// Brings a project's stored index up to date. Records are kept by content, so only what was never seen before is
+// parsed.
 
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { basename, extname, join } from "node:path";
-import { attempt, errorMessage } from "../../text/errors";
+import { attempt, errorMessage, noteFault } from "../../text/errors";
 import { formatCount } from "../../text/words";
 import { expectManyFiles } from "../parse/grammars" with { load: "lazy" };
 import { detectLanguage } from "../parse/languages";
@@ -17,14 +18,14 @@ const SKIP_REASONS = ["binary", "minified", "huge", "unreadable"] as const;
 export type SkipReason = (typeof SKIP_REASONS)[number];
 export const isSkipReason = (key: string): key is SkipReason => SKIP_REASONS.some((reason) => reason === key);
 
-/** The coarsest clock of a file system. A file any younger could change again and keep its times. */
+/** The coarsest clock of a file system. A file that is any younger could change again and keep its times. */
 const TICK_MS = 2000;
 const PROGRESS_MS = 3000;
-/** A host may end a long call, and the next one should not start again from nothing. */
+/** How often a long build is saved. A host may end the call, and the next one should not start again from nothing. */
 const SAVE_MS = 15_000;
-/** Fewer files are parsed sooner than other projects' indexes are searched. */
+/** From this many new files on, other projects' indexes are searched for them. Fewer are parsed sooner. */
 const WORTH_BORROWING = 20;
-/** About a megabyte of source. */
+/** From this many files on, which is about a megabyte of source, optimizing the parser pays. */
 const WORTH_OPTIMIZING = 100;
 
 export async function refreshIndex(
@@ -69,16 +70,17 @@ export async function refreshIndex(
   }
   if (unseen.filter(([, , key]) => !records.has(key)).length >= WORTH_OPTIMIZING) expectManyFiles();
   const save = () => saveIndex(context.env, root, { files, records, recent });
-  const [oftenReport, oftenSave] = [throttle(PROGRESS_MS), throttle(SAVE_MS)];
+  const [reportAtTimes, saveAtTimes] = [throttle(PROGRESS_MS), throttle(SAVE_MS)];
   for (const [done, [file, stamp, key]] of unseen.entries()) {
     try {
       enter(file, [records.has(key) ? key : await addRecord(join(root, file), keep), ...stamp]);
     } catch (error) {
+      noteFault("parsing a file for the index", error);
       enter(file, ["unreadable"]);
       context.warn(`${file} is left out of the index, because parsing it failed: ${errorMessage(error)}`);
     }
-    oftenReport(() => context.warn(`indexed ${formatCount(done + 1)} of ${formatCount(unseen.length)} files`));
-    oftenSave(save);
+    reportAtTimes(() => context.warn(`indexed ${formatCount(done + 1)} of ${formatCount(unseen.length)} files`));
+    saveAtTimes(save);
   }
   if (isChanged) save();
   return { files, records };
@@ -86,7 +88,7 @@ export async function refreshIndex(
 
 const readStats = (path: string) => attempt(() => lstatSync(path));
 
-/** Empty where the times prove nothing. No program can set `ctime` back. */
+/** Makes what later shows a file to be unchanged, or nothing if it is too young. No program can set `ctime` back. */
 function makeStamp({ size, ino, mtimeMs, ctimeMs }: Stats): number[] {
   return Date.now() - ctimeMs < TICK_MS ? [] : [size, ino, mtimeMs, ctimeMs];
 }
@@ -94,7 +96,10 @@ function makeStamp({ size, ino, mtimeMs, ctimeMs }: Stats): number[] {
 const bearsStamp = (entry: IndexEntry, { size, ino, mtimeMs, ctimeMs }: Stats) =>
   entry[1] === size && entry[2] === ino && entry[3] === mtimeMs && entry[4] === ctimeMs;
 
-/** Without text, the key is the reason for skipping the file, or empty if it is no source at all. */
+/**
+ * Reads a file, and gives the key of its content. Without text, the key is the reason to skip it, or empty for no
+ * source.
+ */
 function readContent(path: string): { key: string; text?: string } {
   const skip = (reason: SkipReason) => ({ key: detectLanguage(path) ? reason : "" });
   if ((readStats(path)?.size ?? 0) > HUGE_BYTES) return skip("huge");
@@ -108,7 +113,10 @@ function readContent(path: string): { key: string; text?: string } {
     : { key: "" };
 }
 
-/** Reads the file anew, since memory cannot hold them all, and returns the key of what it read. */
+/**
+ * Parses a file into a record. It reads the file anew, since memory cannot hold them all, and returns the key of what
+ * it read.
+ */
 async function addRecord(path: string, keep: (key: string, record: FileRecord) => void): Promise<string> {
   const { key, text } = readContent(path);
   if (text === undefined) return key;
@@ -117,6 +125,7 @@ async function addRecord(path: string, keep: (key: string, record: FileRecord) =
   return parsed ? key : "";
 }
 
+/** Makes a function that runs its argument only if the interval has passed since the last run. */
 function throttle(intervalMs: number): (work: () => void) => void {
   let last = Date.now();
   return (work) => {

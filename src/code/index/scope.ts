@@ -1,3 +1,6 @@
+// Turns a path that a command was given into the indexed files that it covers, and names the code that the index left
+// out.
+
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { checkPath } from "../../hosts/permissions/guard";
@@ -22,6 +25,7 @@ export interface Scope {
   shown(file: string): string;
 }
 
+/** Opens the index and finds the files at `path`. If there are none, the error suggests similar paths. */
 export async function resolveScope(path: string, context: Context): Promise<Scope> {
   checkPath(path, "read", context);
   const index = await openIndex(context);

@@ -1,5 +1,6 @@
-// A project's index in the store: a base, and a small layer of recent changes that spares an edit from rewriting it.
-// Each is replaced whole, and no entry counts until its stamp matches, so any base goes with any recent layer.
+// Keeps a project's index in the store, in two layers: a base, and a small layer of recent changes that spares an edit
+// from rewriting the base. Each is replaced whole, and no entry counts until its stamp matches the file, so any base
+// goes with any recent layer.
 
 import { createHash } from "node:crypto";
 import { closeSync, openSync, readSync } from "node:fs";
@@ -26,7 +27,7 @@ const MAX_RECENT = 200;
 /** Records of content that is gone stay for a while, since a branch is often switched back. */
 const MIN_SPARE_RECORDS = 500;
 
-/** It covers the parser's version, so nothing that another version made can pass for current. */
+/** Hashes the parts with the parser's version, so that nothing that another version made can pass for current. */
 export function hashWithVersion(...parts: readonly (string | Buffer)[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash("sha1").update(VERSION)).digest("hex");
 }
@@ -34,16 +35,16 @@ export function hashWithVersion(...parts: readonly (string | Buffer)[]): string 
 const nameLayerFiles = (root: string) => [hashWithVersion(root), hashWithVersion("recent\0", root)] as const;
 const emptyLayer = (): IndexLayer => ({ files: new Map(), records: new Map() });
 
-/** One that is missing or damaged is empty. */
+/** Loads both layers as one. An index that is missing or damaged is empty. */
 export function loadIndex(env: Env, root: string, isLazy: boolean): IndexSnapshot {
   const stored = listStoredIndexes(env);
   const [basePath = "", recentPath = ""] = nameLayerFiles(root).map((name) =>
     stored.find((path) => path.endsWith(name)),
   );
-  const base = readLayer(basePath, isLazy);
+  const base = readIndexLayer(basePath, isLazy);
   if (!base) return emptyLayer();
   [recentPath, basePath].forEach(noteUse);
-  const recent = readLayer(recentPath, false) ?? emptyLayer();
+  const recent = readIndexLayer(recentPath, false) ?? emptyLayer();
   for (const [key, record] of recent.records) base.records.set(key, record);
   for (const [file, entry] of recent.files) {
     // It may rest on a record that only an earlier base had.
@@ -52,25 +53,29 @@ export function loadIndex(env: Env, root: string, isLazy: boolean): IndexSnapsho
   return { ...base, recent };
 }
 
-/** The wanted records that other projects have, such as another worktree of this one. */
+/** Finds the wanted records in other projects' indexes, such as that of another worktree of this one. */
 export function borrowRecords(env: Env, root: string, wanted: ReadonlySet<string>): Map<string, FileRecord> {
   const found = new Map<string, FileRecord>();
   for (const path of listStoredIndexes(env).slice(0, MAX_OTHERS)) {
     if (found.size === wanted.size || path.endsWith(hashWithVersion(root))) continue;
-    for (const [key, record] of readLayer(path, true)?.records ?? []) {
-      if (wanted.has(key) && !attempt(() => found.set(key, { names: record.names, bytes: record.bytes }))) break;
+    for (const [key, record] of readIndexLayer(path, true)?.records ?? []) {
+      if (!wanted.has(key)) continue;
+      // Reading the bytes fails if that index is damaged, or has just been replaced.
+      const bytes = attempt(() => record.bytes);
+      if (!bytes) break;
+      found.set(key, { names: record.names, bytes });
     }
   }
   return found;
 }
 
-/** Without a store, or room in it, the next call only has to parse again. */
+/** Saves the recent layer or, once that is large, a new base. If it cannot, the next call only has to parse again. */
 export function saveIndex(env: Env, root: string, { files, records, recent }: IndexSnapshot): void {
   const store = writableStore(env);
   if (!store) return;
   const [basePath = "", recentPath = ""] = nameLayerFiles(root).map((name) => indexPath(store, name));
   const isSmall = recent && Math.max(recent.files.size, recent.records.size) <= MAX_RECENT;
-  const bytes = packLayer(isSmall ? recent : { files, records: withFewSpares({ files, records }) });
+  const bytes = packIndexLayer(isSmall ? recent : { files, records: withFewSpares({ files, records }) });
   attempt(() => {
     replaceFile(store, isSmall ? recentPath : basePath, bytes);
     // The index that was used last is never pruned, and that must be the base.
@@ -80,7 +85,7 @@ export function saveIndex(env: Env, root: string, { files, records, recent }: In
   });
 }
 
-/** Those in use go to the end, so the longest unused are at the start. */
+/** Drops the records that have been unused longest. Those in use go to the end, so the oldest are at the start. */
 function withFewSpares({ files, records }: IndexLayer): IndexLayer["records"] {
   const used = new Set(Array.from(files.values(), ([key]) => key));
   const spare = [...records].filter(([key]) => !used.has(key)).slice(-Math.max(MIN_SPARE_RECORDS, files.size >> 2));
@@ -91,9 +96,6 @@ function listStoredIndexes(env: Env): string[] {
   const files = attempt(() => readableStores(env).flatMap(indexFiles)) ?? [];
   return files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).map(({ path }) => path);
 }
-
-// An index file: a checksum, a line of JSON, the names that each record defines, then the records in blocks.
-// Each block has a checksum of its own, so that a lookup reads only the blocks that it needs.
 
 /** A file when it was read: its record's key or the reason why it has none, and its stamp if that can be trusted. */
 export type IndexEntry = readonly [key: string, ...stamp: number[]];
@@ -125,7 +127,12 @@ const HEAD_START = CHECKSUM_LENGTH + SIZE_LENGTH;
 const computeChecksum = (parts: readonly Buffer[]) =>
   parts.reduce((hash, part) => hash.update(part), createHash("sha1")).digest("hex");
 
-export function packLayer({ files, records }: IndexLayer): Buffer {
+/**
+ * Lays out a layer's file: a checksum, the head's size, the head (a line of JSON, then the names that each record
+ * defines), and the records in blocks. Each block has a checksum of its own, so a lookup reads only the blocks that it
+ * needs.
+ */
+export function packIndexLayer({ files, records }: IndexLayer): Buffer {
   const names = Array.from(records.values(), (record) => record.names);
   const body = Array.from(records.values(), (record) => record.bytes);
   const table: Table = {
@@ -142,8 +149,10 @@ export function packLayer({ files, records }: IndexLayer): Buffer {
   return Buffer.concat([Buffer.from(computeChecksum([head]) + `${head.length}`.padStart(SIZE_LENGTH)), head, ...body]);
 }
 
-/** Nothing if it is missing or damaged. Read lazily, a record's bytes may throw `LostBlock`. */
-export function readLayer(path: string, isLazy: boolean): IndexLayer | undefined {
+/**
+ * Reads a layer's file, or nothing if it is missing or damaged. Read lazily, a record's bytes may throw `LostBlock`.
+ */
+export function readIndexLayer(path: string, isLazy: boolean): IndexLayer | undefined {
   return attempt(() => {
     const start = `${readPart(path, 0, HEAD_START)}`;
     const head = readPart(path, HEAD_START, Number(start.slice(CHECKSUM_LENGTH)));
@@ -155,23 +164,25 @@ export function readLayer(path: string, isLazy: boolean): IndexLayer | undefined
     const names = head.toString("utf8", split + 1);
 
     const blocks: Buffer[] = [];
-    const offsetOf = (at: number) => offsets[Math.min(at, keys.length)] ?? 0;
+    const getOffset = (at: number) => offsets[Math.min(at, keys.length)] ?? 0;
     const blockAt = (block: number) => {
-      const [from, to] = [offsetOf(block * RECORDS_IN_BLOCK), offsetOf((block + 1) * RECORDS_IN_BLOCK)];
+      const [from, to] = [getOffset(block * RECORDS_IN_BLOCK), getOffset((block + 1) * RECORDS_IN_BLOCK)];
       const bytes = attempt(() => readPart(path, HEAD_START + head.length + from, to - from));
       if (!bytes || computeChecksum([bytes]) !== checksums[block]) throw new LostBlock();
       return bytes;
     };
     const bytesAt = (at: number) => {
       const block = Math.floor(at / RECORDS_IN_BLOCK);
-      const from = offsetOf(block * RECORDS_IN_BLOCK);
+      const from = getOffset(block * RECORDS_IN_BLOCK);
       blocks[block] ??= blockAt(block);
-      return blocks[block].subarray(offsetOf(at) - from, offsetOf(at + 1) - from);
+      return blocks[block].subarray(getOffset(at) - from, getOffset(at + 1) - from);
     };
     if (!isLazy) for (const block of checksums.keys()) blocks[block] = blockAt(block);
 
     const layer: IndexLayer = { files: new Map(), records: new Map() };
-    paths.forEach((file, at) => void layer.files.set(file, entries[at] as IndexEntry));
+    paths.forEach((file, at) => {
+      layer.files.set(file, entries[at] as IndexEntry);
+    });
     keys.forEach((key, at) => {
       layer.records.set(key, new StoredRecord(names.slice(nameOffsets[at], nameOffsets[at + 1]), at, bytesAt));
     });

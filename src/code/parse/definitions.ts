@@ -6,7 +6,9 @@ import { type Extent, measureExtent } from "./extent";
 import type { Language } from "./languages";
 import type { CodeSymbol, Import } from "./symbol";
 
+/** These captures mark a part of a definition. Any other, such as `@class`, marks the whole and names its kind. */
 const NOT_A_KIND = /^(?:_|import|(?:name|owner|body)$)/;
+/** A function inside one of these kinds is a method. */
 const HAS_METHODS = new Set([
   "class",
   "interface",
@@ -29,6 +31,7 @@ const unquote = ({ text }: Node) =>
     .replace(/^(["'`])(.*)\1$/s, "$2")
     .replace(/\s+/g, " ");
 
+/** Lists a file's symbols in the order of the text, each with the owners and the depth that its nesting gives it. */
 export function extractSymbols(matches: readonly QueryMatch[], text: string, language: Language): CodeSymbol[] {
   const lineAt = lineFinder(text);
   const open: CodeSymbol[] = [];
@@ -52,12 +55,15 @@ export function extractSymbols(matches: readonly QueryMatch[], text: string, lan
   });
 }
 
-/** Names that one declaration shares have the same span, and stand side by side. */
+/** Whether a span lies inside a symbol. An equal span does not: `a` and `b` of `var a, b` stand side by side. */
 function encloses(outer: CodeSymbol | undefined, start: number, end: number): boolean {
   return outer !== undefined && end <= outer.span[1] && end - start < outer.span[1] - outer.span[0];
 }
 
-/** Where several patterns match one name, the first in the query decides. One without a kind hides the name. */
+/**
+ * Makes one definition for each name that the query found. Where several patterns match one name, the first in the
+ * query decides, and one that captures no kind hides the name.
+ */
 function extractDefinitions(matches: readonly QueryMatch[], text: string, { wrappers, nameless }: Language) {
   const taken = new Set<number>();
   const takenBodies = new Set<number | undefined>();
@@ -95,7 +101,7 @@ function extractDefinitions(matches: readonly QueryMatch[], text: string, { wrap
   return definitions;
 }
 
-/** Matches that capture the same specifier pool their names. */
+/** Lists a file's imports in order. Matches that capture the same specifier pool their names. */
 export function extractImports(matches: readonly QueryMatch[]): Import[] {
   const imports = new Map<number, Import>();
   for (const match of matches) {
@@ -111,11 +117,12 @@ export function extractImports(matches: readonly QueryMatch[]): Import[] {
   return [...imports].sort(([a], [b]) => a - b).map(([, each]) => each);
 }
 
-// What C and C++ need beyond a query.
-
 const HOLDS_NAME = /_declarator$|^(?:qualified_identifier|template_(?:function|method|type))$/;
 
-/** A name may lie at any depth, as in `*(*Desk::next)(int)`. Any other node is its own name. */
+/**
+ * Digs the name and its scopes out of a nested declarator, as in C++'s `*(*Desk::next)(int)`. Any other node is its own
+ * name.
+ */
 function findDeclaredName(node: Node, scopes: readonly Node[] = []): { name: Node; scopes: readonly Node[] } {
   if (node.type === "operator_cast") return { name: node.childForFieldName("type") ?? node, scopes };
   if (!HOLDS_NAME.test(node.type)) return { name: node, scopes };
@@ -124,7 +131,7 @@ function findDeclaredName(node: Node, scopes: readonly Node[] = []): { name: Nod
   return inner ? findDeclaredName(inner, scope ? [...scopes, scope] : scopes) : { name: node, scopes };
 }
 
-/** Gives each heading what follows it, up to the next heading of its level or above. */
+/** Extends each heading over what follows it, up to the next heading of its level or above. */
 function extendHeadings(definitions: readonly { level: number; extent: Extent }[], text: string): void {
   const startOfLevel: number[] = [];
   for (const heading of definitions.filter(({ level }) => level > 0).reverse()) {

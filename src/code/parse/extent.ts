@@ -1,4 +1,5 @@
-// Where a definition begins and ends in the text.
+// Finds where a definition, its signature and its body begin and end. A grammar's node seldom says so exactly: the doc
+// comment and decorators lie outside it, and a comment that follows may lie inside.
 
 import type { Node } from "web-tree-sitter";
 import type { CodeSymbol } from "./symbol";
@@ -6,13 +7,16 @@ import type { CodeSymbol } from "./symbol";
 export type Extent = Pick<CodeSymbol, "span" | "signature" | "body">;
 
 const ANNOTATION = /^(?:decorator|(?:marker_)?annotation|attribute_(?:item|list|group|declaration|specifier))$/;
-/** Those that bind to the next declaration, even across a blank line. */
+/** The directives that bind to the next declaration, even across a blank line. */
 const GO_DIRECTIVE = /^\/\/go:(?:embed|no[a-z]+|wasm[a-z]+|fix)\b/;
 /** Comments that speak of the whole file: a shebang, an encoding, a licence, or an order to a tool. */
 const FILE_COMMENT =
   /^(?:#!|#cloud-config|\/[/*]!(?=\s)|\/\/\/ *<reference|\/\/ ?(?:go:build|\+build)|\/\* *eslint-(?:disable|env)\s|\W*(?:-\*-|(?:en)?coding[:=]|vim?:|frozen_string_literal:|typed:|SPDX-|Copyright\b|@(?:ts-nocheck|ts-check|flow|license|file|fileoverview|jsx\w*)\b|yaml-language-server:))/;
 
-/** Also Swift's `@objc`, Sorbet's `sig { ... }`, Go's `//go:embed`, and a C macro that was respelled as a comment. */
+/**
+ * Whether a node is a decorator or an attribute. So are Swift's `@objc`, Sorbet's `sig { ... }`, Go's `//go:embed`, and
+ * a C macro that was respelled as a comment.
+ */
 export function isAnnotation({ type, startIndex }: Node, text: string): boolean {
   if (type === "comment")
     return /^[A-Z]/.test(text.charAt(startIndex)) || GO_DIRECTIVE.test(text.slice(startIndex, startIndex + 20));
@@ -21,7 +25,7 @@ export function isAnnotation({ type, startIndex }: Node, text: string): boolean 
   return type === "call" ? /^sig(?: \{| do\b)/.test(text.slice(startIndex, startIndex + 8)) : ANNOTATION.test(type);
 }
 
-/** `parts` are the nodes captured as the body, if any. */
+/** Measures a definition. `parts` are the nodes that the query captured as its body, if any. */
 export function measureExtent(
   definition: Node,
   parts: readonly Node[],
@@ -45,7 +49,7 @@ export function measureExtent(
   };
 }
 
-/** Ruby's grammar puts the body of `A = <<END` after the statement. */
+/** Finds the body of `A = <<END`, which Ruby's grammar puts after the statement. */
 function findHeredocAfter(node: Node, text: string): Node | undefined {
   if (!text.slice(Math.max(node.startIndex, node.endIndex - 200), node.endIndex).includes("<<")) return undefined;
   let body: Node | undefined;
@@ -58,7 +62,9 @@ function trimEnd(text: string, end: number): number {
   return end;
 }
 
-/** Grammars let a node take in the comments that follow its closing brace, or that stand above the next one. */
+/**
+ * Finds a node's end, without the comments that grammars let it take in after its closing brace or above the next node.
+ */
 function findEnd(node: Node, text: string, limit = node.endIndex): number {
   const end = Math.max(node.startIndex, trimEnd(text, limit));
   const tail = node.descendantForIndex(end - 1, end);
@@ -68,19 +74,24 @@ function findEnd(node: Node, text: string, limit = node.endIndex): number {
   return isOutside ? findEnd(node, text, tail.startIndex) : end;
 }
 
-/** A body without braces begins with the comments before it. */
+/** Finds the first of the comments right before a node. A body without braces begins there. */
 function firstComment(node: Node): Node {
   const before = node.previousSibling;
   return before?.type.endsWith("comment") ? firstComment(before) : node;
 }
 
+/**
+ * Climbs to a node that only wraps this definition, as `export` does. One that holds several belongs to none of them.
+ */
 function climbWrappers(node: Node, wrappers: readonly string[]): Node {
   const parent = wrappers.length > 0 ? node.parent : null;
   if (!parent || !wrappers.includes(parent.type)) return node;
   return hasTwin(node, parent) ? node : climbWrappers(parent, wrappers);
 }
 
-/** Stops at the first, since one declaration may hold thousands of names. */
+/**
+ * Whether the parent has another child of the same type. It stops at the first, as a declaration may hold thousands.
+ */
 function hasTwin(node: Node, parent: Node): boolean {
   const count = parent.namedChildCount;
   for (let index = 0; count > 1 && index < count; index++) {
@@ -116,7 +127,10 @@ function findPreambleStart(node: Node, text: string): number {
   return start;
 }
 
-/** Only comments stand before such a one. Elsewhere `/*!` and `//!` are Doxygen's, and belong to what follows. */
+/**
+ * Whether a comment speaks of the whole file: it matches `FILE_COMMENT`, and only comments stand before it. Further
+ * down, `/*!` and `//!` are Doxygen's, and belong to what follows. Rust's `//!` never does.
+ */
 function isAboutFile(comment: Node, text: string): boolean {
   if (comment.type === "line_comment" && text.startsWith("//!", comment.startIndex)) return true;
   if (!FILE_COMMENT.test(text.slice(comment.startIndex, comment.startIndex + 200))) return false;
@@ -125,7 +139,7 @@ function isAboutFile(comment: Node, text: string): boolean {
   return !above || /^(?:hash_bang_line|shebang\w*|php_tag)$/.test(above.type);
 }
 
-/** Some grammars leave the comment on a block's first statement outside the block. */
+/** The previous sibling, or else the parent's, since some grammars leave a block's first comment outside the block. */
 function nodeBefore(node: Node): Node | null {
   const sibling = node.previousSibling;
   if (sibling) return sibling;

@@ -1,4 +1,5 @@
-// Loads tree-sitter, and each language's grammar and query, once.
+// Loads tree-sitter, and each language's grammar and query, once. It is imported lazily, since many commands parse
+// nothing.
 
 import { existsSync, readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
@@ -31,6 +32,7 @@ async function load(name: string): Promise<Grammar> {
   return { parser: new Parser().setLanguage(language), query: new Query(language, built(`${name}.scm`).toString()) };
 }
 
+/** Reads a file that the build put in dist/grammars. The larger ones are compressed. */
 function built(file: string): Buffer {
   const path = packageFile(`dist/grammars/${file}`);
   if (existsSync(path)) return readFileSync(path);
@@ -38,7 +40,10 @@ function built(file: string): Buffer {
   return brotliDecompressSync(readFileSync(`${path}.br`), { chunkSize: 2 ** 23 });
 }
 
-/** Lets V8 optimize tree-sitter itself, which pays after about a megabyte. It counts only before the first parse. */
+/**
+ * Lets V8 optimize tree-sitter itself, which pays after about a megabyte of source. It counts only before the first
+ * parse.
+ */
 export function expectManyFiles(): void {
   isLongRun = true;
 }
@@ -49,7 +54,10 @@ async function startRuntime(): Promise<void> {
   if (isLongRun) stopOptimizing();
 }
 
-/** Holds for the modules compiled from now on. V8 would spend seconds and gigabytes on the larger grammars. */
+/**
+ * Keeps V8 from optimizing the WebAssembly that is compiled from now on: it would spend seconds and gigabytes on the
+ * larger grammars. The library leaves the flags of its host program alone.
+ */
 function stopOptimizing(): void {
   if (typeof IS_COMMAND !== "undefined")
     setFlagsFromString("--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering");

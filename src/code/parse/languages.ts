@@ -1,3 +1,5 @@
+// The table of languages, which the build gathers from `languages/`, and the choice of one for a file.
+
 import { basename } from "node:path";
 import table from "./languages.built.json";
 
@@ -22,6 +24,7 @@ export const LANGUAGES = table.languages as readonly Language[];
 /** Changes whenever a file might parse differently. */
 export const PARSER_VERSION: string = table.version;
 
+/** Captures the `python` of `#!/usr/bin/env -S python3 -u`. */
 const SHEBANG = /^#! ?(?:\S*\/)?(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z-]+)/;
 
 /** The name of a file's language: by its name, its extension, or the interpreter on its first line. */

@@ -11,20 +11,25 @@ export interface Literal {
   readonly kind: "string" | "scalar" | "comment";
 }
 
+/** The types that the grammars give to strings, characters, regular expressions and heredocs. */
 const STRING =
   /^(?:(?!concatenated_)(?:\w+_)?string(?:_lit|_literal|_value|_expression|_array)?|template_literal_type|(?:char|character|rune)_literal|regex|delimited_symbol|subshell|quoted_(?:attribute_value|template)|(?:here|now)doc(?:_body|_end|_template)?)$/;
 const PREFORMATTED = /^<(?:pre|textarea)[\s>]/i;
 const SCALAR = /^(?:block|string|(?:single|double)_quote)_scalar$/;
 
-/** How most languages spell them. An apostrophe, as in `it's`, opens nothing, and nor does the `//` of a URL. */
+/**
+ * Strings (captured) and comments as most languages spell them, for a text with no grammar. An apostrophe, as in
+ * `it's`, opens nothing, and nor does the `//` of a URL.
+ */
 const COMMON =
   /("""[\s\S]*?"""|'''[\s\S]*?'''|`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'|(?<=<<[-~]?["']?([A-Z_]+)\b.{0,200})\r?\n[\s\S]*?^[ \t]*\2\b)|(?<!\S)(?:\/\*[\s\S]*?\*\/|(?:\/\/|#|-- ).*)/gm;
 
-/** In the order of the text. A string includes what it interpolates. */
+/** Lists a text's literals in order, by its grammar or else by a guess. A string includes what it interpolates. */
 export async function findLiterals(path: string, text: string): Promise<Literal[]> {
   return (await withTree(path, text, ({ rootNode }) => collectLiterals(rootNode, text))) ?? guessLiterals(text, 0);
 }
 
+/** Lists the literals of a tree. HTML's `<pre>` and `<textarea>` count as strings. */
 export function collectLiterals(root: Node, text: string): Literal[] {
   const types = root.tree.language.types.filter(
     (type) => type && (classifyLiteral(type) || type === "raw_text" || type === "element"),
@@ -62,7 +67,10 @@ function classifyLiteral(type: string): Literal["kind"] | undefined {
   return STRING.test(type) ? "string" : undefined;
 }
 
-/** A heredoc's body and its closing word begin with the line break before them, since their indent counts too. */
+/**
+ * Gives a literal's span. A heredoc's body and closing word begin at the line break before them, as their indent
+ * counts.
+ */
 function measureLiteral({ type, startIndex, endIndex }: Node, text: string): Span {
   let [start, end] = [startIndex, endIndex];
   if (/(?:comment|scalar)$/.test(type)) while (/[\r\n]/.test(text.charAt(end - 1))) end--;

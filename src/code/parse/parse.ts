@@ -1,3 +1,5 @@
+// Parses a file with tree-sitter: into symbols and imports for the index, or into a tree for a closer look.
+
 import type { Node, QueryMatch, Range, Tree } from "web-tree-sitter";
 import { extractImports, extractSymbols } from "./definitions";
 import { type Grammar, loadGrammar } from "./grammars" with { load: "lazy" };
@@ -47,10 +49,13 @@ async function parse<T>(text: string, language: Language, use: (tree: Tree, gram
   }
 }
 
-/** Each read is of some 5,000 characters, so this is the whole text 50 times over. */
+/** Each read is of some 5,000 characters, so this allows the whole text 50 times over. */
 const mostReads = (text: string) => 1000 + text.length / 100;
 
-/** After an error, some grammars scan to the end of the text for every token. Such a parse finds the text ended early. */
+/**
+ * Parses, but tells the parser that the text has ended once it has read too much. After an error, some grammars scan to
+ * the end of the text for every token, which would take minutes.
+ */
 export function parseWithReadLimit({ parser }: Grammar, text: string, includedRanges?: Range[]): Tree | null {
   let left = mostReads(text);
   const tree = parser.parse((index) => (left-- > 0 ? text.slice(index) : ""), null, { includedRanges });
@@ -59,10 +64,13 @@ export function parseWithReadLimit({ parser }: Grammar, text: string, includedRa
   return tree;
 }
 
-/** Finding a node's parent takes time in proportion to its depth, so deeper definitions are no symbols. */
+/** Definitions deeper than this are not sought, since finding a node's parent takes time in proportion to its depth. */
 const SHALLOW = { maxStartDepth: 500 };
 
-/** Lends a query's matches. What an error derailed, and the inside of each `@_inner`, is parsed as a file of its own. */
+/**
+ * Runs the language's query, and lends the matches to `use`. Two kinds of stretch are parsed again as files of their
+ * own: what the grammar misread after an error, and the inside of each `@_inner` capture.
+ */
 export function withMatches<T>(root: Node, text: string, grammar: Grammar, use: (matches: QueryMatch[]) => T): T {
   const trees: Tree[] = [];
   const matchesIn = (range: Range) => {
@@ -100,11 +108,18 @@ function innerRanges({ captures }: QueryMatch): Range[] {
     }));
 }
 
-/** A blank line, then perhaps comments, then unindented code that does not close, continue or label anything. */
+/**
+ * Where a top-level declaration probably begins: after a blank line and perhaps comments, at unindented code that does
+ * not close, continue or label anything.
+ */
 const FRESH_START = /\n[ \t\r]*\n(?=(?:(?:\/[/*]|# | ?\*)[^\n]*\n)*(?!(?:else|end)\b|\w+:\s)(?:[\w@]|#\[))/g;
 const HOLDS_DECLARATIONS = /^(?:declaration_list|preproc_(?:if|el)\w*)$/;
 
-/** One error can make a grammar misread all that follows. These stretches parse better one at a time. */
+/**
+ * Finds the stretches that parse better one at a time. One unknown macro can make a grammar take the next ten functions
+ * for one broken node. So the text is cut at each fresh start, and the pieces beside a cut that falls inside such a
+ * node are returned.
+ */
 export function findMisreadRanges(root: Node, text: string): Range[] {
   if (!root.hasError) return [];
   const cuts = [{ index: 0, isBroken: false }];

@@ -1,4 +1,4 @@
-// What `languages/NAME/quirks.toml` may say about a language and its grammar, and the rewriting of text that it asks for.
+// What `languages/NAME/quirks.toml` may say about a language and its grammar, and the rewriting that it asks for.
 //
 // The file is optional, and so is every key. Keys are written in snake_case there. A pattern is a JavaScript regular
 // expression, in which `{name}` stands for an entry of the file's `[fragments]` table. A language that `extends`
@@ -59,7 +59,9 @@ interface GrammarGap {
   readonly standIn: string;
 }
 
-/** Changes what counts as an error beyond doubt. By default: unmatched brackets and quotes, and a lost operand or `;`. */
+/**
+ * Changes what counts as an error beyond doubt. By default: unmatched brackets and quotes, and a lost operand or `;`.
+ */
 interface SureFaults {
   readonly none?: boolean;
   /** Operands and semicolons are not checked. */

@@ -1,4 +1,6 @@
-/** Lines are 1-based and inclusive. */
+// What parsing a file yields: its symbols and imports. Everything in src/code speaks in these terms.
+
+/** A definition in a file. Lines are 1-based and inclusive. */
 export interface CodeSymbol {
   readonly name: string;
   /** The name of the query's capture, such as `function`, `method`, `class`, `type`, `constant`, `section` or `key`. */
@@ -18,6 +20,7 @@ export interface CodeSymbol {
   readonly body?: Span;
 }
 
+/** Offsets in a text. The end is exclusive. */
 export type Span = readonly [start: number, end: number];
 
 export interface Import {
@@ -37,4 +40,5 @@ export interface ParsedFile {
   readonly isPartial: boolean;
 }
 
+/** For example, `Cart.total`. */
 export const qualifiedName = ({ owners, name }: Pick<CodeSymbol, "owners" | "name">) => [...owners, name].join(".");

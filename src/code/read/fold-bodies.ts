@@ -1,3 +1,5 @@
+// Hides the bodies of functions, for `pith read --folded` and `--signature`.
+
 import { cutRanges, formatRanges, type LineRange, parseRanges } from "../../text/ranges";
 import { splitLines } from "../excerpt";
 import type { CodeSymbol, Span } from "../parse/symbol";
@@ -26,6 +28,7 @@ export function foldBodies(
   const isWithin = (symbol: CodeSymbol) =>
     ranges.some(({ first, last }) => first <= symbol.nameLine && symbol.lastLine <= last);
   const within = all.filter((symbol) => (chosen ? encloses(chosen, symbol) : isWithin(symbol)));
+  // `closed` gets the outermost functions, whose bodies go. What is inside them is not visible.
   const closed: CodeSymbol[] = [];
   const visible = within.filter((symbol) => {
     const last = closed.at(-1);
@@ -56,6 +59,7 @@ function findHiddenSpan(text: string, [start, end]: Span): Span {
   ];
 }
 
+/** Finds the lines of each symbol from its doc comment to the start of its body. */
 function findHeadLines(text: string, symbols: readonly CodeSymbol[]): LineRange[] {
   const heads = symbols.map(({ firstLine, span, signature, body }) => {
     const head = text.slice(span[0], body ? findHiddenSpan(text, body)[0] : signature[1]);
@@ -64,7 +68,10 @@ function findHeadLines(text: string, symbols: readonly CodeSymbol[]): LineRange[
   return parseRanges(heads);
 }
 
-/** Each body becomes `…`, and what followed it on its last line moves up beside that. */
+/**
+ * Replaces each body by `…`, and moves what followed it on its last line up beside that. The hidden lines stay in the
+ * text as blank ones, so that numbers hold, and are left out of the ranges.
+ */
 function withoutBodies(text: string, symbols: readonly CodeSymbol[]): Selection {
   const lines = [""];
   const ranges: LineRange[] = [];

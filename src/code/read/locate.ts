@@ -1,4 +1,4 @@
-// From a target to the lines that it means.
+// Finds the lines that a read's target means, or else the symbols that it probably meant.
 
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
@@ -22,6 +22,7 @@ import {
 } from "./open-file";
 import { type FileSymbol, findSimilarSymbols, nameDistance, type SimilarSymbol } from "./similar-names";
 
+/** Some lines of a file that answer a target. */
 export interface Slice {
   readonly file: OpenFile | ParsedOpenFile;
   readonly ranges: readonly LineRange[];
@@ -46,8 +47,8 @@ export interface LocatedTarget {
 /** More symbols of one name than this are listed instead of shown. */
 const MOST_NAMESAKES = 4;
 const NEAREST = 3;
-/** A guess is clear if it is this near, and this far ahead of the next. */
-const CLEAR_FAULT = 1.5;
+/** A guess is clear, and its source is shown, if it is this near to what was typed, and this far ahead of the next. */
+const CLEAR_DISTANCE = 1.5;
 const CLEAR_LEAD = 0.5;
 
 export async function locateTarget(text: string, project: IndexedProject, context: Context): Promise<LocatedTarget> {
@@ -92,6 +93,7 @@ function sliceByRanges(file: OpenFile, ranges?: readonly LineRange[]): Slice {
   );
 }
 
+/** Answers with the symbols that have the name or, if there are too many, with a list of them. */
 function answerWithMatches(
   name: string,
   found: readonly FileSymbol[],
@@ -107,6 +109,7 @@ function answerWithMatches(
   return { slices: found.map((each) => toSlice(each, open(each))) };
 }
 
+/** Answers a name that is not there with the most similar ones. */
 function answerWithNearest(
   cause: string,
   similar: readonly SimilarSymbol[],
@@ -115,7 +118,7 @@ function answerWithNearest(
 ): LocatedTarget {
   const message = `${cause}; ${similar.length > 0 ? "the nearest" : "none is near it, but pith find searches all text"}`;
   const [best, second] = similar;
-  const isClear = best && best.fault <= CLEAR_FAULT && (second?.fault ?? Infinity) - best.fault >= CLEAR_LEAD;
+  const isClear = best && best.fault <= CLEAR_DISTANCE && (second?.fault ?? Infinity) - best.fault >= CLEAR_LEAD;
   const likeliest = isClear ? toSlice(best, best.file === file?.name ? file : project.open(best)) : undefined;
   return { slices: [], miss: { message, candidates: similar.slice(0, NEAREST), likeliest, file } };
 }

@@ -1,3 +1,5 @@
+// Opens and parses a file for an answer, and holds the phrases that the answers of read, outline and edit share.
+
 import { relative, resolve } from "node:path";
 import type { Context } from "../../system/context";
 import { PithError } from "../../text/errors";
@@ -20,9 +22,9 @@ export interface ParsedOpenFile extends OpenFile {
   readonly parsed: ParsedFile;
 }
 
-/** A page stays under the 30,000 characters that a host shows of a command. */
+/** The default budget, which keeps a page under the 30,000 characters that a host shows of a command. */
 const PAGE_TOKENS = 7500;
-/** A file that is asked for by name is worth more time than the index gives it. */
+/** Four times the index's limit, since a file that is asked for by name is worth more time. */
 const MOST_PARSED_CHARACTERS = 4 * HUGE_BYTES;
 
 export const chooseReadBudget = ({ budget }: { budget?: number }, { pageTokens }: Context) =>
@@ -38,6 +40,7 @@ export function openFile(path: string, context: Context): OpenFile {
   return { name, text, encodingNote: `[pith] ${name} ${cause}; name its encoding, as in --encoding windows-1252\n` };
 }
 
+/** Adds the file's symbols. If it cannot be parsed, the error says how to read it by range. */
 export async function parseOpenFile(file: OpenFile): Promise<ParsedOpenFile> {
   const { name, text } = file;
   const isHuge = text.length > MOST_PARSED_CHARACTERS;
@@ -51,12 +54,14 @@ export async function parseOpenFile(file: OpenFile): Promise<ParsedOpenFile> {
   );
 }
 
-/** Where a file has LF, only that ends a line, as for git and ripgrep. A CR among them surprises, so it is said. */
+/**
+ * Warns of a CR inside a line. Where a file has LF, only that ends a line, as for git and ripgrep, which may surprise.
+ */
 export const loneCrNote = (text: string) => (/\r[^\r\n]/.test(text) ? " (a lone CR ends no line)" : "");
 
 export const formatLength = ({ text }: OpenFile) => pluralize(splitLines(text).length, "line") + loneCrNote(text);
 
-/** The first notes that fit, and always one. The others are counted. */
+/** Joins the first notes that fit, and always one. The others are counted. */
 export function fitNotes(notes: readonly string[], room: number): string {
   const footer = (shown: number) => `[pith] ${formatCount(notes.length - shown)} more failed; ask for fewer at once\n`;
   return pageItems(notes, { budget: room, print: (note) => note, footer, ifFirstIsTooLong: "keep" }).text;
@@ -66,6 +71,7 @@ export function listFirstFew(names: readonly string[], separator = ", "): string
   return names.slice(0, 3).join(separator) + (names.length > 3 ? ` and ${formatCount(names.length - 3)} more` : "");
 }
 
+/** Writes a command for the reader to run next, quoted for a shell. */
 export function formatPithCommand(
   command: string,
   words: readonly string[],

@@ -1,3 +1,6 @@
+// Words symbols as the rows of an outline: `12-20 function total(items)` with a signature, or `method add:3-5 clear:7`
+// without.
+
 import { clip } from "../../text/clip";
 import { formatRanges } from "../../text/ranges";
 import { redact } from "../../text/redact";
@@ -16,7 +19,7 @@ const NAMES_IN_A_ROW = 12;
 export const formatSymbolLines = ({ firstLine, lastLine }: Pick<CodeSymbol, "firstLine" | "lastLine">) =>
   formatRanges([{ first: firstLine, last: lastLine }]);
 
-/** On one line, with credentials masked. */
+/** Gives a symbol's signature on one line, with credentials masked. */
 export function formatSignature(text: string, { signature: [start, end] }: CodeSymbol): string {
   const flat = redact(text.slice(start, Math.min(end, start + 20 * SIGNATURE_WIDTH)))
     .replace(/\s+/g, " ")
@@ -24,7 +27,10 @@ export function formatSignature(text: string, { signature: [start, end] }: CodeS
   return clip(flat.trim(), SIGNATURE_WIDTH);
 }
 
-/** Symbols less deep than `signedDepth` get their signatures. Of the others, neighbours of one kind share a row. */
+/**
+ * Yields the rows. Symbols less deep than `signedDepth` get their signatures, and other neighbours of one kind share a
+ * row.
+ */
 export function* makeOutlineRows(
   text: string,
   symbols: readonly CodeSymbol[],
@@ -55,7 +61,7 @@ export function* makeOutlineRows(
 
 const ended = ({ text, symbols }: OutlineRow): OutlineRow => ({ text: `${text}\n`, symbols });
 
-/** Adds to a signature only what it does not say itself. */
+/** Puts the kind, the owner and the name before a signature, where it does not say them itself. */
 function completeSignature({ kind }: CodeSymbol, name: string, owner: string, signature: string): string {
   const words = [
     !signature.split(" ").some((word) => word.length > 3 && kind.startsWith(word)) && kind,

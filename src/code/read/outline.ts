@@ -1,3 +1,5 @@
+// The `outline` operation: lists the symbols of files and folders, with their signatures as deep as the budget allows.
+
 import { join, resolve } from "node:path";
 import { checkPath, pathFilter } from "../../hosts/permissions/guard";
 import type { Context } from "../../system/context";
@@ -50,6 +52,7 @@ export interface OutlineResult {
 
 /** Unless a budget is given, signatures appear only where the outline stays this small a part of its source. */
 const SIGNED_SHARE = 0.06;
+/** An outline of so many tokens has its signatures, however small the source. */
 const ALWAYS_AFFORDABLE = 600;
 
 export async function outlineFiles(input: OutlineInput, context: Context): Promise<OutlineResult> {
@@ -68,6 +71,7 @@ export async function outlineFiles(input: OutlineInput, context: Context): Promi
     SIGNED_SHARE * sumBy(outlined, ({ file }) => file.text.length / CHARACTERS_PER_TOKEN),
   );
   const affordable = Math.min(room, input.budget ?? share);
+  // Signatures for all symbols, or else for the outermost, or else for none.
   const depth = [Infinity, 1].find((each) => measureOutline(outlined, each, affordable) <= affordable) ?? 0;
 
   const page = new Page(room);
@@ -115,7 +119,7 @@ interface OutlinedFile {
   readonly symbols: readonly CodeSymbol[];
 }
 
-/** Parses no more files than one page can name. */
+/** Parses the files from the one that `from` names, but no more than one page can list. */
 async function parseOutlinedFiles(paths: readonly string[], from: string | undefined, room: number, context: Context) {
   const named = new Set(paths.map((path) => toShownPath(path, context)));
   const names = [...new Set([...named].flatMap((name) => listSourceFiles(name, context)))];
@@ -157,7 +161,7 @@ function formatFileHead(file: ParsedOpenFile): string {
   return `[${name}, ${formatLength(file)}${note}]\n`;
 }
 
-/** Stops counting once past `limit`, since signatures are slow to mask and to weigh. */
+/** Adds up an outline's cost. It stops once past `limit`, since signatures are slow to mask and to weigh. */
 function measureOutline(outlined: readonly OutlinedFile[], depth: number, limit: number): number {
   let cost = 0;
   for (const { file, symbols } of outlined) {

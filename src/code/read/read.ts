@@ -1,3 +1,5 @@
+// The `read` operation: shows files, ranges and symbols within one budget, with the anchors that an edit can name.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Context } from "../../system/context";
@@ -31,6 +33,7 @@ export interface ReadResult {
   readonly next?: string;
 }
 
+/** Splits `src/cart.ts 10-40` into the file and the ranges. The file may be absent. */
 const ENDS_IN_RANGES = /^(?:(.*?\S) +)??(\d[\d ,:-]*)$/;
 
 export async function readTargets(input: ReadInput, context: Context): Promise<ReadResult> {
@@ -91,7 +94,7 @@ function chooseDetail({ signature, folded }: ReadInput): ReadDetail | undefined 
   return signature ? "signature" : folded ? "folded" : undefined;
 }
 
-/** One bad target does not cost the answers to the others. */
+/** Locates each target. Among several, one that fails becomes a miss, and does not cost the answers to the others. */
 async function locateAll(targets: readonly string[], detail: ReadDetail | undefined, context: Context) {
   const project = new IndexedProject(context);
   const located: LocatedTarget[] = [];

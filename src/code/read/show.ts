@@ -1,3 +1,5 @@
+// Words the answer of a read: the slices that were found, and for each miss what may have been meant.
+
 import { clip } from "../../text/clip";
 import { pageItems, textCost } from "../../text/page";
 import { cutRanges } from "../../text/ranges";
@@ -21,7 +23,10 @@ export interface ShownSlice {
 
 const CLIP_NOTE_TOKENS = 30;
 
-/** Shows slices in order until `room` is spent, and says what is left of them. A file with an anchor has its lines numbered. */
+/**
+ * Shows slices in order until `room` is spent, and says what is left of them. A file with an anchor has its lines
+ * numbered.
+ */
 export function showSlices(
   slices: readonly Slice[],
   room: number,
@@ -52,12 +57,14 @@ export function showSlices(
   return { text, shown, rest: [] };
 }
 
+/** For example, `[src/cart.ts#Cart.total, method, at 4821]`. */
 function formatSliceHead({ file, symbol }: Slice, detail?: ReadDetail, anchor?: string): string {
   const what = symbol ? `#${qualifiedName(symbol)}, ${symbol.kind}${loneCrNote(file.text)}` : `, ${formatLength(file)}`;
   const doubt = "parsed" in file && file.parsed.isPartial ? ", partial: the file has a syntax error" : "";
   return `[${file.name}${what}${detail ? ", without bodies" : ""}${doubt}${anchor ? `, at ${anchor}` : ""}]\n`;
 }
 
+/** Says which budget would show a line that had to be cut. */
 function formatClipNote(text: string, [passage]: readonly Passage[]): string {
   const line = splitLines(text)[(passage?.first ?? 1) - 1] ?? "";
   const budget = Math.ceil(textCost(line) / 100) * 100 + 300;

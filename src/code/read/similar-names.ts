@@ -1,4 +1,7 @@
+// Guesses which symbol a wrong name meant, by how far each name, owner and file is from what was typed.
+
 import { distance } from "fastest-levenshtein";
+import { distinctBy } from "../../text/lists";
 import { type CodeSymbol, qualifiedName } from "../parse/symbol";
 import { nameParts } from "../target";
 
@@ -11,13 +14,16 @@ export interface SimilarSymbol extends FileSymbol {
   readonly fault: number;
 }
 
-/** Faults are counted in mistyped letters. */
+/** What each kind of mistake adds to a distance, where one mistyped letter is 1. */
 const PENALTY = { case: 0.3, swap: 1, part: 2.5, owner: 1.2, file: 0.9, folder: 0.1, omittedOwner: 0.02 };
 
 const plain = (name: string) => name.toLowerCase().replace(/[\s_#-]/g, "");
 const sorted = (name: string) => [...name].sort().join("");
 
-/** How far a name is from the one that was typed; `Infinity` if too far to be meant. */
+/**
+ * How far a name is from the one that was typed, or `Infinity` if too far to be meant. From `getUser`, `get_user` is
+ * 0.3 away, `getUsre` about 1, and `getUserByEmail` about 3.
+ */
 export function nameDistance(typed: string, name: string): number {
   if (typed === name) return 0;
   const [wrong, right] = [plain(typed), plain(name)];
@@ -38,8 +44,7 @@ export function findSimilarSymbols(typed: string, file: string | undefined, cand
     }))
     .filter(({ fault }) => fault < Infinity)
     .sort((a, b) => a.fault - b.fault);
-  const seen = new Set<string>();
-  return scored.filter(({ file, symbol }) => seen.size < seen.add(`${file}#${qualifiedName(symbol)}`).size);
+  return distinctBy(scored, ({ file, symbol }) => `${file}#${qualifiedName(symbol)}`);
 }
 
 function symbolDistance(typed: string, symbol: CodeSymbol): number {
@@ -54,10 +59,10 @@ function symbolDistance(typed: string, symbol: CodeSymbol): number {
   return Math.min(asWhole, nameDistance(name, symbol.name) + ownerFault);
 }
 
-/** A file that was named wrongly is most often a neighbour of the right one. */
+/** What it adds that a symbol is in another file than was named. The right one is most often a neighbour. */
 function fileDistance(typed: string | undefined, file: string): number {
   if (typed === undefined || typed === file) return 0;
-  const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
+  const getFolder = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
   const unlikeness = distance(typed, file) / Math.max(typed.length, file.length);
-  return PENALTY.file + PENALTY.folder * (unlikeness + Number(folderOf(typed) !== folderOf(file)));
+  return PENALTY.file + PENALTY.folder * (unlikeness + Number(getFolder(typed) !== getFolder(file)));
 }

@@ -1,3 +1,5 @@
+// Lays the hits of `ask` out on one page, sharing the budget among them.
+
 import { clip } from "../../text/clip";
 import { sumBy } from "../../text/lists";
 import { textCost } from "../../text/page";
@@ -26,7 +28,10 @@ export interface AskHit {
   readonly callers: readonly AskCaller[];
 }
 
-/** `text` is its whole file, with credentials masked. */
+/**
+ * A hit before it is cut to size. `text` is its whole file, masked, and `bestLine` is the line that fits the question
+ * best.
+ */
 export type FoundSymbol = Omit<AskHit, "passages"> & {
   readonly text: string;
   readonly nameLine: number;
@@ -37,7 +42,9 @@ export type FoundSymbol = Omit<AskHit, "passages"> & {
 const LEAD = 2;
 const LINES_BEFORE = 2;
 
-/** Short hits are shown whole, and the longer share what they leave. */
+/**
+ * Shares out the budget from the shortest hit up, so that short hits are whole and the longer share what they leave.
+ */
 export function layOutAskHits(found: readonly FoundSymbol[], budget: number): { hits: AskHit[]; text: string } {
   const shares = found.map((each, at) => {
     const weight = at === 0 ? LEAD : 1;
@@ -54,21 +61,17 @@ export function layOutAskHits(found: readonly FoundSymbol[], budget: number): { 
   return { hits: shown.map(({ hit }) => hit), text: shown.map(({ text }) => text).join("\n") };
 }
 
-/** Of a symbol that does not fit: its start, or else its name and the part that best matches the question. */
+/**
+ * Shows a hit whole if it fits. If not, it shows the start, or else the line of the name and the part that best fits
+ * the question.
+ */
 function fitHit({ text, nameLine, bestLine, ...found }: FoundSymbol, room: number): { hit: AskHit; text: string } {
   const head = `${found.file}${found.name && `#${clip(found.name, 100)}`} (${found.kind})\n`;
   const worded = (callers: readonly AskCaller[], source: string, rest: string) =>
     `${head}${source}${rest && `… pith read ${shellQuote(`${found.file}:${rest}`)}\n`}${callers.map(formatCaller).join("")}`;
-  const callers = found.callers.filter(
-    (_, at) =>
-      textCost(
-        found.callers
-          .slice(0, at + 1)
-          .map(formatCaller)
-          .join(""),
-      ) <=
-      room / 3,
-  );
+  // Callers may take a third of the room.
+  const callerLines = found.callers.map(formatCaller);
+  const callers = found.callers.filter((_, at) => textCost(callerLines.slice(0, at + 1).join("")) <= room / 3);
   const { firstLine, lastLine } = found;
   const within = (ranges: WantedLines, tokens: number) => {
     const { passages, text: source, isClipped } = makeUnmaskedExcerpt(text, ranges, tokens);

@@ -1,4 +1,5 @@
-// Files are ranked from the index alone. Only the best are read, and their symbols ranked.
+// Ranks a project's symbols by the words of a question. Files are ranked from the index alone; only the best are read,
+// and their symbols ranked. Then the candidates adjust each other's scores.
 
 import { isSeldomEdited, isTestFile } from "../../digest/recognise/file-kind";
 import { bestFirst, groupBy, sumBy } from "../../text/lists";
@@ -7,59 +8,63 @@ import type { CodeSymbol } from "../parse/symbol";
 import { type AskQuestion, scoreBm25, splitIdentifiers, weighTerms } from "./terms";
 
 const FILES_READ = 40;
-/** Beside 1 for the words in a file's or a symbol's text. */
+/** How much a match counts in each place, where one in a file's or a symbol's text counts 1. */
 const WEIGHT = { path: 0.5, name: 0.8, owners: 0.3, file: 0.5 };
-/** Of tests and generated files. */
+/** Multiplies the score of generated files, and of tests unless the question mentions them. */
 const LOW_PRIORITY = 0.6;
 
-/** The best first. `textOf` gives nothing for a file that can no longer be read. */
+/** Lists the candidates, best first. `readText` gives nothing for a file that can no longer be read. */
 export function rankByWords(
   question: AskQuestion,
   index: CodeIndex,
-  textOf: (file: string) => string | undefined,
+  readText: (file: string) => string | undefined,
 ): AskCandidate[] {
   const { files } = index;
   const contents = files.map((file) => question.tally(index.words(file)));
   const weights = weighTerms(contents);
-  const scoresOf = (texts: string[], by = weights) =>
+  const scoreTexts = (texts: string[], by = weights) =>
     scoreBm25(
       texts.map((text) => question.tallyText(text)),
       by,
     );
-  const [byContent, byPath] = [scoreBm25(contents, weights), scoresOf(files.map((file) => file.replace(/\.\w+$/, "")))];
+  const [byContent, byPath] = [
+    scoreBm25(contents, weights),
+    scoreTexts(files.map((file) => file.replace(/\.\w+$/, ""))),
+  ];
   const scored = files.map((file, at) => ({
     file,
     score: (byContent[at] ?? 0) + WEIGHT.path * (byPath[at] ?? 0),
-    standing: isSeldomEdited(file) || (isTestFile(file) && !question.mentions("test")) ? LOW_PRIORITY : 1,
+    priority: isSeldomEdited(file) || (isTestFile(file) && !question.mentions("test")) ? LOW_PRIORITY : 1,
   }));
-  const found = bestFirst(scored, ({ score, standing }) => score * standing)
+  const found = bestFirst(scored, ({ score, priority }) => score * priority)
     .slice(0, FILES_READ)
     .flatMap((home) => {
-      const text = textOf(home.file);
+      const text = readText(home.file);
       const { symbols } = index.parsed(home.file);
       return text === undefined ? [] : splitOwnTexts(symbols, text).map((each) => ({ ...each, home }));
     });
 
   const bodies = found.map(({ ownText }) => question.tallyText(ownText));
-  // A word that every file has may still mark out one symbol, and the best files all have the rare ones.
+  // A term's weight is the mean of its rarity among files and among these symbols. Neither will do alone: a word that
+  // every file has may still mark out one symbol, and the best files all have the rare words.
   const blended = weighTerms(bodies).map((weight, term) => (weight + (weights[term] ?? 0)) / 2);
   const byBody = scoreBm25(bodies, blended);
-  const byName = scoresOf(
+  const byName = scoreTexts(
     found.map(({ symbol }) => symbol.name),
     blended,
   );
-  const byOwners = scoresOf(
+  const byOwners = scoreTexts(
     found.map(({ symbol }) => symbol.owners.join(" ")),
     blended,
   );
   const candidates = found.map(({ home, symbol, ownText }, at) => {
     const own = (byBody[at] ?? 0) + WEIGHT.name * (byName[at] ?? 0) + WEIGHT.owners * (byOwners[at] ?? 0);
-    return { ...home, symbol, ownText, score: (own + WEIGHT.file * home.score) * home.standing };
+    return { ...home, symbol, ownText, score: (own + WEIGHT.file * home.score) * home.priority };
   });
   return boostUsedSymbols(candidates);
 }
 
-/** A script with no symbols is one whole. */
+/** Gives each symbol its text without that of the symbols inside it. A script with no symbols counts as one. */
 function splitOwnTexts(symbols: readonly CodeSymbol[], text: string) {
   const all = symbols.length > 0 ? symbols : [makeWholeFileSymbol(text)];
   return all.map((symbol, at) => {
@@ -77,15 +82,13 @@ function makeWholeFileSymbol(text: string): CodeSymbol {
   return { name: "", kind: "file", owners: [], depth: 0, ...lines, span: [0, text.length], signature: [0, 0] };
 }
 
-// What candidates do to each other's scores.
-
 export interface AskCandidate {
   readonly file: string;
   readonly symbol: CodeSymbol;
   /** Its text, less that of the symbols inside it. */
   readonly ownText: string;
   /** What its score has been multiplied by: less than 1 for a test that was not asked about. */
-  readonly standing: number;
+  readonly priority: number;
   /** Zero if it shares no word with the question. */
   readonly score: number;
 }
@@ -97,7 +100,10 @@ const SAME_NAME = 0.7;
 
 export const sortByScore = (candidates: readonly AskCandidate[]) => bestFirst(candidates, ({ score }) => score);
 
-/** What the best answers use is likely to do the work. Symbols of one name share what it earns. */
+/**
+ * Passes a share of the best candidates' scores to the symbols that they use, which are likely to do the real work: if
+ * `login` fits the question and calls `checkPassword`, that rises too. Symbols of one name split what it earns.
+ */
 function boostUsedSymbols(candidates: readonly AskCandidate[]): AskCandidate[] {
   const namesakes = groupBy(candidates, ({ symbol }) => symbol.name);
   const leaders = sortByScore(candidates)
@@ -112,7 +118,7 @@ function boostUsedSymbols(candidates: readonly AskCandidate[]): AskCandidate[] {
   return sortByScore(lifted);
 }
 
-/** A hit makes the next few from its file, and above all its overloads, less worth the room. */
+/** Lowers the later hits from one file, and above all overloads, so that a page shows more than one corner. */
 export function diversify(ranked: readonly AskCandidate[]): AskCandidate[] {
   const lowered = [...groupBy(ranked, ({ file }) => file).values()].flatMap((neighbours) => {
     const seen = new Set<string>();

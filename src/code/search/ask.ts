@@ -1,9 +1,11 @@
+// The `ask` operation: answers a question in words with the symbols that fit it best, their source and their callers.
+
 import { join, relative } from "node:path";
 import { isTestFile } from "../../digest/recognise/file-kind";
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";
 import { clip } from "../../text/clip";
-import { attempt, errorMessage, PithError } from "../../text/errors";
+import { attempt, errorMessage, isProgrammingError, noteFault, PithError } from "../../text/errors";
 import { bestFirst, groupBy } from "../../text/lists";
 import { textCost } from "../../text/page";
 import { redact } from "../../text/redact";
@@ -46,11 +48,12 @@ export async function askCode({ question, from = 1, ...input }: AskInput, contex
   for (const problem of problems) context.warn(problem);
   const budget = input.budget ?? settings.budget;
   const index = await openIndex(context);
-  const textOf = (file: string) => attempt(() => readSource(join(index.root, file), context).text);
+  const readText = (file: string) => attempt(() => readSource(join(index.root, file), context).text);
   const asked = new AskQuestion(question);
-  const byWords = rankByWords(asked, index, textOf);
+  const byWords = rankByWords(asked, index, readText);
   const byMeaning = settings.embeddings
     ? await rerankByMeaning(question, byWords, settings.embeddings, context.env).catch((error) => {
+        if (isProgrammingError(error)) noteFault("ranking by meaning", error);
         context.warn(`embeddings: ${clip(errorMessage(error).split("\n")[0] ?? "", 300)}; ranking by words alone`);
         return undefined;
       })
@@ -72,37 +75,41 @@ export async function askCode({ question, from = 1, ...input }: AskInput, contex
   const found: FoundSymbol[] = [];
   const page = ranked.slice(from - 1, end);
   const nearby = narrowIndexTo(index, page);
-  for (const candidate of page) found.push(await describeCandidate(candidate, asked, nearby, textOf, context.cwd));
+  for (const candidate of page) found.push(await describeCandidate(candidate, asked, nearby, readText, context.cwd));
   const next = end < ranked.length ? end + 1 : undefined;
   const foot = next ? `\nmore: ask again with --from ${next}\n` : "";
   const { hits, text } = layOutAskHits(found, budget - textCost(foot));
   return { hits, usedModel, next, text: text + foot };
 }
 
+/** Gathers what the answer shows of one hit, with credentials masked. */
 async function describeCandidate(
   candidate: AskCandidate,
   question: AskQuestion,
   index: CodeIndex,
-  textOf: (file: string) => string | undefined,
+  readText: (file: string) => string | undefined,
   cwd: string,
 ): Promise<FoundSymbol> {
   const { kind, firstLine, nameLine, lastLine } = candidate.symbol;
-  const pathOf = (file: string) => relative(cwd, join(index.root, file));
-  const masked = (file: string) => redact(textOf(file) ?? "");
+  const showPath = (file: string) => relative(cwd, join(index.root, file));
+  const masked = (file: string) => redact(readText(file) ?? "");
   const callers = (await findClosestCallers(index, candidate)).map(({ file, line, within, isByNameAlone }) => {
     const source = clip(splitLines(masked(file))[line - 1]?.trim() ?? "", 120);
-    return { file: pathOf(file), line, within: within && qualifiedName(within), source, isByNameAlone };
+    return { file: showPath(file), line, within: within && qualifiedName(within), source, isByNameAlone };
   });
   const name = redact(qualifiedName(candidate.symbol));
   const text = masked(candidate.file);
   const bestLine = firstLine + question.bestOf(splitLines(text).slice(firstLine - 1, lastLine));
-  return { file: pathOf(candidate.file), name, kind, firstLine, nameLine, bestLine, lastLine, callers, text };
+  return { file: showPath(candidate.file), name, kind, firstLine, nameLine, bestLine, lastLine, callers, text };
 }
 
 const MOST_CALLERS = 2;
 const FILES_SEARCHED = 12;
 
-/** A common name is in thousands of files, and each would be parsed. This index finds only those nearest the hits. */
+/**
+ * Makes a view of the index that finds a word only in the files nearest to the hits. A common name is in thousands of
+ * files, and the search for callers would parse each.
+ */
 function narrowIndexTo(index: CodeIndex, hits: readonly Definition[]): CodeIndex {
   const filesWith = (word: string) => {
     const named = hits.filter(({ symbol }) => symbol.name === word);
@@ -113,7 +120,7 @@ function narrowIndexTo(index: CodeIndex, hits: readonly Definition[]): CodeIndex
   return Object.assign(Object.create(index), { filesWith });
 }
 
-/** One call for each caller. Those found by name alone come last. */
+/** Finds the nearest callers, with one call for each. Those found by name alone come last. */
 async function findClosestCallers(index: CodeIndex, definition: Definition): Promise<Reference[]> {
   const { file: home, symbol } = definition;
   const references = symbol.name ? await findReferences(index, definition) : [];

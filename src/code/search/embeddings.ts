@@ -1,4 +1,5 @@
-// The user's own embedding runtime and model. pith ships neither, and lets the runtime download nothing.
+// Adds meaning to the ranking of `ask`, with the user's own embedding model. pith ships neither a model nor its
+// runtime, and lets the runtime download nothing.
 
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -17,10 +18,13 @@ const BEST_BY_WORDS = 60;
 const BEST_BY_NAME = 20;
 const NAMES_READ = 1000;
 const PARTS_READ = 48;
-/** Of a score by words, the best is 1. Of a cosine, a good one is about 0.5. */
+/** Multiplies a cosine, of which a good one is about 0.5, to match the scores by words, of which the best is 1. */
 const MEANING_WEIGHT = 2;
 
-/** Adds how close the likeliest candidates are in meaning to the question. Their names, quick to embed, nominate some. */
+/**
+ * Raises candidates by how close they are in meaning to the question. Embedding is slow, so only a shortlist is
+ * embedded whole: the best by words, and of the others those whose names alone are closest.
+ */
 export async function rerankByMeaning(
   question: string,
   ranked: readonly AskCandidate[],
@@ -29,21 +33,27 @@ export async function rerankByMeaning(
 ): Promise<AskCandidate[]> {
   const model = await loadModel(folder);
   const asked = await model.embed(question);
-  const closenessOf = async (candidates: readonly AskCandidate[], wording: (candidate: AskCandidate) => string) => {
+  const measureCloseness = async (
+    candidates: readonly AskCandidate[],
+    wording: (candidate: AskCandidate) => string,
+  ) => {
     const vectors = await embedWithCache(candidates.map(wording), model, env);
     const cosines = vectors.map((vector) => vector.reduce((sum, value, axis) => sum + value * (asked[axis] ?? 0), 0));
     const closeness = new Map(candidates.map((candidate, at) => [candidate, cosines[at]]));
-    return (candidate: AskCandidate) => Math.max(0, closeness.get(candidate) ?? 0) * candidate.standing;
+    return (candidate: AskCandidate) => Math.max(0, closeness.get(candidate) ?? 0) * candidate.priority;
   };
   const others = ranked.slice(BEST_BY_WORDS, NAMES_READ);
-  const byName = await closenessOf(others, ({ symbol }) => splitWordParts(symbol.name).join(" "));
+  const byName = await measureCloseness(others, ({ symbol }) => splitWordParts(symbol.name).join(" "));
   const shortlist = [...ranked.slice(0, BEST_BY_WORDS), ...bestFirst(others, byName).slice(0, BEST_BY_NAME)];
-  const byText = await closenessOf(shortlist, describeInWords);
+  const byText = await measureCloseness(shortlist, describeInWords);
   const best = ranked[0]?.score || 1;
   return sortByScore(ranked.map((each) => ({ ...each, score: each.score / best + MEANING_WEIGHT * byText(each) })));
 }
 
-/** Models of prose read names better as words, and punctuation only costs them time. */
+/**
+ * Words a candidate for the model, as `cart total (pricing): items sum price`. It reads prose best, and punctuation
+ * costs time.
+ */
 function describeInWords({ file, symbol, ownText }: AskCandidate): string {
   const place = splitWordParts(file.replace(/^.*\/|\.\w+$/g, "")).join(" ");
   const body = [...new Set(splitWordParts(ownText))].slice(0, PARTS_READ).join(" ");
@@ -69,7 +79,7 @@ const WEIGHTS = [
   ["fp32", "model.onnx"],
 ] as const;
 
-/** The library may ask many times. */
+/** The last model, kept because a program that uses the library may ask many times. */
 let loaded: EmbeddingModel | undefined;
 
 /** `folder` holds the model's files. The runtime is found from there, as Node finds any package. */
@@ -93,12 +103,14 @@ async function loadModel(folder: string): Promise<EmbeddingModel> {
   return loaded;
 }
 
-// Each model has one file of vectors, kept with the indexes: a checksum, then JSON, keyed by a hash of each text.
-
 const MOST_KEPT = 10_000;
 /** A byte for each axis is exact enough to rank by. */
 const SCALE = 127;
 
+/**
+ * Embeds texts through a cache. Each model has one file beside the indexes: a checksum, then JSON keyed by each text's
+ * hash.
+ */
 async function embedWithCache(texts: readonly string[], model: EmbeddingModel, env: Env): Promise<number[][]> {
   const store = writableStore(env);
   const path = store && indexPath(store, hashWithVersion(`vectors ${model.id}`));
@@ -108,6 +120,7 @@ async function embedWithCache(texts: readonly string[], model: EmbeddingModel, e
   for (const text of texts) {
     const key = hashWithVersion(text);
     const packed = known.get(key) ?? packVector(await model.embed(text));
+    // Moves it to the end, where the most recently used are kept.
     known.delete(key);
     known.set(key, packed);
     vectors.push(Array.from(new Int8Array(Buffer.from(packed, "base64")), (value) => value / SCALE));

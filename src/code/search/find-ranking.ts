@@ -1,4 +1,5 @@
-// Definitions come first, then the other hits file by file: code before tests, tests before prose and generated files.
+// Orders the hits of `find`. Definitions come first, then the other hits file by file: code before tests, tests before
+// prose, and generated files last.
 
 import { isSeldomEdited, isTestFile } from "../../digest/recognise/file-kind";
 import type { Caller } from "../../system/context";
@@ -43,10 +44,11 @@ export async function rankMatches(matches: readonly RipgrepMatch[], sources: Sea
   return bestFirst(ranked, (hit) => (hit.defines ? 1 + Number(matchesWholeName(hit)) : 0));
 }
 
-/** The match holds the whole name of what the line defines. */
+/** Whether the match holds the whole name of what its line defines. */
 export const matchesWholeName = ({ matched, defines }: RankedMatch) =>
   defines !== undefined && matched.split(/[^\p{L}\p{N}_$?!#-]+/u).includes(defines.name);
 
+/** Whether the match overlaps the symbol's name on its line. */
 function isNamedBy({ before, matched, after }: RipgrepMatch, { name, kind }: CodeSymbol): boolean {
   // A test's title mentions what it tests, and defines nothing.
   if (kind === "test" || matched === "") return false;
@@ -62,7 +64,9 @@ function scoreFileKind(file: string): number {
 
 const isWholeWord = ({ before, after }: RipgrepMatch) => !/\w/.test(before.slice(-1) + after.slice(0, 1));
 
-/** How much a line looks like a definition, before its file is parsed. */
+/**
+ * Scores how much a line looks like a definition, as `def total` or `total(items) {` do, to choose the files to parse.
+ */
 function scoreDefinitionLook(hit: RipgrepMatch): number {
   const start = (hit.before + hit.matched).slice(-200);
   const opensBody = !hit.before.endsWith(".") && /^\w*\s*[(<][^;]*$/.test(hit.after.slice(0, 200));
@@ -71,7 +75,7 @@ function scoreDefinitionLook(hit: RipgrepMatch): number {
 
 export type SearchedFiles = ReturnType<typeof openSearchedFiles>;
 
-/** The files of one search, each read and parsed at most once. One that cannot be read is empty. */
+/** Gives the files of one search, each read and parsed at most once. One that cannot be read is empty. */
 export function openSearchedFiles(caller: Caller) {
   const text = memoize((file) => attempt(() => readSource(file, caller).text) ?? "");
   const symbols = memoize(async (file): Promise<readonly CodeSymbol[]> => {

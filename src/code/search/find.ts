@@ -1,4 +1,4 @@
-// Lays ranked hits out under their files and enclosing symbols, while they fit.
+// The `find` operation: searches the project's text, and lays the hits out under their files and enclosing symbols.
 
 import { dirname, relative, resolve, sep } from "node:path";
 import { checkPath, pathFilter } from "../../hosts/permissions/guard";
@@ -69,13 +69,15 @@ export async function findInFiles(request: FindRequest, caller: Caller): Promise
   return { text: `${head}\n${text}${next ? rest(next) : ""}`, total, isCut, hits, next };
 }
 
-/** Reading gives the clear error for what is missing, binary or a pipe. */
+/** Throws for a path that is denied, missing, binary or a pipe. Reading it gives a clearer error than ripgrep would. */
 function checkSearchable(path: string, caller: Caller): void {
   checkPath(path, "read", caller);
   if (!isFolder(resolve(caller.cwd, path))) readSource(path, caller);
 }
 
-/** Once each, relative to the caller, and without files that are denied or belong to a nested worktree. */
+/**
+ * Keeps each match once, with a path from the caller's folder, and drops files that are denied or in a nested worktree.
+ */
 function keepVisible(matches: readonly RipgrepMatch[], searched: readonly string[], caller: Caller): RipgrepMatch[] {
   const mayRead = pathFilter(caller);
   const starts = searched.map((path) => resolve(caller.cwd, path) + sep);
@@ -126,7 +128,7 @@ const LINE_WIDTH = 160;
 /** The part of a page that the source of definitions may take. */
 const SOURCE_SHARE = 0.4;
 
-/** Takes at least one hit, so that paging ends. */
+/** Prints hits while they fit, and at least one, so that paging moves on. A short definition is shown whole. */
 async function layOutFindHits(
   ranked: readonly RankedMatch[],
   sources: SearchedFiles,
@@ -141,7 +143,7 @@ async function layOutFindHits(
   for (const match of ranked) {
     const hit = await describeMatch(match, sources, Math.min(LINE_WIDTH, Math.max(40, budget)));
     if (!shownWhole.some((whole) => encloses(whole, hit))) {
-      // An only hit, such as the text of an error, is what the next step would read.
+      // Shown whole are an exact definition, and the symbol around an only hit, which is what would be read next.
       const wanted = isAlone || (match.defines && matchesWholeName(match)) ? hit.symbol : undefined;
       const whole = wanted && makeExcerpt(sources.text(hit.file), wanted, sourceRoom);
       const source = whole && whole.rest.length === 0 && !whole.isClipped ? whole.text : "";
@@ -172,6 +174,7 @@ function encloses({ file, symbol }: FindHit, hit: FindHit): boolean {
   return file === hit.file && symbol !== undefined && symbol.firstLine <= hit.line && hit.line <= symbol.lastLine;
 }
 
+/** Names the hit's file and symbol, as far as they differ from those of the hit before. */
 function formatHeading(hit: FindHit, last: FindHit | undefined, hasSource: boolean): string {
   const isNewFile = hit.file !== last?.file;
   const place = formatSymbol(hit, !hasSource);

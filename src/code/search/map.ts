@@ -1,3 +1,5 @@
+// The `map` operation: lists a project's files by how many others use them, each with its most used symbols.
+
 import { join } from "node:path";
 import { isTestFile } from "../../digest/recognise/file-kind";
 import type { Context } from "../../system/context";
@@ -75,7 +77,7 @@ function formatMappedFile({ file, users, symbols }: MappedFile): string {
   return [users > 0 ? `${file}, used by ${users}` : file, ...lines].join("\n");
 }
 
-/** How the files spread over folders, at the first level where they part. */
+/** Says how the files spread over folders, at the first level where they part: `: src/api/ 12, src/db/ 4`. */
 function summarizeFolders(files: readonly string[], depth = 1): string {
   const groups = [...groupBy(files, (file) => file.split("/").slice(0, -1).slice(0, depth).join("/") || ".")];
   if (groups.length === 1)
@@ -93,22 +95,27 @@ interface RankedFile {
 
 /** Files that mostly pass on what others define. */
 const ENTRY_POINT = /(?:^|\/)(?:index\.\w+|__init__\.py|(?:mod|lib)\.rs)$/;
-/** Else a test helper would outrank the code under test. */
+/** How much a use by a test counts. At full weight, a test helper would outrank the code under test. */
 const TEST_WEIGHT = 0.2;
 
 const weighUsers = (users: Iterable<string>) => sumBy([...users], (user) => (isTestFile(user) ? TEST_WEIGHT : 1));
 
-/** The files that the most others use, first. A use through a re-export counts for the file that holds the definition. */
+/**
+ * The files that the most others use, first. A use through a re-export counts for the file that holds the definition.
+ */
 function rankFiles(index: CodeIndex, files: readonly string[]): RankedFile[] {
   const graph = openImportGraph(index);
-  const dependentsOf = makeDependentsFinder(index);
-  const directOf = (file: string) => dependentsOf(file).map((dependent) => dependent.file);
+  const findDependents = makeDependentsFinder(index);
+  const listDirectUsers = (file: string) => findDependents(file).map((dependent) => dependent.file);
   const importsBetween = (user: string, used: string) =>
     graph.importsOf(user).filter(({ files }) => files.includes(used));
   const defined = new Set(index.names());
   const namesIn = memoize((file) => new Set([...index.words(file).keys()].filter((word) => defined.has(word))));
 
-  /** An import that names what it takes is believed. After any other, a word in the file counts as a use. */
+  /**
+   * Which of `names` a file takes through an import. A list of names is believed; without one, any word in the file
+   * counts.
+   */
   function takenBy(user: string, through: string, names: readonly string[]): string[] {
     const lists = importsBetween(user, through).map((each) => each.import.names);
     const isSpelledOut =
@@ -120,18 +127,23 @@ function rankFiles(index: CodeIndex, files: readonly string[]): RankedFile[] {
   function rank(file: string): RankedFile {
     const byName = groupBy(listTopLevel(index.parsed(file).symbols), ({ name }) => name);
     const names = [...byName.keys()];
+    // The file can be imported itself, or through the entry points that pass it on.
     const ways = new Set([file]);
-    for (const way of ways) for (const user of directOf(way)) if (ENTRY_POINT.test(user)) ways.add(user);
+    for (const way of ways) for (const user of listDirectUsers(way)) if (ENTRY_POINT.test(user)) ways.add(user);
     const uses = [...ways]
-      .flatMap((way) => directOf(way).flatMap((user) => takenBy(user, way, names).map((name) => ({ user, name }))))
+      .flatMap((way) =>
+        listDirectUsers(way).flatMap((user) => takenBy(user, way, names).map((name) => ({ user, name }))),
+      )
       .filter(({ user }) => user !== file);
-    const usesOf = groupBy(uses, ({ name }) => name);
+    const usesByName = groupBy(uses, ({ name }) => name);
     const symbols = [...byName].map(([name, [symbol]]) => ({
       symbol,
-      users: [...new Set(usesOf.get(name)?.map(({ user }) => user))],
+      users: [...new Set(usesByName.get(name)?.map(({ user }) => user))],
     }));
     // An import of a whole package says nothing about any one of its files.
-    const importers = directOf(file).filter((user) => importsBetween(user, file).some(({ isPackage }) => !isPackage));
+    const importers = listDirectUsers(file).filter((user) =>
+      importsBetween(user, file).some(({ isPackage }) => !isPackage),
+    );
     const users = new Set([...importers, ...uses.map(({ user }) => user)]);
     return { file, users, symbols: bestFirst(symbols, (each) => weighUsers(each.users)) };
   }

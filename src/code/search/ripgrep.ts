@@ -1,4 +1,4 @@
-// Searches every file of the project. ripgrep obeys `.gitignore` even for a file that git tracks, so those are named to it.
+// Runs ripgrep over a project, and reads its matches.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync } from "node:fs";
@@ -15,7 +15,10 @@ import { readSource } from "../source";
 /** Keeps a command line within every system's limit. */
 const FILES_A_RUN = 200;
 
-/** A file may come twice. */
+/**
+ * Searches every file of the project. ripgrep obeys `.gitignore` even for a file that git tracks, so those files are
+ * named to it in further runs. A file may therefore come twice.
+ */
 export function searchProject(query: RipgrepQuery, caller: Caller): RipgrepMatches {
   const { cwd, env } = caller;
   const isWanted = makeGlobFilter(query.glob);
@@ -92,6 +95,7 @@ function runRipgrep(query: RipgrepQuery, where: Where): RipgrepMatches {
   // Threads finish in any order, so only a sorted search is cut at the same place on every page.
   const { stdout, stderr, status } = isCut ? run("--sort=path") : first;
   if (status === 2 && stdout.length === 0 && stderr.length > 0) {
+    // A pattern that does not compile, such as `total(`, is meant as plain text.
     if (!fixed && /regex/i.test(`${stderr}`))
       return { ...runRipgrep({ ...query, fixed: true }, where), isTakenAsText: true };
     throw new PithError("usage", `${stderr}`.replace(/^rg: /, "").trim());
@@ -103,25 +107,27 @@ function runRipgrep(query: RipgrepQuery, where: Where): RipgrepMatches {
   return { matches, isCut, isTakenAsText: false };
 }
 
+/** The build that was installed with pith, or else the one on the PATH. */
 function findRipgrep(): string {
   const { platform, arch } = process;
   const packaged = `@vscode/ripgrep-${platform}-${arch}/bin/${platform === "win32" ? "rg.exe" : "rg"}`;
   return attempt(() => dependencyFile(packaged)) ?? "rg";
 }
 
+/** Turns one of ripgrep's events into a match for each line of it. */
 function parseMatchEvent({ path, lines, line_number, submatches }: MatchEvent): RipgrepMatch[] {
-  const bytesOf = ({ text, bytes = "" }: Data) =>
+  const toBytes = ({ text, bytes = "" }: Data) =>
     text === undefined ? Buffer.from(bytes, "base64") : Buffer.from(text);
-  const bytes = bytesOf(lines);
+  const bytes = toBytes(lines);
   const part = (from: number, to?: number) => bytes.toString("utf8", from, to);
-  const file = path.text ?? `${bytesOf(path)}`;
+  const file = path.text ?? `${toBytes(path)}`;
   // To ripgrep, a file whose lines end in CR alone is one line.
   const lineEnd = line_number === 1 && !bytes.includes("\n") ? "\r" : "\n";
-  const endOf = (from: number) => bytes.indexOf(lineEnd, from) + 1 || bytes.length;
+  const findLineEnd = (from: number) => bytes.indexOf(lineEnd, from) + 1 || bytes.length;
   const matches: RipgrepMatch[] = [];
-  let [line, from, to] = [line_number, 0, endOf(0)];
+  let [line, from, to] = [line_number, 0, findLineEnd(0)];
   for (const { start, end } of submatches.length > 0 ? submatches : [{ start: 0, end: 0 }]) {
-    for (; start >= to && to < bytes.length; line++) [from, to] = [to, endOf(to)];
+    for (; start >= to && to < bytes.length; line++) [from, to] = [to, findLineEnd(to)];
     if (matches.at(-1)?.line === line) continue;
     const [matched, after] = [part(start, Math.min(end, to)), part(end, to).trimEnd()];
     matches.push({ file, line, before: part(from, start), matched, after });

@@ -1,8 +1,10 @@
-// Prose and code meet in terms: `parseHTTPHeaders`, `parse_http_header` and "parsing an HTTP header" have the same three.
+// Splits prose and code into the same terms, and scores texts by them. `parseHTTPHeaders`, `parse_http_header` and
+// "parsing an HTTP header" have the same three terms.
 
 import { stemmer } from "stemmer";
 import { sumBy } from "../../text/lists";
 
+/** One word within an identifier: `parse`, `HTTP` and `Headers`, or `IDs`, or a number. */
 const PART = /\p{Lu}+s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|[\p{Lo}\p{M}]+|\p{N}+/gu;
 const WORD = /[\p{L}\p{M}\p{N}_$]+/gu;
 const FILLER = new Set(
@@ -14,9 +16,14 @@ const FILLER = new Set(
 const SHORTEST_ABBREVIATION = 3;
 const ABBREVIATION_WEIGHT = 0.4;
 
+/** Splits a text into whole words and identifiers. */
 export const splitIdentifiers = (text: string): string[] => text.match(WORD) ?? [];
+/**
+ * Splits a text into the lower-case parts of its identifiers: `parseHTTPHeaders` gives `parse`, `http` and `headers`.
+ */
 export const splitWordParts = (text: string): string[] => (text.match(PART) ?? []).map((part) => part.toLowerCase());
 
+/** The terms of a question: its words, stemmed and without filler, and each compound also as one. */
 export class AskQuestion {
   private readonly terms: readonly string[];
   private readonly known = new Map<string, { matches: [term: number, weight: number][]; length: number }>();
@@ -36,6 +43,7 @@ export class AskQuestion {
     return this.terms.includes(stemmer(word));
   }
 
+  /** Counts the terms among some words. An abbreviation, such as `auth` for `authenticate`, counts for less. */
   tally(words: Iterable<readonly [word: string, times: number]>): TermCounts {
     const counts = this.terms.map(() => 0);
     let length = 0;
@@ -51,7 +59,7 @@ export class AskQuestion {
     return this.tally(splitIdentifiers(text).map((word) => [word, 1]));
   }
 
-  /** Which of the texts has the most of its terms. */
+  /** Returns the index of the text that fits the question best. */
   bestOf(texts: readonly string[]): number {
     const tallies = texts.map((text) => this.tallyText(text));
     const scores = scoreBm25(tallies, weighTerms(tallies));
@@ -84,7 +92,7 @@ interface TermCounts {
 const SATURATION = 1.2;
 const LENGTH_PENALTY = 0.75;
 
-/** The weight of each term: the fewer texts have it, the more it tells. */
+/** Gives each term its weight: the fewer texts have it, the more it tells. */
 export function weighTerms(texts: readonly TermCounts[]): number[] {
   return (texts[0]?.counts ?? []).map((_, term) => {
     const holders = sumBy(texts, ({ counts }) => Math.min(1, counts[term] ?? 0));

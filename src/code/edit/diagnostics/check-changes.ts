@@ -1,5 +1,7 @@
-// Two copies of a server see the old texts and the new. One copy would not do: a server that has nothing new to
-// say after a change may say nothing, which cannot be told from one that is still at work.
+// Gets one language server's new findings for a change: which files it is shown, and which findings are new.
+//
+// Two copies of the server run, one on the old texts and one on the new. One would not do: a server with nothing new to
+// say after a change may stay silent, which cannot be told from one that is still at work.
 
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -25,19 +27,19 @@ interface ServerSetting {
 const WARNING = 2;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** The new errors and warnings. The message of what it throws follows the server's name. */
+/** Returns the new errors and warnings. The message of what it throws is worded to follow the server's name. */
 export async function checkChanges(
   changes: readonly FileChange[],
   { command, serves, seconds }: ServerSetting,
   context: Context,
 ): Promise<(ServerDiagnostic & { path: string })[]> {
-  // Servers are ended with no time to tidy up.
+  // Servers are killed with no time to tidy up, so they get a temporary folder that is removed afterwards.
   const litter = attempt(() => mkdtempSync(join(context.env.TMPDIR || tmpdir(), "pith-lsp-")));
   const stop = new AbortController();
   const limit = Math.min(seconds * 1000, LONGEST_TIMER_MS);
   const late = new Error(`gave no answer in ${seconds} s; diagnostics_wait sets the limit`);
   const timer = setTimeout(() => stop.abort(late), limit);
-  // A signal does not reach a server's own group, and the edit is made: it ends only the wait.
+  // Ctrl-C does not reach a server, which has a process group of its own. The edit is made, so it ends only the wait.
   const signals = context.ownsProcess ? ["SIGINT", "SIGTERM", "SIGHUP"] : [];
   const interrupt = () => stop.abort(new Error("was interrupted"));
   for (const signal of signals) process.on(signal, interrupt);
@@ -48,14 +50,14 @@ export async function checkChanges(
       ...changes,
       ...importers.map((source) => ({ path: source.path, before: source, after: source.text })),
     ];
-    // A created file is on disk by now, and only an empty text hides it.
+    // A file that the edit created is on disk by now. Only an empty text hides it from the first server.
     const oldTexts = new Map(files.map(({ path, before }) => [path, before?.text ?? ""]));
     const newTexts = new Map(files.flatMap(({ path, after }) => (after === undefined ? [] : [[path, after] as const])));
     if (newTexts.size === 0) return [];
 
     const launch = { command, root, env: { ...context.env, TMPDIR: litter }, signal: stop.signal };
     const baseline = askServer(launch, oldTexts);
-    // It is not waited for if the new texts are clean.
+    // The old findings are awaited only if there are new ones, so a failure here must not go unhandled.
     baseline.catch(() => {});
     const found = await askServer(launch, newTexts);
     const caused = files.map(async ({ path, before, after = "" }) => {
@@ -76,8 +78,6 @@ export async function checkChanges(
   }
 }
 
-// A server reports only on open files, and a changed signature breaks other files than its own.
-
 const MOST_FILES = 20;
 const NAMED_BY_FOLDER = /^(?:index|__init__|mod)$/;
 const IMPORT_LINE = /^.*\b(?:import|from|require|use|include)\b.*$/gm;
@@ -90,8 +90,9 @@ interface ImporterSearch {
 }
 
 /**
- * Files with an import that names a changed file: first those that import a word of a changed line, then the nearest.
- * It goes by text, since building the index has no time limit.
+ * Finds the files to show the server besides the changed ones, since it reports only on open files and a changed
+ * signature breaks others. They have an import line that names a changed file. Those that also import a word of a
+ * changed line come first, then the nearest. It goes by text, since building the index has no time limit.
  */
 export function findImporters(
   changes: readonly FileChange[],
@@ -127,18 +128,21 @@ function listReplacedLines({ before, after = "" }: FileChange): string[] {
   return before?.text.split("\n").filter((line) => !kept.has(line)) ?? [];
 }
 
+/** The word by which a file is imported: `cart` for `cart.service.ts`, `cart/index.ts` and `cart/__init__.py`. */
 function guessModuleName(path: string): string {
   const { name, dir } = parse(path);
   return (NAMED_BY_FOLDER.test(name) ? basename(dir) : name).replace(/(?<=.)\..*/, "");
 }
-
-// Tells new findings from old ones, whose lines may have shifted, moved or been edited.
 
 interface CheckedText {
   readonly text: string;
   readonly findings: readonly ServerDiagnostic[];
 }
 
+/**
+ * Keeps the findings that the old text did not have. An old finding is first sought at the same place, which may have
+ * shifted or been edited, and then on any line with the same text, which may have moved.
+ */
 function selectNewFindings(before: CheckedText, after: CheckedText): ServerDiagnostic[] {
   const [oldLines, newLines] = [splitTrimmed(before), splitTrimmed(after)];
   const { pairs } = alignLines(oldLines, newLines);
@@ -153,14 +157,14 @@ function selectNewFindings(before: CheckedText, after: CheckedText): ServerDiagn
 
 const splitTrimmed = ({ text }: CheckedText) => text.split(/\r\n?|\n/).map((line) => line.trim());
 
-/** Each old finding cancels one new one that says the same, on a line with the same mark. */
+/** Lets each old finding cancel one new one with the same message and mark, and returns what is left of both. */
 function cancelPairs(
   [old, current]: [readonly ServerDiagnostic[], readonly ServerDiagnostic[]],
-  markOf: (side: 0 | 1, line: number) => unknown,
+  markLine: (side: 0 | 1, line: number) => unknown,
 ): [ServerDiagnostic[], ServerDiagnostic[]] {
-  const keyOf = (side: 0 | 1, { range, severity, message }: ServerDiagnostic) =>
-    JSON.stringify([markOf(side, range.start.line), severity, message.replace(/\bline \d+|:\d+/g, "")]);
-  const waiting = groupBy(old, (finding) => keyOf(0, finding));
-  const fresh = current.filter((finding) => !waiting.get(keyOf(1, finding))?.shift());
+  const makeKey = (side: 0 | 1, { range, severity, message }: ServerDiagnostic) =>
+    JSON.stringify([markLine(side, range.start.line), severity, message.replace(/\bline \d+|:\d+/g, "")]);
+  const waiting = groupBy(old, (finding) => makeKey(0, finding));
+  const fresh = current.filter((finding) => !waiting.get(makeKey(1, finding))?.shift());
   return [[...waiting.values()].flat(), fresh];
 }

@@ -1,16 +1,16 @@
-// What the user's language servers find after an edit, and did not find before it.
+// Reports what the user's language servers find after an edit, and did not find before it.
 
 import { relative } from "node:path";
 import type { Context } from "../../../system/context";
 import { loadSettings } from "../../../system/settings";
 import { clip } from "../../../text/clip";
-import { errorMessage } from "../../../text/errors";
+import { errorMessage, isProgrammingError, noteFault } from "../../../text/errors";
 import { compareText } from "../../../text/lists";
 import { redact } from "../../../text/redact";
 import type { FileChange } from "../change";
 import { checkChanges } from "./check-changes" with { load: "lazy" };
 
-export interface Diagnostic {
+export interface EditDiagnostic {
   /** Relative to the working folder. */
   readonly file: string;
   /** From 1, in the new text. */
@@ -28,14 +28,17 @@ const oneLine = (text: string) =>
     300,
   );
 
-/** Errors come first. It never throws: each server that gave no answer is a note. */
+/**
+ * Asks each server that serves a changed file. Errors come first. A server that fails becomes a note, as the edit
+ * stands.
+ */
 export async function findNewDiagnostics(
   changes: readonly FileChange[],
   context: Context,
-): Promise<{ diagnostics: Diagnostic[]; notes: string[] }> {
+): Promise<{ diagnostics: EditDiagnostic[]; notes: string[] }> {
   const { settings, problems } = loadSettings(context.env, context.cwd);
   const notes = problems.filter((problem) => /language.?server|diagnostics_wait/i.test(problem));
-  const diagnostics: Diagnostic[] = [];
+  const diagnostics: EditDiagnostic[] = [];
   const checks = Object.entries(settings.languageServers ?? {}).map(async ([extensions, command]) => {
     const endings = extensions.split(/[\s,]+/).map((extension) => extension.replace(/^\*?\.?/, ".").toLowerCase());
     const serves = (path: string) => endings.some((ending) => path.toLowerCase().endsWith(ending));
@@ -53,6 +56,7 @@ export async function findNewDiagnostics(
         });
       }
     } catch (error) {
+      if (isProgrammingError(error)) noteFault("asking a language server", error);
       notes.push(oneLine(`no diagnostics: ${command[0]} ${errorMessage(error)}`));
     }
   });

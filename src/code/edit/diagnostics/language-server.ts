@@ -1,4 +1,4 @@
-// Starts a language server, asks it about some texts, and ends it.
+// Starts a language server, gets its diagnostics for some texts over the Language Server Protocol, and ends it.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -24,6 +24,10 @@ interface ServerLaunch {
   readonly signal: AbortSignal;
 }
 
+/**
+ * Runs the server for one question. It rejects, with a message that follows the server's name, if that fails or is
+ * aborted.
+ */
 export async function askServer({ command, root, env, signal }: ServerLaunch, texts: Texts): Promise<Findings> {
   signal.throwIfAborted();
   const [program = "", ...args] = command;
@@ -69,8 +73,6 @@ export async function askServer({ command, root, env, signal }: ServerLaunch, te
   }
 }
 
-// The part of the Language Server Protocol that yields diagnostics, pulled or pushed.
-
 const FINDINGS = v.array(
   v.object({
     range: v.object({ start: v.object({ line: v.number(), character: v.number() }) }),
@@ -87,6 +89,7 @@ type Findings = ReadonlyMap<string, readonly ServerDiagnostic[]>;
 type Texts = ReadonlyMap<string, string>;
 
 const QUIET_MS = 300;
+/** The protocol's error codes ContentModified and ServerCancelled. */
 const ASK_AGAIN = ["-32801", "-32802"];
 /** The protocol's names for languages, where they are not the extension. */
 const LANGUAGES = Object.entries({
@@ -108,9 +111,11 @@ const LANGUAGES = Object.entries({
 
 const toUri = (path: string) => pathToFileURL(path).href;
 
+/** Opens the texts and waits for their diagnostics. They are pulled if the server allows it, or else it pushes them. */
 async function collectFindings(connection: MessageConnection, root: string, texts: Texts): Promise<Findings> {
   const pushed = new Map<string | undefined, unknown>();
   const tasks = new Set<unknown>();
+  // Counts the server's messages, to tell when it has gone quiet.
   let news = 0;
   connection.onNotification("textDocument/publishDiagnostics", ({ uri, diagnostics }) => {
     const path = attempt(() => fileURLToPath(uri));
@@ -159,7 +164,7 @@ async function collectFindings(connection: MessageConnection, root: string, text
   return new Map(paths.map((path) => [path, v.parse(FINDINGS, said.get(path))]));
 }
 
-/** Says whether diagnostics can be asked for. */
+/** Performs the handshake, and says whether diagnostics can be pulled. */
 async function initialize(connection: MessageConnection, root: string): Promise<boolean> {
   const { capabilities } = await connection.sendRequest<{ capabilities: { diagnosticProvider?: unknown } }>(
     "initialize",
@@ -188,7 +193,7 @@ async function pull(connection: MessageConnection, path: string): Promise<unknow
   }
 }
 
-/** A server that is checking types is quiet too, but answers a question about types only afterwards. Any answer will do. */
+/** Waits out a server that is quiet because it is checking types, by asking about types. Any answer will do. */
 function untilIdle(connection: MessageConnection, path: string): Promise<unknown> {
   const place = { textDocument: { uri: toUri(path) }, position: { line: 0, character: 0 } };
   return connection.sendRequest("textDocument/definition", place).catch(() => {});

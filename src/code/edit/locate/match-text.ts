@@ -1,4 +1,5 @@
-// Finds quoted text, by the strictest comparison that finds any.
+// Finds the text that an edit quotes, and judges a match that is not exact. Layout is forgiven. A difference in a
+// string, in where a comment ends, or in a space that has meaning is not.
 
 import { lineStart } from "../../../text/offsets";
 import { type Literal, literalAt } from "../../parse/literals";
@@ -16,11 +17,15 @@ interface TextMatches {
 const WORD = /[\p{L}\p{N}_$]/u;
 const QUOTES = /["‘’“”]/g;
 
+/**
+ * Finds `old` by the strictest comparison that finds any: exactly (but for CRLF), then despite white space, then
+ * despite the kind of quotes too. So `f(a,'b')` finds `f(a, "b")` only if the file has nothing closer.
+ */
 export function findQuotedText(text: string, old: string): TextMatches {
   const exact = findOccurrences(withoutCr(text), old.replaceAll("\r\n", "\n"));
   if (exact.length > 0) return { spans: exact };
   const [view, wanted] = [withoutSpace(text), withoutSpace(old).text];
-  // A quote that ends its line must not match the mere start of a longer one.
+  // An `old` that ends its line must not match the start of a longer one: `x = 1\n` is not in `x = 1 + y`.
   const endsAlike = (end: number) => !old.endsWith("\n") || !/^[ \t]*\S/.test(text.slice(end));
   const isWhole = (span: Span) => span.every((at) => !joinsWords(text, at, at)) && endsAlike(span[1]);
   const spaced = findOccurrences(view, wanted).filter(isWhole);
@@ -36,14 +41,14 @@ interface View {
   readonly endOf: (index: number) => number;
 }
 
-/** A line's CR belongs to its LF, so a match takes both or neither. */
+/** Views CRLF as LF. A line's CR belongs to its LF, so a match takes both or neither. */
 function withoutCr(text: string): View {
   const starts = new Uint32Array(text.length + 1);
   for (let [at, count] = [0, 0]; at <= text.length; at += text.startsWith("\r\n", at) ? 2 : 1) starts[count++] = at;
   return { text: text.replaceAll("\r\n", "\n"), starts, endOf: (index) => starts[index + 1] ?? 0 };
 }
 
-/** One space stays between words, so that `a b` is not `ab`. */
+/** Views a text without white space. One space stays between words, so that `a b` is not `ab`. */
 function withoutSpace(text: string): View {
   const starts = new Uint32Array(text.length + 1);
   let [kept, end] = ["", 0];
@@ -59,7 +64,7 @@ function withoutSpace(text: string): View {
 const joinsWords = (text: string, end: number, start: number) =>
   WORD.test(text[end - 1] ?? "") && WORD.test(text[start] ?? "");
 
-/** Those that overlap count too: `aa` is in `aaa` twice. */
+/** Finds `wanted` in a view, as spans of the original text. Those that overlap count too: `aa` is in `aaa` twice. */
 function findOccurrences({ text, starts, endOf }: View, wanted: string): Span[] {
   const spans: Span[] = [];
   for (let at = wanted ? text.indexOf(wanted) : -1; at >= 0; at = text.indexOf(wanted, at + 1)) {
@@ -68,9 +73,7 @@ function findOccurrences({ text, starts, endOf }: View, wanted: string): Span[] 
   return spans;
 }
 
-// Judges a match that is not exact. Layout is forgiven; a string, a comment's edge or an edit already made is not.
-
-/** A file's text, with what is known of it. */
+/** A file's text, with its language and the places of its strings and comments. */
 export interface ScannedFile {
   readonly text: string;
   readonly language: string | undefined;
@@ -86,10 +89,13 @@ const MOST_SPACE_PER_CHARACTER = 80;
 
 const squeeze = (text: string) => text.replace(/\s+/g, "").replace(/["‘’“”]/g, "'");
 
-/** What `old` has otherwise than the file at `span`, beyond layout. Both have the same number of visible characters. */
+/**
+ * Says how `old` differs from its loose match at `span` in more than layout, or nothing if it does not. The two have
+ * the same number of visible characters, and are walked side by side.
+ */
 export function findRealDifference(file: ScannedFile, [start, end]: Span, old: string): string | undefined {
   const { text, literals } = file;
-  // The space around a loose match is fitted to the file, which a string's must not be.
+  // The space around a loose match is fitted to the file, so a match must not begin or end at a space in a string.
   const isCut = (at: number, ...edges: string[]) =>
     isInside(literalAt(literals, at), at, "string") && /\s/.test(edges.join(""));
   const lead = text.slice(lineStart(text, start), start).trim() ? "" : " ";
@@ -108,7 +114,7 @@ export function findRealDifference(file: ScannedFile, [start, end]: Span, old: s
 const isInside = (literal: Literal | undefined, at: number, kind: Literal["kind"]) =>
   literal?.kind === kind && literal.span[0] < at && at < literal.span[1];
 
-/** The file has the white space `gap` at `at`, where `old` has `given`. */
+/** Judges one gap: the file has the white space `gap` at `at`, where `old` has `given`. */
 function findGapDifference({ text, language, literals }: ScannedFile, at: number, gap: string, given: string) {
   if (gap.replaceAll("\r", "") === given.replaceAll("\r", "")) return undefined;
   const [left, right] = [literalAt(literals, at - 1), literalAt(literals, at + gap.length)];
@@ -116,6 +122,7 @@ function findGapDifference({ text, language, literals }: ScannedFile, at: number
   if (isInside(right, at + gap.length, "string")) return "a string differs";
   if (left === right && left?.kind === "scalar") return breaks && givenBreaks ? undefined : "a string differs";
   const isLineComment = left?.kind === "comment" && !/^(?:\/\*|<!--|--\[|=begin)/.test(text.slice(...left.span));
+  // `// note\nsave()` is not `// note save()`.
   if (isLineComment && breaks !== givenBreaks) return "a comment ends elsewhere";
   const { endsAtBreak, spacedPair } = getQuirks(language);
   // JavaScript's `return\n a` returns nothing.
@@ -128,7 +135,10 @@ function findGapDifference({ text, language, literals }: ScannedFile, at: number
   return !left && hasSpaceOnOneSide && needsItsSpace ? "a space that matters differs" : undefined;
 }
 
-/** Whether the quote at `at` is outside strings, or delimits one that either kind of quote would leave the same. */
+/**
+ * Whether the quote at `at` may be of either kind: it is outside strings, or delimits one that both would leave the
+ * same. In a shell, `"a"` is `'a'`, but `"$a"` is not `'$a'`.
+ */
 function mayRequote({ text, language, literals }: ScannedFile, at: number): boolean {
   const literal = literalAt(literals, at);
   if (!literal || literal.kind === "comment") return true;
@@ -137,7 +147,10 @@ function mayRequote({ text, language, literals }: ScannedFile, at: number): bool
   return isDelimiter && !(getQuirks(language).expandsInQuotes && /[$\\]|#\{/.test(before + after));
 }
 
-/** Whether the match is part of the step's own result, as `a + b` is of `a + b + tax`. No `span` is the whole file. */
+/**
+ * Whether the step's result already stands at `span`, whatever its layout: the match `a + b` is part of the new text `a
+ * + b + tax`, or the lines to insert are there beside it. Without a span, the place is the whole file.
+ */
 export function isAlreadyMade(text: string, span: Span | undefined, { action, text: added }: EditStep): boolean {
   const [wanted, found] = [squeeze(added), squeeze(span ? text.slice(...span) : text)];
   if (!wanted) return false;

@@ -1,4 +1,5 @@
-// Fits new text to a place that is spaced otherwise than the request thought.
+// Re-indents an edit's new text for a place that is laid out otherwise than the request thought. Strings of several
+// lines must come through unchanged, so their line breaks are "held" meanwhile.
 
 import { lineStart } from "../../../text/offsets";
 import { findLiterals, type Literal, literalAt } from "../../parse/literals";
@@ -6,7 +7,7 @@ import type { Span } from "../../parse/symbol";
 import type { Splice } from "../change";
 import { endWithNewline, leadingSpace, lineEnd } from "../lines";
 
-/** Stands for a line break inside a string. No request and no decoded file holds half of a surrogate pair. */
+/** Stands for a line break inside a string. It is half of a surrogate pair, which no request or decoded file holds. */
 const HELD_BREAK = "\udbff";
 
 /**
@@ -37,11 +38,15 @@ export function promiseStrings(splice: Splice, sent: string): Splice {
 /** Undoes `holdStrings`. */
 export const releaseStrings = (text: string) => text.replace(/\udbff/gu, "\n");
 
+/** Maps each indent that `old` uses to the one that the file has there. */
 type Indents = ReadonlyMap<string, string>;
 
 export const listFilledLines = (text: string) => text.split("\n").filter((line) => line.trim());
 
-/** From each indent of `old` to that of the file's `lines`. Nothing if they nest differently, for then the code differs. */
+/**
+ * Pairs the indents of `old` with those of the file's `lines`: two spaces with one tab, say, and four with two. It
+ * gives nothing if they nest differently, as when `old` has a line inside an `if` that the file has after it.
+ */
 export function mapIndents(lines: string, old: string, newLines: readonly string[]): Indents | undefined {
   const [given, found] = [listFilledLines(old), listFilledLines(lines)];
   const pairs = given.map((line, index) => [leadingSpace(line), leadingSpace(found[index] ?? "")] as const);
@@ -56,6 +61,7 @@ export function mapIndents(lines: string, old: string, newLines: readonly string
   return nestsAlike(known) ? new Map(known) : undefined;
 }
 
+/** Whether any line that is deeper than another on one side is also deeper on the other. */
 function nestsAlike(pairs: readonly (readonly [string, string])[]): boolean {
   const distinct = [...new Map(pairs.map((pair) => [pair.join("|"), pair])).values()];
   return distinct.every(([a, b]) =>
@@ -63,7 +69,10 @@ function nestsAlike(pairs: readonly (readonly [string, string])[]): boolean {
   );
 }
 
-/** An indent that `old` lacks is reckoned from the nearest that it has, in the file's own unit. */
+/**
+ * Gives each line of `added` the file's indent. One that `old` lacks is reckoned from the nearest that it has: if two
+ * spaces are one tab and four are two, six are three.
+ */
 export function reindent(added: string, indents: Indents): string {
   if (indents.size === 0) return added;
   const known = [...indents].sort(([a], [b]) => a.length - b.length);
@@ -79,12 +88,16 @@ export function reindent(added: string, indents: Indents): string {
   });
 }
 
-/** The space around `old` was not matched, so what the new text repeats of it is left as the file has it. */
+/**
+ * Makes the splice that replaces a loose match. Such a match leaves out the white space around `old`, so where the new
+ * text repeats that space, the file's own stays.
+ */
 export function fitLoosely(text: string, [start, end]: Span, old: string, added: string, indents: Indents): Splice {
   const lead = /^\s*\n/.exec(old)?.[0] ?? "";
   const tail = old.slice(old.trimEnd().length);
   const [from, to] = [lineStart(text, start), lineEnd(text, end)];
   const [startsLine, endsLine] = [!text.slice(from, start).trim(), !text.slice(end, to).trim()];
+  // Deleting all that some lines hold deletes the lines.
   if (!added.trim() && startsLine && endsLine) return { span: [from, to], text: "" };
   let core = added.startsWith(lead) ? added.slice(lead.length) : added;
   core = core.endsWith(tail) ? core.slice(0, core.length - tail.length) : core.replace(/\r?\n$/, "");
@@ -95,7 +108,10 @@ export function fitLoosely(text: string, [start, end]: Span, old: string, added:
     : { span: [from, end], text: fitted };
 }
 
-/** A method is often written out from the margin: all of it, or only its first line. */
+/**
+ * Indents a symbol's new text to its place. A method is often sent from the margin: all of it, or only its first line,
+ * as when it was copied from its first word on. Then only that line gets the indent.
+ */
 export function indentLike(added: string, indent: string): string {
   const [first = "", ...rest] = listFilledLines(added);
   if (!indent || leadingSpace(first)) return added;

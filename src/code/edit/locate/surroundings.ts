@@ -1,4 +1,5 @@
-// What stands around a symbol: the neighbours that an edit of its lines must spare, and the annotations that go with it.
+// Examines what stands around a symbol: the neighbours that an edit of its whole lines must spare, and the annotations
+// that go with it.
 
 import type { Node } from "web-tree-sitter";
 import { lineStart } from "../../../text/offsets";
@@ -10,13 +11,13 @@ import type { CodeSymbol, Span } from "../../parse/symbol";
 import { leadingSpace, lineEnd, widenToLines } from "../lines";
 
 export interface EditSurroundings {
-  /** Other code on its first or last line. */
+  /** Other code stands on its first or last line. */
   readonly sharesLine: boolean;
-  /** The grammar lost its way inside it, and by its layout it ends earlier. */
+  /** The grammar met an error inside it and read on, though by its layout it ends earlier. */
   readonly overruns: boolean;
   /** Whether lines can be put above its first line, and below its last, and be beside it. */
   readonly hasRoom: { readonly before: boolean; readonly after: boolean };
-  /** What its declaration also declares, as `b` in `var a, b = 1, 2`. */
+  /** The other names that its declaration declares, as `b` in `var a, b = 1, 2`. A new text must keep them. */
   readonly twins: readonly Span[];
   /** Its line holds the `;` of a declaration that began above, as in `const a = 1,\n  b = 2;`. */
   readonly endsDeclaration: boolean;
@@ -30,7 +31,7 @@ export interface EditSurroundings {
 /** How many characters above a symbol are searched for a macro. */
 const MOST_ABOVE = 2000;
 
-/** `symbols` are all those of the file. */
+/** Gives nothing if pith has no grammar for the file. `symbols` are all those of the file. */
 export function examineSurroundings(path: string, text: string, symbol: CodeSymbol, symbols: readonly CodeSymbol[]) {
   const { span } = symbol;
   const [start, end] = widenToLines(text, span);
@@ -41,6 +42,8 @@ export function examineSurroundings(path: string, text: string, symbol: CodeSymb
       blankLiterals(text, [span[1], end], literals),
     ];
     const isSplit = (at: number) => literalAt(literals, at - 1) !== undefined;
+    // There is room at a line's edge if no string, bracket or other symbol opens or closes in the `code` on the way
+    // there.
     const hasRoom = (at: number, code: string) =>
       !isSplit(at) &&
       code.split(/[([{]/).length === code.split(/[)\]}]/).length &&
@@ -81,24 +84,30 @@ function findLastMacro(code: string, language: string): string | undefined {
   return macro.replace(/\(.*/s, "");
 }
 
-/** Those of `annotations` that `added` has no longer. One that only has other arguments is still there. */
+/**
+ * Lists the annotations that `added` no longer has. `@Route("/b")` in place of `@Route("/a")` is not dropped, unless
+ * there were two of that name and one is left.
+ */
 export function findDroppedAnnotations(annotations: readonly string[], added: string): string[] {
   const squeezed = (text: string) => text.replace(/\s+/g, "");
-  const nameOf = (annotation: string) => /^\W*[\w.:]*/.exec(annotation)?.[0] ?? annotation;
+  const getName = (annotation: string) => /^\W*[\w.:]*/.exec(annotation)?.[0] ?? annotation;
   const code = added.replace(/^\s*(?:\/[/*](?!go:)|\*|# ).*/gm, "");
-  const countOf = (name: string) =>
+  const countUses = (name: string) =>
     code
       .split(name)
       .slice(1)
       .filter((rest) => !/^[\w.]/.test(rest)).length;
   return annotations.filter((annotation) => {
-    const name = nameOf(annotation);
-    if (countOf(name) >= annotations.filter((other) => nameOf(other) === name).length) return false;
-    return countOf(name) === 0 || !squeezed(code).includes(squeezed(annotation));
+    const name = getName(annotation);
+    if (countUses(name) >= annotations.filter((other) => getName(other) === name).length) return false;
+    return countUses(name) === 0 || !squeezed(code).includes(squeezed(annotation));
   });
 }
 
-/** Whether a line as far out as its first closes a block, or opens a definition, and more follows. */
+/**
+ * Whether the symbol seems to end before its span does: a line as far out as its first one is a `}`, an `end` or a new
+ * `def`, and more follows.
+ */
 function endsEarlier(text: string, { signature, span }: CodeSymbol): boolean {
   const [first = "", ...rest] = text.slice(lineStart(text, signature[0]), span[1]).split("\n");
   const isEnd = (line: string) => /^\s*(?:(?:\}[;,]?|end)\s*$|(?:async )?def |class \w+[(:])/.test(line);
@@ -112,7 +121,7 @@ const isWithin = (at: number, [start, end]: Span) => start < at && at < end;
 const encloses = (outer: Span, inner: Span) =>
   outer[0] <= inner[0] && inner[1] <= outer[1] && `${outer}` !== `${inner}`;
 
-/** The text of `span` without comments, and with each string as a row of letters. */
+/** The text of `span` with spaces for comments and letters for strings, so that their brackets do not count. */
 function blankLiterals(text: string, [start, end]: Span, literals: readonly Literal[]): string {
   return text.slice(start, end).replace(/\S/g, (mark, at: number) => {
     const literal = literalAt(literals, start + at);
@@ -128,13 +137,13 @@ function findNameNode(root: Node, text: string, { name, signature, span }: CodeS
   return undefined;
 }
 
-/** The name in `*b = 2`. A blank, `_`, is none. */
+/** Finds the name in a declarator, such as the `b` of `*b = 2`. The blank name `_` does not count. */
 function firstName({ text, startIndex }: Node): Span[] {
   const { 0: name = "_", index = 0 } = /[\p{L}\p{N}_$.]+/u.exec(text) ?? {};
   return name === "_" ? [] : [[startIndex + index, startIndex + index + name.length]];
 }
 
-/** On the way up from a name: what a comma joins to it, and the other targets of `a = b = 1`. */
+/** Lists what is declared along with a name: the `b` of `int a, b` and of `a = b = 1`. */
 function findDeclaredBeside(name: Node, span: Span): Node[] {
   const found: Node[] = [];
   for (let node = name, up = node.parent; up && up.startIndex >= span[0] && up.endIndex <= span[1]; up = up.parent) {
@@ -154,6 +163,7 @@ function findDeclaredBeside(name: Node, span: Span): Node[] {
   return found;
 }
 
+/** Lists the decorators and attributes within a span, each by itself even where the grammar groups them. */
 function findAnnotations(node: Node, text: string, [start, end]: Span): string[] {
   if (node.endIndex <= start || node.startIndex >= end) return [];
   const isList = node.type === "prefix_expression" || node.firstChild?.type === "attribute_group";

@@ -1,4 +1,5 @@
-// ast-grep only matches, and only in copies: it reads nothing but UTF-8, and would obey a project's sgconfig.yml.
+// Runs ast-grep to find a pattern's matches, and gives them as ranges of a text. It is run on copies in a temporary
+// folder, since it reads nothing but UTF-8 and would obey a project's sgconfig.yml.
 
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -11,23 +12,27 @@ import { groupBy } from "../../../text/lists";
 import type { Source } from "../../source";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-/** Outside a function, these grammars take a call for a conversion or a declaration. */
+/**
+ * A pattern that is a call is put inside such a function. Outside one, `f(a)` is a conversion in Go and a declaration
+ * in C.
+ */
 const FUNCTION_HEADS: Record<string, string> = { ".go": "func f()", ".c": "void f()", ".h": "void f()" };
+/** Any pattern parses in these languages, so they say nothing about whether it is well formed. */
 const TAKES_ANY_TEXT = ["Markdown", "Yaml", "Html", "Bash"];
 const CALL = /^[\w$.]+\(.*\)$/s;
 
-/** The matches of each source that has any. */
+/** Returns the matches of each source that has any. It throws if there are none because the pattern does not parse. */
 export function matchPattern(pattern: string, sources: readonly Source[], env: Env): Map<Source, RewriteMatch[]> {
   const folder = mkdtempSync(join(tmpdir(), "pith-rewrite-"));
   try {
     writeFileSync(join(folder, "sgconfig.yml"), "ruleDirs: []\n");
-    const headOf = ({ path }: Source) =>
+    const chooseHead = ({ path }: Source) =>
       (CALL.test(pattern.trim()) && FUNCTION_HEADS[extname(path).toLowerCase()]) || "";
     const matches = new Map<Source, RewriteMatch[]>();
     const searches = [
       ...groupBy(
         sources.filter(({ text }) => text),
-        headOf,
+        chooseHead,
       ),
     ].map(([head, group], number) => {
       mkdirSync(join(folder, `${number}`));
@@ -54,7 +59,10 @@ export function matchPattern(pattern: string, sources: readonly Source[], env: E
   }
 }
 
-/** Whether the pattern is at fault, for each language. ast-grep tells that only when it is given the language. */
+/**
+ * Says, for each language searched, whether the pattern fails to parse. ast-grep tells that only when given the
+ * language.
+ */
 function findPatternFaults(remarks: string, remarksAs: (language: string) => string): boolean[] {
   const languages = [...new Set(remarks.match(/(?<=language=)\w+/g))].filter((name) => !TAKES_ANY_TEXT.includes(name));
   const faults = languages.map((language) => remarksAs(language).includes("ERROR node"));
@@ -83,7 +91,9 @@ function runAstGrep(args: readonly string[], cwd: string, env: Env): { found: As
   throw new PithError("not-found", `rewrite needs ast-grep, which was not found; ${advice}`);
 }
 
-/** Some package managers install the builds for both C libraries, of which only one starts. */
+/**
+ * Lists the builds of ast-grep to try. Some package managers install those for both C libraries, and only one starts.
+ */
 function listPrograms(): string[] {
   const { platform, arch } = process;
   const file = platform === "win32" ? "ast-grep.exe" : "ast-grep";
@@ -91,22 +101,20 @@ function listPrograms(): string[] {
   return [...packaged.flatMap((name) => attempt(() => dependencyFile(name)) ?? []), "ast-grep"];
 }
 
-// The matches that ast-grep reports, as spans of a text.
-
 /** Offsets into a source's text. */
 export interface TextRange {
   readonly start: number;
   readonly end: number;
 }
 
-export interface Capture extends TextRange {
+export interface PatternCapture extends TextRange {
   /** It took several nodes, counting commas and comments. */
   readonly isList: boolean;
 }
 
 export interface RewriteMatch extends TextRange {
   /** By name, without the dollar signs. One that took nothing is absent. */
-  readonly captures: ReadonlyMap<string, Capture>;
+  readonly captures: ReadonlyMap<string, PatternCapture>;
 }
 
 type AstGrepNode = { range: { byteOffset: TextRange } };
@@ -116,12 +124,12 @@ interface AstGrepMatch extends AstGrepNode {
   metaVariables?: { single: Record<string, AstGrepNode>; multi: Record<string, AstGrepNode[]> };
 }
 
-/** With offsets in characters instead of bytes, in the order of the text, and outer before inner. */
+/** Turns byte offsets into characters, and sorts the matches in the order of the text, outer before inner. */
 function convertMatches(found: readonly AstGrepMatch[], text: string): RewriteMatch[] {
   const offsets = mapBytesToOffsets(text);
   const span = (first: TextRange, last = first) => ({ start: offsets[first.start] ?? 0, end: offsets[last.end] ?? 0 });
   const matches = found.map(({ range, metaVariables }) => {
-    const captures = new Map<string, Capture>();
+    const captures = new Map<string, PatternCapture>();
     for (const [name, taken] of Object.entries({ ...metaVariables?.single, ...metaVariables?.multi })) {
       const ranges = [taken].flat().map(({ range }) => range.byteOffset);
       if (ranges[0]) captures.set(name, { ...span(ranges[0], ranges.at(-1)), isList: ranges.length > 1 });

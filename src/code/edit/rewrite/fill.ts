@@ -1,9 +1,9 @@
-// Fills a template with the captures of each match. ast-grep's own filling re-indents the inside of strings, drops
-// unbound variables, and passes over nested matches.
+// Fills a rewrite's template with the captures of each match. ast-grep can do that too, but it re-indents the inside of
+// strings, drops unbound variables, and passes over nested matches.
 
 import { PithError } from "../../../text/errors";
 import { lineStart } from "../../../text/offsets";
-import type { Capture, RewriteMatch, TextRange } from "./ast-grep";
+import type { PatternCapture, RewriteMatch, TextRange } from "./ast-grep";
 import type { TemplatePiece } from "./grouping";
 
 /** Where a replacement, or a capture in it, has landed. */
@@ -42,8 +42,9 @@ interface Filling {
   readonly brackets: ReadonlyMap<RewriteMatch, ReadonlySet<number>>;
 }
 
+/** The slot of a mark that covers a whole replacement. Other slots are the offsets of the template's variables. */
 export const WHOLE_MATCH = -1;
-/** In a template, a line break inside a string. */
+/** Stands, in a template, for a line break inside a string, after which no indent may be added. */
 export const STRING_BREAK = "\0";
 
 /** Gives the indentation that a line has once its code has moved. */
@@ -52,6 +53,7 @@ type Shift = (indent: string) => string;
 const VARIABLE = /(\\?)\${1,3}([A-Z_][A-Z\d_]*)|\${3}/g;
 const SLOT = new RegExp(`${VARIABLE.source}|\\r?\\n([ \\t]*)|${STRING_BREAK}`, "g");
 
+/** Refuses a template with a variable that the pattern does not capture, which would silently become nothing. */
 export function checkVariables(pattern: string, template: string): void {
   const bound = [...pattern.matchAll(VARIABLE)].filter(([, , name]) => name && !name.startsWith("_"));
   for (const [variable, escaped, name] of template.matchAll(VARIABLE)) {
@@ -62,19 +64,23 @@ export function checkVariables(pattern: string, template: string): void {
   }
 }
 
-/** A statement matches with its `;`, which stays unless the pattern or the replacement speaks of it. */
+/**
+ * Takes the `;` off a matched statement, so that `f($A)` to `g($A)` keeps it. Not if the pattern or template ends in
+ * one.
+ */
 export function spareSemicolon(match: RewriteMatch, text: string, pattern: string, template: string): RewriteMatch {
   const isCaptured = [...match.captures.values()].some(({ end }) => end === match.end);
   const stays = text[match.end - 1] === ";" && !isCaptured && !/;\s*$/.test(pattern) && /[^;\s]\s*$/.test(template);
   return stays ? { ...match, end: match.end - 1 } : match;
 }
 
-/** One replacement for each outermost match. The matches inside its captures are replaced too. */
+/** Makes one replacement for each outermost match. Matches inside its captures are replaced too, as in `f(f(a))`. */
 export function fillTemplate(
   matches: readonly RewriteMatch[],
   { text, template, layout, brackets }: Filling,
 ): FilledTemplate[] {
   const indentAt = (offset: number) => /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? "";
+  // Copies old text, and re-indents each of its lines that does not begin inside a string.
   const copy = (start: number, end: number, shift: Shift) =>
     text
       .slice(start, end)
@@ -82,6 +88,7 @@ export function fillTemplate(
         layout.isInString(start + at) ? all : `\n${shift(indent)}`,
       );
 
+  /** Replaces the outermost matches within a range. `first` is the index of the first match that may lie there. */
   function within({ start, end }: TextRange, first: number, shift: Shift): FilledTemplate[] {
     const replacements: FilledTemplate[] = [];
     for (let index = first, match = matches[index]; match && match.start < end; match = matches[++index]) {
@@ -91,11 +98,15 @@ export function fillTemplate(
     return replacements;
   }
 
+  /**
+   * Fills the template for one match. Its lines get the indent of the match's own line, and its file's line endings.
+   */
   function filled(match: RewriteMatch, index: number, shift: Shift): Marked {
     const lineEnd = text.indexOf("\n", match.start);
     const lineBreak = text[(lineEnd < 0 ? text.lastIndexOf("\n") : lineEnd) - 1] === "\r" ? "\r\n" : "\n";
     const base = indentAt(match.start);
     const slots = withoutEmptyLists(template, match);
+    // Joins parts under a new mark, in brackets if settle.ts has asked for them.
     const marked = (
       parts: readonly (Marked | string)[],
       mark: Omit<TemplateMark, "match" | keyof TextRange>,
@@ -105,6 +116,7 @@ export function fillTemplate(
       return { text, marks: [...marks, { ...mark, match, isBracketed, start: 0, end: text.length }] };
     };
     const parts: (Marked | string)[] = [];
+    // `landing` is the indent of the line that is being written.
     let [landing, passed] = [base, 0];
     for (const { 0: slot, 1: escaped, 2: name = "", 3: indent, index: at } of slots.matchAll(SLOT)) {
       parts.push(slots.slice(passed, at));
@@ -125,6 +137,7 @@ export function fillTemplate(
         const inner = within(taken, index + 1, moved);
         const code = spliceReplacements(taken, inner, (start, end) => copy(start, end, moved));
         const given = inner.length === 0 ? text.slice(taken.start, taken.end) : undefined;
+        // A capture such as `a, // note` brings its own comma, and must not comment out what follows it.
         if (hasComma) passed += /^\s*,/.exec(slots.slice(passed))?.[0].length ?? 0;
         const isBreakNeeded = endsLine && !padded && !/^[ \t]*[\r\n]/.test(slots.slice(passed));
         const isLast = passed === slots.length && /^[ \t]*(?:[\r\n]|$)/.test(text.slice(match.end, match.end + 200));
@@ -147,15 +160,15 @@ export function fillTemplate(
   return within({ start: 0, end: text.length }, 0, (indent) => indent);
 }
 
-/** A span's text with the replacements in it. */
+/** Gives a range's text with the replacements made in it. `copy` gives the text between them. */
 export function spliceReplacements(
   span: TextRange,
   replacements: readonly FilledTemplate[],
   copy: (from: number, to: number) => string,
 ) {
-  const endOf = (index: number) => replacements[index]?.end ?? span.start;
-  const parts = replacements.flatMap((each, index) => [copy(endOf(index - 1), each.start), each]);
-  return joinMarked([...parts, copy(endOf(replacements.length - 1), span.end)]);
+  const offsetAfter = (index: number) => replacements[index]?.end ?? span.start;
+  const parts = replacements.flatMap((each, index) => [copy(offsetAfter(index - 1), each.start), each]);
+  return joinMarked([...parts, copy(offsetAfter(replacements.length - 1), span.end)]);
 }
 
 function joinMarked(parts: readonly (Marked | string)[]): Marked {
@@ -173,7 +186,7 @@ function joinMarked(parts: readonly (Marked | string)[]): Marked {
  * A capture without its trailing comma. Where a comment follows that comma, or is all there is, `hasComma` says that
  * no other may follow, and `endsLine` that the comment runs to the end of its line.
  */
-function examineEnding(text: string, capture: Capture, layout: SourceLayout) {
+function examineEnding(text: string, capture: PatternCapture, layout: SourceLayout) {
   const code = layout.codeIn(capture);
   const endsInComma = capture.isList && text[code.end - 1] === ",";
   const hasComment = code.start === code.end || text.slice(code.end, capture.end).trim() !== "";
@@ -184,13 +197,13 @@ function examineEnding(text: string, capture: Capture, layout: SourceLayout) {
   };
 }
 
-/** A list that took nothing takes its comma with it. */
+/** Drops each list variable that took nothing, with its comma: `f(a, $$$REST)` becomes `f(a)`. */
 function withoutEmptyLists(template: string, { captures }: RewriteMatch): string {
   const drop = (all: string, name: string) => (captures.has(name) ? all : "");
   return template.replace(/(?<!\\)\${3}([A-Z_][A-Z\d_]*),\s*/g, drop).replace(/,\s*\${3}([A-Z_][A-Z\d_]*)/g, drop);
 }
 
-/** What filled a pair of brackets, and fills the same pair again, keeps its layout. */
+/** Widens a capture to the brackets around it, if the template has the same pair, so that `{ a }` keeps its spaces. */
 function withPadding(text: string, span: TextRange, brackets: string): TextRange | undefined {
   let { start, end } = span;
   while (/\s/.test(text[start - 1] ?? "")) start--;

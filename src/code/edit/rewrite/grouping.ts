@@ -1,4 +1,5 @@
-// Tells whether a stretch of code holds together where it stands: `a + b` does in `f(a + b)`, but not in `a + b * 2`.
+// Tells whether a stretch of code holds together where it stands: `a + b` does in `f(a + b)`, but not in `a + b * 2`. A
+// rewrite puts brackets around what does not.
 
 import type { Node } from "web-tree-sitter";
 import type { TextRange } from "./ast-grep";
@@ -8,7 +9,10 @@ const OPENER = /^[,;([{]$/;
 const CLOSER = /^[,;)\]}]$/;
 const BRACKETED = /parenthesized|^tuple|token_tree/;
 const STRING_NODE = /string|heredoc|nowdoc|text_block|scalar$|regex|quoted_template|^text$/;
-/** Takes the next code for its own once a part is gone, as in `if (a) f(); g();`. */
+/**
+ * Nodes that take the next code for their own once a part is gone: without `f();`, `if (a) f(); g();` makes `g`
+ * conditional.
+ */
 const NEEDS_ITS_PARTS =
   /^(?:if|else|for|while|do|enhanced_for)\w*_(?:statement|clause)$|_(?:expression|operator|declarator)$|^(?:arrow_function|lambda|assignment)$/;
 const INFIX =
@@ -45,7 +49,7 @@ export function holdsTogether(root: Node, text: string, piece: TemplatePiece): b
   return text[piece.end] === ";" && holdsTogether(root, text, { ...piece, end: piece.end + 1 });
 }
 
-/** The same without a tree, and so only where no operator can take a part of it. */
+/** The same test for a file with no usable tree. It passes only a chain, or code with no operator on either side. */
 export function plainlyHoldsTogether(text: string, { start, end }: TextRange): boolean {
   const isOpened = /(?:^|[([{,;:\n]|[^=!<>]=|[=-]>|\b(?:return|do))\s*$/.test(
     text.slice(Math.max(0, start - 200), start),
@@ -61,7 +65,7 @@ export function isChain(code: string): boolean {
   return /^(?!\.)[\p{L}\p{N}_$.]*$/u.test(rest);
 }
 
-/** Whether the code around a span means the same without it. */
+/** Whether the code around a range means the same without it. */
 export function canBeDeleted(root: Node, { start, end }: TextRange, language: string): boolean {
   let node = root.descendantForIndex(start, end);
   while (node?.parent?.startIndex === start && node.parent.endIndex <= end) node = node.parent;
@@ -69,7 +73,7 @@ export function canBeDeleted(root: Node, { start, end }: TextRange, language: st
   return language === "bash" || !NEEDS_ITS_PARTS.test(node?.parent?.type ?? "");
 }
 
-/** The span without the space and the whole comments at its ends, which grammars attach to any neighbour. */
+/** Narrows a range past the space and the whole comments at its ends, which grammars attach to any neighbour. */
 export function trimComments(root: Node, text: string, { start, end }: TextRange): TextRange {
   const commentAt = (offset: number) => {
     const leaf = root.descendantForIndex(offset, offset + 1);
@@ -93,7 +97,9 @@ function isBracket(node: Node, text: string): boolean {
   return BRACKETED.test(node.type) && !/splat/.test(node.firstNamedChild?.type ?? "");
 }
 
-/** Whether the span is a run of children that no operator joins to the others. */
+/**
+ * Whether the range is a run of `parent`'s children that no operator joins to the others, as `a, b` is in `f(a, b, c)`.
+ */
 function areItems(parent: Node, root: Node, text: string, { start, end, isSingle }: TemplatePiece): boolean {
   const children = parent.children.filter(
     (child) => !child.isExtra && text.slice(child.startIndex, child.endIndex).trim(),
@@ -110,7 +116,7 @@ function areItems(parent: Node, root: Node, text: string, { start, end, isSingle
   return isEnclosed || run.every((child) => child.isNamed || SEPARATOR.test(child.type));
 }
 
-/** A node of the right extent that is not what was meant, or that the grammar accepts and the language does not. */
+/** Whether a node has the right extent but is not what was meant, or is one that only the grammar accepts. */
 function isMisread(node: Node, text: string, { isCapture, isExpression }: TemplatePiece): boolean {
   const { type, parent } = node;
   const operatorIn = (each: Node | null) => each?.childForFieldName("operator")?.type ?? "";
@@ -137,7 +143,10 @@ function isMisread(node: Node, text: string, { isCapture, isExpression }: Templa
 const endsInCast = (node: Node | null): boolean =>
   node !== null && (node.type === "type_cast_expression" || endsInCast(node.lastChild));
 
-/** JavaScript's `new f()()`, `function () {}.call()` and `() => { a }.a`, where what opens an expression ends it early. */
+/**
+ * Whether a node, by opening a larger expression, makes JavaScript end that early or read it otherwise: `new f()()`,
+ * `function () {}.call()`, `() => { a }.a`.
+ */
 function opensWrongly(node: Node): boolean {
   let outer = node;
   while (outer.parent?.startIndex === node.startIndex && !outer.type.endsWith("statement")) outer = outer.parent;
@@ -151,7 +160,10 @@ function opensWrongly(node: Node): boolean {
   return outer.type === "expression_statement" && opening.some(isDeclaration);
 }
 
-/** Python's grammar lets `a +\n b` pass outside brackets. */
+/**
+ * Whether an expression has a line break outside brackets, as in `a +\n b`. Python refuses that, and its grammar does
+ * not.
+ */
 function breaksPythonLine(node: Node, text: string): boolean {
   if (!/_operator$|^conditional_expression$|^concatenated_string$/.test(node.type)) return false;
   if (node.tree.rootNode.type !== "module") return false;

@@ -1,4 +1,5 @@
-// The `rewrite` operation: previews or applies one change wherever code has a shape.
+// The `rewrite` operation: previews or applies one change wherever code has a shape. ast-grep.ts finds the matches,
+// settle.ts decides what each becomes, and the result is written like any edit.
 
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
@@ -104,6 +105,7 @@ export async function rewriteCode(request: RewriteRequest, context: Context): Pr
   return { ...page, text, skipped, status: total > 0 ? "previewed" : "unchanged", failures: [], diagnostics: [] };
 }
 
+/** Records where each capture came from, so that its bytes survive in a file that is not UTF-8. */
 function toAppliedSplice({ start, end, text, marks }: FilledTemplate): AppliedSplice {
   const copies = marks
     .filter(({ given }) => given)
@@ -132,9 +134,9 @@ interface RewriteQuery {
 
 const DATA_FILE = /\.(?:jsonl?|map|svg|lock|[ct]sv)$/;
 
-/** The files that may match, once each, and those that might but are minified or huge, and were not named. */
+/** Reads the files that may match, once each. Minified and huge files are only listed, unless they were named. */
 function findCandidateFiles({ pattern, paths = [], glob = [] }: RewriteQuery, context: Context) {
-  // A file with none of the pattern's words is not worth a copy.
+  // Each file is copied for ast-grep, which is not worth it if it has none of the pattern's words.
   const mayMatch = new RegExp((pattern.replace(/\$+[A-Z_][A-Z\d_]*/g, " ").match(/\w+/g) ?? []).join("|"), "i");
   const isWanted = makeGlobFilter(glob);
 

@@ -1,4 +1,5 @@
-// Decides what becomes of each match in a file: it is replaced, with the brackets that it needs, or skipped.
+// Decides what becomes of each match of a rewrite in one file: it is replaced, with the brackets that it needs, or it
+// is skipped with a reason.
 
 import type { Node } from "web-tree-sitter";
 import { clip } from "../../../text/clip";
@@ -36,7 +37,10 @@ interface Rule {
 
 const MISREAD = "the replacement would not parse as written there";
 
-/** Fills the template, checks the result, and brackets or skips what fell apart, until all that is left holds. */
+/**
+ * Replaces the matches, in rounds. Each fills the template, parses the result, and brackets or skips what fell apart.
+ * `double($A)` to `$A * 2` first makes `a + b * 2` of `double(a + b)`, and the next round `(a + b) * 2`.
+ */
 export async function replaceMatches(source: Source, found: readonly RewriteMatch[], rule: Rule): Promise<FileRewrite> {
   const { path, text } = source;
   const { matches, layout, hasError, parsed, statements, needed } = await examineMatches(source, found);
@@ -47,9 +51,12 @@ export async function replaceMatches(source: Source, found: readonly RewriteMatc
     else if (!rule.template.trim() && needed.has(match)) lossy.set(match, "the code around it needs it");
   }
   const template = await withStringBreaks(rule.template, source);
+  // Whether the first round's result has a syntax error that the file did not have.
   let bringsError: boolean | undefined;
 
-  /** The marks that do not hold. Those of a match that is not `readable` are judged by their text alone. */
+  /**
+   * Lists the marks that do not hold together. Those of a match that is not `readable` are judged by their text alone.
+   */
   async function looseIn(replacements: readonly FilledTemplate[], readable: ReadonlySet<RewriteMatch>) {
     const after = spliceReplacements({ start: 0, end: text.length }, replacements, (from, to) => text.slice(from, to));
     // Swift's grammar reads `2 * a.b()` as `(2 * a).b()`, so it cannot judge such a chain.
@@ -82,7 +89,8 @@ export async function replaceMatches(source: Source, found: readonly RewriteMatc
       const urgent = replacements.filter(({ marks }) =>
         marks.some(({ match, slot }) => slot === WHOLE_MATCH && hasLooseCapture(match)),
       );
-      // So do nested matches: a round brackets the outermost of each nest, or else skips the innermost.
+      // Nested matches upset each other too. So a round brackets the outermost of each nest, or else skips the
+      // innermost.
       for (const { marks } of urgent.length > 0 ? urgent : replacements) {
         const nest = marks.flatMap(({ match, slot }) => (slot === WHOLE_MATCH && loose.has(match) ? match : []));
         const mendable = nest.findLast((match) => untried(match).length > 0);
@@ -98,17 +106,20 @@ export async function replaceMatches(source: Source, found: readonly RewriteMatc
   }
 
   const settled = await settleWith(parsed);
-  // A template that the grammar rejects wherever it goes is for the syntax check, which the caller can overrule.
+  // If the grammar rejects the template everywhere, it may be the grammar's fault. That is left to the syntax check,
+  // which the caller can overrule with --force.
   return bringsError && settled.replacements.length === 0 ? settleWith(new Set()) : settled;
 }
 
-/** The slots of one match to bracket next. Captures come first, since the whole often holds once they do. */
+/** Picks the slots of one match to bracket next. Captures come first, since the whole often holds once they do. */
 function chooseSlotsToBracket(loose: readonly TemplateMark[], bracketed?: ReadonlySet<number>): number[] {
   const slots = loose.filter(({ slot, isList }) => !isList && !bracketed?.has(slot)).map(({ slot }) => slot);
   return slots.some((slot) => slot !== WHOLE_MATCH) ? slots.filter((slot) => slot !== WHOLE_MATCH) : slots;
 }
 
-/** Brackets around the whole may make those of its captures needless, so these must prove their need again. */
+/**
+ * Adds slots to those that are bracketed. Brackets around the whole may make the others needless, so those start over.
+ */
 const withSlots = (slots: readonly number[], bracketed: Iterable<number> = []) =>
   new Set(slots.includes(WHOLE_MATCH) ? slots : [...bracketed, ...slots]);
 
@@ -119,7 +130,9 @@ function toSplice({ start, end, text, marks }: FilledTemplate): Splice {
   return { span: [start, end], text, parts, isSelfContained: true };
 }
 
-/** What the file's own tree says: its layout, the matches that the grammar reads well, and those that cannot go. */
+/**
+ * Asks the file's own tree for its layout, the matches that the grammar reads well, and those that cannot be deleted.
+ */
 async function examineMatches({ path, text }: Source, found: readonly RewriteMatch[]) {
   const captures = found.flatMap((match) => [...match.captures.values()]);
   const surveyed = await withTree(path, text, ({ rootNode: root }, language) => {
@@ -152,7 +165,7 @@ async function examineMatches({ path, text }: Source, found: readonly RewriteMat
   );
 }
 
-/** A grammar may count the comment after a statement as part of it. That comment stays, unless it is captured. */
+/** Takes off a comment after a statement, which some grammars count as part of it. One that is captured stays in. */
 function withoutLastComments(root: Node, text: string, match: RewriteMatch): RewriteMatch {
   const code = trimComments(root, text, match);
   if (code.start === code.end || !text.slice(code.end, match.end).trim()) return match;
@@ -169,17 +182,17 @@ async function withStringBreaks(template: string, { path, text }: Source): Promi
   );
 }
 
-// Finds the code of a match that is in neither the pattern nor a capture. ast-grep passes over such code, as it does
-// over the `else` of an `if`, and a replacement would drop it.
-
 const TOKEN = /[\p{L}\p{N}_]+|\S/gu;
 const NAMED = /\${1,3}([A-Z_][A-Z\d_]*)/g;
-/** A string with more in it than one variable is plain text, and is matched first so that it stays. */
+/**
+ * Matches `$_` and `$$$`. A string with more in it than one variable is plain text, and is matched first so that it
+ * stays.
+ */
 const NAMELESS =
   /(["'])(?!\$+[A-Z\d_]*\1)(?:\\.|(?!\1).)*\1(?!\w)|(?<![\w$])(\${1,3}(?=_)|\${3})(?:_[A-Z\d_]*)?(?![\w$])/g;
 /** Stands for a capture, whose own text cannot be left over. */
 const TAKEN = "\0";
-/** A comma makes a hole in `[a, , b]`, and a tuple in `x[a,]`. */
+/** Matches the text before a comma that has meaning: one makes a hole in `[a, , b]`, and a tuple in `x[a,]`. */
 const BEFORE_TELLING_COMMA = /(?:[[,]|[\w\0)\]]\[\0+)\s*$/;
 
 /** Gives each `$_` and `$$$` a name, since ast-grep says what a variable took only if it has one. */
@@ -187,7 +200,11 @@ export function nameAllVariables(pattern: string): string {
   return pattern.replace(NAMELESS, (all, _quote, dollars, at) => (dollars ? `${dollars}NAMELESS_${at}` : all));
 }
 
-/** The text from the first token that the pattern does not account for to the last. Separators are only layout. */
+/**
+ * Finds code of a match that is in neither the pattern nor a capture, and that a replacement would therefore drop.
+ * ast-grep lets `if ($A) $B` match an `if` that also has an `else`. The result runs from the first such token to the
+ * last. Commas and semicolons mostly count as layout.
+ */
 function findUncapturedCode(text: string, match: RewriteMatch, pattern: string): string | undefined {
   const seen = new Set<string>();
   // Of a variable that is used twice, only one place is known.

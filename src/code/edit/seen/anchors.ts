@@ -1,4 +1,5 @@
-// Gives a file's text its anchor, and notes who was shown which of its lines.
+// Anchors: the short numbers by which an edit names a text that pith showed. Each showing is also noted as a reading,
+// with who saw which lines, so that a later edit can be checked against it.
 
 import { listSessionIds } from "../../../hosts/calling-host";
 import { type AnchorSnapshot, noteReading, saveAnchorSnapshot } from "../../../store/anchors";
@@ -11,7 +12,7 @@ type Reader = Pick<Context, "env" | "connection">;
 
 const MOST_CHARACTERS = 4 * HUGE_BYTES;
 
-/** Stores a file's text under a short name, by which an edit can point at its lines. `path` is absolute. */
+/** Stores a file's text and returns its anchor. There is none for a huge file, or without a store. */
 export function saveAnchor(source: AnchorSnapshot, { env }: Reader): string | undefined {
   return source.text.length > MOST_CHARACTERS ? undefined : saveAnchorSnapshot(env, source);
 }
@@ -32,7 +33,7 @@ export function noteSeen(
   return anchor;
 }
 
-/** A short name for the agent that is calling, or an empty one where nothing tells. */
+/** Returns a short name for the agent that is calling, or an empty one where nothing tells. */
 export function identifyReader({ env, connection = "" }: Reader): string {
   const session = listSessionIds(env).join("") || connection;
   return session && sha256(session).slice(0, 8);

@@ -162,7 +162,9 @@ function examineTarget({ before, countBefore }: LineMap, target: LineRange) {
     isFilled,
     /** Filled, and stood only once in the earlier text. */
     isDistinct: ifAny((line) => isFilled(line) && countBefore(before[line]) === 1) ?? isFilled,
-    /** Set apart, as a function is. Its last `}` is its own, even where that of a deleted neighbour would read the same. */
+    /**
+     * Set apart, as a function is. Its last `}` is its own, even where that of a deleted neighbour would read the same.
+     */
     isBlock:
       lines.length > 1 &&
       lines.every((line) => !isFilled(line) || depthAt(line) >= depth) &&

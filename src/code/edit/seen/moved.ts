@@ -170,7 +170,9 @@ async function isInNewFunction(file: TrackedFile, was: TextLines, lines: LineRan
   return isFunction && !parsed?.symbols.some((each) => qualifiedName(each) === qualifiedName(owner));
 }
 
-/** Adds the text's symbols, if pith can parse it. A file that it cannot parse still has sections, by its indentation. */
+/**
+ * Adds the text's symbols, if pith can parse it. A file that it cannot parse still has sections, by its indentation.
+ */
 async function parseIfPossible(file: TrackedFile, place: TextLines): Promise<ParsedLines> {
   const parsed = await file.parse(place.text).catch((error: unknown) => {
     if (error instanceof PithError) return undefined;

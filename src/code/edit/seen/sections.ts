@@ -1,5 +1,8 @@
-// Whether lines still stand in the symbol or section where they were read. Equal text under another head means
-// something else: `debug: false` under `prod` is not the line that stood under `staging`.
+// Decides whether lines still stand in the symbol or section where they were read. Equal text under another head means
+// something else: `debug: false` under `prod:` is not the line that stood under `staging:`.
+//
+// Three things say where lines are: their owners (the symbols that enclose them), their heads (the lines that they are
+// indented under), and their labels (a line such as `name: web` that tells one block from its like).
 
 import { distance } from "fastest-levenshtein";
 import type { LineRange } from "../../../text/ranges";
@@ -18,7 +21,7 @@ export interface ParsedLines extends TextLines {
   readonly parsed?: ParsedFile;
 }
 
-/** Their lists have items without a name, which only the lines above tell apart. */
+/** In these, the items of a list have no name and so are no symbols. Only their heads tell them apart. */
 const NESTED_DATA = /^(?:yaml|json)$/;
 /** Such as `staging: {`, `"prod" => [` or `dev = {`. */
 const KEY_HEAD = /^["']?[\w.-]+["']?\s*(?::|=>?)\s*[{[]$/;
@@ -57,7 +60,10 @@ export function isSameSection(was: ParsedLines, now: ParsedLines, mapLines: Line
   return before.length === after.length && before.every(isKept) && keepsHeads(KEY_HEAD);
 }
 
-/** Whether the lines have left one labelled block for another. A label that was rewritten in place is the same. */
+/**
+ * Whether the lines have left one labelled block for another: they were beside `name: web`, and are now beside `name:
+ * worker`. If `web` is gone from the file and `worker` is new to it, the block was renamed, and is the same.
+ */
 function hasOtherLabel(was: TextLines, now: TextLines): boolean {
   const [old, fresh] = [findLabels(was), findLabels(now)];
   const [lost, gained] = [old.filter((each) => !fresh.includes(each)), fresh.filter((each) => !old.includes(each))];
@@ -68,9 +74,10 @@ function hasOtherLabel(was: TextLines, now: TextLines): boolean {
   return gained.some((label) => growth(label) <= 0) || lost.every((label) => growth(label) >= 0);
 }
 
+/** A line without its indent, list mark and trailing comma, which may change while the label stays. */
 const toLabel = (line: string) => line.replace(/^\s*(?:- +)?|,?\s*$/g, "");
 
-/** The lines that tell the blocks around a place from their like: a head that picks a case, or a name inside. */
+/** Lists the labels of the blocks around a place: a head such as `case PROD:`, or a line inside such as `"id": 3`. */
 function findLabels(place: TextLines): string[] {
   const all = splitLines(place.text);
   const lineAt = (line: number) => all[line - 1] ?? "";
@@ -96,7 +103,7 @@ function findLabels(place: TextLines): string[] {
   );
 }
 
-/** The symbols that the lines are a part of, outermost first. */
+/** Lists the symbols that the lines are a part of, outermost first. One that lies wholly within them does not count. */
 export function findEnclosingSymbols({ parsed, lines }: ParsedLines): CodeSymbol[] {
   return (parsed?.symbols ?? []).filter(({ firstLine, lastLine }) => {
     const isWithin = hasLine(lines, firstLine) && hasLine(lines, lastLine);
@@ -104,11 +111,17 @@ export function findEnclosingSymbols({ parsed, lines }: ParsedLines): CodeSymbol
   });
 }
 
-/** An outermost symbol may name an owner that does not enclose it, as a Go method does. */
+/**
+ * A symbol's name within its chain. The outermost keeps its owners, as Go's `Cart.Total` does, since nothing encloses
+ * it.
+ */
 const ownName = (symbol: CodeSymbol, chain: readonly CodeSymbol[]) =>
   symbol === chain[0] ? qualifiedName(symbol) : symbol.name;
 
-/** A name has gone, and a new one heads most of the same lines, after the same neighbour. A key's name is its meaning. */
+/**
+ * Whether `successor` is `owner` under a new name: `total` has gone, `sum` is new, it follows the same symbol, and most
+ * lines of the body are the same. This never holds for a key or a table, whose name is its meaning.
+ */
 function isRenamed(was: ParsedLines, owner: CodeSymbol, now: ParsedLines, successor: CodeSymbol): boolean {
   const has = ({ parsed }: ParsedLines, symbol: CodeSymbol) =>
     parsed?.symbols.some((each) => qualifiedName(each) === qualifiedName(symbol));
@@ -122,9 +135,10 @@ function isRenamed(was: ParsedLines, owner: CodeSymbol, now: ParsedLines, succes
   return neighbour(was, owner) === neighbour(now, successor) && 2 * kept > Math.max(old.length, fresh.size);
 }
 
+/** Whether a line has a letter or a digit. One that has none, such as `});`, is no evidence of anything. */
 export const hasWordCharacter = (line: string) => /[\p{L}\p{N}]/u.test(line);
 
-/** Whether a line beside the target that has words is still beside it. */
+/** Whether a line with words that was beside the target has come along with it. */
 function keepsNeighbour(was: TextLines, now: TextLines, { runs, before }: LineMap): boolean {
   const own = runs.filter((run) => listLines(run, was.lines).some((line) => hasLine(now.lines, line + run.shift)));
   return own.some((run) =>
@@ -138,7 +152,10 @@ interface Head {
   readonly line: number;
 }
 
-/** Compares the heads of one `kind`, or all. One that names nothing, such as `- uses: tool@v3`, may be revised. */
+/**
+ * Compares the heads above two places: those that match `kind`, or all. A head that names nothing may be revised in
+ * place, as from `- uses: tool@v3` to `- uses: tool@v4`. One like `staging:` must be equal.
+ */
 function hasSameHeads(was: TextLines, now: TextLines, getMap: () => LineMap, kind = /^/): boolean {
   const [old = [], fresh = []] = [was, now].map((place) => findHeads(place).filter(({ text }) => kind.test(text)));
   const isRevised = (head: Head, successor: Head) => {
@@ -154,24 +171,24 @@ function hasSameHeads(was: TextLines, now: TextLines, getMap: () => LineMap, kin
   return old.length === fresh.length && old.every((head, depth) => isKept(head, fresh[depth]));
 }
 
-/** The lines that the first one is indented under, and the `[section]` above them. */
+/** Lists the lines that a place is indented under, innermost first, and then the `[section]` above them. */
 function findHeads({ text, lines }: TextLines): Head[] {
   const all = splitLines(text).map((line) => line.trimEnd());
   const isFilled = (line: string) => /^\s*(?!#|;|\/\/)\S/.test(line);
   // A YAML list may stand at the depth of its key.
-  const depthOf = (line: string) => line.search(/\S/) + (/^\s*- /.test(line) ? 0.5 : 0);
+  const measureDepth = (line: string) => line.search(/\S/) + (/^\s*- /.test(line) ? 0.5 : 0);
   const own = all.slice(lines.first - 1, lines.last);
   const first = own.find(isFilled) ?? own.find(Boolean) ?? "";
-  if (BRACKET_HEAD.test(first) && depthOf(first) === 0) return [];
+  if (BRACKET_HEAD.test(first) && measureDepth(first) === 0) return [];
   const heads: Head[] = [];
   // What closes a block stands at the depth of its head, and belongs to it.
-  let depth = depthOf(first) + (/^\s*(?:[\]}]|<\/)/.test(first) ? 0.25 : 0);
+  let depth = measureDepth(first) + (/^\s*(?:[\]}]|<\/)/.test(first) ? 0.25 : 0);
   for (const [index, line] of [...all.slice(0, lines.first - 1).entries()].reverse()) {
     if (line.startsWith("[") && BRACKET_HEAD.test(line))
       return [...heads, { text: line.slice(0, line.indexOf("]")), line: index + 1 }];
     // A brace on a line of its own leaves the name to the line above.
-    if (!isFilled(line) || !hasWordCharacter(line) || depthOf(line) >= depth) continue;
-    depth = depthOf(line);
+    if (!isFilled(line) || !hasWordCharacter(line) || measureDepth(line) >= depth) continue;
+    depth = measureDepth(line);
     heads.push({ text: line.trim().replace(/(?<=\w)\(.*|\s+(?:#|\/\/).*/, ""), line: index + 1 });
   }
   return heads;

@@ -11,7 +11,7 @@ import { noteSeen } from "./anchors";
 import { hasLine, listLines, shiftRange } from "./line-map";
 import { checkSameSection } from "./moved";
 import { hasWordCharacter, type TextLines } from "./sections";
-import { coversAny, type FileReading, type TrackedFile } from "./tracked-file";
+import { coversAny, type PastReading, type TrackedFile } from "./tracked-file";
 
 /** Finds the symbol that is being edited in any text of its file. */
 type SymbolFinder = (text: string) => Promise<TextLines | undefined>;
@@ -19,7 +19,7 @@ type SymbolFinder = (text: string) => Promise<TextLines | undefined>;
 /** The symbol as the author last saw it, and the file's readings since. */
 interface LastSeen {
   readonly was: TextLines;
-  readonly since: readonly FileReading[];
+  readonly since: readonly PastReading[];
 }
 
 /** One stretch of a symbol that differs between two of its texts. */
@@ -90,7 +90,7 @@ export async function checkSymbolIsCurrent(
 }
 
 /** Whether the same edit was sent before, for the same text of the symbol. Its author then insists on it. */
-async function isSentAgain(history: readonly FileReading[], step: EditStep, now: TextLines, find: SymbolFinder) {
+async function isSentAgain(history: readonly PastReading[], step: EditStep, now: TextLines, find: SymbolFinder) {
   const last = history.findLast(({ edits }) => edits.includes(fingerprintEdit(step)));
   const then = last && (await find((last.textBefore ?? last.text)()));
   return then !== undefined && isSameLines(getLines(then), getLines(now));
@@ -102,7 +102,7 @@ async function isSentAgain(history: readonly FileReading[], step: EditStep, now:
  * function do not count, since they give nobody a text to send back.
  */
 async function findLastSeen(
-  histories: readonly (readonly FileReading[])[],
+  histories: readonly (readonly PastReading[])[],
   name: string,
   find: SymbolFinder,
 ): Promise<LastSeen | undefined> {
@@ -209,7 +209,7 @@ function ignoresEdit(
  * nothing of what has changed since, and a change of its own. Without that last, it is a deliberate revert.
  */
 async function isFromOlderReading(
-  history: readonly FileReading[],
+  history: readonly PastReading[],
   now: TextLines,
   wanted: string,
   find: SymbolFinder,
@@ -257,13 +257,13 @@ function getLines({ text, lines }: TextLines): string[] {
     .map((line) => line.replace(/\r?\n$/, ""));
 }
 
-function listWrittenLines({ text, lines }: FileReading): string[] {
+function listWrittenLines({ text, lines }: PastReading): string[] {
   return keepWordLines(lines.flatMap((range) => getLines({ text: text(), lines: range })));
 }
 
 /** Trims the lines, and drops those like `}` that could come from any text. */
 const keepWordLines = (lines: readonly string[]) => lines.map((line) => line.trim()).filter(hasWordCharacter);
-const coversLine = (reading: FileReading, line: number) => reading.lines.some((range) => hasLine(range, line));
+const coversLine = (reading: PastReading, line: number) => reading.lines.some((range) => hasLine(range, line));
 const countIn = (lines: readonly string[], line: string) => lines.filter((each) => each === line).length;
 const isSameLines = (one: readonly string[], other: readonly string[]) => one.join("\n") === other.join("\n");
 const holdsLines = (lines: readonly string[], part: readonly string[]) =>

@@ -18,8 +18,10 @@ import { type EditStep, fingerprintEdit } from "../request";
 import { identifyReader } from "./anchors";
 import type { LineMapper } from "./line-map";
 
-/** One time that pith showed some lines of a file, or wrote them. Its texts load on demand, and are empty once expired. */
-export interface FileReading {
+/**
+ * One time that pith showed some lines of a file, or wrote them. Its texts load on demand, and are empty once expired.
+ */
+export interface PastReading {
   /** The lines that were shown or written. */
   readonly lines: readonly LineRange[];
   /** It was made for the agent that is calling now. */
@@ -32,7 +34,7 @@ export interface FileReading {
 }
 
 /** Gives a file's readings, oldest first. `path` is absolute. */
-export type ReadingsLoader = (path: string) => readonly FileReading[];
+export type ReadingsLoader = (path: string) => readonly PastReading[];
 
 /**
  * Makes a loader for one request, which keeps each file's readings as it first found them. Later readings come from
@@ -42,7 +44,7 @@ export function freezeReadings(context: Context): ReadingsLoader {
   return memoize((path) => loadFileReadings(path, context));
 }
 
-function loadFileReadings(path: string, context: Context): FileReading[] {
+function loadFileReadings(path: string, context: Context): PastReading[] {
   const loadText = memoize((anchor) => loadAnchorSnapshot(context.env, anchor)?.text ?? "");
   const caller = identifyReader(context);
   return loadReadings(context.env, path).map(({ anchor, reader, lines, editOf, edits = [] }) => ({
@@ -55,7 +57,7 @@ function loadFileReadings(path: string, context: Context): FileReading[] {
 }
 
 /** Whether a reading showed or wrote any of these lines. */
-export function coversAny({ lines }: FileReading, { first, last }: LineRange): boolean {
+export function coversAny({ lines }: PastReading, { first, last }: LineRange): boolean {
   return lines.some((each) => each.first <= last && first <= each.last);
 }
 
@@ -65,7 +67,7 @@ export class TrackedFile {
   /** Parses any text of this file, once. It throws a `PithError` if pith has no grammar for it. */
   readonly parse: (text: string) => Promise<ParsedFile>;
   #scanned: ScannedFile | undefined;
-  #latestReadings: readonly FileReading[] | undefined;
+  #latestReadings: readonly PastReading[] | undefined;
 
   constructor(
     readonly source: Source,
@@ -84,7 +86,7 @@ export class TrackedFile {
    * The lists of readings to consult, in turn: the caller's own and then everyone's, since an agent may have read by
    * another route. Each is oldest first.
    */
-  get histories(): (readonly FileReading[])[] {
+  get histories(): (readonly PastReading[])[] {
     const all = this.loadReadings(this.source.path);
     const own = all.filter(({ isOwn }) => isOwn);
     return own.length > 0 && own.length < all.length ? [own, all] : [all];

@@ -1,4 +1,5 @@
-// Lets edits of one file take turns: one that another has overtaken is worked out again from the new text.
+// Writes the files of an edit, all or none, and undoes an earlier edit in the same way. Each edit keeps a journal while
+// it writes, which also locks its files, and leaves its diff and old bytes in the store.
 
 import { relative } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
@@ -39,6 +40,7 @@ export function previewChanges(changes: readonly FileChange[], caller: Caller): 
   return formatUnifiedDiff(prepareWrites(changes, caller).files, findRealRoot(caller), caller.encoding);
 }
 
+/** Writes the plan's files, and returns its receipt. After a failure it puts back what it wrote, and throws. */
 export function commitPlan(plan: WritePlan, caller: Caller): string {
   const { edit, journal } = begin(plan, caller);
   let current: FileWrite | undefined;
@@ -72,7 +74,10 @@ export function commitPlan(plan: WritePlan, caller: Caller): string {
   return edit.receipt;
 }
 
-/** All that the store needs is written first, so that nothing can fail once the files are new. */
+/**
+ * Takes the lock, and stores the diff and the old bytes. All that comes first, so that nothing can fail once files are
+ * new.
+ */
 function begin(plan: WritePlan, caller: Caller): { edit: StoredEdit<Buffer>; journal: Journal } {
   let journal: Journal | undefined;
   try {
@@ -80,7 +85,8 @@ function begin(plan: WritePlan, caller: Caller): { edit: StoredEdit<Buffer>; jou
     if (!store) throw new Error("no store can be written; see pith doctor");
     const [time, project] = [new Date().toISOString(), findRealRoot(caller)];
     const diff = `Edit of ${project} at ${time}\n${formatUnifiedDiff(plan.files, project, caller.encoding)}`;
-    // Only an edit that has its turn stores anything, since no receipt would lead a purge to the rest.
+    // The lock comes before anything is stored. An edit that gave way has no receipt, by which a purge could find its
+    // bytes.
     const edit = { receipt: claimHandle(store, sha256(diff)), time, project, ...plan };
     journal = lock(store, edit, caller);
     for (const step of plan.files) checkUnchanged(step, caller);
@@ -95,7 +101,10 @@ function begin(plan: WritePlan, caller: Caller): { edit: StoredEdit<Buffer>; jou
   }
 }
 
-/** Each edit shows its journal before it looks for others, so of two that share a file at least one gives way. */
+/**
+ * Waits until no other edit holds one of the files, and returns this edit's journal. Each edit creates its journal
+ * before it looks for others, so of two that share a file, at least one gives way.
+ */
 function lock(store: Store, edit: StoredEdit<Buffer>, caller: Caller): Journal {
   const paths = new Set(edit.files.map(({ path }) => path));
   const isInTheWay = (other: Journal) =>
@@ -109,11 +118,12 @@ function lock(store: Store, edit: StoredEdit<Buffer>, caller: Caller): Journal {
     }
     recoverEdits(caller);
   }
-  // A long queue is no stuck edit: where the files have changed, others had their turn.
+  // Time is up. If the files have changed meanwhile, no edit is stuck: others had their turn, and this one starts over.
   for (const step of edit.files) checkUnchanged(step, caller);
   throw new Error("another edit still holds these files; try again, or run pith doctor");
 }
 
+/** Throws unless the file still has the bytes that the edit was planned from. */
 function checkUnchanged(step: FileWrite, caller: Caller): void {
   if (readWriteState(step) === "old") return;
   const cause = step.before ? "it changed while the edit was made; try again" : "it exists already";
@@ -122,6 +132,7 @@ function checkUnchanged(step: FileWrite, caller: Caller): void {
   throw step.before ? new OvertakenError(message) : new PithError("refused", message);
 }
 
+/** Puts back what was written, and returns a sentence on the state that the files are in. */
 function rollBackAndExplain(journal: Journal, edit: StoredEdit<Buffer>, caller: Caller): string {
   try {
     const changed = journal.rollBack(edit).map((path) => showRealPath(path, caller));
@@ -131,7 +142,9 @@ function rollBackAndExplain(journal: Journal, edit: StoredEdit<Buffer>, caller: 
   }
 }
 
-/** A file is no longer what the edit was worked out from, and nothing was written. */
+/**
+ * Another writer changed a file after the edit was planned from it. Nothing was written, so it can be planned again.
+ */
 export class OvertakenError extends PithError {
   /** PithError's own test goes by name, and would take any of them for this one. */
   static override [Symbol.hasInstance](value: unknown): boolean {
@@ -145,10 +158,10 @@ export class OvertakenError extends PithError {
   }
 }
 
-/** Each lost turn is another writer's success, so only a file that never rests uses them up. */
+/** Each retry means that another writer succeeded, so only a file that never rests uses them up. */
 const MOST_TURNS = 100;
 
-/** Runs `work`, which reads files and commits changes to them, until nothing overtakes it. */
+/** Runs `work`, which reads files and commits changes to them, again until no other writer overtakes it. */
 export async function retryIfOvertaken<Result>(work: () => Promise<Result>): Promise<Result> {
   for (let turn = 1; ; turn++) {
     try {
@@ -212,6 +225,7 @@ export function undoEdit(receipt: string, caller: Caller): { changes: FileChange
   return { changes, receipt: undoing };
 }
 
+/** Loads the record of an edit, with the old and new bytes of its files. */
 function loadEdit(receipt: string, env: Env): StoredEdit<Buffer> {
   const edit = findEdit(env, entriesFor(env, receipt)[0]?.handle ?? receipt);
   if (!edit) {

@@ -1,4 +1,5 @@
-// Turns a file's changed text into bytes, so that every byte that the change does not touch stays as it was.
+// Turns a file's changed text into bytes, so that every byte that the change does not touch stays as it was, even in a
+// file that is not valid UTF-8. There, U+FFFD in the text stands for the bytes that could not be read.
 
 import { encodeText } from "../../../text/decode";
 import { PithError } from "../../../text/errors";
@@ -15,7 +16,7 @@ const NAME_IT = "give the file's encoding, as in --encoding windows-1252";
 /** The bytes that the file had when it was read. */
 export const encodeOriginal = (source: Source) => source.inexactBytes ?? encodeWhole(source.text, source);
 
-/** Refuses text that the file's encoding cannot hold. A new file gets `encoding`. */
+/** Encodes the new text as the file was encoded, or a new file in `encoding`. It refuses text that this cannot hold. */
 export function encodeChange(change: FileChange & { after: string }, encoding = "utf-8"): Buffer {
   const { before, after } = change;
   const form: Form = before ?? { encoding, hasMark: encoding.startsWith("utf-16") || undefined };
@@ -51,8 +52,9 @@ function canHold(character: string, encoding: string): boolean {
 }
 
 /**
- * The bytes behind each U+FFFD of the new text, by offset. Inserted text must be ASCII, but for the words that it
- * carries over from the text that it replaces, as a rewrite's captures do.
+ * Finds the bytes behind each U+FFFD of the new text, by offset. Inserted text must be ASCII, since the file's true
+ * encoding is unknown. The exception is a word that it carries over from the text that it replaces, as a rewrite's
+ * captures do: `caf\ufffd` keeps its last byte.
  */
 function carryUnreadableBytes(before: Source, bytes: Buffer, { after = "", splices }: FileChange): Map<number, Buffer> {
   const unreadable = findUnreadableBytes(before, bytes);
@@ -86,7 +88,10 @@ function carryUnreadableBytes(before: Source, bytes: Buffer, { after = "", splic
   return kept;
 }
 
-/** Where each copied word that is not ASCII stood, by its offset in the splice. Different bytes can read alike. */
+/**
+ * Maps each copied word that is not ASCII, by its offset in the splice, to where it stood. Different bytes can read
+ * alike.
+ */
 function traceCopiedWords({ text, copies = [] }: AppliedSplice, before: string): Map<number, number> {
   const origins = new Map<number, number>();
   for (const { span, origin } of copies) {
@@ -101,7 +106,9 @@ function traceCopiedWords({ text, copies = [] }: AppliedSplice, before: string):
 
 const findNonAsciiWords = (text: string) => [...text.matchAll(WORD)].filter(([word]) => NOT_ASCII.test(word));
 
-/** By offset in the text. One U+FFFD stands for up to three bytes: the start of a character that breaks off. */
+/**
+ * Finds the bytes behind each U+FFFD, by offset in the text. One stands for up to three: a character that breaks off.
+ */
 function findUnreadableBytes({ text, hasMark }: Source, bytes: Buffer): Map<number, Buffer> {
   const found = new Map<number, Buffer>();
   let [passed, position] = [0, hasMark ? 3 : 0];

@@ -1,4 +1,4 @@
-// One file's part in an edit: what state the file is in, and how it is written and put back.
+// One file's part in an edit: what state the file is in, how it is written, and how it is put back.
 
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
@@ -26,6 +26,7 @@ function readContent({ path, isLink }: FileWrite): Buffer | "other" | undefined 
   return stats.isFile() ? fs.readFileSync(path) : "other";
 }
 
+/** Compares the file with the write: `torn` is a write that was cut short, and `changed` is someone else's. */
 export function readWriteState(step: FileWrite): "old" | "new" | "torn" | "changed" {
   const now = readContent(step);
   if (now === "other") return "changed";
@@ -46,7 +47,7 @@ export function writeFileContent({ path, after, isLink, mode, owner }: FileWrite
   else replaceBytes(path, after, lastCheck);
 }
 
-/** A full disk has no room for a second copy, and the old text must return all the same. */
+/** Puts the old bytes back. On a full disk there is no room for a second copy, so they are written in place. */
 function restore(step: FileWrite): void {
   try {
     writeFileContent(reverseWrite(step));
@@ -75,16 +76,19 @@ export function removeIfEmpty(folders: readonly string[]): void {
   for (const folder of folders) attempt(() => fs.rmdirSync(folder));
 }
 
-/** A write that was cut short leaves a length between the two, and each byte from one of them. */
+/**
+ * Whether the bytes could be left by a write that was cut short: each comes from the old or the new, and none is
+ * missing.
+ */
 function isMixture(now: Buffer, { before, after }: FileWrite): boolean {
   if (now.length < Math.min(before?.length ?? 0, after?.length ?? 0)) return false;
   return now.every((byte, index) => byte === before?.[index] || byte === after?.[index]);
 }
 
-// Gives a file new bytes by renaming a new file over it. A script that is running keeps its old text, and so does
-// every other hard link, such as the one in pnpm's store.
-
-/** The folder is closed, the owner cannot be kept, or the file is mounted by itself. */
+/**
+ * Errors after which a file is written in place: its folder is closed, its owner cannot be kept, or it is a mount
+ * point.
+ */
 const IRREPLACEABLE = /^(?:EACCES|EPERM|EROFS|EINVAL|EBUSY|EXDEV)$/;
 /** Node has no call for extended attributes and access lists, so `cp` carries them over. */
 const CP_FLAGS: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -92,14 +96,21 @@ const CP_FLAGS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["-p"],
 };
 
-/** The name follows from the path, so that recovery finds what a killed edit left. */
+/**
+ * Where the new bytes wait to be renamed. The name follows from the path, so that recovery finds what a killed edit
+ * left.
+ */
 const sparePath = (path: string) => join(dirname(path), `.pith-${sha256(basename(path)).slice(0, 12)}`);
 
 function removeSpare(path: string): void {
   attempt(() => fs.unlinkSync(sparePath(path)));
 }
 
-/** Keeps the mode, the owner and the attributes. `lastCheck` may throw, just before the file is replaced. */
+/**
+ * Renames a new file over the old one, with the same mode, owner and attributes. A script that is running keeps its old
+ * text, and so does every other hard link, such as the one in pnpm's store. `lastCheck` may throw, just before the file
+ * is replaced.
+ */
 function replaceBytes(path: string, bytes: Buffer, lastCheck: () => void): void {
   const { mode, uid, gid, nlink } = fs.statSync(path);
   const spare = sparePath(path);
@@ -152,13 +163,13 @@ function withOpenFile(path: string, flags: string, mode: number | undefined, wor
   }
 }
 
-/** Cutting the file first would give away the room on the disk that its old text may need again. */
+/** Writes and then truncates. The other order would give away room on the disk that the old text may need again. */
 function setBytes(fd: number, bytes: Buffer): void {
   fs.writeFileSync(fd, bytes);
   fs.ftruncateSync(fd, bytes.length);
 }
 
-/** The umask narrows the mode of a new file, and a write clears set-user-ID. */
+/** Sets the mode again if it was lost: the umask narrows that of a new file, and a write clears set-user-ID. */
 function setMode(fd: number, mode: number): void {
   if (fs.fstatSync(fd).mode !== mode) attempt(() => fs.fchmodSync(fd, mode));
 }

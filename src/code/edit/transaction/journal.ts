@@ -1,4 +1,5 @@
-// A journal holds the old and new bytes of an edit in progress. It is also the lock on that edit's files.
+// The journal of an edit in progress: a file in the store with the old and new bytes of all its files. It lets another
+// process finish or roll back the edit after a crash, and it is also the lock on those files.
 
 import { closeSync, fsyncSync, openSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -9,6 +10,7 @@ import { isAlive } from "../../../store/runs";
 import type { Env } from "../../../system/env";
 import { namesIn, randomName, removeFile, unlessMissing } from "../../../system/private-files";
 import { attempt } from "../../../text/errors";
+import { isTable } from "../../../text/values";
 import { rollBackWrites } from "./file-write";
 
 const WRITING = ".writing";
@@ -40,13 +42,16 @@ export class Journal {
     });
   }
 
-  /** `gone` if it has ended, or another process has taken it over. */
+  /**
+   * The state of the process that keeps the journal. `gone` if the journal has ended, or another process has taken it
+   * over.
+   */
   get owner(): ReturnType<typeof checkOwner> | "gone" {
     const stats = unlessMissing(() => statSync(this.path));
     return stats ? checkOwner(basename(this.path), Date.now() - stats.mtimeMs) : "gone";
   }
 
-  /** Until then the edit has written nothing, so bytes that look like its own are someone else's. */
+  /** Whether the edit has begun to write. Until then, bytes that look like its own are someone else's. */
   get isWriting(): boolean {
     return this.path.endsWith(WRITING);
   }
@@ -59,8 +64,9 @@ export class Journal {
 
   /** Undefined if it is gone or damaged. */
   read(): StoredEdit<Buffer> | undefined {
-    const parse = (): StoredEdit<string> => JSON.parse(readFileSync(this.path, "utf8"));
-    return attempt(() => convertFiles(parse(), (text) => Buffer.from(text, "base64")));
+    const stored: unknown = attempt(() => JSON.parse(readFileSync(this.path, "utf8")));
+    if (!isTable(stored) || !Array.isArray(stored.files) || !stored.files.every(isTable)) return undefined;
+    return attempt(() => convertFiles(stored as unknown as StoredEdit<string>, (text) => Buffer.from(text, "base64")));
   }
 
   /** Shows a sign of life. It throws if the journal was taken over, so that its first owner writes no more. */
@@ -68,12 +74,15 @@ export class Journal {
     utimesSync(this.path, new Date(), new Date());
   }
 
-  /** Of several processes that try, one succeeds. */
+  /** Makes this process the owner, by a rename. Of several that try, only one succeeds. */
   takeOver(): boolean {
     return unlessMissing(() => this.#rename(ownName())) !== undefined;
   }
 
-  /** Returns the files that someone else has changed. After a failure, the journal waits for the next recovery. */
+  /**
+   * Puts the old bytes back, and returns the files that it left because someone else has changed them. After a failure,
+   * the journal stays, with no owner, for the next recovery.
+   */
   rollBack(edit: StoredEdit<Buffer>): string[] {
     try {
       const changed = this.isWriting ? rollBackWrites(edit, () => this.touch()) : [];
@@ -110,17 +119,22 @@ export function pauseAtRandom(): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10 + Math.random() * 90);
 }
 
-// A journal is named SPACE-PID-START-RANDOM after its process. A pid alone would not do: sandboxes all count from 1.
-
 /** An edit touches its journal before each file. From another sandbox, that is the only sign of life. */
 export const SILENCE_MS = 5000;
 /** Where the system does not tell when a process started, its pid may since have gone to another. */
 const REUSE_MS = 10 * 60 * 1000;
 const UNKNOWN = "0";
 
+/**
+ * Names a journal after this process: NAMESPACE-PID-START-RANDOM. A pid alone would not do, as sandboxes all count from
+ * 1.
+ */
 const ownName = () => [pidSpace(), process.pid, readStartTime(process.pid), randomName()].join("-");
 const ownerlessName = () => [UNKNOWN, 0, UNKNOWN, randomName()].join("-");
 
+/**
+ * Tells whether a journal's process still runs. One in another sandbox is `unseen` until it has been silent too long.
+ */
 function checkOwner(name: string, idleMs: number): "alive" | "dead" | "unseen" {
   const [space, digits, start] = name.split("-");
   const pid = Number(digits);
@@ -132,6 +146,7 @@ function checkOwner(name: string, idleMs: number): "alive" | "dead" | "unseen" {
 
 const pidSpace = () => attempt(() => readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")) ?? UNKNOWN;
 
+/** When a process started, in clock ticks. Unknown without /proc, or if the process has ended. */
 function readStartTime(pid: number): string {
   const status = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1")) ?? "";
   const [state, ...fields] = status.slice(status.lastIndexOf(")") + 2).split(" ");

@@ -1,3 +1,5 @@
+// Turns changed texts into a plan of bytes to write, and refuses whatever can be known beforehand not to work.
+
 import { accessSync, constants, lstatSync, readlinkSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { checkPath } from "../../../hosts/permissions/guard";
@@ -20,6 +22,7 @@ const CAUSES: Record<string, string> = {
 };
 
 export const explainWriteError = (error: unknown) => CAUSES[errorCode(error) ?? ""] ?? errorMessage(error);
+/** A real path as messages show it, from the caller's folder. */
 export const showRealPath = (path: string, { cwd }: Caller) => relative(realPath(cwd), path);
 export const findRealRoot = ({ cwd, env }: Caller) => realPath(projectRoot(cwd, env.HOME));
 
@@ -27,7 +30,7 @@ export function refuseWrite(path: string, cause: string, caller: Caller): PithEr
   return new PithError("refused", `cannot write ${showRealPath(path, caller)}: ${cause}`);
 }
 
-/** Refuses whatever can be known not to work, and writes nothing. */
+/** Encodes the changes and checks them. It writes nothing, and leaves out a file whose bytes would stay the same. */
 export function prepareWrites(changes: readonly FileChange[], caller: Caller): WritePlan {
   for (const { path } of changes) checkPath(path, "write", caller);
   const steps = changes.map((change) => toFileWrite(change, caller));
@@ -37,6 +40,7 @@ export function prepareWrites(changes: readonly FileChange[], caller: Caller): W
   );
 }
 
+/** Checks that each file may be written and can be, and finds the folders that must be made. */
 export function checkWrites(files: readonly FileWrite[], caller: Caller): WritePlan {
   const root = findRealRoot(caller);
   const seen = new Map<string, string>();
@@ -68,13 +72,16 @@ function toFileWrite(change: FileChange, caller: Caller): FileWrite {
   };
 }
 
-/** Symbolic links and the case of letters give one file several names. An edit parts hard links, so each is its own. */
+/**
+ * Gives the same key for every name of a file, through symbolic links or another case of letters. Hard links get a key
+ * each, since an edit parts them.
+ */
 export function identifyFile(path: string): string {
   const stats = attempt(() => statSync(path, { bigint: true }));
   return stats?.ino && stats.nlink === 1n ? `${stats.dev}:${stats.ino}` : realPath(path);
 }
 
-/** Where a name is, without following it if it is a link. */
+/** Resolves the links in a path's folder, but does not follow the last name. */
 const resolveFolder = (path: string) => join(realPath(dirname(path)), basename(path));
 
 function encodeOrRefuse(change: FileChange & { after: string }, caller: Caller): Buffer {

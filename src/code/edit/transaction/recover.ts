@@ -1,3 +1,5 @@
+// Finishes or rolls back the edits whose process died, so that their files are all new or all old.
+
 import { checkPath } from "../../../hosts/permissions/guard";
 import type { Caller } from "../../../system/context";
 import { attempt } from "../../../text/errors";
@@ -12,7 +14,7 @@ export interface Recovery {
   readonly fix?: string;
 }
 
-/** Settles the edits whose process died, so that their files are all old or all new. Returns a line about each. */
+/** Settles the interrupted edits, and returns a line about each. */
 export function recoverEdits(caller: Caller): string[] {
   return settleInterruptedEdits(caller).map(({ text, fix }) => (fix ? `${text}; ${fix}` : text));
 }
@@ -21,6 +23,7 @@ export function settleInterruptedEdits(caller: Caller): Recovery[] {
   return Journal.all(caller.env).flatMap((journal) => settleJournal(journal, caller) ?? []);
 }
 
+/** Settles one journal if its owner is dead. It first waits out an owner that cannot be seen. */
 function settleJournal(journal: Journal, caller: Caller): Recovery | undefined {
   while (journal.owner === "unseen") pauseAtRandom();
   if (journal.owner !== "dead") return undefined;

@@ -1,3 +1,6 @@
+// Finds the files that depend on a file: those that import it, and those that their language lets use it with no
+// import.
+
 import { posix } from "node:path";
 import { groupBy } from "../../../text/lists";
 import { memoize } from "../../../text/memoize";
@@ -12,7 +15,10 @@ export interface Dependent {
   readonly isByNameAlone: boolean;
 }
 
-/** Files of one scope use each other with no import. */
+/**
+ * Names the group of files that see each other with no import: a Go or Java package, or all of a project's Swift. A
+ * Java package spans `src/main/java` and `src/test/java`. The name is empty where there is no such group.
+ */
 function nameSharedScope(file: string): string {
   const ending = posix.extname(file);
   if (/^\.(?:java|kt)$/.test(ending)) return `jvm ${dirname(file).replace(/(?<=^|\/)src\/\w+\/(?:java|kotlin)\b/, "")}`;
@@ -20,13 +26,16 @@ function nameSharedScope(file: string): string {
   return /^\.(?:cs|swift|rs)$/.test(ending) ? ending : "";
 }
 
-/** A Go test is hidden from the code, and a Rust path spells its module. */
+/**
+ * Whether `user` can use what `file` defines. Only Go tests see a Go test, and a Rust file must spell the module's
+ * name.
+ */
 function canSee(user: string, words: ReadonlyMap<string, number>, file: string): boolean {
   if (file.endsWith("_test.go")) return user.endsWith("_test.go");
   return !file.endsWith(".rs") || words.has(basename(file.replace(/(?:\/mod)?\.rs$/, "")));
 }
 
-/** For a file, those that import it, and those that use it with no import. */
+/** Makes a function that lists a file's dependents. Those with no import are marked as found by name alone. */
 export function makeDependentsFinder(index: CodeIndex): (file: string) => Dependent[] {
   const graph = openImportGraph(index);
   const scopes = groupBy(index.files, nameSharedScope);
@@ -53,18 +62,18 @@ export function makeDependentsFinder(index: CodeIndex): (file: string) => Depend
     );
   });
 
-  /** Whoever includes a header depends on the code behind it. */
-  function headersOf(file: string): string[] {
-    const stemOf = (path: string) => basename(path).replace(/\.\w+$/, "");
+  /** Finds the headers that declare a C file's functions. Whoever includes one depends on the code behind it. */
+  function findHeaders(file: string): string[] {
+    const getStem = (path: string) => basename(path).replace(/\.\w+$/, "");
     const { symbols } = index.parsed(file);
     const functions = new Set(symbols.flatMap(({ kind, name }) => (kind === "function" ? name : [])));
     const declares = (header: string) => [...index.words(header).keys()].some((word) => functions.has(word));
     const headers = new Set(graph.importsOf(file).flatMap(({ files }) => files));
-    return [...headers].filter((header) => stemOf(header) === stemOf(file) || declares(header));
+    return [...headers].filter((header) => getStem(header) === getStem(file) || declares(header));
   }
 
-  function unspokenUsers(file: string): string[] {
-    if (/\.(?:c|cc|cpp|cxx)$/.test(file)) return headersOf(file);
+  function findUsersWithoutImport(file: string): string[] {
+    if (/\.(?:c|cc|cpp|cxx)$/.test(file)) return findHeaders(file);
     if (basename(file) === "conftest.py") {
       return index.files.filter((other) => other.endsWith(".py") && other.startsWith(file.replace(/[^/]*$/, "")));
     }
@@ -76,7 +85,7 @@ export function makeDependentsFinder(index: CodeIndex): (file: string) => Depend
     const importers = graph.importersOf(file);
     const isSure = (importer: string) =>
       graph.importsOf(importer).some(({ files, isByNameAlone }) => !isByNameAlone && files.includes(file));
-    const others = unspokenUsers(file).filter((other) => other !== file && !importers.includes(other));
+    const others = findUsersWithoutImport(file).filter((other) => other !== file && !importers.includes(other));
     return [
       ...importers.map((importer) => ({ file: importer, isByNameAlone: !isSure(importer) })),
       ...others.map((other) => ({ file: other, isByNameAlone: true })),

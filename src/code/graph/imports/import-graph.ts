@@ -1,3 +1,5 @@
+// The import graph: which of a project's files each file imports, by the resolver of its language.
+
 import { groupBy } from "../../../text/lists";
 import { memoize } from "../../../text/memoize";
 import type { CodeIndex } from "../../index/index";
@@ -23,6 +25,7 @@ export interface ImportGraph {
   importersOf(file: string): readonly string[];
 }
 
+/** A language that is not listed imports by path. */
 const RESOLVERS: Readonly<Record<string, ImportResolver>> = {
   typescript: javascriptResolver,
   tsx: javascriptResolver,
@@ -49,11 +52,11 @@ export function openImportGraph(index: CodeIndex): ImportGraph {
 
 function buildImportGraph(index: CodeIndex): ImportGraph {
   const project = openImportProject(index);
-  const resolverOf = memoize((language) => (RESOLVERS[language] ?? pathResolver)(project));
+  const getResolver = memoize((language) => (RESOLVERS[language] ?? pathResolver)(project));
   const importsOf = memoize((file): ResolvedImport[] => {
     const { imports, language } = index.parsed(file);
     return imports.flatMap((imported) => {
-      const { files, isByNameAlone = false, isPackage = false } = resolverOf(language)(imported, file);
+      const { files, isByNameAlone = false, isPackage = false } = getResolver(language)(imported, file);
       const others = [...new Set(files)].filter((each) => each !== file);
       const isOnlyItself = files.length > 0 && others.length === 0;
       return isOnlyItself

@@ -1,4 +1,5 @@
-// Resolves the imports of JavaScript and TypeScript: relative paths, a tsconfig's aliases, and the project's own packages.
+// Resolves the imports of JavaScript and TypeScript: relative paths, a tsconfig's aliases, and the project's own
+// packages.
 
 import { posix, relative, sep } from "node:path";
 import { createPathsMatcher } from "get-tsconfig";
@@ -49,7 +50,9 @@ export const javascriptResolver: ImportResolver = (project) => {
     return makeAliasMatcher(config ? readAliases(project, config, packages) : {});
   });
 
-  /** A manifest names built files, which are seldom in the project. So `dist/tax.js` is first sought as `src/tax.js`. */
+  /**
+   * A manifest names built files, which are seldom in the project. So `dist/tax.js` is first sought as `src/tax.js`.
+   */
   const locateTargets = (folder: string, targets: readonly string[]) =>
     targets.flatMap((target) => [join(folder, target.replace(BUILD_FOLDER, "src/")), join(folder, target)]);
   const listEntryPoints = (folder: string) => {

@@ -1,3 +1,5 @@
+// What an import resolver is, and what it may know of the project.
+
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
@@ -18,11 +20,13 @@ export interface Resolution {
   readonly isPackage?: boolean;
 }
 
+/** Prepares for one project, and returns a function that finds the files that an import in the file `from` means. */
 export type ImportResolver = (project: ImportProject) => (imported: Import, from: string) => Resolution;
 export type ImportProject = ReturnType<typeof openImportProject>;
 
 const { basename, dirname, join } = posix;
 
+/** Gives resolvers their view of the project. It has only the files that the caller may read, manifests included. */
 export function openImportProject(index: CodeIndex) {
   const known = new Set(index.listed);
   const byFolder = groupBy(index.listed, dirname);

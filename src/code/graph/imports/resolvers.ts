@@ -1,3 +1,6 @@
+// Resolves imports to files, with one resolver for each way that languages have of naming them. JavaScript's is in
+// javascript.ts.
+
 import { posix } from "node:path";
 import { foldersUpFrom } from "../../../system/paths";
 import { bestFirst, groupBy } from "../../../text/lists";
@@ -6,6 +9,7 @@ import { type ImportResolver, keepClosest } from "./project";
 
 const { basename, dirname, extname, join } = posix;
 
+/** An import is a module's name from `go.mod` and then a folder. The longest name that fits wins. */
 export const goResolver: ImportResolver = (project) => {
   const declared = project.manifests("go.mod").flatMap(({ folder, content }) => {
     const name = /^module\s+"?([^\s"]+)/m.exec(content)?.[1];
@@ -21,6 +25,10 @@ export const goResolver: ImportResolver = (project) => {
 
 const PYTHON_ENDINGS = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
 
+/**
+ * A dotted name is a path. In `from shop import tax`, `tax` is a module if there is such a file, or else a name in
+ * `shop`.
+ */
 export const pythonResolver: ImportResolver = (project) => {
   const isPackage = (folder: string) => folder !== "." && project.first([join(folder, "__init__.py")]).length > 0;
 
@@ -35,6 +43,7 @@ export const pythonResolver: ImportResolver = (project) => {
     const found = PYTHON_ENDINGS.flatMap((ending) =>
       project.endingWith(path + ending).filter((file) => {
         const start = join(file.slice(0, -(path + ending).length), ".");
+        // A lone `tools/json.py` is what `import json` means only for files under `tools/`, or if it is in a `src`.
         const isInReach = start === "." || from.startsWith(`${start}/`) || file !== join(start, `${module}.py`);
         return !isPackage(start) && (isInReach || start.endsWith("src"));
       }),
@@ -50,8 +59,12 @@ export const pythonResolver: ImportResolver = (project) => {
   };
 };
 
+/** A Rust file whose submodules stand beside it. Those of any other `a.rs` are in the folder `a/`. */
 const OWNS_ITS_FOLDER = /(?:^|\/)(?:(?:mod|lib|main|build)|(?:bin|tests|examples|benches)\/[^/]+)\.rs$/;
 
+/**
+ * A path starts at `crate`, `self`, `super`, a submodule or a crate of the workspace, and goes on through module files.
+ */
 export const rustResolver: ImportResolver = (project) => {
   const crates = new Map(
     project.manifests("Cargo.toml").flatMap(({ folder, content }) => {
@@ -107,13 +120,16 @@ const NAMESPACED = /\.(?:java|kts?|cs|php)$/;
 export const isNamespace = ({ kind }: CodeSymbol) => /^(?:namespace|package|module)$/.test(kind);
 const splitQualifiedName = (name: string) => name.split(/[.\\/]/).filter((part) => part && part !== "*");
 
-/** What a file defines outside any class or function. */
+/** Lists what a file defines outside any class or function. */
 export function listTopLevel(symbols: readonly CodeSymbol[]): CodeSymbol[] {
   const spaces = new Set(symbols.filter(isNamespace).flatMap(({ name }) => [name, ...splitQualifiedName(name)]));
   return symbols.filter((symbol) => !isNamespace(symbol) && symbol.owners.every((owner) => spaces.has(owner)));
 }
 
-/** Java, Kotlin, C# and PHP import by qualified name. A file is in the namespace that it declares, or that its folders spell. */
+/**
+ * Java, Kotlin, C# and PHP import by qualified name. A file is in the namespace that it declares, or that its folders
+ * spell.
+ */
 export const namespaceResolver: ImportResolver = (project) => {
   const byPath = pathResolver(project);
   const members = project.files
@@ -129,7 +145,7 @@ export const namespaceResolver: ImportResolver = (project) => {
   const bySpace = groupBy(members, ({ space }) => space);
 
   /** The file that defines the last name of the path, or the class that holds it. */
-  function definersOf(parts: string[], from: string): string[] {
+  function findDefiners(parts: string[], from: string): string[] {
     for (let end = parts.length - 1; end > 0; end--) {
       const neighbours = bySpace.get(parts.slice(0, end).join(".")) ?? [];
       const files = neighbours.flatMap(({ file, names }) => (names.includes(parts[end] ?? "") ? file : []));
@@ -143,12 +159,13 @@ export const namespaceResolver: ImportResolver = (project) => {
     const parts = splitQualifiedName(imported.specifier);
     const named =
       imported.names.length > 0 ? imported.names.map((name) => [...parts, ...splitQualifiedName(name)]) : [parts];
-    const files = named.flatMap((path) => definersOf(path, from));
+    const files = named.flatMap((path) => findDefiners(path, from));
     if (files.length > 0) return { files };
     return { files: bySpace.get(parts.join("."))?.map(({ file }) => file) ?? [], isPackage: true };
   };
 };
 
+/** The folders that a language searches after the importing file's own. The default is the project's root. */
 const LOAD_PATHS: Readonly<Record<string, readonly string[]>> = { ".rb": ["lib"], ".lua": [".", "lua"] };
 
 /** Includes, requires and links: a path from the importing file, or else the end of some file's path. */
@@ -167,6 +184,7 @@ export const pathResolver: ImportResolver = (project) => (imported, from) => {
   return { files: keepClosest(tails.flatMap(project.endingWith), from), isByNameAlone: true };
 };
 
+/** A module's source is a folder. */
 export const terraformResolver: ImportResolver = (project) => (imported, from) => {
   const files = project.inFolder(join(dirname(from), imported.specifier, "."));
   return { files: files.filter((file) => file.endsWith(".tf")), isPackage: true };

@@ -1,3 +1,5 @@
+// Finds which method a type means by a name, through the types that it extends.
+
 // Which method a type means by a name, through what it extends.
 import { dirname } from "node:path";
 import type { Definition } from "../../index/index";
@@ -6,7 +8,7 @@ import type { ReferenceProject, ResolvedDefinition } from "./project";
 export const isTypeDefinition = ({ symbol }: Definition) =>
   /^(?:class|interface|struct|enum|trait|type|impl|module|namespace|object|protocol|record|union)$/.test(symbol.kind);
 
-/** Those in the same file, or else in a file that it imports, or else in its folder, or else all. */
+/** Keeps the definitions in the same file, or else in a file that it imports, or else in its folder, or else all. */
 export function keepNearest(project: ReferenceProject, definitions: Definition[], from: string): Definition[] {
   const rings = [
     (file: string) => file === from,
@@ -17,6 +19,9 @@ export function keepNearest(project: ReferenceProject, definitions: Definition[]
   return ring ? definitions.filter(({ file }) => ring(file)) : definitions;
 }
 
+/**
+ * Finds the types that a type's signature names, apart from type arguments: `Base` in `class Cart<T> extends Base<T>`.
+ */
 export function findSupertypes(project: ReferenceProject, { file, symbol }: Definition): Definition[] {
   let heading = project.text(file).slice(...symbol.signature);
   while (/<[^<>]*>/.test(heading)) heading = heading.replace(/<[^<>]*>/g, "");
@@ -32,7 +37,7 @@ function listLineage(project: ReferenceProject, types: readonly Definition[]): D
   return [...found.values()];
 }
 
-/** Go, Rust and others let a method stand in another file than its type. */
+/** Finds the type that a method belongs to. Go, Rust and others let it stand in another file. */
 export function findOwningTypes(project: ReferenceProject, { file, symbol }: Definition): Definition[] {
   return keepNearest(project, project.definitions(symbol.owners.at(-1) ?? "", file), file);
 }
@@ -48,7 +53,10 @@ const declares = (project: ReferenceProject, type: Definition, members: Definiti
 export const findDeclaringTypes = (project: ReferenceProject, types: readonly Definition[], members: Definition[]) =>
   listLineage(project, types).filter((type) => declares(project, type, members));
 
-/** The member that the types have, and by name, those that override it or that it overrides. Nothing if they have none. */
+/**
+ * Picks from `members` the one that the types have. Those that override it, or that it overrides, are added as found by
+ * name. Nothing if the types have none.
+ */
 export function resolveMember(
   project: ReferenceProject,
   types: readonly Definition[],
@@ -57,7 +65,7 @@ export function resolveMember(
   const line = listLineage(project, types);
   const owner = line.find((type) => declares(project, type, members));
   if (!owner) return [];
-  // Go's types satisfy an interface without saying so.
+  // Any member of the name may implement an interface, since Go's types satisfy one without saying so.
   const isOpen = owner.symbol.kind === "interface" || owner.symbol.kind === "trait";
   const isRelated = (member: Definition) =>
     line.some((type) => isOwner(project, type, member)) ||

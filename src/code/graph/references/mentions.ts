@@ -1,3 +1,6 @@
+// Finds the mentions of a name in one file, with what that file alone can tell of each: the import or variable that it
+// stands for, and the type before its dot.
+
 import type { Node, Tree } from "web-tree-sitter";
 import type { Span } from "../../parse/symbol";
 import {
@@ -12,8 +15,6 @@ import {
   readAlias,
   readImport,
 } from "./name-roles";
-
-// What one file says of the names in it.
 
 /** A name, with the import or the variable that gives it its meaning there. */
 export interface BoundName {
@@ -36,6 +37,7 @@ export interface Mention extends BoundName {
   readonly alias?: string | undefined;
 }
 
+/** An import or a variable, and the part of the file that sees it. */
 interface Binding {
   readonly node: Node;
   readonly scope: Node;
@@ -44,8 +46,9 @@ interface Binding {
 }
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
+/** In these languages a variable is seen in its whole function, not only in its block. */
 const FUNCTION_SCOPED = new Set(["python", "ruby", "php"]);
-/** A variable never hides a method of the same name. */
+/** In these languages a variable never hides a method of the same name. */
 const CALLS_ARE_APART = new Set(["java", "php", "bash"]);
 
 /** The uses of one name, or of every name in some spans. Declarations, comments and strings are left out. */
@@ -66,7 +69,7 @@ export function findMentions(tree: Tree, text: string, language: string, wanted:
     return nodes;
   }
 
-  function bindingsOf(word: string): Binding[] {
+  function findBindings(word: string): Binding[] {
     const bindings =
       known.get(word) ??
       named(word).flatMap((node): Binding[] => {
@@ -80,9 +83,11 @@ export function findMentions(tree: Tree, text: string, language: string, wanted:
     return bindings;
   }
 
-  /** The innermost binding, and of those in one scope, the last before the use. */
+  /**
+   * Finds the binding that a word has at an offset: the innermost, and of those in one scope, the last before the use.
+   */
   function bindingAt(word: string, offset: number, admits = ({ node }: Binding) => !isKeyOrLabel(node)) {
-    const visible = bindingsOf(word)
+    const visible = findBindings(word)
       .filter((binding) => binding.scope.startIndex <= offset && offset < binding.scope.endIndex && admits(binding))
       .sort((a, b) => a.scope.startIndex - b.scope.startIndex);
     const innermost = visible.filter(({ scope }) => scope.id === visible.at(-1)?.scope.id);
@@ -95,6 +100,9 @@ export function findMentions(tree: Tree, text: string, language: string, wanted:
     return { name, offset, imported: binding?.imported, variableLine };
   }
 
+  /**
+   * Says what stands before a dot. In `cart.total()` after `const cart = new Cart()`, it is a value of the type `Cart`.
+   */
   function describe(receiver: Node): Receiver {
     const offset = receiver.startIndex;
     if (/^(?:\$?this|self|Self|cls|static)$/.test(receiver.text)) return { kind: "self" };
@@ -131,13 +139,13 @@ export function findMentions(tree: Tree, text: string, language: string, wanted:
     .flatMap(mention);
 }
 
-// The type of a value, where the source spells it out.
-
+/** The words and marks of a type that do not change whose methods it has. */
 const NOISE = /\b(?:const|mut|dyn|impl|struct|readonly|null|undefined|None)\b|'\w+\s|[\s&*?"']|^:/g;
-/** Passes calls on to what it holds. */
+/** A type that passes calls on to what it holds, such as `Arc<Cart>` or `Optional[Cart]`. */
 const HOLDER = /^(?:\w+(?:::|\.))*(?:Arc|Rc|Box|Pin|Optional|Readonly|Partial|unique_ptr|shared_ptr)[<[](.*)[>\]]$/;
 const UNTYPED = /^(?:any|Any|unknown|object|Object|var|auto|dynamic|Self|this)$/;
 
+/** Reduces a written type to its name: `&mut Arc<Cart>` and `Cart | null` give `Cart`. */
 function parseTypeName(written: string): string | undefined {
   const type = written.replace(NOISE, "").replace(/^\|+|\|+$/g, "");
   const held = HOLDER.exec(type)?.[1];
@@ -147,7 +155,10 @@ function parseTypeName(written: string): string | undefined {
   return name && !UNTYPED.test(name) ? name : undefined;
 }
 
-/** Of `new Cart()`, `Cart()`, `Cart::new()`, `&Cart{}`, `x as Cart`, or a literal. */
+/**
+ * Gives the type of `new Cart()`, `Cart()`, `Cart::new()`, `&Cart{}` or `x as Cart`. Any literal counts as the built-in
+ * `Array`.
+ */
 function inferValueType(value: Node | null): string | undefined {
   if (!value) return undefined;
   if (/^(?:array|list|string|template_string|regex|dictionary)$/.test(value.type)) return "Array";
@@ -160,6 +171,7 @@ function inferValueType(value: Node | null): string | undefined {
   return /^((?:\w+::)*[A-Z]\w*)(?:::new)?$/.exec(callee ?? "")?.[1];
 }
 
+/** Gives a variable's type from its annotation, or else from its value. */
 function inferDeclaredType(name: Node, declarer: Node): string | undefined {
   // A part of a pattern does not have the type of the whole.
   if (/pattern/.test(name.type + name.parent?.type) || /^for|^range/.test(declarer.type)) return undefined;

@@ -1,3 +1,6 @@
+// Tells what a name does where it stands in a syntax tree: it is called, declared, imported or a member. The grammars
+// name their nodes alike, so one set of patterns serves every language.
+
 // What a name does where it stands. Grammars name their nodes alike, so patterns serve every language.
 import type { Node } from "web-tree-sitter";
 
@@ -23,10 +26,13 @@ const field = (node: Node, ...names: string[]) => names.map((name) => node.child
 const fills = (node: Node, ...names: string[]) =>
   names.some((name) => node.parent?.childrenForFieldName(name).some((child) => child?.id === node.id));
 
-/** Not a word of a comment or a string. */
+/** Whether the node is this word as an identifier, and not a word of a comment or a string. */
 export const isName = (node: Node, word: string) => node.text === word && NAME.test(node.type);
 
-/** A key or a label, which never stands for what its name means in the scope around it. */
+/**
+ * Whether a name is like the `size` of `{ size: 1 }` or `f(size=1)`, which never means the `size` in the scope around
+ * it.
+ */
 export const isKeyOrLabel = (node: Node) =>
   /^(?:(?:private_)?property|field|statement)_identifier$/.test(node.type) ||
   (/^(?:keyword_)?argument$/.test(node.parent?.type ?? "") && fills(node, "name"));
@@ -36,7 +42,7 @@ function climbWrappers(node: Node): Node {
   return parent && WRAPPER.test(parent.type) && parent.firstNamedChild?.id === node.id ? climbWrappers(parent) : node;
 }
 
-/** The `cart` of `cart.total`. */
+/** Finds the `cart` of `cart.total`, given `total`. */
 export function findReceiver(name: Node): Node | undefined {
   const node = climbWrappers(name);
   if (node.type === "navigation_suffix") return node.previousSibling ?? undefined;
@@ -68,10 +74,10 @@ export function findDeclarer(name: Node): Node | undefined {
   return isListed || fills(node, "name", "pattern", "declarator", "left", "parameter", "property") ? parent : undefined;
 }
 
-/** Declares a function or a type, which the index knows, and no variable. */
+/** Whether a declarer declares a function or a type, which the index knows, and not a variable. */
 export const isDefinition = (declarer: Node) => DEFINITION.test(declarer.type) && !/^arrow|param/.test(declarer.type);
 
-/** Where a variable can be seen. Python, Ruby and PHP have no scope smaller than a function. */
+/** Finds the node within which a variable can be seen: its block or, without block scope, its function. */
 export function findVariableScope(declarer: Node, hasBlockScope: boolean): Node {
   const inner = hasBlockScope ? SCOPE : /^lambda$|comprehension$/;
   let node = declarer;

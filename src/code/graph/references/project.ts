@@ -1,3 +1,5 @@
+// What the search for references knows of a project: the index, and the text and mentions of its files, each read once.
+
 // The index, with the text and the mentions of its files, each read once.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -28,6 +30,7 @@ export interface ReferenceProject {
   mentions(file: string, wanted: string | readonly Span[]): Promise<Mention[]>;
 }
 
+/** Languages that can use each other's names. */
 const FAMILIES: Readonly<Record<string, string>> = {
   typescript: "javascript",
   tsx: "javascript",

@@ -1,3 +1,6 @@
+// Finds who uses a definition, and what it calls. The index stores no edges: the files that have the name are parsed on
+// demand (mentions.ts), and each mention is resolved to its definitions (resolve.ts).
+
 // Who uses a definition, and what it calls. Files are parsed on demand, so the index stores no edge.
 import type { NonEmpty } from "../../../text/lists";
 import { compareText } from "../../../text/lists";
@@ -25,10 +28,10 @@ export interface Callee extends ResolvedDefinition {
 
 const DEFAULT_IMPORT = /\b(?:import(?:\s+type)?|default\s+as)\s+[\w$]+|(?<![\w$])[\w$]+\s*=\s*require\b/g;
 
-/** Overloads are one definition. */
+/** A key for a definition, which its overloads share. */
 export const identifyDefinition = ({ file, symbol }: Definition) => `${file}#${qualifiedName(symbol)}`;
 
-/** One for each line that uses it, under any name that imports give it, in the order of files and lines. */
+/** Lists the lines that use a definition, under any name that imports give it, in the order of files and lines. */
 export async function findReferences(index: CodeIndex, definition: Definition): Promise<Reference[]> {
   const project = openReferenceProject(index);
   const found = new Map<string, Reference>();
@@ -37,6 +40,7 @@ export async function findReferences(index: CodeIndex, definition: Definition): 
     found.set(`${file}:${line}`, { file, line, isCall: false, within: symbol, isByNameAlone: true });
   }
   const names = new Set([definition.symbol.name, ...(await findDefaultImportNames(project, definition))]);
+  // The set grows as `import { a as b }` is met, and the loop takes in the new names.
   for (const name of names) {
     for (const file of index.filesWith(name)) {
       if (project.family(file) !== project.family(definition.file)) continue;
@@ -92,7 +96,7 @@ function findOverrides(project: ReferenceProject, definition: Definition): Defin
   return relatives.filter((each) => identifyDefinition(each) !== identifyDefinition(definition));
 }
 
-/** Each importer of a default export chooses its own name for it. */
+/** Lists the names under which a default export is imported, since each importer chooses its own. */
 async function findDefaultImportNames(project: ReferenceProject, { file, symbol }: Definition): Promise<string[]> {
   const isDefault = symbol.name === "default" || findDefaultExport(project, file) === symbol.name;
   if (project.family(file) !== "javascript" || !isDefault) return [];

@@ -1,3 +1,6 @@
+// Resolves a mention to the definitions that it stands for. An answer is sure if scope, an import or a declared type
+// shows it, and otherwise a guess by the name alone.
+
 import { basename, dirname, parse } from "node:path";
 import type { Definition } from "../../index/index";
 import type { CodeSymbol } from "../../parse/symbol";
@@ -6,13 +9,11 @@ import type { BoundName, Mention, Receiver } from "./mentions";
 import type { ImportedName } from "./name-roles";
 import type { ReferenceProject, ResolvedDefinition } from "./project";
 
-// From a mention to the definitions that it stands for.
-
-/** A bare name may be a member of the class around it. */
+/** In these languages a bare name may be a member of the class around it. */
 const IMPLICIT_SELF = new Set(["java", "csharp", "c", "swift", "ruby"]);
-/** Files of one folder see each other's names. */
+/** In these, the files of one folder see each other's names. */
 const FOLDER_IS_SCOPE = new Set(["go", "java", "csharp", "swift", "hcl"]);
-/** A name that is neither declared nor imported is the runtime's own. */
+/** In these, a name that is neither declared nor imported is the runtime's own. */
 const IMPORTS_ALL = new Set(["javascript", "python"]);
 
 const markSure = (definitions: Definition[]): ResolvedDefinition[] =>
@@ -21,7 +22,7 @@ const markGuessed = (definitions: Definition[]): ResolvedDefinition[] =>
   definitions.map((each) => ({ ...each, isByNameAlone: true }));
 const isOutermost = ({ symbol }: Definition) => symbol.owners.length === 0;
 
-/** Outermost first. */
+/** Lists the symbols around an offset, outermost first. */
 export const findSymbolsAt = (project: ReferenceProject, file: string, offset: number): CodeSymbol[] =>
   project.index.parsed(file).symbols.filter(({ span: [start, end] }) => start <= offset && offset < end);
 
@@ -35,6 +36,10 @@ export function resolveMention(
     : resolveBareName(project, file, mention);
 }
 
+/**
+ * Resolves a name with nothing before it. It tries a variable, an import, the symbols around it, an inherited member,
+ * the file or folder, and a wildcard import, in that order, and then guesses.
+ */
 async function resolveBareName(
   project: ReferenceProject,
   file: string,
@@ -78,6 +83,7 @@ async function resolveBareName(
 const isInside = ({ span, depth }: CodeSymbol, outer: CodeSymbol) =>
   depth === outer.depth + 1 && outer.span[0] <= span[0] && span[1] <= outer.span[1];
 
+/** Finds the type that `this` or `self` has at an offset. */
 function findSelfType(project: ReferenceProject, file: string, offset: number): Definition[] {
   const around = findSymbolsAt(project, file, offset).reverse();
   const owners = around.flatMap((symbol) =>
@@ -86,6 +92,9 @@ function findSelfType(project: ReferenceProject, file: string, offset: number): 
   return keepNearest(project, project.definitions(owners[0] ?? "", file), file);
 }
 
+/**
+ * Resolves the `total` of `cart.total`: as a member of the receiver's type, or else of a module, or else as any member.
+ */
 async function resolveAccess(
   project: ReferenceProject,
   file: string,
@@ -116,7 +125,7 @@ async function resolveAccess(
   return isForeign && IMPORTS_ALL.has(project.family(file)) ? [] : [...inModule, ...markGuessed(members)];
 }
 
-/** `cart.total` or `cart::total`, where `cart` is a module or a package. */
+/** Resolves `cart.total` or `cart::total`, where `cart` is a module or a package. */
 async function resolveModuleMember(
   project: ReferenceProject,
   file: string,
@@ -136,11 +145,10 @@ async function resolveModuleMember(
   return markGuessed(free.some(isNamed) || !/^(?:crate|super)$/.test(module.name) ? free.filter(isNamed) : free);
 }
 
-// What a module means by a name, through its re-exports.
-
 const DEFAULT_EXPORT =
   /^(?:export\s+default\s|(?:export|module\.exports)\s*=)\s*(?:(?:async|abstract|function|class|interface)\b[\s*]*)*([\w$]+)/m;
 
+/** The name in `export default function start` or `module.exports = start`. */
 export const findDefaultExport = (project: ReferenceProject, file: string) =>
   DEFAULT_EXPORT.exec(project.text(file))?.[1];
 
@@ -152,6 +160,7 @@ export const findImportedFiles = (
 ): string[] =>
   project.imports(file).flatMap(({ import: { line }, files }) => (firstLine <= line && line <= lastLine ? files : []));
 
+/** Finds what some modules mean by a name, through their re-exports. `seen` ends a circle of them. */
 async function resolveExport(
   project: ReferenceProject,
   files: readonly string[],

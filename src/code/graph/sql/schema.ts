@@ -1,3 +1,5 @@
+// Builds a schema by applying the CREATE, ALTER, RENAME and DROP statements of SQL files, in any common dialect.
+
 import { SqlCursor, splitSqlStatements } from "./statements";
 
 const CREATIONS = ["TABLE", "UNLOGGED TABLE", "OR REPLACE TABLE"].map((words) => `CREATE ${words}`);
@@ -12,6 +14,7 @@ export class SqlSchema {
     return [...this.#tables.values()];
   }
 
+  /** Applies a file's statements. Those that do not change a table are passed over. */
   apply(file: string, text: string): void {
     let [line, counted] = [1, 0];
     for (const tokens of splitSqlStatements(text)) {
@@ -46,12 +49,18 @@ export class SqlSchema {
     if (!table.name || !statement.next || (isOptional && this.#find(table.name))) return;
     const inherit = (from: SqlCursor) => table.columns.push(...structuredClone(this.#find(from.name())?.columns ?? []));
     if (statement.take("LIKE", "PARTITION OF")) inherit(statement);
-    for (const item of statement.group()) item.take("LIKE") ? inherit(item) : defineItem(table, item);
+    for (const item of statement.group()) {
+      if (item.take("LIKE")) inherit(item);
+      else defineItem(table, item);
+    }
     if (statement.take("INHERITS")) statement.group().forEach(inherit);
     this.#tables.set(table.name.toLowerCase(), table);
   }
 
-  /** Without CASCADE, keys to it stay: SQLite changes a table by dropping it and renaming a copy. */
+  /**
+   * Drops tables. Without CASCADE, the keys to them stay, since SQLite changes a table by dropping it and renaming a
+   * copy.
+   */
   #drop(statement: SqlCursor): void {
     statement.take("IF EXISTS");
     const names = statement.items().map((item) => item.name());
@@ -79,7 +88,8 @@ export class SqlSchema {
 
   #renameColumn(table: SqlTable, from: string, to: string): void {
     const renamed = (names: string[]) => names.map((name) => (isSameSqlName(name, from) ? to : name));
-    Object.assign(findColumn(table, from) ?? {}, { name: to });
+    const column = findColumn(table, from);
+    if (column) column.name = to;
     table.primaryKey = renamed(table.primaryKey);
     for (const key of table.foreignKeys) key.columns = renamed(key.columns);
     for (const key of this.#keysTo(table.name)) key.references = renamed(key.references);
@@ -102,15 +112,18 @@ export class SqlSchema {
     const isOptional = action.take("IF NOT EXISTS", "IF EXISTS");
     if (verb === "ADD") {
       if (isOptional && findColumn(table, action.items()[0]?.name() ?? "")) return;
-      for (const item of action.next?.inner ? action.group() : [action])
-        (object ? defineColumn : defineItem)(table, item);
+      const define = object ? defineColumn : defineItem;
+      for (const item of action.next?.inner ? action.group() : [action]) define(table, item);
     } else if (verb === "DROP") dropFrom(table, object ?? "COLUMN", action.name());
     else if (verb === "RENAME" && (object === "TO" || object === "AS")) this.#rename(table.name, action.name());
     else if (verb === "RENAME") {
       const [from, to] = [action.name(), action.take("TO") && action.name()];
       if (!to) this.#rename(table.name, from);
       else if ((object ?? "COLUMN") === "COLUMN") this.#renameColumn(table, from, to);
-      else Object.assign(table.foreignKeys.find((key) => isSameSqlName(key.name, from)) ?? {}, { name: to });
+      else {
+        const key = table.foreignKeys.find((each) => isSameSqlName(each.name, from));
+        if (key) key.name = to;
+      }
     } else if (verb === "ALTER") alterColumn(table, action);
     else if (verb) {
       if (verb === "CHANGE") this.#renameColumn(table, action.name(), action.items()[0]?.name() ?? "");
@@ -205,7 +218,9 @@ function defineColumn(table: SqlTable, item: SqlCursor): void {
 
 const readType = (item: SqlCursor) => item.until(END_OF_TYPE).replace(/ CHARACTER$/i, "");
 
-/** `KEY by_date (day)` is an index, but `key varchar(20)` is a column. */
+/**
+ * Whether an item is an index or a check, and so no column. `KEY by_date (day)` is one, but `key varchar(20)` is not.
+ */
 function isOtherConstraint(item: SqlCursor): boolean {
   if (item.take("UNIQUE", "CHECK", "EXCLUDE USING", "FULLTEXT", "SPATIAL", "PERIOD FOR")) return true;
   const rest = item.items()[0];
@@ -215,6 +230,7 @@ function isOtherConstraint(item: SqlCursor): boolean {
   return /^\(\s*[^\d\s']/.test(rest.next?.text ?? "") && !/^\(max\)$/i.test(rest.next?.text ?? "");
 }
 
+/** Adds the key that follows REFERENCES, in place of any other of its name. */
 function addForeignKey(table: SqlTable, columns: string[], item: SqlCursor, given?: string): void {
   const name = given ?? `${table.name.replace(/.*\./, "")}_${columns.join("_")}_fkey`;
   const key: ForeignKey = { name, columns, table: item.name(), references: readNames(item) };

@@ -1,4 +1,5 @@
-// Splits SQL of any dialect into statements. Parsers of one dialect reject whole files for a statement of another.
+// Splits SQL of any dialect into statements of tokens. A full parser knows one dialect, and rejects a whole file for
+// one statement of another.
 
 export interface SqlToken {
   /** As written. For parentheses, with all that they hold. */
@@ -8,6 +9,7 @@ export interface SqlToken {
   readonly inner?: readonly SqlToken[];
 }
 
+/** Comments, and the commands of a client such as `\connect`. */
 const SKIPPED = [
   /--.*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/,
   /^[ \t]*[#\\].*|(?<=\s)# .*/,
@@ -26,6 +28,9 @@ const MYSQL = /\bENGINE\s*=|\bAUTO_INCREMENT\b/i;
 const UNDOING =
   /^[ \t]*(?:--|#)[ \t-]*(?:\+(?:goose|migrate) Down|migrate:down|\/\/@UNDO|!Downs|Down(?: Migration)?[ \t]*$)/im;
 
+/**
+ * Yields each statement's tokens, with what is in parentheses nested. A statement ends at `;`, or at SQL Server's `GO`.
+ */
 export function* splitSqlStatements(source: string): Generator<SqlToken[]> {
   const text = source.slice(0, UNDOING.exec(source)?.index);
   const skipped = SKIPPED.map((pattern) => pattern.source).join("|");
@@ -36,7 +41,8 @@ export function* splitSqlStatements(source: string): Generator<SqlToken[]> {
     if (isSkipped) continue;
     if (word === ";" || (/^go$/i.test(word) && text[index - 1] === "\n" && open.length === 0)) {
       yield open[0]?.outer ?? tokens;
-      [tokens, open.length] = [[], 0];
+      tokens = [];
+      open.length = 0;
     } else if (word === "(") {
       open.push({ start: index, outer: tokens });
       tokens = [];
@@ -99,7 +105,8 @@ export class SqlCursor {
     const items: SqlToken[][] = [[]];
     for (let at = this.#at, token = this.next; token; token = this.tokens[++at]) {
       if (toKeyword(this.tokens[at + 1]) === "TABLE" && /^(?:CREATE|ALTER|DROP|RENAME)$/.test(toKeyword(token))) break;
-      token.text === "," ? items.push([]) : items.at(-1)?.push(token);
+      if (token.text === ",") items.push([]);
+      else items.at(-1)?.push(token);
     }
     return items.filter((item) => item.length > 0).map((item) => new SqlCursor(item));
   }
