@@ -72,6 +72,20 @@ const CASES: [title: string, files: Files, expected: string][] = [
     "core/src/main.ts core/src/parts/tax.ts app/db.ts",
   ],
   [
+    "a tsconfig whose base is not installed",
+    { ...ALIASED, "tsconfig.json": '{"extends":"@tsconfig/node20","compilerOptions":{"paths":{"@/*":["src/*"]}}}' },
+    "src/b.ts src/ui/c.ts",
+  ],
+  [
+    "an export under a condition of the project's own",
+    {
+      "a.ts": importing("core"),
+      "core/package.json": '{"name":"core","exports":{"types":"./x.d.ts","dev":"./main.ts","default":"./x.js"}}',
+      ...empty("core/main.ts"),
+    },
+    "core/main.ts",
+  ],
+  [
     "Python modules and packages",
     {
       "src/shop/web/a.py":

@@ -141,14 +141,16 @@ function makeAliasMatcher({ baseUrl, paths = {}, pathsFolder = "." }: Aliases): 
 
 /**
  * What a package's `exports` make of `./tax`, or its `imports` of `#db`. Which conditions the project builds with is
- * unknown, so the target that is listed first comes first, and then those for `import` and `require`.
+ * unknown, so all are set at first, and then given up one by one. That yields the targets as they are listed.
  */
 function mapEntry(manifest: Record<string, unknown> | undefined, entry: string): string[] {
-  const everyCondition = listKeys([manifest?.exports, manifest?.imports]);
-  return [{ conditions: everyCondition }, { require: false }, { require: true }].flatMap(
+  if (!manifest) return [];
+  const conditions = [...new Set(listKeys([manifest.exports, manifest.imports]))].filter((key) => !/^[.#\d]/.test(key));
+  return [...conditions, "default"].flatMap((_, dropped) => {
+    const options = { conditions: conditions.slice(dropped), unsafe: true };
     // It throws if the package does not offer the entry.
-    (options) => stringsIn(attempt(() => manifest && resolveInPackage(manifest as Package, entry, options))),
-  );
+    return stringsIn(attempt(() => resolveInPackage(manifest as Package, entry, options)));
+  });
 }
 
 function listKeys(value: unknown): string[] {
