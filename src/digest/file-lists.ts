@@ -1,12 +1,16 @@
+// Names many files in little room, for the shapes that list them: diffs, git's status, searches and listings.
+
 import { compareText, groupBy, type NonEmpty } from "../text/lists";
 import { formatCount, pluralize } from "../text/words";
 import { type Fact, Rank } from "./fact";
 
+/** `src/a.ts` and `src/lib/` both give `src/`. A bare name gives an empty text. */
 export const parentFolder = (path: string) => path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
 export const baseName = (path: string) => path.slice(parentFolder(path).length);
+/** With its dot. `.env` and `v1.2` have none. */
 export const fileExtension = (path: string) => /(?<=[^/])\.[A-Za-z]\w{0,9}$/.exec(path)?.[0] ?? "";
 
-/** The first few, and how many more there are. */
+/** `a, b, +7 more`: the first few, and how many more there are. */
 export function listFirst(texts: readonly string[], limit: number, separator = ", "): string {
   const more = texts.length > limit ? [`+${formatCount(texts.length - limit)} more`] : [];
   return [...texts.slice(0, limit), ...more].join(separator);
@@ -34,10 +38,15 @@ interface LabelledName {
   readonly label: string;
 }
 
+/** It takes this many names of one pattern to make a series. */
 const SHORTEST_SERIES = 6;
+/** A name with a star for each number or hash: `shot12.png` gives `shot*.png`. */
 const seriesPattern = (name: string) => name.slice(0, 200).replace(/[\da-f][\da-f-]{7,}(?![a-z])|\d+/g, "*");
 
-/** Names each file, but says a numbered series once. An extension with more than `limit` names is cut short. */
+/**
+ * Names each file, but says a numbered series once: `300 shot*.png (shot0.png … shot299.png)`. An extension with more
+ * than `limit` names is cut short: `40 *.ts (a.ts, b.ts, …)`.
+ */
 export function describeNames(files: readonly LabelledName[], limit: number): string {
   const parts = [...groupBy(files, ({ name }) => fileExtension(name))].map(([extension, kind]) => {
     const labels = [...groupBy(kind, ({ name }) => seriesPattern(name))].flatMap(([pattern, series]) =>
@@ -67,7 +76,7 @@ export interface FolderMention {
 
 /** Past this many files, a line for each would leave no room for what is in them. */
 export const MANY_FILES = 60;
-/** Up to this many, all names go before any depth. */
+/** Up to this many files with notes are all named before the view goes into any of them. */
 const ALL_NAMED = 200;
 const MAX_FOLDERS = 40;
 const MAX_DEPTH = 8;
@@ -89,22 +98,27 @@ export function folderFacts(mentions: readonly FolderMention[], rank: Rank, unde
     );
     const whole = files.length === 1 ? files[0].path + files[0].note : head + listFirst(labels, MAX_NAMES);
     const hasRoom = files[0].note !== "" && mentions.length <= ALL_NAMED;
-    const steps = files.length <= 3 ? [whole] : [head + kinds, hasRoom ? whole : head + describeNames(named, 4)];
-    const fuller =
-      files.length <= 3 || hasRoom ? [] : [head + describeNames(named, 40), ...(files[0].note ? [whole] : [])];
+    const brief: string[] = [];
+    const fuller: string[] = [];
+    if (files.length <= 3) brief.push(whole);
+    else if (hasRoom) brief.push(head + kinds, whole);
+    else {
+      brief.push(head + kinds, head + describeNames(named, 4));
+      fuller.push(head + describeNames(named, 40), ...(files[0].note ? [whole] : []));
+    }
     return {
       lines: [files[0].line, files.at(-1)?.line ?? files[0].line],
       under,
       priority: -1,
       wordings: [
-        ...steps.map((text) => ({ text, rank, shows: 0 })),
+        ...brief.map((text) => ({ text, rank, shows: 0 })),
         ...fuller.map((text) => ({ text, rank: Math.max(rank, Rank.detail) as Rank, shows: 0 })),
       ],
     };
   });
 }
 
-/** By the deepest level that has few enough folders. */
+/** Groups files by their folder. While there are too many folders, the deepest are merged into their parents. */
 function byFolder(mentions: readonly FolderMention[]): Map<string, NonEmpty<FolderMention>> {
   const shared = sharedFolder(mentions.map(({ path }) => path));
   let folders = groupBy(mentions, ({ path }) => parentFolder(path));

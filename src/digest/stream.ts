@@ -1,6 +1,6 @@
 // One output stream as shapes see it: its lines, a sample of them, and which have been claimed.
 
-import type { ByteSource } from "../text/bytes";
+import { type ByteSource, readBytes } from "../text/bytes";
 import { clip } from "../text/clip";
 import { plainLine } from "../text/escapes";
 import { LineReader, rawLines } from "../text/lines";
@@ -115,4 +115,16 @@ function readEnds(reader: LineReader, lineCount: number): Line[] {
     lines.push({ number: span.line, text: clip(reader.mask(plainLine(decode()), span), LINE_WIDTH) });
   }
   return lines;
+}
+
+const CARRIAGE_RETURN = 13;
+const LONG_LINE = 3000;
+
+/**
+ * Whether these lines are just as they were printed, as text that was asked for must be. A stream drops carriage
+ * returns and clips long lines.
+ */
+export function isShownExactly(stream: Stream, lines: readonly Line[]): boolean {
+  const isClipped = lines.some(({ text }) => text.length > LONG_LINE && text.endsWith("…"));
+  return !isClipped && !readBytes(stream.reader.source).includes(CARRIAGE_RETURN);
 }

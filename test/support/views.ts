@@ -1,5 +1,7 @@
 import { expect } from "vitest";
 import { digestStreams } from "../../src/digest/digest";
+import { BUILT_IN_PACKS } from "../../src/digest/packs/built-in";
+import { readStream } from "../../src/digest/read";
 import { bufferSource, readBytes } from "../../src/text/bytes";
 import { asText } from "../../src/text/saved-text";
 import { exactTokens } from "./tokens";
@@ -10,6 +12,14 @@ const ADDRESS = "8d8335db68";
 export function viewOf(content, request = {}, address = "0123456789") {
   const input = { source: bufferSource(Buffer.from(content)), address: () => address };
   return digestStreams([input], { budget: 2500, ...request })[0];
+}
+
+/** The facts of one shape, and their fullest wordings. */
+export function readShape(shape, text, packs = BUILT_IN_PACKS) {
+  const hints = { failed: true, printsFiles: false, askedFor: [], focus: undefined, budget: 2500, packs };
+  const { sections } = readStream(bufferSource(Buffer.from(text)), hints);
+  const facts = sections.find((section) => section.shape?.name === shape)?.facts ?? [];
+  return { facts, texts: facts.map(({ wordings }) => wordings.at(-1).text) };
 }
 
 /** The lines of a view, without its frame. */

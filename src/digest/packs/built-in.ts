@@ -1,4 +1,5 @@
-// The build gathers packs/*/pack.toml into this file, so that no command has to parse them.
+// The packs that come with pith. The build gathers packs/*/pack.toml into one JSON file, so no command parses them.
+
 import gathered from "./built-in.json";
 import type { Pack } from "./pack";
 

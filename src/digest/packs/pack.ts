@@ -1,3 +1,5 @@
+// A pack as shapes see it: which packs recognise an output, and which role one of them gives a line.
+
 /** Teaches a shape one tool's format. This is the content of a `pack.toml`. */
 export interface Pack {
   readonly name: string;

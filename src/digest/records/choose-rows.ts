@@ -1,3 +1,5 @@
+// Chooses the rows of a collection that are worth showing: those in focus, in trouble, of a new kind, or odd.
+
 import { groupBy } from "../../text/lists";
 import { Rank } from "../fact";
 import { Trouble } from "../recognise/severity";
@@ -16,7 +18,10 @@ import {
 } from "./column-roles";
 import { isNumber, isString, jsonType, minified, parseAmount, type Value } from "./value";
 
-/** The rows to show, best first: each once, for the best of its reasons, and only so many of each rank. */
+/**
+ * The rows to show, best first: each once, for the best of its reasons, and only so many of each rank. The first and
+ * the last row serve as examples. `ofParent` are the rows that were chosen in the parent collection.
+ */
 export function chooseRows(
   collection: Collection,
   { focus, failed }: Hints,
@@ -53,23 +58,27 @@ export function chooseRows(
     const known = chosen.get(finding.row);
     if (known)
       chosen.set(finding.row, { ...finding, ...known, causes: [...new Set([...known.causes, ...finding.causes])] });
-    else if (room[finding.rank]-- > 0) chosen.set(finding.row, finding);
+    else if (room[finding.rank] > 0) {
+      room[finding.rank]--;
+      chosen.set(finding.row, finding);
+    }
   }
   return [...chosen.values()];
 }
 
-/** A troubled row often keeps its place or its cause in a nested list, whose own rows report nothing. */
+/**
+ * The first nested row of each parent row that is in trouble. A failure often keeps its place or its cause in a nested
+ * list, such as `locations`, whose own rows report nothing.
+ */
 function firstMembers(
   { rows }: Collection,
   ofParent: readonly RecordFinding[],
   kinds: readonly RecordFinding[],
 ): RecordFinding[] {
-  const spoken = new Set(kinds.filter(({ rank }) => rank <= Rank.notable).map(({ row }) => rows[row]?.parentRow));
+  const explained = new Set(kinds.filter(({ rank }) => rank <= Rank.notable).map(({ row }) => rows[row]?.parentRow));
   return ofParent.flatMap(({ row: parent, rank, alike }) => {
-    const row =
-      alike && rank <= Rank.notable && !spoken.has(parent)
-        ? rows.findIndex(({ parentRow }) => parentRow === parent)
-        : -1;
+    if (!alike || rank > Rank.notable || explained.has(parent)) return [];
+    const row = rows.findIndex(({ parentRow }) => parentRow === parent);
     return row < 0 ? [] : { row, rank: rank === Rank.notable ? Rank.routine : Rank.detail, causes: [] };
   });
 }
@@ -86,9 +95,12 @@ export interface RecordFinding {
 
 const RARE_SHARE = 0.02;
 const MIN_ROWS_FOR_ODD = 10;
+/** A column with more values than this has no usual status. */
 const MAX_STATES = 12;
+/** Up to this many rows of one kind are each shown. Of more, the first stands for all. */
 const MAX_UNGROUPED = 3;
 
+/** Rows that hold the focus in a value, in their own key, or in the name of a field that not every row has. */
 export function focusedRows({ rows, columns, nested }: Collection, focus: string): RecordFinding[] {
   // Cells hold their escapes, so the text is looked for in that spelling too.
   const wanted = [focus, JSON.stringify(focus).slice(1, -1)].map((text) => text.toLowerCase());
@@ -110,6 +122,7 @@ export function focusedRows({ rows, columns, nested }: Collection, focus: string
 /** One row for each kind of trouble, each unusual status, and each kind of message. The rarest come first. */
 function kindsOfRow(collection: Collection, failed: boolean): RecordFinding[] {
   const { rows, columns, nested, parent } = collection;
+  // The best rank of each row that has a reason to be shown, and the columns that give it one.
   const marks = new Map<number, { rank: Rank; causes: RecordColumn[] }>();
   const mark = (row: number, rank: Rank, ...causes: RecordColumn[]) => {
     const known = marks.get(row);
@@ -120,6 +133,7 @@ function kindsOfRow(collection: Collection, failed: boolean): RecordFinding[] {
   const markTrouble = (row: number, trouble: Trouble, ...causes: RecordColumn[]) => {
     if (trouble !== Trouble.none) mark(row, trouble === Trouble.failure ? Rank.failure : Rank.notable, ...causes);
   };
+  // Every row of a list named `errors` is a failure.
   const inherited = keyTrouble(parent?.column.path.slice(-1) ?? []);
   for (let row = 0; row < rows.length; row++) markTrouble(row, inherited);
   for (const column of columns) {
@@ -135,6 +149,7 @@ function kindsOfRow(collection: Collection, failed: boolean): RecordFinding[] {
   const message = columns.find((column) => isMessageColumn(column) && !nested.has(column));
   if (message) for (const row of message.rows) mark(row, failed ? Rank.detail : Rank.routine, message);
 
+  // Rows are of one kind if they agree in their rank, their first cause, and the gist of their messages.
   const reasons = columns.filter(
     (column) => (isMessageColumn(column) || isReasonColumn(column)) && !nested.has(column),
   );
@@ -172,6 +187,7 @@ function oddRows({ rows, columns, nested }: Collection, troubled: readonly Recor
     .sort((a, b) => b.causes.length - a.causes.length);
 }
 
+/** The first row that has a field which hardly any has, or that lacks one which nearly all have. */
 function oddByPresence({ rows }: RecordColumn, total: number): number[] {
   const few = Math.max(1, total * RARE_SHARE);
   if (rows.length <= few) return rows.slice(0, 1);
@@ -180,6 +196,7 @@ function oddByPresence({ rows }: RecordColumn, total: number): number[] {
   return [gap < 0 ? rows.length : gap];
 }
 
+/** A row for each rare value, each rare type and each outlying number. */
 function oddByValue({ rows, values }: RecordColumn, isNested: boolean): number[] {
   const [spellings, types, numbers] = [new Tally<string, number>(), new Tally<string, number>(), new Spread<number>()];
   values.forEach((value, at) => {
@@ -195,10 +212,13 @@ const MAX_EXPLAINED = 30;
 const LOOK_BACK = 400;
 const MAX_TEXTS = 12;
 const BRIEF_TEXTS = 3;
-/** A text that more rows than this share, once their subjects are taken out, is a routine announcement. */
+/** A text that more rows than this share, once their subjects are taken out, is routine, as `=== RUN *` is. */
 const ANNOUNCEMENT_SHARE = 0.05;
 
-/** In a stream of events, the row that says "failed" seldom says why. Earlier rows about the same subject do. */
+/**
+ * The rows that explain a failure in a stream of events. `{"Action":"fail","Test":"TestSum"}` does not say why, but
+ * earlier rows about the same test do, such as `{"Test":"TestSum","Output":"got 1, want 2"}`.
+ */
 function explainingRows({ rows, columns, nested }: Collection, failures: readonly RecordFinding[]): RecordFinding[] {
   const repeats = ({ values }: RecordColumn) =>
     new Set(values).size < values.length * 0.9 && values.some((value) => value !== values[0]);

@@ -1,3 +1,5 @@
+// Turns nested values into flat collections of rows and columns, one for each list or map in them.
+
 import {
   childValues,
   isFields,
@@ -29,11 +31,13 @@ export interface RecordRow {
   readonly value: Value;
   /** Its key in a map, or its index in an array. */
   readonly step: PathStep;
+  /** The index of the row in the parent collection that holds this one. */
   readonly parentRow: number;
 }
 
 const MAX_FIELDS = 40;
 const MAX_COLUMNS = 500;
+/** A list or map up to this long, in a row with no siblings, stays a cell. */
 const MAX_INLINE = 200;
 
 /** The given rows as a collection, and after it every collection inside them. */
@@ -53,8 +57,7 @@ export function findCollections(values: Value[]): Collection[] {
           members.push({ value, step: stepAt(container, at), parentRow });
         });
       });
-      const within = column.path.length > 0 || pattern === "" ? jqPath(column.path) : "";
-      const inner = `${pattern}${pattern && within.startsWith(".[") ? within.slice(1) : within}[]`;
+      const inner = `${joinPattern(pattern, column.path)}[]`;
       visit(members, inner, depth + (alone ? 0 : 1), { collection, column });
     }
   };
@@ -64,6 +67,12 @@ export function findCollections(values: Value[]): Collection[] {
     0,
   );
   return found;
+}
+
+/** Appends a path to a jq pattern: `.items[]` and `spec.ports` give `.items[].spec.ports`. */
+function joinPattern(pattern: string, path: ValuePath): string {
+  if (pattern === "") return jqPath(path);
+  return path.length === 0 ? pattern : pattern + jqPath(path).replace(/^\.(?=\[)/, "");
 }
 
 /** A row and the rows that hold it, outermost first. */
@@ -79,7 +88,10 @@ export function rowPath(collection: Collection, row: number): ValuePath {
   );
 }
 
-/** Opens objects level by level. Those met after `MAX_COLUMNS` stay whole, as cells. */
+/**
+ * Spreads objects over columns such as `spec.image`, level by level, and rows like `[1, "a"]` over a column for each
+ * index. Maps stay whole, and so do objects that are met after `MAX_COLUMNS`.
+ */
 function flatten(rows: RecordColumn): RecordColumn[] {
   if (rows.values.length > 1 && rows.values.every(isTuple)) return openColumn(rows, isTuple).inner;
   const closed = new Set<RecordColumn>();
@@ -96,7 +108,10 @@ function flatten(rows: RecordColumn): RecordColumn[] {
   return columns;
 }
 
-/** Whether keys are data, such as names of packages, rather than names of fields. */
+/**
+ * Whether the keys of these objects are data, as in `{"react": {...}, "vue": {...}}`, and not names of fields.
+ * `areRows` says that the objects are a collection's own rows, which are seldom maps.
+ */
 function areMaps(objects: readonly RecordFields[], areRows: boolean): boolean {
   const samples = new Map<string, Value | undefined>();
   let [entries, widest] = [0, 0];
@@ -106,13 +121,16 @@ function areMaps(objects: readonly RecordFields[], areRows: boolean): boolean {
     for (let at = 0; at < keys.length; at++) if (!samples.has(keys[at] ?? "")) samples.set(keys[at] ?? "", values[at]);
     if (samples.size > MAX_FIELDS * 5) return true;
   }
+  // Every value is an object, and those objects share their keys.
   const inner = [...samples.values()].filter((value) => value !== undefined && isFields(value));
   const innerKeys = inner.flatMap(({ keys }) => keys);
   if (inner.length >= 3 && inner.length === samples.size && innerKeys.length >= new Set(innerKeys).size * 2)
     return true;
   if (areRows) return false;
+  // Each object has only a few of all the keys.
   if (objects.length > 1)
     return samples.size > 10 && entries < (samples.size * objects.length) / 4 && samples.size > widest;
+  // One object with very many keys, whose values are all of one type.
   return widest > MAX_FIELDS && new Set([...samples.values()].map((value) => jsonType(value ?? ""))).size === 1;
 }
 
@@ -124,11 +142,12 @@ const isTuple = (value: Value) =>
 /** The values at one path, in the rows that have it. */
 export interface RecordColumn {
   readonly path: ValuePath;
-  /** In rising order. */
+  /** The index of each value's row, in rising order. */
   readonly rows: number[];
   readonly values: Value[];
 }
 
+/** One column that holds each row whole, ready to be opened. */
 export function wholeRows(values: Value[]): RecordColumn {
   return { path: [], rows: values.map((_, row) => row), values };
 }
@@ -158,6 +177,7 @@ export function openColumn(
   return { rest: rest.rows.length > 0 ? [rest] : [], inner: [...inner.values()] };
 }
 
+/** A row's value in a column, by binary search. A column that every row has needs no search. */
 export function cellAt({ rows, values }: RecordColumn, row: number): Value | undefined {
   let [low, high] = [0, Math.min(row, rows.length - 1)];
   while (low < high && rows[high] !== row) {

@@ -1,3 +1,5 @@
+// Describes what the columns of a collection hold: their constants, counts and ranges, and what the rows are called.
+
 import { formatCount, pluralize } from "../../text/words";
 import type { Collection, RecordRow } from "./collection";
 import { countValues, type RecordColumn } from "./collection";
@@ -5,10 +7,13 @@ import { isStatusColumn, nameColumn } from "./column-roles";
 import { formatValueWithin, isConstant, listWithin, pathText } from "./row-text";
 import { isNumber, parseAmount, type Value } from "./value";
 
+/** Characters for all the lines that describe columns. */
 const DESCRIBED_WIDTH = 750;
+/** A column is described only if this share of the rows has it. */
 const MIN_SHARE = 0.2;
 const MAX_COUNTED = 1000;
 const FEW_VALUES = 12;
+/** Numbers with this few values, such as `200` and `404`, are counted, and get no range. */
 const MAX_NUMBER_CODES = 6;
 const CODE_WIDTH = 12;
 const VALUE_WIDTH = 80;
@@ -25,6 +30,7 @@ export function profileLines(collection: Collection): string[] {
   const { columns, nested, rows } = collection;
   const constants = new Set(columns.filter((column) => isConstant(column, collection)));
   const varying = columns.filter((column) => !constants.has(column));
+  // A status is described first, and then the columns that most rows have, near the top.
   const weight = (column: RecordColumn) =>
     (isStatusColumn(column) ? 4 : 1) * (column.rows.length / Math.max(1, column.path.length));
   const described = new Map<RecordColumn, string>();
@@ -33,15 +39,12 @@ export function profileLines(collection: Collection): string[] {
   for (const column of varying.toSorted((a, b) => weight(b) - weight(a))) {
     if (room < 0 || nested.has(column) || column.rows.length < rows.length * MIN_SHARE) continue;
     const counts = countValues(column.values, MAX_COUNTED);
-    // A column that splits the rows just as another does only renames its values. Codes are too cheap to skip.
+    // A column with the same uneven counts as an earlier one only renames its values, as `userName` does `userId`.
+    // It is skipped, unless its values are short enough to cost next to nothing.
     const split = counts.map(([, count]) => count).join();
-    const text =
-      counts.length > 3 &&
-      counts.some(([value]) => value.length > CODE_WIDTH) &&
-      counts[0]?.[1] !== counts.at(-1)?.[1] &&
-      splits.has(split)
-        ? undefined
-        : describeValues(column.values, counts);
+    const isUneven = counts.length > 3 && counts[0]?.[1] !== counts.at(-1)?.[1];
+    if (isUneven && splits.has(split) && counts.some(([value]) => value.length > CODE_WIDTH)) continue;
+    const text = describeValues(column.values, counts);
     if (text === undefined) continue;
     splits.add(split);
     described.set(column, text);
@@ -82,6 +85,10 @@ export function listRowNames(collection: Collection, width: number): string | un
   return `${pathText(column.path)}: ${listWithin(names, width, word)}`;
 }
 
+/**
+ * A range for numbers and times (`20..28, null x3`), or the counts of values that repeat (`north x600, south x300`).
+ * `undefined` if there is nothing short to say.
+ */
 function describeValues(values: readonly Value[], counts: readonly [string, number][]): string | undefined {
   const [text = "", commonest = 0] = counts[0] ?? [];
   if (counts.length === 1) return formatValueWithin(text, VALUE_WIDTH);
@@ -97,16 +104,12 @@ function describeValues(values: readonly Value[], counts: readonly [string, numb
   return hasUsualValues || commonest > values.length / 2 ? tallied(counts) : byFolder(values);
 }
 
-/** Paths are all different, but their first folders are few. */
+/** Counts paths by their first folder: `src/* x600, test/* x300`. The paths all differ, but those are few. */
 function byFolder(values: readonly Value[]): string | undefined {
   const folders = values.flatMap((value) => (typeof value === "string" && /^"\/?[\w.@-]+\//.exec(value)?.[0]) || []);
-  const counts =
-    folders.length < values.length * 0.9
-      ? []
-      : countValues(
-          folders.map((folder) => `${folder}*"`),
-          FEW_VALUES,
-        );
+  if (folders.length < values.length * 0.9) return undefined;
+  const patterns = folders.map((folder) => `${folder}*"`);
+  const counts = countValues(patterns, FEW_VALUES);
   return counts.length > 1 ? tallied(counts) : undefined;
 }
 
@@ -125,7 +128,7 @@ function range(texts: readonly string[]): string {
   return `${formatValueWithin(low, VALUE_WIDTH)}..${formatValueWithin(high, VALUE_WIDTH)}`;
 }
 
-/** Integers past 2^53 can be equal as doubles and still differ. */
+/** Orders numbers by size, and times as text. Integers past 2^53 can be equal as doubles and still differ. */
 function isBelow(a: string, b: string): boolean {
   if (!isNumber(a)) return a < b;
   if (parseAmount(a) === parseAmount(b) && /^-?\d+$/.test(a) && /^-?\d+$/.test(b)) return BigInt(a) < BigInt(b);

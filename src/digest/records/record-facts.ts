@@ -1,3 +1,5 @@
+// Makes the facts of records too many to show: a heading and chosen rows for each collection, and a document's fields.
+
 import { clipMiddle } from "../../text/clip";
 import { groupBy } from "../../text/lists";
 import { redact } from "../../text/redact";
@@ -19,6 +21,7 @@ export interface RecordEntry {
   readonly lines: Fact["lines"];
 }
 
+/** Lowers the rank of routine wordings once their share of the budget is spent. */
 type Ration = (wordings: readonly Wording[]) => Wording[];
 
 /** The parts of the budget within which ordinary content is still added: rows, and the fields of single rows. */
@@ -38,6 +41,7 @@ export function recordFacts(
   const sections = new Map<Collection, Fact[]>();
   const chosen = new Map<Collection | undefined, RecordFinding[]>();
   const leads: { path: ValuePath; rank: number }[] = [];
+  // A collection of one row, such as the document itself, is worded field by field. The others are tables.
   const isSingle = ({ rows, depth }: Collection) => rows.length === 1 && depth === 0;
 
   const fieldRation = rationing(hints.budget * FIELDS_SHARE);
@@ -73,6 +77,7 @@ export function recordFacts(
   return { facts: collections.flatMap((collection) => sections.get(collection) ?? []), lead: lead?.path };
 }
 
+/** A collection's heading, the names of its rows, and the rows that were chosen. */
 function tableFacts(
   collection: Collection,
   findings: readonly RecordFinding[],
@@ -85,19 +90,19 @@ function tableFacts(
 ): Fact[] {
   const lines = span(entries);
   const heading: Fact = { wordings: ration(headingWordings(collection, isMain)), lines };
-  const roster = collection.depth === 0 ? ration(rowNameWordings(collection)) : [];
+  const rowNames = collection.depth === 0 ? ration(rowNameWordings(collection)) : [];
   const writer = new RowWriter(collection, focus);
-  const linesOf = (row: number) => entries[ancestry(collection, row)[0]?.row ?? 0]?.lines ?? lines;
+  const rowLines = (row: number) => entries[ancestry(collection, row)[0]?.row ?? 0]?.lines ?? lines;
   const rows = findings.map((finding, priority): { row: number; fact: Fact } => {
-    const [first, last] = linesOf(finding.row);
+    const [first, last] = rowLines(finding.row);
     const shows = collection.parent ? 0 : last - first + 1;
-    const wordings = ration(rowWordings(writer, finding, (row) => linesOf(row)[0], shows));
+    const wordings = ration(rowWordings(writer, finding, (row) => rowLines(row)[0], shows));
     const label = entries.length > 1 ? "line" : undefined;
     return { row: finding.row, fact: { wordings, lines: [first, last], label, under: heading, priority } };
   });
   return [
     heading,
-    ...(roster.length > 0 ? [{ wordings: roster, lines, under: heading }] : []),
+    ...(rowNames.length > 0 ? [{ wordings: rowNames, lines, under: heading }] : []),
     ...rows.sort((a, b) => a.row - b.row).map(({ fact }) => fact),
   ];
 }
@@ -108,10 +113,12 @@ function rationing(allowance: number): Ration {
   return (wordings) => {
     let [paid, isExtra] = [0, false];
     return wordings.map((wording) => {
+      // A fuller wording replaces the one before it, so it costs only the difference.
       const cost = estimateTokens(wording.text) - paid;
       isExtra ||= wording.rank === Rank.extra || (wording.rank === Rank.routine && cost > left);
       if (isExtra) return { ...wording, rank: Rank.extra };
-      [left, paid] = [left - cost, paid + cost];
+      left -= cost;
+      paid += cost;
       return wording;
     });
   };
@@ -119,6 +126,7 @@ function rationing(allowance: number): Ration {
 
 const span = (entries: readonly RecordEntry[]) => [entries[0]?.lines[0] ?? 1, entries.at(-1)?.lines[1] ?? 1] as const;
 
+/** A list of messages near the top, such as a linter's, is what the reader came for, whatever its size. */
 const holdsMessages = ({ columns, rows, depth }: Collection) =>
   depth <= 1 && columns.some((column) => isMessageColumn(column) && column.rows.length > rows.length / 2);
 
@@ -146,23 +154,23 @@ function headingWordings(collection: Collection, isMain: boolean): Wording[] {
 }
 
 function rowNameWordings(collection: Collection): Wording[] {
-  const roster = (width: number, rank: Rank) => {
+  const rowNames = (width: number, rank: Rank) => {
     const line = listRowNames(collection, width);
     return line === undefined ? [] : [described(`  ${line}`, rank)];
   };
-  return [...roster(BRIEF, Rank.routine), ...roster(FULL * 2, Rank.extra)];
+  return [...rowNames(BRIEF, Rank.routine), ...rowNames(FULL * 2, Rank.extra)];
 }
 
-/** `shows` is how many lines the row has to itself. */
+/** A row in brief and in full, with the names of those like it. `shows` is how many lines the row has to itself. */
 function rowWordings(
   writer: RowWriter,
   finding: RecordFinding,
-  lineOf: (row: number) => number,
+  firstLine: (row: number) => number,
   shows: number,
 ): Wording[] {
   const { row, rank, alike = [] } = finding;
   const name = (other: number) =>
-    writer.shortName(other) ?? (writer.address(other).slice(0, -2) || `line ${lineOf(other)}`);
+    writer.shortName(other) ?? (writer.address(other).slice(0, -2) || `line ${firstLine(other)}`);
   const matters = rank <= Rank.failure;
   const text = (width: number) => {
     const names = rank <= Rank.notable ? `: ${listWithin(alike, matters ? width : width / 4, name)}` : "";
@@ -180,7 +188,7 @@ const SUMMARY_WIDTH = 1600;
 const BRIEF_FIELD = 200;
 const FULL_FIELD = 1200;
 
-/** The fields of a row that has no siblings, such as the document itself, as lines. */
+/** Words a row that has no siblings, such as the document itself, as `.path: value` lines. */
 function describeFields(collection: Collection, focus: string | undefined): { depth: number; wordings: Wording[] }[] {
   const { columns, nested, parent } = collection;
   const base = rowPath(collection, 0);
@@ -191,7 +199,7 @@ function describeFields(collection: Collection, focus: string | undefined): { de
   const troubles = new Map(
     fields.map((field) => [field, Math.max(inherited, troubleJudge(field, false)(field.values[0] ?? ""))]),
   );
-  const rankOf = (field: RecordColumn): Rank => {
+  const rankField = (field: RecordColumn): Rank => {
     if (focused.has(field)) return Rank.focus;
     if (summary.has(field)) return Rank.summary;
     if (troubles.get(field) === Trouble.failure) return Rank.failure;
@@ -199,7 +207,7 @@ function describeFields(collection: Collection, focus: string | undefined): { de
   };
   // Siblings share a line, and with it their path. A field that matters has a line to itself.
   const lines = groupBy(fields, (field) =>
-    rankOf(field) === Rank.routine ? field.path.slice(0, -1).join("\n") : field,
+    rankField(field) === Rank.routine ? field.path.slice(0, -1).join("\n") : field,
   );
 
   return [...lines.values()].flatMap((siblings) => {
@@ -218,11 +226,12 @@ function describeFields(collection: Collection, focus: string | undefined): { de
     const isTrouble = troubles.get(first) === Trouble.failure;
     return {
       depth: path.length,
-      wordings: [wording(BRIEF_FIELD, rankOf(first)), wording(FULL_FIELD, isTrouble ? Rank.detail : Rank.extra)],
+      wordings: [wording(BRIEF_FIELD, rankField(first)), wording(FULL_FIELD, isTrouble ? Rank.detail : Rank.extra)],
     };
   });
 }
 
+/** As many fields as fit the summary, the shortest first. */
 function shortestFields(fields: readonly RecordColumn[]): Set<RecordColumn> {
   const width = ({ path, values }: RecordColumn) =>
     path.join().length + Math.min(BRIEF_FIELD, minifiedLength(values[0] ?? "", BRIEF_FIELD));

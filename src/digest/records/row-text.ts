@@ -1,3 +1,5 @@
+// Words one value or one row within a width, with its credentials masked.
+
 import { clipAround, clipMiddle } from "../../text/clip";
 import { redact } from "../../text/redact";
 import { formatCount, pluralize } from "../../text/words";
@@ -19,7 +21,10 @@ import {
 /** A string that reads the same without its quotes. */
 const PLAIN = /^"(?!(?:true|false|null|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)"$|[[{])[^\s"\\,]+"$/i;
 
-/** A value in its own spelling. A long one is masked first, then clipped around the focus or its trouble. */
+/**
+ * A value in its own spelling, without quotes where it needs none. A long one is clipped around the focus or its word
+ * of trouble, but masked first, so that no clip leaves half a credential. A number is never clipped.
+ */
 export function formatValueWithin(value: Value, width: number, focus?: string): string {
   const whole = redact(minified(value));
   const text = PLAIN.test(whole) ? whole.slice(1, -1) : whole;
@@ -28,13 +33,13 @@ export function formatValueWithin(value: Value, width: number, focus?: string): 
   return clipAround(text, focused >= 0 ? focused : findTrouble(blankEscapes(text.slice(0, width * 3))).index, width);
 }
 
-/** Stands for a container whose members are told elsewhere. */
+/** `[12 items]` or `{3 keys}`, for a container whose members are told elsewhere. */
 function describeSize(container: Value): string {
   const { length } = childValues(container);
   return isFields(container) ? `{${pluralize(length, "key")}}` : `[${pluralize(length, "item")}]`;
 }
 
-/** As many items as fit the width, and the count of the others. */
+/** `a, b, +7 more`: as many items as fit the width, but at least one, and the count of the others. */
 export function listWithin<Item>(
   items: readonly Item[],
   width: number,
@@ -49,15 +54,15 @@ export function listWithin<Item>(
     if (room < 0 && words.length > 0) break;
     words.push(text);
   }
-  return [...words, ...(words.length < items.length ? [`+${formatCount(items.length - words.length)} more`] : [])].join(
-    separator,
-  );
+  if (words.length < items.length) words.push(`+${formatCount(items.length - words.length)} more`);
+  return words.join(separator);
 }
 
 const MAX_NAME = 160;
 const MAX_INLINE = 60;
 const SHORT_ROW = 240;
 
+/** A path, masked and clipped, since keys are data too. */
 export const pathText = (path: ValuePath, notation = dottedPath) => clipMiddle(redact(notation(path)), MAX_NAME);
 
 /** Words the rows of one collection. */
@@ -92,13 +97,14 @@ export class RowWriter {
     const plainFirst = present.toSorted((a, b) => clutter(a, cellAt(a, row)) - clutter(b, cellAt(b, row)));
     const kept = new Map<RecordColumn, string>();
     let used = 0;
-    for (const column of new Set([
+    const byImportance = new Set([
       ...causes.slice(0, 1),
       ...this.#telling.slice(0, 2),
       ...causes,
       ...this.#telling,
       ...plainFirst,
-    ])) {
+    ]);
+    for (const column of byImportance) {
       if (!present.includes(column) || this.#constants.has(column) || (used > width && kept.size >= 3)) continue;
       kept.set(column, word(column));
       used += (kept.get(column)?.length ?? 0) + 1;
@@ -117,7 +123,7 @@ export class RowWriter {
     );
   }
 
-  /** The row's path, and the names of the rows that hold it. */
+  /** `.items[3].ports[0] in web: `, which is the row's path and the names of the rows that hold it. */
   address(row: number): string {
     const path = rowPath(this.collection, row);
     const holders = this.#holders(row);
@@ -154,6 +160,7 @@ export class RowWriter {
   }
 }
 
+/** Whether every row has the same value in a column. */
 export function isConstant(column: RecordColumn, { rows, nested }: Collection): boolean {
   if (rows.length === 1 || column.rows.length < rows.length || nested.has(column)) return false;
   const first = minified(column.values[0] ?? "");
@@ -167,7 +174,7 @@ function nameAt(column: RecordColumn | undefined, row: number): string | undefin
 
 const isSmall = (value: Value) => typeof value === "string" || minifiedLength(value, MAX_INLINE) <= MAX_INLINE;
 
-/** Short values under short names say the most for their size, and empty ones the least. */
+/** Scores how little a cell says for its size. Short values under short names say the most, and empty ones nothing. */
 function clutter({ path }: RecordColumn, value: Value = ""): number {
   if (value === "null" || value === '""' || (typeof value !== "string" && childValues(value).length === 0))
     return Number.MAX_SAFE_INTEGER;

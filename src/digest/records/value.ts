@@ -1,3 +1,5 @@
+// The values that JSON, YAML and tables are read into, and paths to their parts.
+
 /** A scalar is its own spelling, so `1.10` stays `1.10`. A string keeps its quotes and escapes. */
 export type Value = string | Value[] | RecordFields;
 
@@ -17,7 +19,10 @@ export const isFields = (value: Value): value is RecordFields => value instanceo
 export const isString = (value: Value): value is `"${string}` => typeof value === "string" && value[0] === '"';
 export const isNumber = (value: Value): value is `${number}` => typeof value === "string" && /^-?[$€£¥]?\d/.test(value);
 
-/** The size of a number, which in a table may have a unit, a decimal comma, or marks between thousands. */
+/**
+ * The size of a number, which in a table may have a unit, a decimal comma, or marks between thousands: `$1,250.50`,
+ * `1.250,50 €` and `1250.5Mi` all give 1250.5.
+ */
 export const parseAmount = (number: string) =>
   Number(number) || Number.parseFloat(number.replace(/[$€£¥'’\s]|[.,](?=.*[.,])/g, "").replace(",", "."));
 
@@ -27,11 +32,13 @@ export function jsonType(value: Value): "object" | "array" | "string" | "number"
   return value === "null" ? "null" : value === "true" || value === "false" ? "boolean" : "number";
 }
 
+/** The items of a list, or the values of an object. A scalar has none. */
 export function childValues(value: Value): Value[] {
   if (typeof value === "string") return [];
   return isFields(value) ? value.values : value;
 }
 
+/** The key or index of a container's child. */
 export function stepAt(container: Value, index: number): PathStep {
   return isFields(container) ? (container.keys[index] ?? index) : index;
 }

@@ -1,3 +1,5 @@
+// Words each group of diagnostics: one problem in full, and then the places of the others.
+
 import { clip, clipMiddle } from "../../../text/clip";
 import { groupBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
@@ -5,17 +7,19 @@ import { type Fact, Rank, type Wording } from "../../fact";
 import { sharedFolder } from "../../file-lists";
 import { parseLocation } from "../../recognise/location";
 import { type DiagnosticGroup, describeDifference, distinguishingNotes, fullMessage, groupDiagnostics } from "./groups";
-import { type Diagnostic, placeToFix } from "./parse";
+import { placeToFix, type ToolDiagnostic } from "./parse";
 
-/** No budget has room for more. */
+/** No budget has room for more groups than this. */
 const MAX_GROUPS = 200;
 /** A group of at most this many problems is rare, and worded in full. */
 const RARE = 3;
 /** With more groups than this, quoted source costs more than it tells. */
 const FEW_GROUPS = 6;
 
-export function problemFacts(problems: readonly Diagnostic[], failed: boolean): Fact[] {
-  const isFailure = ({ severity }: Diagnostic) => severity === "error" || (failed && !severity);
+/** One fact for each group: errors first, then problems of no stated severity, then warnings. */
+export function problemFacts(problems: readonly ToolDiagnostic[], failed: boolean): Fact[] {
+  // When the command failed, a problem of no stated severity is taken to be why.
+  const isFailure = ({ severity }: ToolDiagnostic) => severity === "error" || (failed && !severity);
   const weight = ({ variants: [[model]] }: DiagnosticGroup) =>
     model.severity === "error" ? 0 : model.severity ? 2 : 1;
   const groups = groupDiagnostics(problems)
@@ -47,6 +51,7 @@ export function problemFacts(problems: readonly Diagnostic[], failed: boolean): 
     .map(({ fact }) => fact);
 }
 
+/** The depths of a group's wordings, from the briefest. Errors get more notes and places than warnings. */
 function chooseDepths({ variants, problems }: DiagnosticGroup, isFailure: boolean, quotes: boolean): DiagnosticDepth[] {
   const isError = variants[0][0].severity === "error";
   const brief = { rank: isFailure ? Rank.failure : Rank.notable, width: 240, places: 3, notes: 0, source: 0 };
@@ -57,12 +62,13 @@ function chooseDepths({ variants, problems }: DiagnosticGroup, isFailure: boolea
   return [brief, full, fullest, { ...fullest, rank: Rank.extra, places: Math.max(fullest.places, 25) }];
 }
 
-function nameFailure(problem: Diagnostic): string {
+/** Names a failure by its file and message, which stay the same when an edit moves its line. */
+function nameFailure(problem: ToolDiagnostic): string {
   const path = parseLocation(placeToFix(problem))?.path;
   return clip(`${path ? `${path}: ` : ""}${fullMessage(problem)}`, 200);
 }
 
-/** How much of a group one wording holds. */
+/** How much of a group one wording holds: characters to a line, other places, notes, and lines of source. */
 interface DiagnosticDepth {
   readonly rank: Rank;
   readonly width: number;
@@ -71,6 +77,7 @@ interface DiagnosticDepth {
   readonly source: number;
 }
 
+/** A line of quoted source with nothing but its number and bar. */
 const EMPTY_GUTTER = /^[\s\d|│]*$/;
 
 function wordGroup(group: DiagnosticGroup, depth: DiagnosticDepth): Wording {
@@ -90,14 +97,16 @@ function wordGroup(group: DiagnosticGroup, depth: DiagnosticDepth): Wording {
   return { text, rank: depth.rank, shows: Math.min(shown.length, model.last - model.first + 1) };
 }
 
-/** The lines that lead up to the caret. */
+/** Up to `limit` lines of quoted source: those that end at the caret, or else the first. */
 function quotedSource(source: readonly string[], limit: number): string[] {
   const lines = source.filter((line) => !EMPTY_GUTTER.test(line));
   const end = lines.findIndex((line) => /^[\s|│_~-]*\^|^\s*~+$/.test(line)) + 1 || Math.min(limit, lines.length);
   return lines.slice(Math.max(0, end - limit), end).map((line) => clip(line, 200));
 }
 
-/** Every variant gets one place before any gets two. */
+/**
+ * The line `also b.ts:3, c.ts:9; 'tax' at d.ts:2, +5 more`. Each different message gets one place before any gets two.
+ */
 function otherPlaces({ variants }: DiagnosticGroup, limit: number): string[] {
   const [[model]] = variants;
   const all = variants.flatMap((variant) =>
@@ -106,10 +115,12 @@ function otherPlaces({ variants }: DiagnosticGroup, limit: number): string[] {
       .map(([place = ""], turn) => ({ place, turn: variant[0] === model ? turn + 1 : turn, like: variant[0] })),
   );
   if (all.length === 0) return [];
-  const kept = new Set(all.toSorted((a, b) => a.turn - b.turn).slice(0, all.length === limit + 1 ? undefined : limit));
+  // One more place is about as short as `+1 more`.
+  const count = all.length === limit + 1 ? all.length : limit;
+  const kept = new Set(all.toSorted((a, b) => a.turn - b.turn).slice(0, count));
   const folder = longFolder([placeToFix(model) ?? "", ...[...kept].map(({ place }) => place)]);
   const short = (place: string) => (folder && place.startsWith(folder) ? `…/${place.slice(folder.length)}` : place);
-  const label = (like: Diagnostic) => (like === model ? "" : `${clip(describeDifference(like, model), 100)} at `);
+  const label = (like: ToolDiagnostic) => (like === model ? "" : `${clip(describeDifference(like, model), 100)} at `);
   const lists = [
     ...groupBy(
       all.filter((entry) => kept.has(entry)),

@@ -1,3 +1,5 @@
+// The diagnostics shape: the errors and warnings of compilers, linkers, type checkers and linters, and their totals.
+
 import { clip } from "../../../text/clip";
 import { compareText, groupBy } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
@@ -10,9 +12,9 @@ import type { Line } from "../../stream";
 import { anyToolPack, LIKE_A_PROBLEM } from "./any-tool";
 import { problemFacts } from "./group-facts";
 import { withoutRepeats, withSharedOrigins } from "./groups";
-import { type Diagnostic, DiagnosticReader, placeToFix } from "./parse";
+import { DiagnosticReader, placeToFix, type ToolDiagnostic } from "./parse";
 
-/** Errors and warnings that name a place: the output of compilers, linkers, type checkers and linters. */
+/** It claims output that has a problem with a place, or a verdict that a pack knows. */
 export const diagnosticsShape: Shape = {
   name: "diagnostics",
   reads: "failures",
@@ -43,6 +45,7 @@ export const diagnosticsShape: Shape = {
   },
 };
 
+/** How many lines of the tool's totals are always shown. */
 const LEADING_SUMMARIES = 5;
 /** With more groups than this, some may not fit, and a tally speaks for them. */
 const MANY_GROUPS = 20;
@@ -63,8 +66,8 @@ function toolTotalsFacts(summaries: readonly Line[]): Fact[] {
   });
 }
 
-/** Counts that the tool did not give. */
-function countFacts(problems: readonly Diagnostic[], summaries: readonly Line[], groupCount: number): Fact[] {
+/** Counts that the tool did not give: `3 errors, 40 warnings in 14 files`, and tallies by rule and by file. */
+function countFacts(problems: readonly ToolDiagnostic[], summaries: readonly Line[], groupCount: number): Fact[] {
   const files = problems.flatMap((problem) => parseLocation(placeToFix(problem))?.path ?? []);
   const rules = problems.flatMap(({ rule }) => rule ?? []);
   const counts = [...groupBy(problems, ({ severity }) => severity ?? "problem")]
@@ -81,6 +84,7 @@ function countFacts(problems: readonly Diagnostic[], summaries: readonly Line[],
   return texts.map((text) => ({ wordings: [{ text, rank: Rank.summary, shows: 0 }], lines }));
 }
 
+/** `by rule: E501 120, F401 7, +3 more`. Nothing if there is only one name. */
 function tally(noun: string, names: readonly string[], limit: number): string[] {
   const all = [...groupBy(names, (name) => name).values()].sort((a, b) => b.length - a.length);
   const shown = all.slice(0, limit).map((same) => `${clip(same[0], 100)} ${formatCount(same.length)}`);

@@ -1,14 +1,17 @@
+// Reads a tool's lines into diagnostics, each with its place, its notes and the source that it quotes.
+
 import { type Groups, matchRole, type Pack } from "../../packs/pack";
 import { isLibraryPath } from "../../recognise/library";
 import type { Line } from "../../stream";
 
-/** A line that belongs to a problem, and the place that it names. */
+/** The line of the output that names the user's own code behind a problem, and that place. */
 interface DiagnosticOrigin {
   readonly text: string;
   readonly place?: string;
 }
 
-export interface Diagnostic {
+/** One error or warning. `first` and `last` are lines of the output. */
+export interface ToolDiagnostic {
   readonly first: number;
   last: number;
   /** All that the first line says, but for the place. */
@@ -27,11 +30,18 @@ const STATED_SEVERITY = /^\[?((?:fatal |syntax )?error|\w*warn(?:ing)?|info|styl
 /** GCC's words in its commonest translations. */
 const TRANSLATED_SEVERITY =
   /^(?:(?<error>(?:schwerwiegender )?Fehler|erreur(?: fatale)?|errore?|erro|ошибка|错误|エラー)|attention|avertissement|attenzione|aviso|предупреждение|警告)\s?[:：]/;
+/** A rule's code at the start of a message: `E501 line too long`, `error TS2304: ...`, `error[E0308]: ...`. */
 const RULE_FIRST = /^(?:\w+[ [])?([A-Z]{1,5}\d{3,5})\b/;
+/** A rule's name elsewhere: `... [-Wunused]`, `... (no-member)` or `Style/Alias: ...`. */
 const RULE_LAST = /(?:\[([\w=+,./-]{3,80})\]|\(([a-z][\w-]{3,60})\))$|\b([A-Z]\w{1,30}\/[A-Z]\w+): /;
 
-function readDiagnostic({ number, text }: Line, groups: Groups, place: string | undefined): Diagnostic {
+/** The words and letters of a severity that make an error: `error`, `E`, `fatal`, `invalid-syntax`. */
+const ERROR_SEVERITY = /^[ef✖]|err|crit|invalid|undefined/i;
+
+/** Starts a diagnostic from its first line. What the pattern's groups leave open is read from the message. */
+function readDiagnostic({ number, text }: Line, groups: Groups, place: string | undefined): ToolDiagnostic {
   const said = collapseSpaces(groups.message ?? text.replace(groups.place ?? "", "").replace(/^[\s:]+/, ""));
+  // A severity or a rule that stood apart from the message is put before it.
   const message = [...[groups.severity, groups.rule].filter((word) => word && !said.includes(word)), said].join(" ");
   const severity = groups.severity ?? STATED_SEVERITY.exec(message)?.[1] ?? translatedSeverity(message);
   const last = RULE_LAST.exec(message);
@@ -39,7 +49,7 @@ function readDiagnostic({ number, text }: Line, groups: Groups, place: string | 
     first: number,
     last: number,
     message,
-    severity: severity ? (/^[ef✖]|err|crit|invalid|undefined/i.test(severity) ? "error" : "warning") : undefined,
+    severity: severity ? (ERROR_SEVERITY.test(severity) ? "error" : "warning") : undefined,
     rule: groups.rule ?? RULE_FIRST.exec(message)?.[1] ?? last?.slice(1).find(Boolean),
     place,
     origin: undefined,
@@ -53,29 +63,37 @@ function translatedSeverity(message: string): string | undefined {
   return match ? (match.groups?.error ? "error" : "warning") : undefined;
 }
 
-/** Without the padding that lines up columns. */
+/** Takes out the padding that lines up columns. */
 function collapseSpaces(text: string): string {
   return text.trim().replace(/\s{2,}/g, " ");
 }
 
 /** Where the user would go to mend a problem. */
-export function placeToFix({ origin, place }: Diagnostic): string | undefined {
+export function placeToFix({ origin, place }: ToolDiagnostic): string | undefined {
   return origin?.place ?? place;
 }
 
+/** In the order in which they are tried. */
 const ROLES = ["summary", "noise", "context", "place", "note", "problem", "source", "file"] as const;
+/** The roles that a line can have while no problem is open. */
 const ROLES_OUTSIDE = ROLES.filter((role) => role !== "place" && role !== "note" && role !== "source");
 type Role = (typeof ROLES)[number];
 
+/** A line that points into the source above it: `    ^~~~`, or `^-- SC2086` with a rule's code. */
 const CARET = /^\s*[~^][\s~^]*$|^\s*\^[-^]* [A-Z]+\d/;
+/** The margin of quoted source, in which a label may stand too. */
 const GUTTER = /^\s+[|│·]/;
+/** An indented note, which continues the one before it and says nothing new about where we are. */
 const SUB_NOTE = /: note: {2}/;
-/** A verb that ends in column 12 is the progress of Cargo and its like, and explains nothing. */
+/** A verb that ends in column 12, as in `   Compiling shop`, is progress, and no note on the problem above. */
 const PROGRESS = /^(?=.{11}\S \S) {1,8}[A-Z][a-z]+(?:ing|ed) /;
 /** Past this many notes, indented lines are likelier to be some other output. */
 const MAX_UNMARKED_NOTES = 12;
 
-/** Clang writes what to type instead right under its caret. Apart from that caret it means nothing. */
+/**
+ * Whether a line is what a compiler suggests typing, which Clang writes right under its caret. It is kept as source,
+ * since apart from that caret it means nothing.
+ */
 function isReplacement(text: string, above: string): boolean {
   const start = text.search(/\S/);
   if (start < 1 || !CARET.test(above)) return false;
@@ -84,17 +102,24 @@ function isReplacement(text: string, above: string): boolean {
 
 /** Sorts lines into problems, by the roles that the packs give them. The last pack is the general one. */
 export class DiagnosticReader {
-  readonly problems: Diagnostic[] = [];
+  readonly problems: ToolDiagnostic[] = [];
   readonly summaries: Line[] = [];
+  /** The numbers of the lines that were understood, in rising order. */
   readonly claimed: number[] = [];
-  #open: Diagnostic | undefined;
+  /** The problem that the next lines may add to. */
+  #open: ToolDiagnostic | undefined;
+  /** The indentation that a task runner has put before every line. */
   #margin = "";
   #previous = "";
+  /** The file, or the place, that the problems below stand under. */
   #heading: Groups = {};
+  /** The user's line that leads up to the next problem. */
   #context: DiagnosticOrigin | undefined;
   /** The latest place is in a library, and so is what follows it. */
   #isInLibrary = false;
-  /** Source under a note is about the note, and would mislead under the problem. */
+  /**
+   * A note has followed the problem's source. Any more source is about that note, and would mislead under the problem.
+   */
   #isPastSource = false;
 
   constructor(
@@ -108,13 +133,14 @@ export class DiagnosticReader {
       if (this.#read({ number, text: this.#unindent(text) }, next)) this.claimed.push(number);
       else {
         this.#open = undefined;
+        // This may be a file's name that no pattern knows. The last heading must not pass for it.
         if (/^\S/.test(text) && this.#startsProblem(next)) this.#heading = {};
       }
       this.#previous = this.#unindent(text);
     }
   }
 
-  /** A task runner may indent all that a tool prints. */
+  /** Finds the indentation that a task runner adds: a line is a problem without it, and none with it. */
   #findMargin(text: string): void {
     const bare = text.trimStart();
     if (bare === "") return;
@@ -129,6 +155,7 @@ export class DiagnosticReader {
     return text.startsWith(this.#margin) ? text.slice(this.#margin.length) : text;
   }
 
+  /** Gives a line its role. Returns whether it belongs to the diagnostics. */
   #read(line: Line, next: string): boolean {
     const { text, number } = line;
     if (text.trim() === "") return this.claimed.at(-1) === number - 1;
@@ -140,7 +167,8 @@ export class DiagnosticReader {
         if (groups && !isStray) return this.#take(role, groups, line);
       }
     }
-    // A line with no mark of its own is known by its neighbours.
+    // A line that no pattern knows is judged by its neighbours: it is a problem above a place, source above a caret,
+    // and a note when it is indented under a problem or follows a colon.
     if (this.#matches("place", next)) return this.#take("problem", {}, line);
     if (CARET.test(next) && (this.#open || this.#heading.at)) return this.#take("source", {}, line);
     const open = this.#open;
@@ -186,6 +214,7 @@ export class DiagnosticReader {
     if (place && !isLibraryPath(place)) this.#context = { text: collapseSpaces(text), place };
   }
 
+  /** Adds a line to the open problem. Notes and source that lie in a library are left out. */
   #extend(role: "place" | "note" | "source", { place, message }: Groups, { text, number }: Line): void {
     const open = this.#open;
     if (!open) return;
@@ -200,6 +229,7 @@ export class DiagnosticReader {
     if (role === "source" || (this.#isInLibrary && (place || isSource))) return;
     this.#isPastSource ||= !isSource && open.source.length > 0;
     const note = collapseSpaces(message ?? text);
+    // Under a problem in a library, the first note outside it shows how the user's code got there.
     if (place && !open.origin && isLibraryPath(open.place ?? "")) open.origin = { text: note, place };
     else open.notes.push(place && place === open.place ? note.slice(place.length + 1).trim() : note);
   }

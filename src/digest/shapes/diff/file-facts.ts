@@ -1,3 +1,5 @@
+// Words a diff's totals, commits and files, and puts each chosen hunk under its file.
+
 import { groupBy, sumBy } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank } from "../../fact";
@@ -12,6 +14,7 @@ import type { DiffHunk, FileDiff } from "./parse";
 const LEADING_COMMITS = 40;
 const MAX_COMMITS = 300;
 
+/** `2 commits, 5 files +120 -8; conflicts in a.ts` */
 export function describeDiffTotals(files: readonly FileDiff[], commits: readonly Commit[]): string {
   const paths = new Set(files.map(({ path }) => path)).size;
   const conflicts = files.filter(isInConflict).map(({ path }) => path);
@@ -23,10 +26,14 @@ export function describeDiffTotals(files: readonly FileDiff[], commits: readonly
   );
 }
 
-/** Commits, their files and their hunks. Where a line for each file is too much, an index names them. */
+/**
+ * The facts of each commit, then of its files and their hunks, with conflicts first. Where a line for each file would
+ * be too much, the files are named by folder, and only those with a chosen hunk get a line.
+ */
 export function diffFacts(files: readonly FileDiff[], commits: readonly Commit[], isAskedFor: boolean): Fact[] {
   const chosen = isAskedFor ? undefined : chooseHunks(files);
   const isCrowded = !isAskedFor && files.length > MANY_FILES;
+  // With several commits, each lists its own files instead.
   const hasIndex = isCrowded && commits.length <= 1;
 
   const depthRank = commits.length > 30 ? Rank.routine : isCrowded ? Rank.notable : Rank.detail;
@@ -48,13 +55,14 @@ export function diffFacts(files: readonly FileDiff[], commits: readonly Commit[]
   };
 
   const byCommit = filesByCommit(files, commits);
+  // `undefined` stands for the files that come before any commit.
   return [undefined, ...(isAskedFor ? commits : commits.slice(0, MAX_COMMITS))].flatMap((commit, index) => {
     const own = byCommit.get(commit) ?? [];
     const head = commit && commitFact(commit, own, index);
     const folders = hasIndex ? folderFacts(own.map(toMention), Rank.notable, head) : [];
     const [conflicts, others] = [own.filter(isInConflict), own.filter((file) => !isInConflict(file))];
-    const factsOf = (some: readonly FileDiff[]) => some.flatMap((file) => fileFacts(file, head));
-    return [...(head ? [head] : []), ...factsOf(conflicts), ...folders, ...factsOf(others)];
+    const factsForFiles = (some: readonly FileDiff[]) => some.flatMap((file) => fileFacts(file, head));
+    return [...(head ? [head] : []), ...factsForFiles(conflicts), ...folders, ...factsForFiles(others)];
   });
 }
 
@@ -75,6 +83,7 @@ function isInConflict({ hunks, notes }: FileDiff): boolean {
   return notes.includes("Unmerged path") || hunks.some(({ hasConflict }) => hasConflict);
 }
 
+/** What follows a file's path: ` +3 -1 (rename from a.ts)`. For a generated file, also where its hunks are. */
 function describeChange({ path, hunks, notes, first, last }: FileDiff): string {
   const kind = isLockfile(path) ? "lockfile" : "generated";
   const all =

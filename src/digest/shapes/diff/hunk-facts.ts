@@ -1,3 +1,5 @@
+// Chooses which hunks of a diff deserve room, and words them.
+
 import { clip } from "../../../text/clip";
 import { bestFirst, groupBy } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
@@ -6,13 +8,17 @@ import { likenessKey, noveltyScorer } from "../../likeness";
 import { isGenerated, isSecondary } from "../../recognise/file-kind";
 import type { DiffHunk, FileDiff } from "./parse";
 
+/** How many hunks are shown ahead of any detail. */
 const LEADING = 5;
+/** It takes this many hunks with the same change for one to stand for them all. */
 const MIN_SWEEP = 8;
+/** Hunks that change at most this many tokens are compared by those tokens, and larger ones by their text. */
 const SMALL_EDIT = 8;
 const MAX_HUNKS = 200;
 
 type HunkFact = Omit<Fact, "under">;
 
+/** A hunk just as it was printed. */
 export function exactHunkFact({ head, body }: DiffHunk): HunkFact {
   const text = [head, ...body].map(({ text }) => text).join("\n");
   return {
@@ -40,6 +46,7 @@ export function chooseHunks(files: readonly FileDiff[]): Map<DiffHunk, HunkFact>
       one.edit.length > 0 && one.edit.length <= SMALL_EDIT ? one.edit.join(" ") : likenessKey(one),
     ).values(),
   ];
+  // A sweep is one change made in many places, such as a rename.
   const groups = kinds.flatMap((group) => (isSweeping(group) ? [group] : group.map((one): typeof group => [one])));
   const swept = new Set(groups.flatMap((group) => (group.length > 1 ? group[0].edit : [])));
   const ranked = bestFirst(
@@ -57,11 +64,14 @@ export function chooseHunks(files: readonly FileDiff[]): Map<DiffHunk, HunkFact>
   );
 }
 
-/** A few hunks that look alike may differ in just the value that matters. */
+/** Whether one hunk may stand for a group. A few that look alike may differ in just the value that matters. */
 const isSweeping = (group: readonly { hunk: DiffHunk }[]) => group.length >= MIN_SWEEP && !group[0]?.hunk.hasConflict;
 const isDeleted = ({ notes }: FileDiff) => notes.some((note) => note.startsWith("deleted file"));
 
-/** A small edit to existing code changes behaviour most quietly. */
+/**
+ * Scores a hunk. A conflict comes first, and then a small edit to existing code, since that changes behaviour most
+ * quietly. Changes to spacing, comments and imports, to tests and documents, and deleted files come last.
+ */
 function importance({ changes, added, hasConflict }: DiffHunk, file: FileDiff): number {
   const side = (sign: string) =>
     changes.map((text) => (text[0] === sign ? text.slice(1).replace(/\s+/g, "") : "")).join("");
@@ -82,7 +92,10 @@ const BRIEF_LINES = 8;
 const LONG_LINES = 60;
 const WIDTH = 200;
 
-/** A few changed lines, then more, then the context too. `ownEdit` is what sets this hunk apart from the others. */
+/**
+ * A few changed lines, then more, then the context too. `alike` counts the hunks that this one stands for. Lines with a
+ * token of `ownEdit`, which no sweeping change has, are shown first.
+ */
 function hunkWordings(
   { head, body, changes, added, hasConflict }: DiffHunk,
   rank: Rank,
@@ -114,7 +127,9 @@ function hunkWordings(
       removed: Math.max(count / 2, count - added),
       added: Math.max(count / 2, count - changes.length + added),
     };
-    const kept = telling.filter(([, text]) => room[text[0] === "-" ? "removed" : "added"]-- > 0);
+    const removals = telling.filter(([, text]) => text[0] === "-").slice(0, room.removed);
+    const additions = telling.filter(([, text]) => text[0] !== "-").slice(0, room.added);
+    const kept = [...removals, ...additions];
     return kept.sort(([a], [b]) => a - b).map(([, text]) => text);
   };
   return [
@@ -129,7 +144,10 @@ const TOKENIZED_WIDTH = 400;
 
 const tokenizeChange = (change: string): readonly string[] => change.slice(1, TOKENIZED_WIDTH).match(TOKEN) ?? [];
 
-/** The tokens that a hunk takes away or brings in, each after its sign. Every hunk of a rename has the same. */
+/**
+ * The tokens that a hunk takes away or brings in, each after its sign. Every hunk of a rename has the same, such as
+ * `["+accountId", "-userId"]`.
+ */
 function changedTokens({ changes }: DiffHunk): string[] {
   const balance = new Map<string, number>();
   for (const change of changes) {

@@ -1,3 +1,5 @@
+// Reads a patch into files and hunks.
+
 import type { Line } from "../../stream";
 
 export interface FileDiff {
@@ -11,11 +13,16 @@ export interface FileDiff {
   readonly isAnnounced: boolean;
 }
 
+/** The line that opens a file's diff: `diff --git a/x b/x`, `diff -ru x y`, or Subversion's `Index: x`. */
 const ANNOUNCEMENT = /^diff (?:--git|--cc|--combined|-\w+|--\w[\w=-]*) |^Index: \S/;
+/** The lines between that and `---`. */
 const HEADER =
   /^(?:index \w+[.,]|(?:old|new|deleted file|new file) mode \d|mode \d+,|(?:dis)?similarity index |(?:rename|copy) (?:from|to) |={20,}$)/;
+/** Those of them that tell a reader nothing new. */
 const UNSHOWN_HEADER = /^(?:index |(?:rename|copy) to |=)/;
+/** `Only in a: x`, `Binary files a/x and b/x differ` or `* Unmerged path x`. */
 const ONE_LINE_REPORT = /^(?:Only in (.+): (.+)|(?:Binary f|F)iles .{1,500} and (.+) differ|\* Unmerged path (.+))$/;
+/** A line of the base85 data that `git diff --binary` prints. */
 const BINARY_PATCH = /^(?:(?:literal|delta) \d+|[A-Za-z][!-~]{5,}|)$/;
 
 export function readFileDiffs(lines: readonly Line[]): FileDiff[] {
@@ -28,6 +35,7 @@ export function readFileDiffs(lines: readonly Line[]): FileDiff[] {
   return files;
 }
 
+/** Reads the file whose diff starts at an index, if one does. `end` is the index after what was read. */
 function readFileDiff(lines: readonly Line[], start: number): { file?: FileDiff; end: number } {
   let at = start;
   const text = (ahead = 0) => lines[at + ahead]?.text ?? "\n";
@@ -42,22 +50,28 @@ function readFileDiff(lines: readonly Line[], start: number): { file?: FileDiff;
       if (!UNSHOWN_HEADER.test(text())) notes.push(text().replace(/(?<=file) mode 100644$/, ""));
     }
   }
-  const alone = ONE_LINE_REPORT.exec(text());
+  const report = ONE_LINE_REPORT.exec(text());
   if (text().startsWith("--- ") && text(1).startsWith("+++ ") && (isAnnounced || HUNK_HEAD.test(text(2)))) {
     const [before = "", after = ""] = [text(), text(1)].map((line) => line.slice(4).split("\t")[0]);
     const named = after === "/dev/null" ? before : after;
     const hasPrefix = /^"?a\/|^\/dev\/null$/.test(before) && /^"?b\/|^\/dev\/null$/.test(after);
     path = hasPrefix ? named.replace(/^("?)[ab]\//, "$1") : named;
     if (!isAnnounced && !hasPrefix && before !== after) notes.push(`against ${before}`);
-    for (at += 2; HUNK_HEAD.test(text()); at += 1 + (hunks.at(-1)?.body.length ?? 0)) hunks.push(readHunk(lines, at));
+    at += 2;
+    while (HUNK_HEAD.test(text())) {
+      const hunk = readHunk(lines, at);
+      hunks.push(hunk);
+      at += 1 + hunk.body.length;
+    }
   } else if (isAnnounced && text() === "GIT binary patch") {
     notes.push(text());
-    for (at++; BINARY_PATCH.test(text()); ) at++;
-  } else if (alone && (!isAnnounced || text().startsWith("Binary"))) {
-    path ||= alone[3] ?? alone[4] ?? `${alone[1]?.replace(/\/$/, "")}/${alone[2]}`;
-    notes.push(
-      alone[1] ? `Only in ${alone[1]}` : alone[4] ? "Unmerged path" : text().replace(/(?<=iles) .*/, " differ"),
-    );
+    do at++;
+    while (BINARY_PATCH.test(text()));
+  } else if (report && (!isAnnounced || text().startsWith("Binary"))) {
+    const [, folder, name, differing, unmerged] = report;
+    path ||= differing ?? unmerged ?? `${folder?.replace(/\/$/, "")}/${name}`;
+    if (folder) notes.push(`Only in ${folder}`);
+    else notes.push(unmerged ? "Unmerged path" : text().replace(/(?<=iles) .*/, " differ"));
     at++;
   }
   if (hunks.at(-1)?.isCutOff) notes.push("counted up to where it breaks off");
@@ -66,6 +80,7 @@ function readFileDiff(lines: readonly Line[], start: number): { file?: FileDiff;
   return { file: { path, first, last, notes, hunks, isAnnounced }, end: at };
 }
 
+/** The new path in `diff --git a/x b/y`, `diff --cc y` or `diff -u x y`. */
 function announcedPath(text: string): string {
   return (
     / "?b\/(.+?)"?$/.exec(text)?.[1] ?? /^diff --c\w+ (.+)/.exec(text)?.[1] ?? text.slice(text.lastIndexOf(" ") + 1)
@@ -80,34 +95,36 @@ export interface DiffHunk {
   readonly added: number;
   /** It holds as many lines as its head says, each with its sign. */
   readonly isWhole: boolean;
+  /** It holds another number of lines than its head says, as after `| head`. */
   readonly isCutOff: boolean;
   readonly hasConflict: boolean;
 }
 
+/** `@@ -1,4 +1,5 @@`. A merge has one more `@`, and one more range, for each further parent. */
 const HUNK_HEAD = /^(@@+) ((?:-\d+(?:,\d+)? )+\+\d+(?:,\d+)?) @@/;
 const SIGNED = /^(?:[ +\\-]|$|diff )/;
 
-/** The counts in the head say where a hunk ends, so that its text may look like anything. A merge has several parents. */
+/**
+ * Reads the hunk whose head is at an index. The counts in the head say where it ends, since its text may look like
+ * anything, even like the start of another diff. In a merge, each line has one sign for each parent.
+ */
 function readHunk(lines: readonly Line[], start: number): DiffHunk {
   const head = lines[start] as Line;
   const [, marks = "", ranges = ""] = HUNK_HEAD.exec(head.text) ?? [];
   const parents = marks.length - 1;
+  // How many lines are still to come on each side: the parents, and last the result.
   const left = ranges.split(" ").map((range) => Number(range.split(",")[1] ?? 1));
   const body: Line[] = [];
   const changes: string[] = [];
   let added = 0;
   let signs = "+".repeat(parents);
-  for (
-    let line = lines[start + 1];
-    line?.number === head.number + body.length + 1;
-    line = lines[start + 1 + body.length]
-  ) {
-    // A carriage return inside a line hides its sign, which is likeliest that of the line before.
-    const isRedrawn =
-      !SIGNED.test(line.text) &&
-      !HUNK_HEAD.test(line.text) &&
-      /^[ +-]/.test(lines[start + 2 + body.length]?.text ?? "");
+  for (let at = start + 1; at < lines.length; at++) {
+    const line = lines[at];
+    if (line?.number !== head.number + body.length + 1) break;
+    // A carriage return inside a line overwrites its sign. It then most likely had the sign of the line before.
+    const isRedrawn = !SIGNED.test(line.text) && !HUNK_HEAD.test(line.text) && /^[ +-]/.test(lines[at + 1]?.text ?? "");
     if (!isRedrawn) signs = line.text.slice(0, parents).padEnd(parents);
+    // `\ No newline at end of file` is on neither side.
     if (!line.text.startsWith("\\ ")) {
       if (left.every((count) => count <= 0) || /[^ +-]/.test(signs)) break;
       const isRemoved = signs.includes("-");

@@ -1,3 +1,5 @@
+// Reads `git blame`, and words it by commit.
+
 import { clip } from "../../../text/clip";
 import { bestFirst, compareText, groupBy, type NonEmpty } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
@@ -16,6 +18,7 @@ interface BlamedLine {
   readonly text: string;
 }
 
+/** `1a2b3c4d (ana 2026-01-05 10:00:00 +0000 12) let a;`, perhaps with an earlier path before the bracket. */
 const BLAMED =
   /^(\^?[\da-f]{6,64}) (?:[^(]{1,200} )?\((.{1,80}?) (\d{4}-\d\d-\d\d(?: [\d:]{8})?)(?: [+-]\d{4})? +(\d+)\) ?(.*)$/s;
 const RECENT = 5;
@@ -23,7 +26,7 @@ const ODD = 6;
 const FEW_LINES = 3;
 const MAX_COMMITS = 200;
 
-/** By commit, the newest first. */
+/** Lists the commits, newest first. The recent ones, the two largest, and small edits to older code lead. */
 export function claimBlame(lines: readonly Line[], stream: Stream): Claim | undefined {
   const all = lines.flatMap(({ number, text: whole }): BlamedLine[] => {
     const [, id, author = "", date = "", place, text = ""] = BLAMED.exec(whole) ?? [];
@@ -32,7 +35,8 @@ export function claimBlame(lines: readonly Line[], stream: Stream): Claim | unde
   if (all.length < 5) return undefined;
   const commits = [...groupBy(all, ({ id }) => id).values()].sort(([a], [b]) => compareText(b.date, a.date));
   const sizes = new Map(commits.map((own) => [own[0].id, own.length]));
-  // A small commit in the midst of another's lines is an edit to them. The larger the other, the odder.
+  // A commit of a few lines in the midst of another's is an edit to them. The larger that other, the more it stands
+  // out.
   const surroundings = new Map<string, number>();
   all.forEach(({ id }, index) => {
     const before = all[index - 1]?.id ?? id;
@@ -55,6 +59,7 @@ export function claimBlame(lines: readonly Line[], stream: Stream): Claim | unde
   return { lines: toRanges(all.map(({ line }) => line)), facts: [totals, ...facts] };
 }
 
+/** `1a2b3c4d ana 2026-01-05: 12-14,40`, and below it ever more of the commit's lines. */
 function commitFact(own: NonEmpty<BlamedLine>, isLeading: boolean): Fact {
   const [{ id, author, date, line }] = own;
   const places = toRanges(own.map(({ place }) => place)).map(([from, to]) =>

@@ -1,3 +1,5 @@
+// Words commits, and chooses those of a long history that deserve room.
+
 import { clip } from "../../../text/clip";
 import { bestFirst, groupBy, sumBy } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
@@ -9,9 +11,13 @@ import { type Commit, shortId } from "./commits";
 const NEWEST = 10;
 const ODD = 10;
 const MAX_COMMITS = 300;
+/** What makes a commit worth seeing wherever it stands, such as `Revert "..."`, `feat!: ...` or a tag. */
 const MARKED = /\brevert|breaking|security|\bCVE-|hotfix|\bwip\b|do not merge|fixup!|^\w+(?:\(.*\))?!:|\btag: /i;
 
-/** The subject, then who and when, then the message and the files. `ranks` are those of the first and of the rest. */
+/**
+ * The subject, then who and when, then the message and the files. `ranks` are those of the first wording and of the
+ * next two. With `isWhole`, nothing of the message or the files is cut.
+ */
 export function commitWordings(commit: Commit, ranks: readonly [Rank, Rank], isWhole = false): Wording[] {
   const { refs, author, date, message, files, totals } = commit;
   const [subject = "", ...body] = isWhole ? message : message.map((line) => clip(line, 200));
@@ -34,6 +40,7 @@ export function commitWordings(commit: Commit, ranks: readonly [Rank, Rank], isW
   }));
 }
 
+/** `300 commits, 2026-03-01 to 2025-11-20; authors: 210 ana, 90 bo`, and the files that change most often. */
 export function describeCommits(commits: readonly Commit[]): string {
   const authors = commits.flatMap(({ author }) => author || []);
   const paths = commits.flatMap(({ files }) => files.map(({ path }) => path));
@@ -43,19 +50,16 @@ export function describeCommits(commits: readonly Commit[]): string {
   return pluralize(commits.length, "commit") + dates + by + often;
 }
 
-/** The first commits, the last, and those that stand out; then the others in order. */
+/** The first commits, the last and those that stand out get room first, and then the others in order. */
 export function commitLogFacts(commits: readonly Commit[]): Fact[] {
   const odd = new Set([...oddCommits(commits), commits.at(-1)]);
   return commits.flatMap((commit, index): Fact[] => {
     const isLeading = index < NEWEST || odd.has(commit);
     if (!isLeading && index >= MAX_COMMITS) return [];
-    const wordings = commitWordings(
-      commit,
-      isLeading
-        ? [Rank.notable, commits.length > 40 ? Rank.detail : Rank.routine]
-        : [commits.length > 100 ? Rank.routine : Rank.notable, Rank.routine],
-    );
-    // The number shows that commits may be missing above it.
+    const subjectRank = isLeading || commits.length <= 100 ? Rank.notable : Rank.routine;
+    const depthRank = isLeading && commits.length > 40 ? Rank.detail : Rank.routine;
+    const wordings = commitWordings(commit, [subjectRank, depthRank]);
+    // An odd commit gets its line number, as a sign that commits may be missing above it.
     const label = odd.has(commit) && index > NEWEST && commits.length > 40 ? "line" : undefined;
     return [
       { lines: [commit.first, commit.last], label, priority: isLeading ? index - commits.length : index, wordings },
@@ -63,18 +67,19 @@ export function commitLogFacts(commits: readonly Commit[]): Fact[] {
   });
 }
 
+/** Commits with rare words in the subject, a marked message, an author with no other, or a very large change. */
 function oddCommits(commits: readonly Commit[]): Commit[] {
   const novelty = noveltyScorer(commits.map(({ message }) => message[0] ?? ""));
   const byAuthor = groupBy(commits, ({ author }) => author);
-  const sizeOf = ({ files }: Commit) => sumBy(files, ({ size }) => size + 1);
-  const meanSize = sumBy(commits, sizeOf) / commits.length;
-  const scoreOf = (commit: Commit) =>
+  const measure = ({ files }: Commit) => sumBy(files, ({ size }) => size + 1);
+  const meanSize = sumBy(commits, measure) / commits.length;
+  const score = (commit: Commit) =>
     novelty(commit.message[0] ?? "") / 2 +
     (MARKED.test(`${commit.message.join("\n").slice(0, 1000)}${commit.refs}`) ? 3 : 0) +
     (byAuthor.get(commit.author)?.length === 1 ? 1 : 0) +
-    (sizeOf(commit) > meanSize * 8 ? 3 : 0);
+    (measure(commit) > meanSize * 8 ? 3 : 0);
   return bestFirst(
-    commits.filter((commit) => scoreOf(commit) >= 1),
-    scoreOf,
+    commits.filter((commit) => score(commit) >= 1),
+    score,
   ).slice(0, ODD);
 }

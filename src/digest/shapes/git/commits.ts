@@ -1,3 +1,5 @@
+// Reads commits from the output of `git log` and `git show`, in full or one to a line, with or without a graph.
+
 import type { Line } from "../../stream";
 import { readStatLine, STAT_TOTALS, type TouchedFile } from "./stat";
 
@@ -10,20 +12,27 @@ export interface Commit {
   /** The subject first. */
   readonly message: string[];
   readonly files: TouchedFile[];
+  /** The line `3 files changed, ...`, if there is one. */
   totals: string;
   readonly first: number;
   last: number;
 }
 
+/** `commit 1a2b3c4 (HEAD -> main)`, perhaps after the lines of a graph. */
 const HEAD = /^([*|\\/ ]*\*[| ]* |)commit ([\da-f]{7,64})( \(.*\))?$/;
+/** `1a2b3c4 Fix the cart`, likewise. */
 const ONE_LINE = /^(?:[|\\/ ]*\*[-.|\\/ ]* )?([\da-f]{7,12}|[\da-f]{40}) (\S.*)$/;
 const FIELD = /^(Author|AuthorDate|Date|Commit|CommitDate|Merge): +(.*)/;
 const GRAPH_ONLY = /^[|\\/_ ]*$/;
 const GRAPH_BEFORE_STAT = /^[|\\/ ]+(?= \S)/;
+/** A line of `--name-only`. */
 const BARE_PATH = /^[\w.@-]*[./][\w./@-]*[A-Za-z]$/;
 const MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
 
-/** `patchStarts` holds the lines at which a diff starts. With it, a one-line commit counts only beside one. */
+/**
+ * Finds the commits among lines. In a patch, give `patchStarts`, the lines at which a file's diff starts: a one-line
+ * commit then counts only right above one.
+ */
 export function readCommits(lines: readonly Line[], patchStarts?: ReadonlySet<number>): Commit[] {
   const commits: Commit[] = [];
   let open: Commit | undefined;
@@ -43,7 +52,10 @@ export function readCommits(lines: readonly Line[], patchStarts?: ReadonlySet<nu
   return commits;
 }
 
-/** `margin` is the width of the graph beside a commit, and absent when the commit takes one line. */
+/**
+ * Adds a line to a commit, and returns whether it belongs there. `margin` is the width of the graph beside the commit,
+ * and is absent for a one-line commit.
+ */
 function addLine(commit: Commit, whole: string, margin: number | undefined): boolean {
   const text = margin === undefined ? whole.replace(GRAPH_BEFORE_STAT, "") : whole.slice(margin);
   if (!GRAPH_ONLY.test(whole.slice(0, margin ?? 0))) return false;
@@ -60,6 +72,7 @@ function addLine(commit: Commit, whole: string, margin: number | undefined): boo
   return true;
 }
 
+/** `Mon Jan 5 10:00:00 2026 +0000` gives `2026-01-05`. A date in an unknown format stays as it is. */
 function formatDay(date: string): string {
   const [, month = "", day = "", year] = /^\w{3} (\w{3}) +(\d+) [\d:]+ (\d{4})/.exec(date) ?? [];
   if (!year || !MONTHS.includes(month)) return /^\d{4}-\d\d-\d\d/.exec(date)?.[0] ?? date;

@@ -1,3 +1,5 @@
+// The git shape: what git prints apart from patches, which is a log, a status, a blame or a table of changed files.
+
 import type { Claim, ClaimedRange, Shape, Stream } from "../../shape";
 import { totalsFact } from "../../shape";
 import type { Line } from "../../stream";
@@ -11,13 +13,16 @@ const BLAME = /\n\^?[\da-f]{6,64} [^(\n]*\(.* \d{4}-\d\d-\d\d .*\d\)/;
 const LOG = /\n(?:\*[| ]* )?(?:commit [\da-f]{7}|(?=\d*[a-f])[\da-f]{7,40} \S)/;
 const STATUS = /\n(?:On branch |HEAD detached | {2}\(.*git |(?:[MADRU][ MDU]| [MD]|\?\?) \S+\n|[MAD]\t)/;
 const STAT = /\n \d+ files? changed/;
-/** Git's own dates end in a zone. */
+/**
+ * What follows an id in a service's log or a table, and seldom in a commit's subject: a level, a method, a run of
+ * spaces, or a time with no zone. Git's own dates end in a zone.
+ */
 const LOGGED = /^\W?(?:INFO|DEBUG|WARN|ERROR|GET|POST)\b|\d\d:\d\d:\d\d(?!(?: \d{4} | )?[+-]\d\d:?\d\d\b(?!\]))|\S {3}/;
 const MIN_ONE_LINERS = 8;
 
 type Reader = (lines: readonly Line[], stream: Stream) => Claim | undefined;
 
-/** What git prints apart from patches. One command line often runs several of these. */
+/** One command line often runs several git commands, so each reader is asked in turn about the lines that are left. */
 export const gitShape: Shape = {
   name: "git",
   skipsPrintedFiles: true,
@@ -45,6 +50,7 @@ export const gitShape: Shape = {
   },
 };
 
+/** Claims each unbroken run of commits that reads like a history. */
 function claimLog(lines: readonly Line[], stream: Stream): Claim | undefined {
   const runs: Commit[][] = [];
   for (const commit of readCommits(lines)) {
@@ -66,10 +72,13 @@ function claimLog(lines: readonly Line[], stream: Stream): Claim | undefined {
   };
 }
 
-/** Logs, dumps and tables start lines with hex digits too. But their ids repeat or count up, or their words repeat. */
+/**
+ * Whether commits are real. Logs, dumps and tables start their lines with hex digits too, but their ids repeat or count
+ * up, or their words repeat.
+ */
 function isHistory(run: readonly Commit[]): boolean {
   if (run.some(({ author }) => author !== "")) return true;
-  const distinct = (keyOf: (commit: Commit) => string | undefined) => new Set(run.map(keyOf)).size;
+  const distinct = (pickKey: (commit: Commit) => string | undefined) => new Set(run.map(pickKey)).size;
   const logged = run.filter(({ message }) => LOGGED.test(message[0] ?? "")).length;
   return (
     run.length >= MIN_ONE_LINERS &&

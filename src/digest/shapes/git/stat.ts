@@ -1,5 +1,7 @@
+// Reads the files that `--stat`, `--numstat` and `--name-status` list, and words such a list when it stands alone.
+
 import { bestFirst } from "../../../text/lists";
-import { type Fact, Rank } from "../../fact";
+import { quoteFact, Rank } from "../../fact";
 import { folderFacts } from "../../file-lists";
 import { type Claim, caveatFacts, type Stream, toRanges } from "../../shape";
 import type { Line } from "../../stream";
@@ -15,6 +17,7 @@ export interface TouchedFile {
 export const STAT_TOTALS = /^ \d+ files? changed(?:,|$)/;
 const LARGEST = 8;
 
+/** Reads ` a.ts | 4 ++--`, or with tabs `3 1 a.ts` and `M a.ts`. */
 export function readStatLine(text: string): TouchedFile | undefined {
   const bar = /^ (\S[^|]*)\| +(?:(\d+)(?: [+-]*)?|(Bin.*))$/.exec(text);
   if (bar?.[1]) return { path: bar[1].trimEnd(), note: ` | ${bar[2] ?? bar[3]}`, size: Number(bar[2] ?? 0) };
@@ -35,17 +38,14 @@ export function claimStat(lines: readonly Line[], stream: Stream): Claim | undef
     return touched ? { ...touched, line: number } : [];
   });
   if (files.length === 0) return undefined;
-  const lineFact = (line: number, text: string, rank: Rank): Fact => ({
-    lines: [line, line],
-    wordings: [{ text, rank, shows: 1 }],
-  });
+
   const largest = bestFirst(files, ({ size }) => size).slice(0, LARGEST);
   return {
     lines: toRanges([...files.map(({ line }) => line), totals.number]),
     facts: [
-      lineFact(totals.number, totals.text.trim(), Rank.summary),
+      quoteFact({ ...totals, text: totals.text.trim() }, Rank.summary),
       ...caveatFacts(stream),
-      ...largest.map(({ line, path, note }) => lineFact(line, path + note, Rank.notable)),
+      ...largest.map(({ line, path, note }) => quoteFact({ number: line, text: path + note }, Rank.notable)),
       ...(files.length > LARGEST ? folderFacts(files, Rank.notable) : []),
     ],
   };

@@ -1,3 +1,5 @@
+// Reads the lossless format back into JSON values, and says on which line a damaged text goes wrong.
+
 import { PithError } from "../../../text/errors";
 import {
   childValues,
@@ -12,17 +14,19 @@ import {
 import { INDENT, KEY_COLUMN, NDJSON_MARK, SAME_AS } from "./encode";
 import { JsonParser, MAX_JSON_DEPTH } from "./parser";
 
-/** The key column of a map has no path. */
+/** A field of a table. The key column of a map has no path. */
 interface HeaderField {
   readonly name: string;
   readonly path?: ValuePath;
 }
+/** A field with a fixed `value`, or one that repeats the column named `twin`. */
 type HeaderDefault = HeaderField & { readonly value?: Value; readonly twin?: string };
 
+/** A table's first line: `3 rows`, or `3 entries (blank means absent)` for a map. */
 const TABLE = /\d+ (?:rows|entries)(?: \([^)]*\))?$/y;
 const DEFAULTS = /defaults \(fields [\d,-]+\): /y;
 
-/** Reads what `layOut` wrote. */
+/** Reads what `encodeDocuments` wrote. */
 export class LosslessDecoder {
   readonly #lines: string[];
   #read = 0;
@@ -53,6 +57,7 @@ export class LosslessDecoder {
     return value !== undefined && line.done ? value : line.fail("a name, a table or JSON");
   }
 
+  /** Reads the `name: value` lines of one level of indentation. */
   #block(level: number): Value {
     const indent = INDENT.repeat(level);
     let block: Value | undefined;
@@ -67,6 +72,7 @@ export class LosslessDecoder {
     return block;
   }
 
+  /** Reads a table, if `title` goes on with a table's size. */
   #table(title: LineParser): Value | undefined {
     const size = title.match(TABLE);
     if (size === undefined) return undefined;
@@ -124,6 +130,7 @@ function inOrder(
   return placed === defaults.length ? fields : undefined;
 }
 
+/** The cells of a row by their field's name: first the header's, then the defaults, then the row's overrides. */
 function readRow(line: LineParser, header: readonly HeaderField[], defaults: readonly HeaderDefault[]) {
   const cells = new Map<string, Value | undefined>();
   header.forEach(({ name }, index) => {
@@ -142,6 +149,7 @@ function readRow(line: LineParser, header: readonly HeaderField[], defaults: rea
   return line.done ? cells : line.fail("`|` between cells");
 }
 
+/** Builds a row's value from its cells. */
 function assemble(line: LineParser, fields: readonly HeaderField[], cells: Map<string, Value | undefined>): Value {
   let row: Value | undefined;
   for (const { name, path } of fields) {
@@ -151,7 +159,10 @@ function assemble(line: LineParser, fields: readonly HeaderField[], cells: Map<s
   return row ?? line.fail("a value");
 }
 
-/** Fields come in document order, so a path goes on into the last member or starts a new one. */
+/**
+ * Puts a value at a path, and returns the container, or `undefined` if the path does not suit it. Fields come in the
+ * document's order, so a path either goes on into the last member or starts a new one.
+ */
 function put(container: Value | undefined, [step, ...deeper]: ValuePath, value: Value): Value | undefined {
   if (step === undefined) return container === undefined ? value : undefined;
   const members = container === undefined ? [] : childValues(container);
@@ -161,7 +172,7 @@ function put(container: Value | undefined, [step, ...deeper]: ValuePath, value: 
   return member && add(container, step, member);
 }
 
-/** Returns the container, new if there was none, or `undefined` when the step does not suit it. */
+/** Appends a member. Returns the container, new if there was none, or `undefined` if the step does not suit it. */
 function add(container: Value | undefined, step: PathStep, value: Value): Value | undefined {
   const target = container ?? (typeof step === "number" ? [] : new RecordFields([], []));
   if (isFields(target) && typeof step === "string") target.keys.push(step);
@@ -200,6 +211,7 @@ class LineParser extends JsonParser {
     return found;
   }
 
+  /** One step of a path: `name`, `"any name"` or `[3]`. */
   step(): PathStep | undefined {
     const index = this.match(INDEX);
     if (index) return Number(index.slice(1, -1));
@@ -214,7 +226,7 @@ class LineParser extends JsonParser {
     return path;
   }
 
-  /** A blank cell is `undefined`. */
+  /** Reads up to the next bar. A bare word is a string unless it reads as JSON, and a blank cell is `undefined`. */
   cell(): Value | undefined {
     if (/["[{]/.test(this.text[this.at] ?? "")) return this.value() ?? this.fail("a whole JSON value");
     const bare = this.match(BARE_CELL);

@@ -1,3 +1,5 @@
+// Writes the lossless format: JSON values as tables, `name: value` lines or plain JSON, whichever is shortest.
+
 import { sumBy } from "../../../text/lists";
 import { estimateTokens } from "../../../text/tokens";
 import { countValues, openColumn, type RecordColumn, wholeRows } from "../../records/collection";
@@ -13,12 +15,15 @@ import {
   type Value,
 } from "../../records/value";
 
-/** The words that the layout and its reader share. */
+/** The first line, when there are several documents. */
 export const NDJSON_MARK = "# NDJSON";
+/** The column that holds the keys of a map. */
 export const KEY_COLUMN = "(key)";
+/** Starts a default that repeats another column: `updated=same as created`. */
 export const SAME_AS = "same as ";
 export const INDENT = "  ";
 
+/** A string that needs its quotes: it is empty, reads as another type or as syntax, or has a bar or an escape. */
 const READS_AS_MORE =
   /^(?:$|["[{\s]|same as |\d+ (?:rows|entries)\b|(?:true|false|null|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$)|[|\\]|\s$/;
 
@@ -38,19 +43,21 @@ interface Layout {
 /** Deeper values stay JSON: indentation would cost more than it saves, and each level is laid out three ways. */
 const MAX_LEVELS = 12;
 
-/** Every value of the documents, as tables, `name: value` lines or plain JSON, whichever is shortest. */
+/** Every value of the documents. `mark` heads them if there are several. */
 export function encodeDocuments(documents: Value[], mark = NDJSON_MARK): string {
   const [only] = documents;
   if (only === undefined || documents.length > 1) return `${mark}\n${shortestLayout(documents, 0).text}`;
   return typeof only === "string" ? only : shortestLayout(only, 0).text;
 }
 
+/** Lays a value out in each way that suits it, and takes the one with the fewest tokens. */
 function shortestLayout(value: Value, level: number): Layout {
   const inline = { text: cellText(value) };
   const members = childValues(value);
   if (members.length === 0 || level >= MAX_LEVELS) return inline;
   if (!isFields(value) && members.every((member) => typeof member === "string")) return inline;
   const table = tableLines(value)?.join("\n");
+  // A table that halves the text wins without the cost of trying the rest.
   if (table !== undefined && table.length < inline.text.length / 2) return { text: table };
   const lines = members.map((member, index) => {
     const { text, isBlock } = shortestLayout(member, level + 1);
@@ -70,17 +77,22 @@ interface Field {
 /** What a field holds unless a row says otherwise. */
 interface Default {
   readonly text: string;
+  /** The default's text in a row. It varies for a default that repeats another column. */
   at(row: number): string | undefined;
 }
 
 const MAX_FIELDS = 400;
 const MAX_CELLS = 4_000_000;
 const MAX_PATH = 10;
+/** A list of up to this many objects gets columns of its own, such as `ports[0].name`. */
 const MAX_SPREAD_ITEMS = 8;
-/** In characters. A blank is cheap to send, but a reader loses count in a run of them. */
+/** What a blank cell counts as, in characters. It is cheap to send, but a reader loses count in a run of them. */
 const BLANK_COST = 6;
 
-/** Lays out an array or a map of objects as a header and rows. */
+/**
+ * Lays out an array or a map of objects as its size, its defaults, a header and rows. A field that is mostly the same
+ * becomes a default, and the rows that differ end in `name=value`.
+ */
 export function tableLines(container: Value): string[] | undefined {
   const rows = childValues(container);
   if (rows.length < 2 || rows.filter(isFields).length < rows.length / 2) return undefined;
@@ -93,6 +105,7 @@ export function tableLines(container: Value): string[] | undefined {
   const header: Field[] = [];
   const defaults: (Field & Default & { position: number })[] = [];
   fields.forEach((field, index) => {
+    // The header needs at least one field, or there would be no rows.
     const needed = header.length === 0 && (field.name === KEY_COLUMN || index === fields.length - 1);
     const usual = needed ? undefined : cheapestDefault(field, header);
     if (usual) defaults.push({ ...field, ...usual, position: index + 1 });
@@ -116,7 +129,10 @@ export function tableLines(container: Value): string[] | undefined {
   ];
 }
 
-/** A container stays whole in its cell when columns would lose its key order, or when few rows share its keys. */
+/**
+ * Spreads nested containers over columns such as `spec.image`. A container stays whole in its cell when columns would
+ * lose the order of its keys, or when few rows share those keys.
+ */
 function flatten(column: RecordColumn): RecordColumn[] {
   const containers = column.values.filter(isSpreadable);
   if (containers.length === 0 || column.path.length >= MAX_PATH) return [column];
@@ -136,7 +152,10 @@ function isSpreadable(value: Value): boolean {
   return members.length > 0 && (isFields(value) || (members.length <= MAX_SPREAD_ITEMS && members.every(isFields)));
 }
 
-/** One order of keys that agrees with as many objects as it can, or `undefined` when the keys are too many. */
+/**
+ * One order of keys that agrees with as many objects as it can, or `undefined` when the keys are too many. It is a
+ * topological sort, in which each key follows those that stand right before it in some object.
+ */
 function keyOrder(objects: readonly RecordFields[]): Map<string, number> | undefined {
   const earlier = new Map<string, Set<string>>();
   for (const keys of new Set(objects.map((object) => object.keys))) {
@@ -165,7 +184,10 @@ function toField({ path, rows, values }: RecordColumn, count: number): Field {
   return { name: dottedPath(path), cells };
 }
 
-/** The commonest value or an earlier column, if naming the exceptions is shorter than a column of its own. */
+/**
+ * A default for a field: its commonest value, or an earlier column. `undefined` if naming the exceptions would be
+ * longer than a column of its own.
+ */
 function cheapestDefault({ name, cells }: Field, header: readonly Field[]): Default | undefined {
   const common = countValues(cells)[0]?.[0] ?? "";
   const probe = cells.findIndex((cell) => cell !== "");
@@ -179,11 +201,14 @@ function cheapestDefault({ name, cells }: Field, header: readonly Field[]): Defa
   for (const candidate of candidates) {
     const exception = (cell: string, row: number) => (cell === candidate.at(row) ? 0 : name.length + cell.length + 4);
     const cost = cells.reduce((sum, cell, row) => sum + exception(cell, row), candidate.text.length + 8);
-    if (cost < least) [best, least] = [candidate, cost];
+    if (cost >= least) continue;
+    best = candidate;
+    least = cost;
   }
   return best;
 }
 
+/** Rising numbers as `1-3,7`. */
 function asRanges(numbers: readonly number[]): string {
   const spell = (number: number, at: number) => {
     if (numbers[at - 1] !== number - 1) return `,${number}`;

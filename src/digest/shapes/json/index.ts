@@ -1,11 +1,19 @@
+// The json shape: finds JSON documents and NDJSON in the output. The records folder words them.
+
 import { readBytes } from "../../../text/bytes";
 import { plainLine, stripEscapes } from "../../../text/escapes";
 import { lineCounter } from "../../../text/offsets";
 import { redact } from "../../../text/redact";
 import { shellQuote } from "../../../text/words";
 import { Rank } from "../../fact";
-import { claimedLines, documentFacts, documentNote, totalLength, wholeFact } from "../../records/documents";
-import type { RecordEntry } from "../../records/record-facts";
+import {
+  claimedLines,
+  documentFacts,
+  documentNote,
+  type SourceDocument,
+  totalLength,
+  wholeFact,
+} from "../../records/documents";
 import { childValues, jqPath, type ValuePath } from "../../records/value";
 import type { Shape, Stream } from "../../shape";
 import { JsonParser } from "./parser";
@@ -17,10 +25,12 @@ export const MAX_NDJSON_BYTES = 512 * 1024;
 const LONG_LINE = 32 * 1024;
 /** A smaller document among mostly other lines is a part of their log. */
 const MIN_EMBEDDED = 2048;
+/** A longer jq filter is not worth suggesting. */
 const MAX_FILTER = 120;
+/** A line that may start a document: `{"`, `[{`, `[1,`, a bracket alone, or one before a comment. */
 const OPENER = /^\s*(?:\{\s*(?:"|\/[/*]|$)|\[\s*(?:["[{]|\/[/*]|$|(?:[-\d.]+|true|false|null|NaN),))/;
 
-/** JSON documents and NDJSON: whole where they fit, and otherwise their schema, counts, errors and odd rows. */
+/** Documents are shown whole where they fit, and otherwise as their schema, counts, errors and odd rows. */
 export const jsonShape: Shape = {
   name: "json",
   claim(stream, hints) {
@@ -33,6 +43,7 @@ export const jsonShape: Shape = {
     const trailers = documents
       .filter(({ trailer }) => trailer)
       .map(({ trailer, lines }) => documentNote(`…${redact(plainLine(trailer))}`, lines[1]));
+    // The values alone would pass for the whole of a document, and yet lack its comments.
     const whole = documents.some(({ extras }) => extras === "comments") ? undefined : wholeFact(documents, hints);
     const profiled = whole && !hints.focus ? undefined : documentFacts(documents, hints, "a JSON document");
     const hasFocus = profiled?.facts.some(({ wordings }) => wordings[0]?.rank === Rank.focus);
@@ -48,6 +59,7 @@ export const jsonShape: Shape = {
   },
 };
 
+/** A quick look at the distinct lines. A large stream needs more than a row of NDJSON to be worth parsing. */
 function mayHoldJson({ reader, survey }: Stream): boolean {
   const { size } = reader.source;
   if (size > MAX_BYTES) return false;
@@ -58,6 +70,7 @@ function mayHoldJson({ reader, survey }: Stream): boolean {
   });
 }
 
+/** The documents that are this shape's to claim, and not part of a log. */
 function documentsIn(text: string, stream: Stream): SourceDocument[] {
   const found = (findDocuments(text) ?? []).filter(({ lines }) => !lines.some((line) => stream.isClaimed(line)));
   const rows = found.filter(({ lines, length }) => lines[0] === lines[1] && length <= LONG_LINE);
@@ -65,22 +78,16 @@ function documentsIn(text: string, stream: Stream): SourceDocument[] {
   return totalLength(found) >= text.length / 2 ? found : found.filter(({ length }) => length >= MIN_EMBEDDED);
 }
 
+/** Suggests a `--jq` that fetches the most telling row, unless its path is long or holds a credential. */
 function jqArguments(lead: ValuePath | undefined): string {
   const filter = lead && jqPath(lead);
   if (!filter || filter.length > MAX_FILTER || redact(filter) !== filter) return "--jq 'keys'";
   return `--jq ${filter.includes("'") ? shellQuote(filter) : `'${filter}'`}`;
 }
 
-export interface SourceDocument extends RecordEntry {
-  readonly length: number;
-  /** What follows on the last line, as after `curl URL; echo done`. */
-  readonly trailer: string;
-  /** What it has that JSON has not, and that its value leaves out. */
-  readonly extras?: "comments" | "commas";
-}
-
 /** With the cap on bytes, this keeps a digest near 120 MB of memory. */
 export const MAX_VALUES = 250_000;
+/** Text may follow only a long document on its line. `[12] started` is a line of a log. */
 const MIN_LENGTH_FOR_TRAILER = 1024;
 const MAX_TRAILER = 200;
 
@@ -103,7 +110,8 @@ function findDocuments(text: string): SourceDocument[] | undefined {
       run.push({ value, length, lines: [lineAt(start), lineAt(parser.at)], trailer: "", extras });
       parser.match(/[ \t\r]*/y);
     } while (text[parser.at] === "{" || text[parser.at] === "[");
-    // A line that broke the document before it may itself start one, but no earlier line is tried twice.
+    // If reading broke off, the search goes on at that line, which may itself start a document. No earlier line is
+    // tried again, so that broken input is read in linear time.
     opener.lastIndex = Math.max(found.index + 1, text.lastIndexOf("\n", parser.at));
     const last = run.pop();
     const trailer = parser.match(/[^\n]*/y) ?? "";

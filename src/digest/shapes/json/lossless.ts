@@ -1,3 +1,5 @@
+// The lossless format's way in and out: JSON to fewer tokens with nothing dropped, and back.
+
 import { estimateTokens } from "../../../text/tokens";
 import { minified, type Value } from "../../records/value";
 import { LosslessDecoder } from "./decode";
@@ -27,6 +29,7 @@ export function decodeLossless(text: string): string {
   return new LosslessDecoder(text).documents().map(minified).join("\n");
 }
 
+/** The values of a text that is strict JSON or NDJSON and nothing else. */
 export function parseJsonDocuments(text: string): Value[] | undefined {
   const parser = new JsonParser(text);
   const documents: Value[] = [];

@@ -1,3 +1,5 @@
+// A JSON parser that keeps every number, escape and key as it was spelled, which `JSON.parse` does not.
+
 import { RecordFields, type Value } from "../../records/value";
 
 export const MAX_JSON_DEPTH = 200;
@@ -5,15 +7,19 @@ export const MAX_JSON_DEPTH = 200;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const NOT_FINITE = /NaN|-?Infinity/y;
-/** One that is never closed takes the rest, so that the rest is not searched again for each. */
+/** A comment that is never closed takes the rest of the text, so that the rest is not searched again for each `/*`. */
 const COMMENT = /\/\/[^\n]*|\/\*.*?(?:\*\/|$)/sy;
 const SLASH = 47;
 const QUOTE = 34;
 const BACKSLASH = 92;
 const SPACE = 32;
+const TAB = 9;
+const LINE_FEED = 10;
+const CARRIAGE_RETURN = 13;
 
 /** Reads JSON and keeps every spelling. A read that fails returns `undefined`, and leaves `at` where it stopped. */
 export class JsonParser {
+  /** The offset of the next character. */
   at = 0;
   /** Where the last comment and the last trailing comma were passed over. */
   lastComment = -1;
@@ -43,7 +49,7 @@ export class JsonParser {
   peek(): string | undefined {
     for (;;) {
       const code = this.text.charCodeAt(this.at);
-      if (code === SPACE || code === 10 || code === 13 || code === 9) this.at++;
+      if (code === SPACE || code === LINE_FEED || code === CARRIAGE_RETURN || code === TAB) this.at++;
       else if (code === SLASH && this.#leniently(COMMENT)) this.lastComment = this.at;
       else return this.text[this.at];
     }
@@ -62,6 +68,7 @@ export class JsonParser {
     return this.isLenient ? this.match(pattern) : undefined;
   }
 
+  /** Takes the comma after a member, and returns whether another member follows. */
   #goesOn(closer: string): boolean {
     if (!this.#take(",")) return false;
     if (!this.isLenient || this.peek() !== closer) return true;
@@ -111,6 +118,7 @@ export class JsonParser {
     return this.#take("}") ? new RecordFields(this.#shared(keys), values.slice()) : undefined;
   }
 
+  /** The list of keys that an earlier object had, if it is the same. */
   #shared(keys: string[]): string[] {
     const known = this.#keysByFirst.get(keys[0]);
     if (known?.length === keys.length && known.every((key, index) => key === keys[index])) return known;

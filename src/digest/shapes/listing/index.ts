@@ -1,6 +1,8 @@
+// The listing shape: files and folders, as `find`, `ls`, `du`, `wc`, `tree` and archivers print them.
+
 import { sumBy } from "../../../text/lists";
 import { formatBytes, pluralize } from "../../../text/words";
-import { type Fact, Rank } from "../../fact";
+import { type Fact, Rank, summaryFact } from "../../fact";
 import { fileExtension, listCommonest, parentFolder } from "../../file-lists";
 import { type Claim, type Shape, type Stream, toRanges, totalsFact } from "../../shape";
 import { oddEntryFacts, parseSize } from "./odd-entries";
@@ -9,6 +11,7 @@ import { readDrawnTree, readLs, readPaths } from "./parse";
 import { buildTree, TOOL_FOLDER, treeFacts } from "./tree";
 import { claimUsage } from "./usage";
 
+// Signs in a sample that a reader is worth trying.
 const USAGE = /\n *\d[\d.,]*[BKMGTP]?\t[^\t\n]+\n|\n *\d+ total\n/;
 const LS = /[-dl][-r][-w][-xs][-r][-w][-xs][-r][-w][-xt]|\n[\w.~@-]*\/.*:\n/;
 const TREE = /\n(?:\u251c\u2500\u2500|\|--) /;
@@ -30,6 +33,7 @@ export const listingShape: Shape = {
   },
 };
 
+/** The totals, the usual extensions and modes, a line for each folder, and the entries that stand out. */
 function claimListing(stream: Stream, { entries, layout }: FileListing): Claim {
   const { root, files, folderCount } = buildTree(entries);
   const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
@@ -49,7 +53,8 @@ function claimListing(stream: Stream, { entries, layout }: FileListing): Claim {
   );
   const usual = [kinds, modes]
     .filter(Boolean)
-    .map((text): Fact => ({ lines: span, priority: 0.25, wordings: [{ text, rank: Rank.notable, shows: 0 }] }));
+    // Right after the top folder's line, whose priority is 0.
+    .map((text): Fact => ({ ...summaryFact(span, text, Rank.notable), priority: 0.25 }));
   const isOwn = ({ path }: ListingEntry) => !TOOL_FOLDER.test(path.slice(root.path.length));
   return {
     lines: toRanges([...entries.map(({ line }) => line), ...layout].sort((a, b) => a - b)),

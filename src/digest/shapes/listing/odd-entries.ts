@@ -1,3 +1,5 @@
+// Finds the entries of a listing that differ from the rest: the largest, the risky, the rare and the left over.
+
 import { clip } from "../../../text/clip";
 import { bestFirst, groupBy } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
@@ -6,31 +8,34 @@ import type { ListingEntry } from "./parse";
 
 const LEFTOVER_OR_SECRET =
   /\.(?:orig|rej|bak|old|swp|tmp|pem|key|p12|dump|hprof)$|~$|^(?:\.env|core(?:\.\d+)?$|id_(?:rsa|ed25519)|nohup\.out|\.DS_Store)/;
+/** Writable by anyone without the sticky bit, or set-uid or set-gid. */
 const RISKY_MODE = /^[-d].{7}w[^t]|^-.*[sS]/;
 const EACH_KIND = 6;
 
+/** Bytes from `4096`, `4,096`, `1.5G` or `4,0K`. Before a unit a comma is a decimal mark. */
 export function parseSize(size = "0"): number {
   const [, digits = "0", unit = ""] = /^([\d.,]+) ?([KMGTP]?)/.exec(size.toUpperCase()) ?? [];
-  return (
-    Number(unit ? digits.replace(",", ".") : digits.replace(/\D/g, "")) * 1024 ** (unit ? "KMGTP".indexOf(unit) + 1 : 0)
-  );
+  if (!unit) return Number(digits.replace(/\D/g, ""));
+  return Number(digits.replace(",", ".")) * 1024 ** ("KMGTP".indexOf(unit) + 1);
 }
 
-/** The entries that differ from the rest, each in full under the reason. */
+/** One fact for each reason, with its entries in full. An entry is shown under its first reason only. */
 export function oddEntryFacts(files: readonly ListingEntry[], folders: readonly ListingEntry[]): Fact[] {
   const all = [...files, ...folders];
   const sized = files.filter(({ size, target }) => size && !target);
   const unlinked = files.filter(({ target }) => !target);
   const rareLimit = Math.min(10, Math.max(2, files.length / 50));
-  const rare = (entries: readonly ListingEntry[], keyOf: (entry: ListingEntry) => unknown) => {
-    const groups = [...groupBy(entries, keyOf).values()];
+  const rare = (entries: readonly ListingEntry[], pickKey: (entry: ListingEntry) => unknown) => {
+    const groups = [...groupBy(entries, pickKey).values()];
     const isRare = ({ length }: ListingEntry[]) => length <= rareLimit && length * 8 <= entries.length;
     // One of each value comes before the second of any.
     const few = groups.filter(isRare).sort((a, b) => a.length - b.length);
     return [...few.map(([first]) => first), ...few.flatMap((group) => group.slice(1))];
   };
   const byName = (test: RegExp) => files.filter(({ path }) => test.test(baseName(path)));
+  // What many entries have is not odd.
   const ifFew = (entries: readonly ListingEntry[]) => (entries.length <= files.length / 5 ? entries : []);
+  // Each reason, its entries, and how many of them to show.
   const kinds: [string, readonly ListingEntry[], number?][] = [
     ["largest", bestFirst(sized, ({ size }) => parseSize(size)).slice(0, 4)],
     [
@@ -46,7 +51,7 @@ export function oddEntryFacts(files: readonly ListingEntry[], folders: readonly 
     ["empty", ifFew(sized.filter(({ size }) => parseSize(size) === 0)), 3],
     ["odd name", [...ifFew(byName(LEFTOVER_OR_SECRET)), ...ifFew(byName(/[^!-~]/))], 10],
     ["rare extension", rare(unlinked, ({ path }) => fileExtension(path)), 12],
-    // A listing may be sorted by time.
+    // A listing may be sorted by time, and then these are the newest and the oldest.
     ["first and last", [...files.slice(0, 2), ...files.slice(-1)].filter(({ date }) => date)],
   ];
   const shown = new Set<ListingEntry>();

@@ -1,3 +1,5 @@
+// Reads the entries of a listing: from `ls -l` and `ls -R`, from a drawn tree, or from one path on each line.
+
 import { baseName } from "../../file-lists";
 import type { Line } from "../../stream";
 
@@ -11,18 +13,22 @@ export interface ListingEntry {
   readonly mode?: string;
   readonly owner?: string;
   readonly date?: string;
+  /** Where a symbolic link points. */
   readonly target?: string;
 }
 
 export interface FileListing {
   readonly entries: readonly ListingEntry[];
-  /** Headings, subtotals, and the entries `.` and `..`. */
+  /** The numbers of the lines that hold headings, subtotals, and the entries `.` and `..`. */
   readonly layout: readonly number[];
 }
 
 export const MIN_ENTRIES = 20;
 
-/** A function, since every command would wait for a constant's Unicode classes to be built. */
+/**
+ * Whether a text could be a path with no spaces. The pattern is no constant, since every command would then wait for
+ * its Unicode classes to be built.
+ */
 const hasPathCharacters = (text: string) => /^[\p{L}\d_.~@/$[(+-][\p{L}\p{M}\d_.~@/$[\]()+#%,=&!-]*$/u.test(text);
 
 function toEntry(line: number, name: string, folder = ""): ListingEntry {
@@ -30,9 +36,13 @@ function toEntry(line: number, name: string, folder = ""): ListingEntry {
   return { line, path: folder + path.replace(/(?<=.)\/$/, ""), isFolder: path.endsWith("/"), target };
 }
 
-/** A date is in the user's language and order, but ends in a time or a year. `find -ls` and `tar -tv` fit too. */
+/**
+ * `-rw-r--r-- 1 dev dev 4096 Dec 25 05:59 a.ts`, and its like from `find -ls` and `tar -tv`. The date is in the user's
+ * language and order, but ends in a time or a year.
+ */
 const LONG =
   /^ *(?:\d+ +){0,2}([-dlbcpsh][-rwxsStT]{9})[.+@]? +(?:\d+ +(\S+(?: +\S+)?)|(\S+\/\S+)) +((?:\d+, +)?\d[\d.,]*[BkKMGT]?) +(\S.{2,24}?(?:\d\d:\d\d[\d:.]*(?: [+-]\d{4})?| \d{4}(?! \d\d:\d\d))) +(\S.*)$/;
+/** `total 48`, in any language. */
 const SUBTOTAL = /^\S+ ?:? \d[\d.,]*\w?$/;
 
 /** `ls -l`, and `ls -R` with or without it. */
@@ -44,6 +54,7 @@ export function readLs(lines: readonly Line[]): FileListing | undefined {
   const nested = [...headings].filter(
     (path) => path.includes("/") && headings.has(path.slice(0, path.lastIndexOf("/"))),
   );
+  // Many tools print `name:` over some lines. Those of `ls -R` are folders within one another.
   const areFolders =
     nested.length > headings.size / 3 || (headings.size > 1 && isHeading(0) && lines[0]?.text.includes("/"));
   if (!isLong && !areFolders) return undefined;
@@ -71,19 +82,22 @@ export function readLs(lines: readonly Line[]): FileListing | undefined {
       entries.push({ ...entry, isFolder: headings.has(entry.path) });
     }
   });
-  // Other tools print messages under the name of a file.
+  // Other tools print sentences under the name of a file, and not more names.
   const areNames = isLong || entries.filter(({ path }) => /\s\S+\s/.test(baseName(path))).length < entries.length / 3;
   return entries.length >= MIN_ENTRIES && areNames ? { entries, layout } : undefined;
 }
 
-/** Package managers draw trees too, of names with versions. */
+/** `│   ├── [4.0K]  a.ts`, in box characters or in ASCII. */
+const BRANCH = /^((?:[\u2502| ][ \xa0]{3})*)(?:[\u251c\u2514]\u2500{2}|[|`]--) (?:\[([^\]]*)\] {2})?(.+)/;
+
+/** What `tree` draws. Package managers draw trees too, so it takes `tree`'s closing count, or mostly names of files. */
 export function readDrawnTree(lines: readonly Line[]): FileListing | undefined {
   const entries: ListingEntry[] = [];
   const layout: number[] = [];
+  // The path of the open folder at each depth.
   const folders: string[] = [];
   lines.forEach(({ number, text }, index) => {
-    const [, indent, attributes = "", name] =
-      /^((?:[\u2502| ][ \xa0]{3})*)(?:[\u251c\u2514]\u2500{2}|[|`]--) (?:\[([^\]]*)\] {2})?(.+)/.exec(text) ?? [];
+    const [, indent, attributes = "", name] = BRANCH.exec(text) ?? [];
     if (indent === undefined || name === undefined) return;
     const above = lines[index - 1];
     if (entries.length === 0 && above && hasPathCharacters(above.text)) {
@@ -103,7 +117,7 @@ export function readDrawnTree(lines: readonly Line[]): FileListing | undefined {
     : undefined;
 }
 
-const HAS_PLACE = /\/.|.\.[A-Za-z]\w{0,9}$|\/$/;
+const FOLDER_OR_EXTENSION = /\/.|.\.[A-Za-z]\w{0,9}$|\/$/;
 
 /** One path on each line: `find`, `git ls-files`, `tar -t`, `ls -1`. */
 export function readPaths(lines: readonly Line[]): FileListing | undefined {
@@ -118,6 +132,7 @@ export function readPaths(lines: readonly Line[]): FileListing | undefined {
   return entries.length > 0 ? { entries, layout: [] } : undefined;
 }
 
+/** A path, and not a pinned package (`a==1.2`), a setting (`a=b`), a call or a bare number. */
 const isPath = (text: string) =>
   hasPathCharacters(text) && !text.includes("==") && !/^[^/]*[,=(]/.test(text) && /\p{L}|^\.$|\/./u.test(text);
 
@@ -125,7 +140,10 @@ const isPath = (text: string) =>
 const isOddName = (text: string, before: string, after: string) =>
   /^[^\s:]+$/.test(text) && !/[-=#*]{2}/.test(text) && isPath(before) && isPath(after);
 
-/** Words may be a message, unless they start in the folder of a neighbour, or end like a file between two others. */
+/**
+ * Whether a text with spaces is a path and no message. It is if it starts in the same folder as a neighbour, as
+ * `docs/my notes.md` may, or if it ends like a file and stands between two paths.
+ */
 function isSpacedPath(text: string, before: string, after: string): boolean {
   if (/: |^\s/.test(text)) return false;
   const top = /^\/?[^\s/]+\//.exec(text)?.[0];
@@ -133,6 +151,7 @@ function isSpacedPath(text: string, before: string, after: string): boolean {
   return /\.[a-z]\w{1,4}$/.test(text) && !(before + text).includes("/") && isPath(before) && isPath(after);
 }
 
+/** Whether a run of words is a listing: they are distinct, and either look like files or are sorted as `ls` sorts. */
 function isListing(run: readonly Line[]): boolean {
   const share = (test: (text: string, index: number) => boolean) =>
     run.filter(({ text }, index) => test(text, index)).length / run.length;
@@ -140,9 +159,9 @@ function isListing(run: readonly Line[]): boolean {
   // Base64 has slashes too, and a date may be written with them.
   if (share((text) => /^[A-Za-z\d+/]{60,}$|^[^/]+@[^/]+$/.test(text) || !/\p{L}/u.test(text)) > 0.5) return false;
   if (share((text) => text.includes(" ")) > 0.5 && share((text) => /\.[A-Za-z]\w{1,4}$/.test(text)) < 0.7) return false;
-  const keyOf = (text = "") => text.toLowerCase().replace(/\W|_/g, "");
+  const sortKey = (text = "") => text.toLowerCase().replace(/\W|_/g, "");
   return (
-    share((text) => HAS_PLACE.test(text)) > 0.6 ||
-    share((text, index) => keyOf(run[index - 1]?.text) <= keyOf(text)) > 0.85
+    share((text) => FOLDER_OR_EXTENSION.test(text)) > 0.6 ||
+    share((text, index) => sortKey(run[index - 1]?.text) <= sortKey(text)) > 0.85
   );
 }

@@ -1,3 +1,5 @@
+// Builds a tree of folders from a listing's entries, and words each folder on one line.
+
 import { clip } from "../../../text/clip";
 import { bestFirst, compareText, groupBy, sumBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
@@ -19,8 +21,11 @@ export interface FolderNode {
 export const TOOL_FOLDER =
   /(?:^|\/)(?:node_modules|\.git|__pycache__|\.?venv|\.(?:mypy|pytest|ruff)_cache|\.tox|\.next|\.gradle)\//;
 const MAX_FOLDERS = 200;
+/** How many folders are shown ahead of any detail. */
 const LEADING = 12;
+/** How many subfolders a folder's line names. */
 const MAX_INNER = 40;
+/** The same, in the least room. */
 const FEW_INNER = 10;
 /** With more files, sizes would crowd out names. */
 const MAX_SIZED = 200;
@@ -34,19 +39,19 @@ export function buildTree(entries: readonly ListingEntry[]): {
 } {
   const top: FolderNode = { path: "", folders: [], files: [], count: 0, line: entries[0]?.line ?? 1 };
   const folders = new Map([["", top]]);
-  const parentOf = (path: string) => (path === "/" ? "" : parentFolder(path));
+  const findParent = (path: string) => (path === "/" ? "" : parentFolder(path));
   const open = (path: string, line: number, depth = 0): FolderNode => {
     let folder = folders.get(path);
     if (!folder) {
       folder = { path, folders: [], files: [], count: 0, line };
       folders.set(path, folder);
-      (depth < MAX_DEPTH ? open(parentOf(path), line, depth + 1) : top).folders.push(folder);
+      (depth < MAX_DEPTH ? open(findParent(path), line, depth + 1) : top).folders.push(folder);
     }
     return folder;
   };
-  for (const { path, isFolder, line } of entries) open(isFolder ? `${path}/` : parentOf(path), line);
+  for (const { path, isFolder, line } of entries) open(isFolder ? `${path}/` : findParent(path), line);
   const files = entries.filter(({ path }) => !folders.has(`${path}/`));
-  for (const file of files) folders.get(parentOf(file.path))?.files.push(file);
+  for (const file of files) folders.get(findParent(file.path))?.files.push(file);
   for (const folder of [...folders.values()].sort((a, b) => b.path.length - a.path.length)) {
     folder.count = folder.files.length + sumBy(folder.folders, ({ count }) => count);
   }
@@ -54,6 +59,7 @@ export function buildTree(entries: readonly ListingEntry[]): {
   return { root, files, folderCount: [...folders.keys()].filter((path) => path.length > root.path.length).length };
 }
 
+/** Goes down through folders that hold nothing but one folder, as in `src/main/java/`. */
 function skipChain(start: FolderNode): FolderNode {
   let folder = start;
   while (folder.files.length === 0 && folder.folders.length === 1 && folder.folders[0]) folder = folder.folders[0];
@@ -62,6 +68,7 @@ function skipChain(start: FolderNode): FolderNode {
 
 /** One line for each folder, the shallow ones first. Paths are relative to the root. */
 export function treeFacts(root: FolderNode): Fact[] {
+  // A breadth-first walk: the loop also visits what it appends.
   const queue = [{ folder: root, isRepeat: false }];
   for (const { folder, isRepeat } of queue) {
     if (queue.length > MAX_FOLDERS * 5) break;
@@ -81,7 +88,7 @@ export function treeFacts(root: FolderNode): Fact[] {
       const limits = isRepeat ? [3] : priority < 3 ? [3, 20, 60, 120, 240, 480] : [3, 20, 100];
       const texts = [...new Set(limits.map((limit) => describeFolder(folder, root, limit)))];
       const leading = texts.splice(0, priority === 0 ? 2 : 1);
-      // Without the top folder's line, those below it would mislead, so it has a wording for the least room.
+      // Without the top folder's line the others would mislead, so it has a wording for the least room too.
       if (priority === 0) leading.unshift(describeFolder(folder, root, 1, FEW_INNER));
       const wordings = [
         ...leading.map((text) => ({ text, rank, shows: 0 })),
@@ -96,7 +103,10 @@ export function treeFacts(root: FolderNode): Fact[] {
     .map(({ fact }) => fact);
 }
 
-/** Many siblings with one layout were made from one template, and the first stands for the others. */
+/**
+ * What a folder holds, by kind. Many siblings with one layout, such as `locales/de/` and `locales/fr/`, were made from
+ * one template, and the first stands for the others.
+ */
 function layoutKey({ files, folders }: FolderNode): string {
   const kinds = new Set([
     ...files.map(({ path }) => fileExtension(path)),
@@ -106,6 +116,10 @@ function layoutKey({ files, folders }: FolderNode): string {
   return `${isNumbered ? "" : files.length} ${[...kinds].sort()}`;
 }
 
+/**
+ * `src/: lib/ 40, ui/ 12; main.ts, util.ts`: the subfolders with their counts, then the files. `limit` is for the names
+ * of each extension, and `room` for the subfolders.
+ */
 function describeFolder(
   folder: FolderNode,
   root: FolderNode,

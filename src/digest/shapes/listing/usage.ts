@@ -1,26 +1,28 @@
+// Reads the sizes that `du` and `wc` print, and words the largest entries and those at the top.
+
 import { clip } from "../../../text/clip";
 import { bestFirst } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
-import { type Fact, Rank } from "../../fact";
+import { type Fact, quoteFact, Rank } from "../../fact";
 import { fileExtension, parentFolder, sharedFolder } from "../../file-lists";
 import { type Claim, type Stream, toRanges, totalsFact } from "../../shape";
 import { parseSize } from "./odd-entries";
 import { MIN_ENTRIES } from "./parse";
 
+/** A size, and a path after a tab (`du`) or a space (`wc`). */
 const USAGE = /^ *(\d[\d.,]*[BKMGTP]?)(?:\t([^\t]+)| ([^\s:]+))$/;
 const LEADING = 15;
 const MAX_SHOWN = 80;
 
-/** `du` and `wc -l`: the largest entries, and those at the top. */
 export function claimUsage(stream: Stream): Claim | undefined {
-  // A number, a space and a name could be anything, but for the last line of `wc`.
+  // A number, a space and a name could be anything, so they count only with the closing `total` of `wc`.
   const hasTotal = /\n *\d+ total\n/.test(stream.sample);
   const entries = stream.lines().flatMap(({ number, text }) => {
     const [, size, tabbed, spaced] = USAGE.exec(text) ?? [];
     const path = tabbed ?? (hasTotal ? spaced : undefined);
     return size && path ? { line: number, size, path: path.replace(/(?<=.)\/$/, ""), bytes: parseSize(size) } : [];
   });
-  // Any table of two columns has a number and a tab, and so has `cat -n`.
+  // Any table of two columns has a number and a tab, and so has `cat -n`, whose numbers count up.
   const likely = entries.filter(
     ({ size, path }) => /[KMGT]$/.test(size) || /^[\w.~@-]*\/[^/*]/.test(path) || (hasTotal && fileExtension(path)),
   );
@@ -37,14 +39,13 @@ export function claimUsage(stream: Stream): Claim | undefined {
   const telling = entries.filter(
     ({ path, bytes }) => isTop(path) || (largestInside.get(`${path}/`) ?? 0) < bytes * 0.95,
   );
+  // Of two entries of one size, the shorter path goes first.
   const ranked = bestFirst(telling, ({ bytes, path }) => bytes + 1 / (path.length + 1));
   const top = new Set(ranked.filter(({ path }) => isTop(path)).slice(0, LEADING * 2));
   const facts = ranked.flatMap((entry, index): Fact[] => {
     const rank = index < LEADING ? Rank.notable : top.has(entry) ? Rank.detail : Rank.extra;
     const text = `${entry.size}\t${clip(entry.path, 300)}`;
-    return index < MAX_SHOWN || top.has(entry)
-      ? [{ lines: [entry.line, entry.line], wordings: [{ text, rank, shows: 1 }] }]
-      : [];
+    return index < MAX_SHOWN || top.has(entry) ? [quoteFact({ number: entry.line, text }, rank)] : [];
   });
   const span = [entries[0]?.line ?? 1, entries.at(-1)?.line ?? 1] as const;
   const totals = totalsFact(stream, span, `${pluralize(named.length, "entry", "entries")}, largest first`);

@@ -5,7 +5,7 @@ import { groupBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
 import { Rank } from "../../fact";
 import { type Claim, type Shape, type Stream, toRanges } from "../../shape";
-import { trimmedLineFact } from "../tests/asides";
+import { trimmedLineFact } from "../tests/printed-lines";
 
 /** A quick test that spares most samples the two below. */
 const LIKE_A_VERDICT = /\d (?:\w+ )?(?:fail|FAIL|passing)|[Ff]ail\w+[:=] ?\d|\b(?:[Nn]o|0) (?:test|spec|example|items)/;

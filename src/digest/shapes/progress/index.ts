@@ -1,16 +1,18 @@
+// The progress shape: installs and downloads, as their outcome, changes and warnings, with the routine steps counted.
+
 import { clip } from "../../../text/clip";
-import { type Fact, Rank } from "../../fact";
+import { type Fact, lineFact, Rank } from "../../fact";
 import { packsFor } from "../../packs/pack";
 import { type Shape, toRanges } from "../../shape";
 import { isUneventful, PROGRESS_ROLES, type ProgressStep, readProgressSteps } from "./parse";
 import { progressFacts } from "./step-facts";
 
-/** The pack of rules that know no tool. Its word counts only where many lines bear it out. */
+/** The pack whose rules know no tool. What it matches is only a guess, and counts only if many lines match. */
 const GENERAL = "installer";
 const MIN_GUESSES = 10;
 const MIN_GUESSED_SHARE = 0.4;
 
-/** Installs and downloads: the outcome, the changes and the warnings, with the routine steps counted. */
+/** Every pattern comes from a pack. */
 export const progressShape: Shape = {
   name: "progress",
   reads: "progress",
@@ -39,9 +41,5 @@ export const progressShape: Shape = {
 
 /** Where a failed run got to, when it names no error of its own. */
 function lastStep({ lines: [{ number, text }] }: ProgressStep): Fact {
-  return {
-    lines: [number, number],
-    label: "line",
-    wordings: [{ text: clip(text, 300), rank: Rank.notable, shows: 1 }],
-  };
+  return lineFact({ number, text: clip(text, 300) }, Rank.notable);
 }

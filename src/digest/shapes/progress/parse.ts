@@ -1,3 +1,5 @@
+// Reads an installer's lines into steps, by the roles that packs give them.
+
 import { groupBy } from "../../../text/lists";
 import { type Groups, matchRole, type Pack } from "../../packs/pack";
 import { rateTrouble, Trouble } from "../../recognise/severity";
@@ -24,9 +26,10 @@ export interface ProgressStep {
   readonly isGuess: boolean;
 }
 
+/** How much of a line the patterns see. */
 const MAX_READ = 500;
 const MIN_ALIKE = 3;
-const indentOf = (text: string) => text.search(/\S|$/);
+const indentWidth = (text: string) => text.search(/\S|$/);
 
 /** Reads each line by the first of the `packs` that knows it, and else by the `general` rules. */
 export function readProgressSteps(
@@ -40,15 +43,16 @@ export function readProgressSteps(
     const text = line.text.slice(0, MAX_READ).trimEnd();
     const found = findRole(text, packs) ?? findRole(text, general);
     const isUnder =
-      open && line.number === (open.lines.at(-1)?.number ?? 0) + 1 && indentOf(text) > indentOf(open.lines[0].text);
+      open &&
+      line.number === (open.lines.at(-1)?.number ?? 0) + 1 &&
+      indentWidth(text) > indentWidth(open.lines[0].text);
     if (open && isUnder && (!found || open.role === "list")) open.lines.push(line);
     else if (found) {
       const { role, groups, pack } = found;
       const [verb, item] = [groups.verb ?? text.trim().split(" ", 1).join(), groups.item ?? text.trim()];
       const step: ProgressStep = { role, verb, item, lines: [line], isGuess: general.includes(pack) };
       open = role === "failure" || role === "warning" || role === "list" ? step : undefined;
-      if (!(step.isGuess && isUneventful(step) && rateTrouble(text) !== Trouble.none && !isOneName(step)))
-        steps.push(step);
+      if (!isDoubtful(step, text)) steps.push(step);
     }
   }
   return withoutOddGuesses(steps);
@@ -56,8 +60,11 @@ export function readProgressSteps(
 
 export const isUneventful = ({ role }: ProgressStep) => role === "routine" || role === "change";
 
-/** A package may be called `errors`. */
-const isOneName = ({ role, item }: ProgressStep) => role === "change" && item.split(" ").length <= 2;
+/** Whether a guess would hide trouble in a count, as in `Fetching gem7 failed`. But a package may be called `errors`. */
+function isDoubtful(step: ProgressStep, text: string): boolean {
+  const isOneName = step.role === "change" && step.item.split(" ").length <= 2;
+  return step.isGuess && isUneventful(step) && rateTrouble(text) !== Trouble.none && !isOneName;
+}
 
 function findRole(
   text: string,
@@ -72,11 +79,14 @@ function findRole(
   return undefined;
 }
 
-/** A guess counts as routine only among lines like it. The log shape shows the others. */
+/**
+ * Keeps a guess as routine only among lines with the same verb and number of words. `Fetching from the spare mirror`
+ * among many `Fetching gem 1.2` is left for the log shape to show.
+ */
 function withoutOddGuesses(steps: readonly ProgressStep[]): ProgressStep[] {
-  const formOf = ({ verb, lines }: ProgressStep) => `${verb} ${lines[0].text.trim().split(/\s+/).length}`;
-  const forms = groupBy(steps, formOf);
+  const stepPattern = ({ verb, lines }: ProgressStep) => `${verb} ${lines[0].text.trim().split(/\s+/).length}`;
+  const forms = groupBy(steps, stepPattern);
   return steps.filter(
-    (step) => !step.isGuess || step.role !== "routine" || (forms.get(formOf(step))?.length ?? 0) >= MIN_ALIKE,
+    (step) => !step.isGuess || step.role !== "routine" || (forms.get(stepPattern(step))?.length ?? 0) >= MIN_ALIKE,
   );
 }

@@ -1,7 +1,9 @@
+// Words an installer's steps: the outcome, the errors and warnings, what changed, and a count of the rest.
+
 import { clip } from "../../../text/clip";
 import { groupBy, type NonEmpty } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
-import { type Fact, Rank } from "../../fact";
+import { type Fact, Rank, summaryFact } from "../../fact";
 import { rateTrouble, Trouble } from "../../recognise/severity";
 import { listWithin } from "../../records/row-text";
 import type { Line } from "../../stream";
@@ -14,7 +16,6 @@ const FULL_LINES = 60;
 const NOTABLE_OF_A_KIND = 10;
 const MAX_OF_A_KIND = 40;
 
-/** The outcome, the errors and warnings, what changed, and a count of the other steps. */
 export function progressFacts(steps: readonly ProgressStep[]): Fact[] {
   const of = (role: ProgressRole) => steps.filter((step) => step.role === role);
   const byVerb = (role: ProgressRole) => [...groupBy(of(role), ({ verb }) => verb).values()];
@@ -30,13 +31,15 @@ export function progressFacts(steps: readonly ProgressStep[]): Fact[] {
 
 const joinLines = (lines: readonly Line[], width = LINE_WIDTH) =>
   lines.map(({ text }) => clip(text.trimEnd(), width)).join("\n");
+/** Groups the steps that have the same text. */
 const distinct = (steps: readonly ProgressStep[]) => [...groupBy(steps, ({ lines }) => joinLines(lines)).values()];
+/** A warning's first three words, such as `npm warn deprecated`. */
 const warningKind = ({ lines }: ProgressStep) => lines[0].text.trim().split(" ", 3).join(" ");
 const lineSpan = (lines: readonly Line[]) => [lines[0]?.number ?? 1, lines.at(-1)?.number ?? 1] as const;
 const stepLines = (steps: readonly ProgressStep[]) => steps.flatMap(({ lines }) => lines);
 const repeatLabel = (repeats: readonly ProgressStep[]) => (repeats.length > 1 ? { count: repeats.length } : "line");
 
-/** One error often takes many lines, each with the tool's prefix. */
+/** Joins errors that stand together into blocks, since one error often takes many lines, each with a prefix. */
 function joinAdjoining(steps: readonly ProgressStep[]): Line[][] {
   const blocks: Line[][] = [];
   for (const line of stepLines(steps)) {
@@ -52,14 +55,17 @@ function outcomeFact([{ lines }]: NonEmpty<ProgressStep>): Fact {
   return { lines: lineSpan(lines), wordings: [wording(LINE_WIDTH, Rank.summary), wording(LIST_WIDTH, Rank.detail)] };
 }
 
+/** A block's first and last lines, and those between that sound like its cause. `…` marks each gap. */
 function failureFact(block: readonly Line[]): Fact {
-  // The prefix says "error" on every line, so only what follows it tells the cause from its surroundings.
+  // A prefix such as `npm error` is on every line, so only the words after it tell the cause from the rest.
   const causes = block.filter(({ text }) => rateTrouble(text.replace(/^\S+ \S+/, "")) === Trouble.failure);
   const wording = (count: number, rank: Rank) => {
     const kept = new Set([...block.slice(0, count / 2), ...causes.slice(0, count / 2), ...block.slice(-count / 2)]);
-    const marked = block.flatMap((line, at) =>
-      kept.has(line) ? line : kept.has(block[at - 1] ?? line) ? { ...line, text: "…" } : [],
-    );
+    const marked = block.flatMap((line, at) => {
+      if (kept.has(line)) return line;
+      const startsGap = kept.has(block[at - 1] ?? line);
+      return startsGap ? { ...line, text: "…" } : [];
+    });
     return { text: joinLines(marked), rank, shows: kept.size };
   };
   return {
@@ -70,6 +76,7 @@ function failureFact(block: readonly Line[]): Fact {
   };
 }
 
+/** The warnings of one kind: the first in full, later ones clipped, and the rest counted. */
 function warningFacts(kind: NonEmpty<NonEmpty<ProgressStep>>): Fact[] {
   const facts = kind.slice(0, MAX_OF_A_KIND).map((repeats, turn): Fact => {
     const { lines } = repeats[0];
@@ -80,10 +87,11 @@ function warningFacts(kind: NonEmpty<NonEmpty<ProgressStep>>): Fact[] {
   });
   const rest = kind.slice(MAX_OF_A_KIND).flat();
   const text = `${formatCount(rest.length)} more: ${clip(warningKind(kind[0][0]), 80)} …`;
-  const count = { lines: lineSpan(stepLines(rest)), wordings: [{ text, rank: Rank.notable, shows: 0 }], priority: 0 };
+  const count = { ...summaryFact(lineSpan(stepLines(rest)), text, Rank.notable), priority: 0 };
   return rest.length > 0 ? [...facts, count] : facts;
 }
 
+/** Each heading with its names on one line: `The following NEW packages will be installed: a b c +40 more`. */
 function listFacts(steps: readonly ProgressStep[]): Fact[] {
   const lists = steps.map(({ lines }) => ({
     lines,
@@ -96,7 +104,7 @@ function listFacts(steps: readonly ProgressStep[]): Fact[] {
       const list = listWithin(names, width, (name) => clip(name, LINE_WIDTH), " ");
       return { text: `${joinLines([lines[0]])} ${list}`, rank, shows: list.endsWith(" more") ? 1 : lines.length };
     };
-    // apt names most packages twice, as additional and as new.
+    // A list that mostly repeats the longest is kept short: apt names packages as additional, and again as new.
     const isRepeat = names !== longest && names.filter((name) => told.has(name)).length > names.length * 0.8;
     const wordings = isRepeat
       ? [wording(100, Rank.notable)]
@@ -105,6 +113,7 @@ function listFacts(steps: readonly ProgressStep[]): Fact[] {
   });
 }
 
+/** `12x Downloaded serde v1.0, itoa v1.0, +10 more`. The long wording matters less if a list names them too. */
 function changeFact(changes: NonEmpty<ProgressStep>, areListed: boolean): Fact {
   const wording = (width: number, rank: Rank) => {
     const items = listWithin(changes, width, ({ item }) => clip(item.replace(/ +/g, " "), LINE_WIDTH / 2));
@@ -118,6 +127,7 @@ function changeFact(changes: NonEmpty<ProgressStep>, areListed: boolean): Fact {
   };
 }
 
+/** One line that counts the routine steps by their verb: `400x Fetching, 12x Unpacking`. */
 function routineFacts(groups: NonEmpty<ProgressStep>[]): Fact[] {
   const lines = stepLines(groups.flat()).sort((a, b) => a.number - b.number);
   const counts = listWithin(
@@ -125,7 +135,5 @@ function routineFacts(groups: NonEmpty<ProgressStep>[]): Fact[] {
     LINE_WIDTH / 2,
     (group) => `${formatCount(group.length)}x ${clip(group[0].verb, 60)}`,
   );
-  return lines.length > 0
-    ? [{ lines: lineSpan(lines), wordings: [{ text: counts, rank: Rank.notable, shows: 0 }] }]
-    : [];
+  return lines.length > 0 ? [summaryFact(lineSpan(lines), counts, Rank.notable)] : [];
 }

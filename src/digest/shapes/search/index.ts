@@ -1,7 +1,9 @@
+// The search shape: the hits of grep, ripgrep and their like.
+
 import { pluralize } from "../../../text/words";
-import { type Fact, Rank } from "../../fact";
+import { quoteFact, Rank } from "../../fact";
 import { type Shape, toRanges, totalsFact } from "../../shape";
-import { isShownExactly } from "../diff/exact";
+import { isShownExactly } from "../../stream";
 import { chosenHitFacts, exactHitFacts } from "./hit-facts";
 import { readSearch } from "./parse";
 
@@ -9,7 +11,7 @@ import { readSearch } from "./parse";
 const HIT = /\n[^\s:]*[A-Za-z]\d?:\d+:(?:\d+:)?(?!\d+:| [^\s*])|\n[^\s:]+\.[a-z]+(?::(?![\d:]| \S)|\n\d+[:-])/;
 const MAX_STRAYS = 20;
 
-/** The hits of grep and its kin. */
+/** A search that was asked for keeps every hit exactly, or else is not claimed. Any other is cut down. */
 export const searchShape: Shape = {
   name: "search",
   skipsPrintedFiles: true,
@@ -37,9 +39,7 @@ export const searchShape: Shape = {
     // Any other line may be a hit in a form that is not known here, so it is kept as it is.
     const strays = lines.filter(({ number }) => !understood.has(number));
     if (context.length > 0 || strays.length > MAX_STRAYS || !isShownExactly(stream, lines)) return undefined;
-    const kept = strays.map(
-      ({ number, text }): Fact => ({ lines: [number, number], wordings: [{ text, rank: Rank.notable, shows: 1 }] }),
-    );
+    const kept = strays.map((line) => quoteFact(line, Rank.notable));
     const facts = [...exactHitFacts(hits), ...kept].sort((a, b) => a.lines[0] - b.lines[0]);
     return { lines: toRanges(lines.map(({ number }) => number)), facts: [totals, ...facts] };
   },

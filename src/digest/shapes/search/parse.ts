@@ -1,7 +1,9 @@
+// Reads the hits of a search, and tells them from the diagnostics and logs that also start with `path:line:`.
+
 import type { Line } from "../../stream";
 
 export interface SearchHit {
-  /** In the output. */
+  /** The line in the output. */
   readonly line: number;
   readonly path: string;
   /** The line in the file, perhaps with a column. Empty when the search printed none. */
@@ -17,9 +19,13 @@ export interface SearchOutput {
   readonly context: readonly number[];
 }
 
+/** `path:12:text`, `path:12:4:text` or `path:text`. */
 const PREFIXED = /^((?:[A-Z]:\\)?[^\s:][^:]{0,300}):(?:(\d+(?::\d+(?=:))?):)?(.*)$/s;
+/** Below the name of a file: `12:text` for a hit, and `12-text` for context. */
 const UNDER_HEADING = /^(\d+(?::\d+(?=:))?)([:-])(.*)$/s;
+/** The same, but not a time or a date. It makes the line above a heading. */
 const BELOW_HEADING = /^\d+(?::(?!\d\d:\d\d)|-(?!\d))/;
+/** What the search itself says between its hits, which does not end them. */
 const REMARK = /^(?:Binary file|grep:|rg:) /;
 const WITH_EXTENSION = /^[^\s"'(=[]+(?:\/[^"=]*)?\.[A-Za-z]\w{0,9}$/;
 const WITHOUT_EXTENSION = /^[\w.@~/-]*(?:\/[A-Za-z.][\w.-]*|[a-z]file|README|LICENSE)$|^\.[a-z]+$/;
@@ -32,6 +38,7 @@ const MIN_HITS = 5;
 
 const isPath = (text: string) => text.length < 300 && (WITH_EXTENSION.test(text) || WITHOUT_EXTENSION.test(text));
 
+/** Reads unbroken runs of hits, and keeps the runs that behave like a search. */
 export function readSearch(lines: readonly Line[]): SearchOutput {
   const runs: SearchHit[][] = [[]];
   const layout: number[] = [];
@@ -67,6 +74,7 @@ function prefixedHit(line: number, whole: string): SearchHit | undefined {
   return isPath(path) && !SEVERITY.test(text) ? { line, path, place, text } : undefined;
 }
 
+/** Whether a line is `path-12-text`, for one of the paths that have hits. A path may hold dashes itself. */
 function isContext(text: string, paths: ReadonlySet<string>): boolean {
   return [...text.slice(0, 300).matchAll(/-\d+(?=-)/g)].some(({ index }) => paths.has(text.slice(0, index)));
 }
@@ -75,7 +83,8 @@ function isSearch(run: readonly SearchHit[], lineCount: number): boolean {
   const share = (test: (hit: SearchHit, index: number) => boolean) => run.filter(test).length / run.length;
   if (run.length < MIN_HITS || share(({ text }) => MESSAGE.test(text)) > 0.5) return false;
   if (share(({ text }) => NOT_SOURCE.test(text)) > 0.7) return false;
-  // A search finishes one file before it starts the next, and goes down each. A log that names its source does not.
+  // A search finishes one file before it starts the next, and goes down each. A log that names its source jumps about,
+  // so it starts each file many times.
   const files = new Set(run.map(({ path }) => path)).size;
   const starts = share(({ path, place }, index) => {
     const before = run[index - 1];

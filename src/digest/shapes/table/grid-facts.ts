@@ -6,11 +6,12 @@ import { formatCount, pluralize } from "../../../text/words";
 import { type Fact, Rank, type Wording } from "../../fact";
 import type { RecordFinding } from "../../records/choose-rows";
 import { chooseRows } from "../../records/choose-rows";
+import type { RecordColumn } from "../../records/collection";
 import { type Collection, findCollections } from "../../records/collection";
 import { isVersionName, nameColumn } from "../../records/column-roles";
 import { fitsWhole } from "../../records/documents";
 import { profileLines } from "../../records/profile";
-import { listWithin } from "../../records/row-text";
+import { isConstant, listWithin } from "../../records/row-text";
 import { RecordFields } from "../../records/value";
 import type { Hints } from "../../shape";
 import type { Grid, GridRow } from "./grid";
@@ -39,13 +40,18 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   };
   const under = (...wordings: Wording[]): Fact => ({ lines, under: heading, wordings });
   const whole = hints.focus ? undefined : wholeWording(grid, hints.budget);
-  const collection = whole ? undefined : gridToCollection(grid);
-  // The header has named the fields already.
-  const profile = collection && profileLines(collection).filter((line) => !/^(?:other )?fields: /.test(line));
-  if (!collection || !profile) return whole ? [heading, under(whole)] : [heading];
+  if (whole) return [heading, under(whole)];
+  const collection = gridToCollection(grid);
+  if (!collection) return [heading];
+
+  const key = Math.max(0, names.indexOf(`${nameColumn(collection)?.path[0]}`));
+  const version = names.findIndex((name, index) => index > key && isVersionName(name));
+  // The header has named the fields already, and the versions get a list of their own.
+  const isListed = (column: RecordColumn) => column.path[0] === names[version] && !isConstant(column, collection);
+  const columns = collection.columns.filter((column) => version < 0 || !isListed(column));
+  const profile = profileLines({ ...collection, columns }).filter((line) => !/^(?:other )?fields: /.test(line));
 
   const findings = [...chooseRows(collection, hints, []), ...irregularRows(grid, collection), ...peakRows(collection)];
-  const key = Math.max(0, names.indexOf(`${nameColumn(collection)?.path[0]}`));
   const shown = [
     ...groupBy(
       findings.sort((a, b) => a.rank - b.rank),
@@ -59,7 +65,7 @@ export function gridFacts(grid: Grid, hints: Hints): Fact[] {
   return [
     heading,
     ...profile.map((line) => ({ ...under({ text: `  ${line}`, rank: Rank.notable, shows: 0 }), priority: 0 })),
-    under(...versionWordings(grid, key, hints.budget)),
+    under(...versionWordings(grid, key, version, hints.budget)),
     ...shown.sort((a, b) => a.lines[0] - b.lines[0]),
   ];
 }
@@ -96,8 +102,7 @@ function rowFacts({ row, rank, alike = [] }: RecordFinding, rows: readonly GridR
  * `Package Version: attrs 25.3, idna 3.10`, in ever longer lists. An inventory of packages, images or charts is read to
  * look up any one of its rows, so as many as fit are named.
  */
-function versionWordings({ names, rows }: Grid, key: number, budget: number): Wording[] {
-  const version = names.findIndex((name, index) => index > key && isVersionName(name));
+function versionWordings({ names, rows }: Grid, key: number, version: number, budget: number): Wording[] {
   if (version < 0) return [];
   const known = rows.filter(({ cells }) => !PLACEHOLDER.test(cells[version] ?? ""));
   const title = `${names[key]} ${names[version]}${known.length < rows.length ? ` (in ${formatCount(known.length)})` : ""}`;

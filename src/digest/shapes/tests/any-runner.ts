@@ -1,3 +1,5 @@
+// The patterns for test runners that have no pack, and the checks that keep their guesses honest.
+
 import { matchRole, type Pack } from "../../packs/pack";
 import { findLocation } from "../../recognise/location";
 import type { Line } from "../../stream";
@@ -12,18 +14,24 @@ const SOME_TOTALS =
 const COUNT = String.raw`\d+ (?:tests? |specs? |checks? )?(?:passed|failed|failures?|assertions?)\b`;
 const TIME = String.raw`(?: [[(][<\d. ]+m?s[\])])?`;
 
-/** The habits that most runners share, for those that have no pack. */
+/** The habits that several runners share. One runner's own habits belong in a pack. */
 export const ANY_RUNNER: Pack = {
   name: "any-runner",
   shape: "tests",
   detect: [],
   lines: {
     totals: [
+      // 50 examples, 2 failures
       String.raw`^[\s=*-]*(?:[A-Za-z][A-Za-z !]{1,20}[:(|] ?\s*)?\d+ (?:tests?|examples?|specs?|runs|scenarios?|checks|passed|failed)\b.{0,60}?${COUNT}`,
+      // 12 passed (1.5s)
       String.raw`^\s*\d+ (?:tests? (?:passed|failed)|(?:passed|failed)(?: \([\d.]+m?s\))?|scenarios? \(.*\))$`,
+      // test cases: 122 | 120 passed | 2 failed
       String.raw`^\s*(?:Tests|test cases|assertions): +\d+\b.*(?:[Aa]ssertions|passed|failed)`,
+      // OK (12 tests, 30 assertions)
       String.raw`^(?:OK|All tests passed) \(\d+ (?:tests?|assertions?)`,
+      // Failed: 1, Passed: 12
       String.raw`^.{0,40}\b(?:Passed|Failed): +\d+.{0,30}\b(?:Passed|Failed): +\d`,
+      // Executed 12 of 12
       String.raw`^\s*Executed \d+ (?:of \d+|tests?, with)`,
     ],
     passed: [
@@ -31,11 +39,16 @@ export const ANY_RUNNER: Pack = {
       String.raw`(?:\.\.\.? ?|\s\s|: )(?:ok|OK|PASS(?:ED)?|[Pp]assed)${TIME}$`,
     ],
     failure: [
+      // cart.cc:7: FAILED:
       String.raw`^(?<message>\S+[:(]\d+\)?: (?:FAILED:$|(?:FATAL )?ERROR: [A-Z_]+\(.*))`,
 
+      // 1) Cart adds up
       String.raw`^\s{0,4}\d+\) (?<name>\S[^─]*)`,
+      // ✗ adds up
       String.raw`^\s*(?:[✗✘✖×](?: \[fail\]:)?|\[ ?FAIL(?:ED)? ?\]|FAIL(?:ED)?:?) +(?:\d+ )?(?<name>\S.*?)${TIME}$`,
+      // Failed Cart.AddsUp [3 ms]
       String.raw`^\s*Failed (?<name>\S+) \[[<\d. ]+m?s\]$`,
+      // adds up ... FAILED
       String.raw`^(?<name>\S.*?[^\s.])(?: ?\.{2,} ?|\s{2,40}|: )FAIL(?:ED)?${TIME}$`,
     ],
 
@@ -55,11 +68,14 @@ export function hasUnknownTotals(sample: string, packs: readonly Pack[]): boolea
 }
 
 const NUMBERED = /^\s*\d+\) /;
-/** Each line of a report is compared with this many earlier names. */
+/** Each line of a report is compared with the names of this many earlier failures. */
 const RECENT = 40;
 const BANNER_LINES = 6;
 
-/** The general rules only guess at failures. This gives back the lines of a guess that the rest does not bear out. */
+/**
+ * Drops the failures that the general rules guessed at and that the rest of the run does not bear out, such as any in a
+ * run that passed. Their lines become strays.
+ */
 export function checkGuesses({ sections, strays }: TestRun, failed: boolean): TestRun {
   const isGreen = !failed && !sections.some(({ role, head }) => role === "totals" && reportsFailure(head));
   const guesses = sections.filter(({ role, pack }) => role === "failure" && pack === ANY_RUNNER);
@@ -67,13 +83,16 @@ export function checkGuesses({ sections, strays }: TestRun, failed: boolean): Te
   const wrong = new Set(
     guesses.filter(({ head, body }) => isGreen || (NUMBERED.test(head.text) && !soundsWrong([head, ...body]))),
   );
-  shareOut(guesses.filter((guess) => !wrong.has(guess)));
+  splitByNames(guesses.filter((guess) => !wrong.has(guess)));
   const givenBack = [...wrong].flatMap(({ head, body }) => [head, ...body]).filter((line) => !isBlankLine(line));
   const kept = sections.filter((section) => !wrong.has(section));
   return nameFromBanners({ sections: kept, strays: [...strays, ...givenBack] });
 }
 
-/** A report that opens with the place of an assertion has the test's name in a banner just above. */
+/**
+ * Names a report that opens with the place of an assertion, such as `cart.cc:7: FAILED:`. The test's name is the
+ * nearest stray line above it that is no place.
+ */
 function nameFromBanners({ sections, strays }: TestRun): TestRun {
   const left = new Map(strays.map((line) => [line.number, line]));
   const named = sections.map((section) => {
@@ -88,8 +107,11 @@ function nameFromBanners({ sections, strays }: TestRun): TestRun {
   return { sections: named, strays: [...left.values()] };
 }
 
-/** Some runners list their failures, and then head each report with nothing but the test's name. */
-function shareOut(failures: readonly TestSection[]): void {
+/**
+ * Gives each report to its own failure. Some runners list their failures first, and then head each report with nothing
+ * but the test's name, so all the reports have landed in the body of the last failure.
+ */
+function splitByNames(failures: readonly TestSection[]): void {
   failures.forEach((failure, index) => {
     const listed = failures.slice(Math.max(0, index - RECENT), index + 1);
     let owner = failure;

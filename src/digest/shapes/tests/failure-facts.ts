@@ -1,3 +1,5 @@
+// Groups failed tests by their cause, and words each group: one report, and the names of the others.
+
 import { clip, clipMiddle } from "../../../text/clip";
 import { groupBy, type NonEmpty } from "../../../text/lists";
 import { formatCount, pluralize } from "../../../text/words";
@@ -8,8 +10,12 @@ import { indentWidth } from "./sections";
 
 type Group = NonEmpty<TestFailure>;
 
-/** Past this many causes, numbers no longer tell causes apart, and a name comes before the next cause. */
+/**
+ * Past this many causes, a failure's name comes before any more of the reports. Past twice as many, causes that differ
+ * only in numbers are one.
+ */
 const MANY = 12;
+/** What differs between reports of one cause: a thread, an address, and spacing. */
 const INCIDENTAL = /thread '[^']*'(?: \(\d+\))?| at 0x\w+|\s/g;
 const BRIEF_LINES = 3;
 const NAMES_IN_BRIEF = 4;
@@ -41,26 +47,28 @@ export function testFailureFacts(failures: readonly TestFailure[]): Fact[] {
   });
 }
 
+/** The lines of a report that say what went wrong, as a key. */
 function exactCause({ lines, remark }: TestFailure): string {
   const said = lines.filter(({ weight }) => weight <= Weight.values).map(({ text }) => text.replace(INCIDENTAL, ""));
   return said.join("\n") || (remark ?? "");
 }
 
-/** The cases of a table fail in one place, each with numbers of its own. */
+/** The same without numbers. The cases of a table-driven test fail in one place, each with numbers of its own. */
 const roughCause = (failure: TestFailure) =>
   exactCause(failure).replace(/\d+/g, "#") +
   (/\d/.test(exactCause(failure)) ? (failure.place?.text ?? failure.name) : "");
 
-function byCause(failures: readonly TestFailure[], keyOf: (failure: TestFailure) => string): Group[] {
-  // Two tests that merely say `assert False` have little in common.
+function byCause(failures: readonly TestFailure[], pickKey: (failure: TestFailure) => string): Group[] {
+  // Two tests in different places that both merely say `assert False` have little in common.
   const isChance = ([a, b, c]: Group) => b && !c && a.place?.text !== b.place?.text;
   // Those that give no cause have nothing in common, and share a list only to save room.
   const isUnrelated = (group: Group) => exactCause(group[0]) === "" && group.length <= MANY;
-  return [...groupBy(failures, keyOf).values()].flatMap((group) =>
+  return [...groupBy(failures, pickKey).values()].flatMap((group) =>
     isChance(group) || isUnrelated(group) ? group.map((failure): Group => [failure]) : [group],
   );
 }
 
+/** `FAIL name (place)`, up to `depth` lines of the first report, and up to `names` of the other tests. */
 function wordGroup(group: Group, rank: Rank, names: number, depth: number, width: number): Wording {
   const [first] = group;
   const lines = weightiest(first.lines, depth, rank === Rank.failure ? Weight.values : Weight.rest);
@@ -76,7 +84,7 @@ function wordGroup(group: Group, rank: Rank, names: number, depth: number, width
   return { text, rank, shows: Math.min(lines.length + 1, first.span[1] - first.span[0] + 1) };
 }
 
-/** In the order of the output. */
+/** Up to `count` of the lines that matter most, none with a weight past `lightest`, in the order of the output. */
 function weightiest(lines: readonly WeighedLine[], count: number, lightest: number): WeighedLine[] {
   return lines
     .filter(({ weight }) => weight <= lightest)
@@ -85,11 +93,12 @@ function weightiest(lines: readonly WeighedLine[], count: number, lightest: numb
     .sort((a, b) => a.number - b.number);
 }
 
-/** The rest of a group. In a long list, a file is named once for the tests in it that follow. */
+/** `3 others alike: a, b, +1 more`. In a long list, a file is named once for the tests in it that follow. */
 function listOthers([first, ...others]: Group, count: number): string {
-  const fileOf = (name = "") => name.slice(0, name.indexOf("::") + 1);
+  const filePrefix = (name = "") => name.slice(0, name.indexOf("::") + 1);
   const names = others.slice(0, count).map(({ name, place }, index) => {
-    const isSameFile = others.length > MANY && fileOf(name) !== "" && fileOf(name) === fileOf(others[index - 1]?.name);
+    const isSameFile =
+      others.length > MANY && filePrefix(name) !== "" && filePrefix(name) === filePrefix(others[index - 1]?.name);
     const shortName = clip(isSameFile ? name.slice(name.indexOf("::")) : name, 160);
     const isImplied = others.length > MANY && name.startsWith(place?.path ?? "");
     if (!place || isImplied || place.text === first.place?.text) return shortName;

@@ -1,3 +1,5 @@
+// Puts each failed test together from all the places in which the runner spoke of it.
+
 import { distinctBy, groupBy } from "../../../text/lists";
 import { matchRole } from "../../packs/pack";
 import { findLocation } from "../../recognise/location";
@@ -5,7 +7,7 @@ import type { Line } from "../../stream";
 import { isFrame, readReport, type TestReport } from "./report";
 import { indentWidth, type TestSection } from "./sections";
 
-/** One failed test, put together from all the places in which the runner spoke of it. */
+/** One failed test. `span` is the first and last line of its report in the output. */
 export interface TestFailure extends TestReport {
   name: string;
   /** The runner's word for the kind of failure, such as `SEGFAULT`. */
@@ -13,11 +15,16 @@ export interface TestFailure extends TestReport {
   readonly span: readonly [first: number, last: number];
 }
 
+/** How many endings of a long name are compared. */
 const NAME_PARTS = 10;
 const REMARK_WIDTH = 30;
+/** How much of a report is copied to the failures that are stacked above it. */
 const SHARED_LINES = 100;
 
-/** `printedBy` holds what each failed test printed while it ran. */
+/**
+ * The failures of a run, each once. A runner may both report a failure, with its cause, and mention it in a list.
+ * `printedBy` holds what each failed test printed while it ran.
+ */
 export function gatherFailures(
   sections: readonly TestSection[],
   printedBy: ReadonlyMap<TestSection, Line[]>,
@@ -43,7 +50,7 @@ export function gatherFailures(
   const mentioned = [...groupBy(mentions, ({ name }) => name).values()].map(
     (repeats) => repeats.findLast(({ remark }) => remark) ?? repeats[0],
   );
-  // A file or a parent test fails because of a failure in it.
+  // A file or a parent test is not listed when it fails only because of a failure in it.
   const containers = new Set([
     ...reported.flatMap(({ lines }) => lines.map(({ text }) => findLocation(text)?.path)),
     ...[...reports, ...mentions].flatMap(({ name }) =>
@@ -55,11 +62,12 @@ export function gatherFailures(
   return [...reported, ...unreported];
 }
 
+/** Whether a failure is only the suite of the one above it, as in `  ✖ adds up` and then `✖ cart`. */
 function closesSuite({ pack, head }: TestSection, above: TestSection | undefined): boolean {
   return !!above && indentWidth(above.head.text) > indentWidth(head.text) && !!matchRole(pack, "closing", head.text);
 }
 
-/** A file that could not be loaded has a report with no test to name. */
+/** Names a report after the file above it, where it has no test to name, as when the file could not be loaded. */
 function nameAfterFiles(sections: readonly TestSection[]): TestSection[] {
   let file: TestSection | undefined;
   return sections.map((section) => {
@@ -70,6 +78,7 @@ function nameAfterFiles(sections: readonly TestSection[]): TestSection[] {
   });
 }
 
+/** Gives each of several failures that stand right above one report a copy of it. */
 function unstack(sections: readonly TestSection[]): TestSection[] {
   const isStacked = ({ pack, head }: TestSection) => matchRole(pack, "stacked", head.text) !== undefined;
   const upwards: TestSection[] = [];
@@ -94,7 +103,10 @@ function readFailure({ head, body, groups, pack }: TestSection, printed: readonl
   };
 }
 
-/** A summary and a report seldom spell a name alike, but one spelling ends with the other. Returns the unmatched. */
+/**
+ * Merges each mention into the report of the same test, and returns those that have none. The two seldom spell a name
+ * alike, but one ends with the other: `tests/cart.py::TestCart::test_sum` and `TestCart.test_sum`.
+ */
 function mergeMentions(mentions: readonly TestFailure[], reports: readonly TestFailure[]): TestFailure[] {
   const byName = groupBy(reports.toReversed(), ({ name }) => nameEndings(name)[0]);
   const endings = new Map(reports.flatMap((report) => nameEndings(report.name).map((ending) => [ending, report])));
@@ -113,12 +125,13 @@ function mergeMentions(mentions: readonly TestFailure[], reports: readonly TestF
   });
 }
 
+/** Whether a mention's remark is short, whole, and not in the report already. */
 function addsTo({ lines, remark: said }: TestFailure, remark: string | undefined): boolean {
   if (!remark || remark === said || remark.length > REMARK_WIDTH || remark.endsWith("...")) return false;
   return !lines.some(({ text }) => text.includes(remark));
 }
 
-/** The whole name first. */
+/** `a::b.c` gives `a b c`, `b c` and `c`. */
 function nameEndings(name: string): string[] {
   const parts = name.split(/[\s:.#>›]+/);
   return parts.flatMap((_, index) =>

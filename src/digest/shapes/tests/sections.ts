@@ -1,7 +1,9 @@
+// Cuts a test run into sections at the lines that have a role, and follows each test from its start to its result.
+
 import { type Groups, matchRole, type Pack } from "../../packs/pack";
 import type { Line } from "../../stream";
 
-/** The kinds of line in a test run. */
+/** The kinds of line in a test run, as a pack's author reads of them. */
 export const TEST_ROLES = {
   totals: "The counts or the verdict of a run. Always shown.",
   passed: "A test that passed or was skipped. Group: name.",
@@ -39,7 +41,10 @@ interface RoleMatch {
   readonly groups: Groups;
 }
 
-/** One runner may quote another, as CTest does GoogleTest, so every pack is asked about every line. */
+/**
+ * The role that starts a section at this line, if any. One runner may quote another, as CTest does GoogleTest, so every
+ * pack is asked about every line.
+ */
 export function findTestRole(text: string, packs: readonly Pack[]): RoleMatch | undefined {
   for (const pack of packs) {
     for (const role of BOUNDARIES) {
@@ -62,7 +67,7 @@ export interface TestRun {
   readonly strays: readonly Line[];
 }
 
-/** With nothing to close it, a section may have run into another command's output. */
+/** The last section keeps only this many lines. Nothing closes it, so it may have run into another command's output. */
 const UNCLOSED_LINES = 24;
 
 const RULE = /^\s*[-=]{20,}$/;
@@ -92,6 +97,7 @@ export function splitSections(lines: readonly Line[], packs: readonly Pack[]): T
   return { sections, strays: strays.concat(overrun) };
 }
 
+/** Whether a line without a role belongs to the open section. */
 function continues({ role, head, body, pack }: TestSection, line: Line): boolean {
   if (role === "start") return true;
   if (role === "warning" || role === "failed")
@@ -104,7 +110,9 @@ function continues({ role, head, body, pack }: TestSection, line: Line): boolean
   return role === "failure" || !isBlankLine(line);
 }
 
-/** The names of suites stand directly above their tests, each indented less than the next. */
+/**
+ * Takes the names of suites out of the strays. They stand right above their tests, each indented less than the next.
+ */
 function dropHeadings(strays: Line[], test: Line): void {
   for (let below = test, above = strays.at(-1); above; below = above, above = strays.at(-1)) {
     const indent = indentWidth(above.text);
@@ -122,6 +130,7 @@ interface Running {
   readonly unfinished: readonly TestSection[];
 }
 
+/** Pairs each `start` line with its test's result. Tests may run in parallel, and so interleave. */
 export function followTests(sections: readonly TestSection[]): Running {
   const printedBy = new Map<TestSection, Line[]>();
   const printed: Line[][] = [];
@@ -133,7 +142,9 @@ export function followTests(sections: readonly TestSection[]): Running {
     const name = groups.name ?? latest;
     if (role === "start") {
       latest = name;
-      if (!open.get(name)?.push(section)) open.set(name, [section]);
+      const starts = open.get(name) ?? [];
+      starts.push(section);
+      open.set(name, starts);
     } else if (role === "passed" || role === "failed" || role === "failure") {
       const lines = open.get(name)?.flatMap(({ body }) => body) ?? [];
       if (role === "passed" || !groups.name) printed.push(lines);

@@ -1,3 +1,5 @@
+// The trace shape: stack traces, alone or inside a log. Repeats are shown once, with only the user's own frames.
+
 import { clip, clipMiddle } from "../../../text/clip";
 import { distinctBy, groupBy, type NonEmpty } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
@@ -8,7 +10,7 @@ import { type Shape, toRanges } from "../../shape";
 import { LIKE_A_FRAME, type StackFrame } from "./frames";
 import { type ErrorStack, findTraces, type Trace } from "./parse";
 
-/** Stack traces, alone or inside a log. */
+/** A trace is no proof that the command failed, since a log may print the errors that it caught. */
 export const traceShape: Shape = {
   name: "trace",
   reads: "failures",
@@ -26,10 +28,12 @@ const MAX_STACKS = 8;
 const BRIEF: TraceDepth = { frames: 1, said: 4, width: 300, quotesSource: false };
 const FULL: TraceDepth = { frames: 6, said: 14, width: 600, quotesSource: true };
 const FULLEST: TraceDepth = { ...FULL, frames: 20 };
+/** The head of a stack in a dump: `goroutine 7`, `"main" #1` or `Thread 0x7f`. */
 const THREAD = /^(?:goroutine \d|"[^"]+" #\d|Thread 0x)/;
 
+/** One fact for each distinct trace, in the order of the output. */
 function traceFacts(traces: readonly Trace[]): Fact[] {
-  // Where traces abound, the last is the one that ended the program, and the rare ones are news.
+  // Where traces abound, room goes first to the last, which ended the program, and then to the rare ones.
   const isLast = (same: readonly Trace[]) => Number(same.at(-1) === traces.at(-1));
   return [...groupBy(traces, traceKey).values()]
     .sort((a, b) => Number(isThread(a[0])) - Number(isThread(b[0])) || isLast(b) - isLast(a) || a.length - b.length)
@@ -42,18 +46,19 @@ const stackMessages = ({ before, after }: ErrorStack) =>
   withoutDecoration([...before, ...after]).filter((text) => !text.includes("Traceback ("));
 const traceMessage = ({ stacks, logged }: Trace) => [logged ?? [], ...stacks.map(stackMessages)].flat().join(" ");
 
-/** A stack in a dump of all threads, which reports no error of its own. */
+/** Whether a trace is a stack in a dump of all threads, and so reports no error of its own. */
 const isThread = ({ stacks }: Trace) => THREAD.test(stacks[0].before[0] ?? "");
 
 /** Traces are the same when the same kinds of error passed through the same frames of the user's. */
 function traceKey({ stacks }: Trace): string {
-  const kindOf = (stack: ErrorStack) => stackMessages(stack)[0]?.split(":", 1)[0]?.replace(/\d+/g, "");
-  return stacks.map((stack) => `${kindOf(stack)} ${ownFrames(stack).map(frameKey).join(" ")}`).join("\n");
+  const errorKind = (stack: ErrorStack) => stackMessages(stack)[0]?.split(":", 1)[0]?.replace(/\d+/g, "");
+  return stacks.map((stack) => `${errorKind(stack)} ${ownFrames(stack).map(frameKey).join(" ")}`).join("\n");
 }
 
 function traceFact(same: NonEmpty<Trace>, priority: number): Fact {
   const [trace] = same;
   const isFailure = !isThread(trace);
+  // The root cause: Python prints it first, and the others last.
   const root = (trace.stacks[0].isInnermostLast ? undefined : trace.stacks.at(-1)) ?? trace.stacks[0];
   const frame = ownFrames(root).find(({ kind }) => kind === "user");
   const name = stackMessages(root).find((text) => /error|exception|panic/i.test(text)) ?? stackMessages(root)[0];
@@ -74,7 +79,7 @@ function traceFact(same: NonEmpty<Trace>, priority: number): Fact {
   };
 }
 
-/** What the repeats say that the first does not: the rarest wordings, or else the last one's numbers. */
+/** What the repeats of a trace say that the first does not: the rarest messages, and then the last one's numbers. */
 function otherMessages(same: NonEmpty<Trace>): string[] {
   const [first, ...forms] = groupBy(same, (trace) => traceMessage(trace).replace(/\d+/g, "")).values();
   const known = new Set(same[0].stacks.flatMap(stackMessages));
@@ -99,7 +104,7 @@ function wordTrace({ stacks, logged }: Trace, depth: TraceDepth, rank: Rank, oth
   return { text, rank, shows: rows.filter(({ isShown }) => isShown).length };
 }
 
-/** How much of a stack one wording holds. */
+/** How much of a stack one wording holds: the user's frames, lines of message, and characters to a line. */
 interface TraceDepth {
   readonly frames: number;
   readonly said: number;
@@ -107,7 +112,7 @@ interface TraceDepth {
   readonly quotesSource: boolean;
 }
 
-/** A line of a wording, and whether it is the tool's. */
+/** A line of a wording. `isShown` is true for a line of the output, and false for a count of lines left out. */
 interface TraceRow {
   readonly text: string;
   readonly isShown: boolean;
@@ -119,7 +124,10 @@ function withoutDecoration(lines: readonly string[]): string[] {
   return lines.filter((text) => !DECORATION.test(text));
 }
 
-/** The frames that a reader would look at, from the innermost. One that recursion repeats counts once. */
+/**
+ * The frames that a reader would look at, from the innermost, and each once however often it recurs. If none is the
+ * user's, they are any in tests and the two innermost.
+ */
 function ownFrames({ frames, isInnermostLast }: ErrorStack): StackFrame[] {
   const ordered = isInnermostLast ? frames.toReversed() : frames;
   const own = ordered.filter(({ kind }) => kind === "user");
@@ -133,6 +141,7 @@ function frameKey({ place, text }: StackFrame): string {
   return place ?? text;
 }
 
+/** A stack's message and chosen frames in their own order, with `… 12 library frames` for each gap. */
 function wordStack(stack: ErrorStack, depth: TraceDepth): TraceRow[] {
   const shown = (text: string): TraceRow => ({ text, isShown: true });
   const say = (lines: readonly string[]) =>
@@ -145,9 +154,11 @@ function wordStack(stack: ErrorStack, depth: TraceDepth): TraceRow[] {
   const rows = say(stack.before);
   let skipped: StackFrame[] = [];
   const countSkipped = () => {
-    const reasonOf = (frame: StackFrame) =>
+    const skipReason = (frame: StackFrame) =>
       frame.kind === "library" ? "library" : seen.has(frameKey(frame)) ? "repeated" : "other";
-    const counts = [...groupBy(skipped, reasonOf)].map(([reason, { length }]) => pluralize(length, `${reason} frame`));
+    const counts = [...groupBy(skipped, skipReason)].map(([reason, { length }]) =>
+      pluralize(length, `${reason} frame`),
+    );
     if (counts.length > 0) rows.push({ text: `  … ${counts.join(", ")}`, isShown: false });
     skipped = [];
   };

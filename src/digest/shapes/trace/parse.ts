@@ -1,3 +1,5 @@
+// Finds the stack traces among lines: each run of frames, the message around it, and the chain of its causes.
+
 import type { NonEmpty } from "../../../text/lists";
 import type { Line } from "../../stream";
 import { frameAt, type StackFrame } from "./frames";
@@ -15,17 +17,20 @@ export interface Trace {
   readonly first: number;
   last: number;
   readonly stacks: NonEmpty<ErrorStack>;
-  /** The log's line that carries the message. It stays with the log. */
+  /** The line of a log that carries the message, when the trace has none of its own. It stays with the log. */
   readonly logged: string | undefined;
 }
 
+/** Words that join an error to the one before it. */
 const LINK =
   /^[\s|]*(?:Caused by|Suppressed:|\[cause\]|\[errors\]|During handling of|The above exception|Next |Previous (?:read|write) at |Goroutine \d+ \(\w+\) created at)/;
 
+/** Finds every trace, and the numbers of the lines that they take. */
 export function findTraces(lines: readonly Line[]): { traces: Trace[]; claimed: number[] } {
   const traces: Trace[] = [];
   const claimed: number[] = [];
   const texts = (from: number, to: number) => lines.slice(from, to).map(({ text }) => text);
+  // The index of the first line that no trace has taken.
   let free = 0;
   for (let index = 0; index < lines.length; ) {
     const frames: StackFrame[] = [];
@@ -46,6 +51,7 @@ export function findTraces(lines: readonly Line[]): { traces: Trace[]; claimed: 
     const stack = { before, frames, after: texts(index, end), isInnermostLast };
     const [first = 0, last = 0] = [lines[start]?.number, lines[end - 1]?.number];
     const open = traces.at(-1);
+    // An indented error right after another is nested in it.
     const isLinked = !isPython && texts(free, start).every((text) => text === "") && /^\s+\S/.test(before[0] ?? "");
     if (open && first - open.last <= 2 && (isLinked || before.some((text) => LINK.test(text)))) {
       open.stacks.push(stack);
@@ -62,11 +68,16 @@ export function findTraces(lines: readonly Line[]): { traces: Trace[]; claimed: 
 
 // Finds how far the words of an error reach above and below its frames.
 
+/** How many lines a message may take on either side of its frames. */
 const REACH = 14;
+/** A line of a log, by its time or its level. It is never part of a message. */
 const TIMED = /^.{0,30}\d\d:\d\d:\d\d|^\W?(?:INFO|DEBUG|TRACE|WARN(?:ING)?|ERROR|SEVERE)\b/;
+/** The first line of an error: `TypeError: ...`, `panic: ...`, `Caused by: ...` or `Traceback (...`. */
 const HEAD =
   /^(?:[\w.$]*(?:Error|Exception|Throwable)\b|Uncaught |Unhandled |panic: |fatal error: |thread '|(?:PHP )?Fatal |"[^"]+" #\d|\*\* \(|==\d+==ERROR)|^[\s|+]*(?:Caused by: |Suppressed: |\[cause\]: |(?:Exception Group )?Traceback \()/;
+/** What Python prints between the errors of a chain or a group. */
 const PYTHON_LINK = /^[\s|]*(?:During handling of|The above exception|\+[-+]+ \d)/;
+/** What a runtime prints after a trace, such as `Node.js v20.1.0`. */
 const EPILOGUE = /^(?:Node\.js v\d|note: Some details are omitted| {2}thrown in |\s+\+-+$)/;
 
 function isTimed(text: string): boolean {
@@ -92,7 +103,7 @@ function startOfMessage(lines: readonly Line[], top: number, free: number): numb
   return textAt(top - 1) ? top - 1 : top;
 }
 
-/** The index after the last line that belongs to the frames which end before `from`. */
+/** The index after the last line of the message below the frames, which end before `from`. */
 function endOfMessage(lines: readonly Line[], from: number, isPython: boolean): number {
   const textAt = (index: number) => (index < from + REACH ? lines[index]?.text : undefined);
   const goesOn = (index: number) => {
@@ -103,13 +114,10 @@ function endOfMessage(lines: readonly Line[], from: number, isPython: boolean): 
   const isField = (index: number) => goesOn(index) && isAdjacent(index) && /^\s|^\}$/.test(textAt(index) ?? "");
   const marginAt = (index: number) => textAt(index)?.search(/\S/) ?? 0;
   let end = from;
-  if (
-    isPython &&
-    /^[\s|]*[A-Za-z_][\w.<>]*(?::|$)/.test(textAt(end) ?? "") &&
-    !isTimed(textAt(end)?.split(":")[0] ?? "")
-  ) {
+  const below = textAt(from) ?? "";
+  if (isPython && /^[\s|]*[A-Za-z_][\w.<>]*(?::|$)/.test(below) && !isTimed(below.split(":")[0] ?? "")) {
+    // Python prints `KeyError: 'id'` after its frames. A line further left than that belongs to whatever ran Python.
     end++;
-    // A runner that indents a trace goes on further left.
     while (isField(end) && marginAt(end) >= marginAt(from)) end++;
   } else if (lines[from - 1]?.text.endsWith(" {") || /^\s*\},?$/.test(textAt(end) ?? "")) {
     // Node prints an error's fields after its frames.

@@ -1,21 +1,24 @@
+// The yaml shape: finds YAML documents in the output. The records folder words them, as it does JSON.
+
 import { sumBy } from "../../../text/lists";
 import { type Fact, Rank } from "../../fact";
-import { documentFacts, fitsWhole, wholeFact } from "../../records/documents";
+import { documentFacts, fitsWhole, type SourceDocument, wholeFact } from "../../records/documents";
 import { type Shape, type Stream, toRanges } from "../../shape";
 import type { Line } from "../../stream";
-import type { SourceDocument } from "../json";
+
 import { isBlankOrComment, isDocumentMarker, YamlReader } from "./parse";
 
 const MAX_BYTES = 5 * 1024 * 1024;
 const MAX_LINES = 200_000;
 /** Other lines, such as a warning, that may come before the first document. */
 const MAX_PREAMBLE = 5;
+/** The share of the lines that must read as YAML. */
 const MIN_SHARE = 0.7;
 const MIN_CONTAINERS = 3;
-/** Values that are padded into a column, as from `kubectl describe`, are a report and not YAML. */
+/** `name:` or `- name: value`. Values that are padded into a column, as from `kubectl describe`, do not match. */
 const OPENER = /^(?:- +)?["']?[\w$][\w$./@-]*["']?:(?: \S|$)/;
 
-/** YAML documents, told as JSON is. */
+/** Documents are shown as their own text if that fits, else as all their values, else in summary. */
 export const yamlShape: Shape = {
   name: "yaml",
   claim(stream, hints) {
@@ -35,6 +38,7 @@ export const yamlShape: Shape = {
   },
 };
 
+/** The number of the line where the first document starts, with any comments above it. */
 function firstLine(stream: Stream): number | undefined {
   const { forms, lineCount } = stream.survey;
   if (stream.reader.source.size > MAX_BYTES || lineCount > MAX_LINES) return undefined;
@@ -64,7 +68,7 @@ function readDocuments(reader: YamlReader, lines: readonly Line[]): SourceDocume
   }
 }
 
-/** The text itself, if it fits: it has the comments too. */
+/** The text itself, if it fits. It is preferred to the values, since it has the comments too. */
 function sourceFact(lines: readonly Line[], budget: number): Fact | undefined {
   const text = lines.map(({ text }) => text).join("\n");
   if (!fitsWhole(text, budget)) return undefined;

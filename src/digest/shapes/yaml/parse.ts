@@ -1,8 +1,12 @@
+// Reads YAML into values that keep their spelling. It is no full parser, since it must read masked and cut-off text.
+
 import { RecordFields, type Value } from "../../records/value";
 import type { Line } from "../../stream";
 
+/** `name: `, `"a name": ` or `http://x: `. Only a colon before a space ends a key. */
 const KEY = /^("(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'[{#|>?](?:[^:#]|:(?! |$)|(?<! )#)*):(?: +|$)/;
 const ITEM = /^-(?: +|$)/;
+/** The anchors and tags before a value: `&base`, `!!str`. */
 const PROPERTIES = /^(?:[&!]\S*(?: +|$))+/;
 const MAX_DEPTH = 60;
 
@@ -11,8 +15,8 @@ export const isBlankOrComment = (text: string) => /^ *(?:#|$)/.test(text);
 const countIndent = (text: string) => text.search(/[^ ]|$/);
 
 /**
- * Reads YAML's block structure by its indentation, and stops at the first line that does not fit. Nothing is
- * resolved: scalars and aliases keep their spelling, so masked and cut-off text reads as well.
+ * Reads YAML's block structure by its indentation, and stops at the first line that does not fit. Nothing is resolved:
+ * `1.10`, `no` and `*base` all keep their spelling.
  */
 export class YamlReader {
   /** How many containers lie inside others. A flat run of `name: text` lines is more often a log. */
@@ -58,11 +62,15 @@ export class YamlReader {
     return new RecordFields([...fields.keys()], [...fields.values()]);
   }
 
-  /** The value that starts with `rest` on the current line. A list may stand level with its key. */
+  /**
+   * Reads the value that starts with `rest` on the current line: a container below it, a block of text after `|` or
+   * `>`, or a scalar that may go on over more lines.
+   */
   #value(rest: string, indent: number, depth: number, isKeyed = false): Value {
     this.#rest = undefined;
     this.at++;
     const start = rest.replace(PROPERTIES, "");
+    // => A list under a key may stand level with that key.
     const least = () => (isKeyed && this.#opening(ITEM, indent) ? indent : indent + 1);
     const inner = isBlankOrComment(start) ? this.container(least(), depth + 1) : undefined;
     if (inner) return inner;
@@ -81,11 +89,13 @@ export class YamlReader {
     return inlineValue([isPlain ? (rest.split(/(?:^| )#/, 1)[0] ?? "") : rest, ...more].join(" ").trim());
   }
 
+  /** Matches the next line with content, if it is indented by exactly `indent`. */
   #opening(pattern: RegExp, indent: number): RegExpExecArray | null {
     const text = this.#peek();
     return text !== undefined && countIndent(text) === indent ? pattern.exec(text.slice(indent)) : null;
   }
 
+  /** The next line with content, or `undefined` at the end of the document. */
   #peek(): string | undefined {
     if (this.#rest !== undefined) return this.#rest;
     while (isBlankOrComment(this.lines[this.at]?.text ?? "end")) this.at++;
@@ -95,6 +105,7 @@ export class YamlReader {
 }
 
 const LITERAL = /^(?:null|true|false|-?\d+(?:\.\d+)?)$/;
+/** In `{a: [b c, 'd']}`: a quoted string, a mark of punctuation, or a plain scalar. */
 const TOKEN =
   /"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[[\]{},:]|[^\s[\]{},:](?:[^\s[\]{},:]|:(?=[^\s[\]{},])| +(?=[^\s[\]{},:#]))*/g;
 const PUNCTUATION = /^[[\]{},:]$/;
@@ -104,7 +115,7 @@ const unquoted = (text: string) => text.replace(/^(?:"((?:[^"\\]|\\.)*)"|'((?:[^
 
 const readScalar = (text: string) => (LITERAL.test(text) ? text : `"${unquoted(text)}"`);
 
-/** A value on one line. Brackets that are no plain list or map, as in a template, keep their spelling. */
+/** Reads a scalar, `[a, b]` or `{a: 1}`. Other brackets, such as a template's `{{ user }}`, stay text. */
 function inlineValue(text: string): Value {
   if (text === "") return "null";
   if (!/^[[{]/.test(text)) return readScalar(text);
@@ -113,7 +124,7 @@ function inlineValue(text: string): Value {
   return value !== undefined && (tokens.at(-1) ?? "#").startsWith("#") ? value : readScalar(text);
 }
 
-/** Takes one value off the end of `tokens`. */
+/** Reads one value from `tokens`, which are reversed so that `pop` takes the next. */
 function readFlow(tokens: string[], depth: number): Value | undefined {
   const token = tokens.pop();
   if (token === undefined || depth > MAX_FLOW_DEPTH) return undefined;

@@ -1,3 +1,5 @@
+// Words what a test run printed beside its results: its warnings, and the output of the tests themselves.
+
 import { clip } from "../../../text/clip";
 import { groupBy } from "../../../text/lists";
 import { formatCount } from "../../../text/words";
@@ -10,7 +12,7 @@ const WIDTH = 260;
 const KINDS = 6;
 const QUOTED_SOURCE = /^[\s>]*\d* ?\|/;
 
-/** One line of the output, under its number. */
+/** One line of the output after its number, without its padding. */
 export function trimmedLineFact({ number, text }: Line, rank: Rank, note = ""): Fact {
   const wordings = [{ text: `${clip(text.trim().replace(/ {5,}/g, " "), WIDTH)}${note}`, rank, shows: 1 }];
   return { lines: [number, number], label: "line", wordings };
@@ -29,28 +31,28 @@ export function testWarningFacts(warnings: readonly Line[]): Fact[] {
 export function printedFacts(printed: readonly Line[]): Fact[] {
   const lines = printed.filter(({ text }) => text.trim() && !QUOTED_SOURCE.test(text) && !isFrame(text));
   const bySound = groupBy(lines, ({ text }) => rateTrouble(text) !== Trouble.none);
-  const wordsOf = (text: string) => text.replace(/\d\w*/g, "").trim().split(/\s+/);
+  const splitWords = (text: string) => text.replace(/\d\w*/g, "").trim().split(/\s+/);
   return [
     ...firstOfEach(
       bySound.get(true) ?? [],
-      (text) => wordsOf(text).join(),
+      (text) => splitWords(text).join(),
       () => Rank.notable,
     ),
     ...firstOfEach(
       bySound.get(false) ?? [],
-      (text) => wordsOf(text).slice(0, 2).join(),
+      (text) => splitWords(text).slice(0, 2).join(),
       () => Rank.extra,
     ),
   ];
 }
 
-/** The rarest kinds first. */
+/** The first line of each kind, with a count of the others. The rarest kinds come first. */
 function firstOfEach(
   lines: readonly Line[],
-  kindOf: (text: string) => string,
+  findKind: (text: string) => string,
   rankAt: (index: number) => Rank,
 ): Fact[] {
-  return [...groupBy(lines, ({ text }) => kindOf(text)).values()]
+  return [...groupBy(lines, ({ text }) => findKind(text)).values()]
     .sort((a, b) => a.length - b.length)
     .slice(0, KINDS * 2)
     .map((same, index) =>
