@@ -26,6 +26,7 @@ const CHANGING = new RegExp(
   `(?:^|_)(?:${"create update delete remove add set send post put write replace merge push mark save store archive close cancel clear upload publish deploy move rename".replaceAll(" ", "|")})(?:_|$)`,
 );
 const CODE_MODE_COMMAND = /\bcmd["']?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\])*)\1/g;
+const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r", "\n": "" };
 const PATH_FIELDS = ["file_path", "filePath", "path", "absolute_path", "notebook_path", "file"];
 
 const kindsByName = new Map<string, ToolKind>();
@@ -86,7 +87,9 @@ export function shellLine({ tool, input }: Call): string | undefined {
 
 /** The text of a string in a script, given without its quotes. */
 export function unescapeLiteral(literal: string): string {
-  return literal.replace(/\\(.)/g, (_, letter) => ({ n: "\n", t: "\t" })[letter as string] ?? letter);
+  return literal.replace(/\\(?:u([\da-f]{4})|([\s\S]))/gi, (_, code?: string, letter = "") =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[letter] ?? letter),
+  );
 }
 
 /** The command that an input gives, as a line or as words. */

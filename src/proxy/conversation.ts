@@ -1,7 +1,9 @@
+// A request as the policies see it, whichever provider it is for. Its parts give the edits that would change them in
+// the provider's own format.
+
 import type { JsonEdit, JsonEditPath } from "../text/json-edits";
 import type { Json } from "../text/values";
 
-/** A request as the policies see it, whichever provider it is for. */
 export interface Conversation {
   readonly model: string;
   /** Oldest first. A turn is one reply of the model, with the results and the user's words that follow it. */
@@ -10,6 +12,7 @@ export interface Conversation {
   readonly opening: readonly string[];
   /** The names of the tools that the client offers. */
   readonly tools: readonly string[];
+  /** The JSON Schema of each tool's input, and its place in the body. */
   readonly schemas: readonly { readonly at: JsonEditPath; readonly schema: Json }[];
   /** It holds a signed block of reasoning that may be Claude's. */
   readonly hasSignedReasoning: boolean;
@@ -20,7 +23,7 @@ export interface Conversation {
 }
 
 export interface RequestTurn {
-  /** What the model and the user said. It never changes. */
+  /** What the model and the user said. No policy changes it. */
   readonly prose: readonly string[];
   readonly calls: readonly RequestCall[];
 }
@@ -30,6 +33,7 @@ export interface RequestCall {
   readonly tool: string;
   /** An object, or the text of a free-form tool. */
   readonly input: Json;
+  /** The edits that give the call another input. */
   withInput(input: Json): JsonEdit[];
   readonly result?: RequestResult;
 }
@@ -38,6 +42,7 @@ export interface RequestResult {
   /** All of its text parts. Images, unknown parts and cache markers stay where they are when it is replaced. */
   readonly text: string;
   readonly isError: boolean;
+  /** The edits that put another text in its place. */
   withText(text: string): JsonEdit[];
   /** Absent where the provider takes no image in a result. `pngs` are in base64. */
   withImages?(text: string, pngs: readonly string[]): JsonEdit[];

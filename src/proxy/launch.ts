@@ -13,6 +13,7 @@ import { attempt } from "../text/errors";
 import { PROVIDER_FORMATS } from "./formats";
 import type { RunningProxy } from "./server";
 
+/** The host that a command line starts, if pith knows it. */
 export const findHostByProgram = ([program = ""]: readonly string[]): Host | undefined =>
   HOSTS.find((host) => host.program === basename(program));
 
@@ -32,12 +33,12 @@ export async function runBehindProxy(proxy: RunningProxy, words: readonly string
   const { env, cwd } = context;
   const scratch = mkdtempSync(join(tmpdir(), "pith-proxy-"));
   try {
-    const pointed =
-      findHostByProgram(words)?.behindProxy?.({ env, cwd, args, scratch }, proxy) ?? byVariables(proxy.address);
+    const redirection =
+      findHostByProgram(words)?.behindProxy?.({ env, cwd, args, scratch }, proxy) ?? redirectByVariables(proxy.address);
     const launch = {
       ...context,
-      words: [program, ...(pointed.args ?? args)],
-      env: { ...env, ...sparingLoopback(env), ...pointed.env },
+      words: [program, ...(redirection.args ?? args)],
+      env: { ...env, ...exemptLoopback(env), ...redirection.env },
       descriptors: [],
     };
     const { exit, problem } = await startChild(launch, ["inherit", "inherit"]).ended;
@@ -50,7 +51,8 @@ export async function runBehindProxy(proxy: RunningProxy, words: readonly string
   }
 }
 
-function byVariables(address: string): Redirection {
+/** For a program that pith does not know: the variables that the providers' own libraries read. */
+function redirectByVariables(address: string): Redirection {
   const variables = PROVIDER_FORMATS.map(({ gateway }) => [
     gateway.variable,
     address + (gateway.hasVersion ? "/v1" : ""),
@@ -58,8 +60,8 @@ function byVariables(address: string): Redirection {
   return { env: Object.fromEntries(variables) };
 }
 
-/** A company's proxy cannot reach this machine's loopback. */
-function sparingLoopback(env: Env): Env {
+/** Adds loopback to `NO_PROXY` where a company's HTTP proxy is set, since that cannot reach this machine. */
+function exemptLoopback(env: Env): Env {
   if (!Object.keys(env).some((name) => /^(?:https?|all)_proxy$/i.test(name))) return {};
   const spared = env.no_proxy || env.NO_PROXY;
   const list = spared === "*" ? spared : [spared, "127.0.0.1"].filter(Boolean).join(",");

@@ -1,4 +1,4 @@
-// What pith knows of a model: the facts of its name, with the user's own prices on top.
+// What pith knows of a model: what its name tells, with the user's own prices from prices.toml on top.
 
 import { join } from "node:path";
 import * as v from "valibot";
@@ -7,8 +7,6 @@ import { configFolder, type Env } from "../system/env";
 import { formatValue, parseToml, readUserFile, userFileText } from "../system/text-files";
 import { errorMessage } from "../text/errors";
 import { suggestNames } from "../text/nearest";
-
-export type { Prices } from "../fold/prices";
 
 export interface ModelFacts {
   readonly prices: Prices;
@@ -20,12 +18,12 @@ export interface ModelFacts {
   readonly bindsReasoning: boolean;
 }
 
-const known = new WeakMap<Env, { own: Map<string, Partial<Prices>>; facts: Map<string, ModelFacts> }>();
+const factsByEnv = new WeakMap<Env, { own: Map<string, Partial<Prices>>; facts: Map<string, ModelFacts> }>();
 
 /** The user's file is read once, and each model is looked up once, since a report asks for every request. */
 export function lookUpModel(model: string, env: Env): ModelFacts {
-  const memo = known.get(env) ?? { own: pricesOfUser(env), facts: new Map<string, ModelFacts>() };
-  known.set(env, memo);
+  const memo = factsByEnv.get(env) ?? { own: loadPricesByPlainName(env), facts: new Map<string, ModelFacts>() };
+  factsByEnv.set(env, memo);
   const facts = memo.facts.get(model) ?? {
     ...modelPrices(model, memo.own.get(plainModelName(model))),
     cacheSeconds: cacheSeconds(model, false),
@@ -35,17 +33,15 @@ export function lookUpModel(model: string, env: Env): ModelFacts {
   return facts;
 }
 
-/** Whether the name is a gateway's own, which tells nothing of the model behind it. */
+/** Whether a name is a gateway's own, such as `fast` or `team-default`, which tells nothing of the model behind it. */
 export const isModelAlias = (model: string): boolean =>
   !/claude|gpt|gemini|deepseek|glm|grok|kimi|mimo|minimax|mistral|qwen/.test(plainModelName(model));
 
-function pricesOfUser(env: Env): Map<string, Partial<Prices>> {
+function loadPricesByPlainName(env: Env): Map<string, Partial<Prices>> {
   return new Map([...loadOwnPrices(env).prices].map(([model, own]) => [plainModelName(model), own]));
 }
 
-// Reads the user's own prices from prices.toml.
-
-const KEYS = new Map<string, keyof Prices>([
+const PRICE_KEYS = new Map<string, keyof Prices>([
   ["input", "input"],
   ["cache_read", "cacheRead"],
   ["cache_write", "cacheWrite"],
@@ -54,7 +50,7 @@ const KEYS = new Map<string, keyof Prices>([
 ]);
 const DOLLARS = v.pipe(v.number(), v.finite(), v.minValue(0));
 
-/** By the model's name as the user wrote it. It never throws: a model with a fault is left out, and is a problem line. */
+/** Reads prices.toml, by each model's name as the user wrote it. It never throws: what is wrong is left out and listed. */
 export function loadOwnPrices(env: Env): { prices: Map<string, Partial<Prices>>; problems: string[] } {
   const prices = new Map<string, Partial<Prices>>();
   const problems: string[] = [];
@@ -63,11 +59,11 @@ export function loadOwnPrices(env: Env): { prices: Map<string, Partial<Prices>>;
   const path = join(folder, "prices.toml");
   try {
     const bytes = readUserFile(path);
-    for (const [model, entries] of modelsIn(bytes ? parseToml(path, userFileText(bytes)) : {})) {
-      const fault = entries.map(faultIn).find(Boolean);
+    for (const [model, entries] of listModelTables(bytes ? parseToml(path, userFileText(bytes)) : {})) {
+      const fault = entries.map(checkPriceEntry).find(Boolean);
       if (!model) problems.push(`${path}: prices must stand under a model's name, such as [claude-opus-5]`);
       else if (fault) problems.push(`${path}: ${formatValue(model)} is ignored: ${fault}`);
-      else prices.set(model, Object.fromEntries(entries.map(([key, value]) => [KEYS.get(key), value])));
+      else prices.set(model, Object.fromEntries(entries.map(([key, value]) => [PRICE_KEYS.get(key), value])));
     }
   } catch (error) {
     problems.push(`${errorMessage(error)}; the file is ignored`);
@@ -75,20 +71,20 @@ export function loadOwnPrices(env: Env): { prices: Map<string, Partial<Prices>>;
   return { prices, problems };
 }
 
-type Entry = [key: string, value: unknown];
+type PriceEntry = [key: string, value: unknown];
 
-/** TOML reads an unquoted [gpt-5.1] as a table inside a table. */
-function* modelsIn(table: object, name = ""): Generator<[string, Entry[]]> {
-  const entries: Entry[] = [];
+/** Each model with its entries. TOML reads an unquoted `[gpt-5.1]` as the table `1` inside `gpt-5`, so names are joined. */
+function* listModelTables(table: object, name = ""): Generator<[string, PriceEntry[]]> {
+  const entries: PriceEntry[] = [];
   for (const [key, value] of Object.entries(table)) {
-    if (KEYS.has(key) || typeof value !== "object" || Array.isArray(value)) entries.push([key, value]);
-    else yield* modelsIn(value, name ? `${name}.${key}` : key);
+    if (PRICE_KEYS.has(key) || typeof value !== "object" || Array.isArray(value)) entries.push([key, value]);
+    else yield* listModelTables(value, name ? `${name}.${key}` : key);
   }
   if (entries.length > 0) yield [name, entries];
 }
 
-function faultIn([key, value]: Entry): string | undefined {
-  if (!KEYS.has(key)) return `unknown key ${formatValue(key)}; ${suggestNames(key, [...KEYS.keys()])}`;
+function checkPriceEntry([key, value]: PriceEntry): string | undefined {
+  if (!PRICE_KEYS.has(key)) return `unknown key ${formatValue(key)}; ${suggestNames(key, [...PRICE_KEYS.keys()])}`;
   return v.is(DOLLARS, value)
     ? undefined
     : `${key} must be dollars a million tokens, such as 2.5, not ${formatValue(value)}`;

@@ -1,6 +1,6 @@
 // Sums the gains and costs of the ledger by day, project, command, policy, fold and model.
 
-import type { Prices } from "../proxy/models";
+import type { Prices } from "../fold/prices";
 import type { LedgerLine, Usage } from "../store/ledger";
 import { bestFirst, groupBy, sumBy } from "../text/lists";
 import { bytesToTokens, type LedgerEffect, type ReportLine, retrievedTokens, viewEffects } from "./effects";

@@ -1,7 +1,7 @@
 // Books what the proxy's policies did to each request, but for the fold, which has lines of its own.
 
-import { bindsReasoning } from "../fold/prices";
-import type { ModelFacts, Prices } from "../proxy/models";
+import { bindsReasoning, type Prices } from "../fold/prices";
+import type { ModelFacts } from "../proxy/models";
 import type { PolicyOutcome, Usage } from "../store/ledger";
 import { type LedgerEffect, minutesBetween, type ReportLine, retrievedTokens } from "./effects";
 import { FOLD_POLICY } from "./fold-effects";

@@ -21,7 +21,7 @@ test.each([
   ],
   ["https://g.example/team?v=2", {}, "/v1/messages?a=1", {}, "https://g.example/team/v1/messages?a=1&v=2"],
 ])("with the upstream %s and %o, %s has its place", (chosen, env, path, headers, expected) => {
-  expect(spelled(upstreams(chosen, env).targetOf(path, headers))).toBe(expected);
+  expect(spelled(upstreams(chosen, env).findTarget(path, headers))).toBe(expected);
 });
 
 test.each([
@@ -29,9 +29,9 @@ test.each([
   ["https://g.example", "https://g.example/api/responses"],
   ["https://g.example/other", "https://g.example/other/responses"],
 ])("the upstream %s stands in for a host's base", (chosen, expected) => {
-  const { through, targetOf } = upstreams(chosen);
+  const { through, findTarget } = upstreams(chosen);
   const path = `${new URL(through("https://own.example/api")).pathname}/responses`;
-  expect(spelled(targetOf(path, {}))).toBe(expected);
+  expect(spelled(findTarget(path, {}))).toBe(expected);
 });
 
 test("the proxy is not its own upstream", () => {

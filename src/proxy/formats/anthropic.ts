@@ -30,11 +30,11 @@ const ERROR_TYPES: Record<number, string> = {
   504: "timeout_error",
 };
 
-/** The provider ignores every message before it. One without a summary has failed. */
+/** Whether a message holds the provider's own summary, which makes it ignore every message before. An empty one has failed. */
 const isCompaction = (message: BodyCursor) =>
   message.get("content").items.some((block) => block.type === "compaction" && block.get("content").text);
 
-const blocksOf = (message: BodyCursor) => message.get("content").items;
+const listBlocks = (message: BodyCursor) => message.get("content").items;
 const isThinking = ({ type }: BodyCursor) => type === "thinking" || type === "redacted_thinking";
 const isSigned = (block: BodyCursor) => isThinking(block) && Boolean(block.get("signature", "data").text);
 
@@ -55,34 +55,35 @@ const folding: FoldTranslation = {
   },
 
   findReasoningRules({ body, model, bindsReasoning, replies }) {
-    const isBound = bindsReasoning || (!signsFreely(model) && replies.some((each) => blocksOf(each).some(isSigned)));
-    // With a budget, Claude wants the thinking that began the loop.
+    const isBound = bindsReasoning || (!signsFreely(model) && replies.some((each) => listBlocks(each).some(isSigned)));
+    // With a budget for thinking, Claude rejects a tool loop that lacks the thinking with which it began.
     return { isBound, onlyAtPrompt: body.get("thinking").type === "enabled" && (isBound || /claude/i.test(model)) };
   },
 
   writeMadeUpTurn({ index, callId, record, requests }, folded, { model, isBound }) {
-    const blocks = folded.flatMap(blocksOf);
-    const searches = toolSearchesIn(blocks);
+    const blocks = folded.flatMap(listBlocks);
+    const searches = findToolSearches(blocks);
+    // A search that the provider ran has its result in the reply. The client's has it in the next message.
+    const providerSearches = searches.filter(({ call }) => call.type !== "tool_use");
+    const clientSearches = searches.filter(({ call }) => call.type === "tool_use");
     const needsThinking = !isBound && !/claude/i.test(model) && blocks.some(isThinking);
     const reply = [
       ...(needsThinking ? [{ type: "thinking", thinking: MADE_UP_REASONING, signature: "" }] : []),
-      ...searches
-        .flatMap(({ call, result }) => (call.type === "tool_use" ? [] : [call, result]))
-        .map(withoutCacheMarkers),
+      ...providerSearches.flatMap(({ call, result }) => [call, result]).map(withoutCacheMarkers),
       { type: "tool_use", id: callId, name: FOLD_TOOL, input: { index } },
-      ...searches.flatMap(({ call }) => (call.type === "tool_use" ? [withoutCacheMarkers(call)] : [])),
+      ...clientSearches.map(({ call }) => withoutCacheMarkers(call)),
     ];
     const marker = findLastCacheMarker(folded);
     const results = [
       { type: "tool_result", tool_use_id: callId, content: record, ...(!requests && marker) },
-      ...searches.flatMap(({ call, result }) => (call.type === "tool_use" ? [withoutCacheMarkers(result)] : [])),
+      ...clientSearches.map(({ result }) => withoutCacheMarkers(result)),
       ...(requests ? [{ type: "text", text: requests, ...marker }] : []),
     ];
-    return [{ role: "assistant", content: reply }, { role: "user", content: results }, ...settingsIn(folded)];
+    return [{ role: "assistant", content: reply }, { role: "user", content: results }, ...carrySettings(folded)];
   },
 
   dropReasoning(message) {
-    const blocks = blocksOf(message);
+    const blocks = listBlocks(message);
     const thoughts = blocks.filter(isThinking);
     if (thoughts.length > 0 && thoughts.length === blocks.length) return message.become(undefined);
     return thoughts.flatMap((block) => block.become(undefined));
@@ -105,7 +106,7 @@ export const anthropic: ProviderFormat = {
     for (const message of messages.items.slice(Math.max(0, messages.items.findLastIndex(isCompaction)))) {
       history.begin(message.get("role").text === "assistant" ? "model" : "other");
       history.say(readTexts(message.get("content")));
-      for (const block of message.get("content").items) readBlock(block, history);
+      for (const block of message.get("content").items) readConversationBlock(block, history);
     }
     return history.conversation({
       model: body.get("model").text ?? path.match(/\/models\/([^/:]+):/)?.[1],
@@ -120,7 +121,7 @@ export const anthropic: ProviderFormat = {
     const event = BodyCursor.of(parsed);
     const usage = (event.type === "message_start" ? event.get("message") : event).get("usage");
     if (!usage.exists) return undefined;
-    // A compaction is billed, but left out of the totals.
+    // The provider's own compaction is billed, but left out of the totals that it reports.
     const billed = [usage, ...usage.get("iterations").items.filter(({ type }) => type === "compaction")];
     const total = (field: (usage: BodyCursor) => BodyCursor) =>
       field(usage).exists ? billed.reduce((sum, step) => sum + (field(step).count ?? 0), 0) : undefined;
@@ -150,17 +151,17 @@ export const anthropic: ProviderFormat = {
   }),
 };
 
-function readBlock(block: BodyCursor, history: ConversationReader): void {
+function readConversationBlock(block: BodyCursor, history: ConversationReader): void {
   const { type } = block;
   if (type === "tool_use" && (block.get("caller").type ?? "direct") === "direct") {
     const input = block.get("input");
     const [id, tool = ""] = [block.get("id").text, block.get("name").text];
     history.call({ id, tool, input: input.value ?? {}, withInput: (next) => input.become(next) });
   } else if (type?.endsWith("tool_use")) {
-    // The provider ran it, or a program that needs the exact result. It is only counted.
+    // The provider ran this call, or a program did that needs the exact result. So it is counted, but never changed.
     history.call({ tool: block.get("name").text ?? "", input: {}, withInput: () => [] });
   } else if (type === "tool_result") {
-    // A reference keeps a deferred tool loaded.
+    // A reference in a result keeps a deferred tool loaded, so no policy is offered such a result.
     if (block.get("content").items.some((part) => part.type === "tool_reference")) return;
     const callId = block.get("tool_use_id").text;
     history.answer(
@@ -186,10 +187,10 @@ function readHistoryBlock(block: BodyCursor, isReply: boolean, reader: HistoryRe
 }
 
 /**
- * A deferred tool stays loaded only while a reference to it is in the history, and a reference may not share a result
- * with text. So each search that loaded something new is repeated whole.
+ * Finds each search for tools that loaded a new one, so that the made-up turn can repeat it whole. A deferred tool stays
+ * loaded only while a reference to it is in the history, and a reference may not share a result with text.
  */
-function toolSearchesIn(blocks: readonly BodyCursor[]): { call: BodyCursor; result: BodyCursor }[] {
+function findToolSearches(blocks: readonly BodyCursor[]): { call: BodyCursor; result: BodyCursor }[] {
   const loaded = new Set<string | undefined>();
   return blocks.flatMap((result, at) => {
     if (!result.type?.endsWith("tool_result")) return [];
@@ -203,11 +204,11 @@ function toolSearchesIn(blocks: readonly BodyCursor[]): { call: BodyCursor; resu
   });
 }
 
-/** What system messages changed besides the instructions: the tools on offer, and the effort. */
-function settingsIn(folded: readonly BodyCursor[]): Json[] {
+/** One message with what the folded system messages changed besides the instructions: the tools on offer, and the effort. */
+function carrySettings(folded: readonly BodyCursor[]): Json[] {
   const messages = folded.filter((message) => message.get("role").text === "system");
   const content = messages
-    .flatMap(blocksOf)
+    .flatMap(listBlocks)
     .flatMap((block) => (block.type === "text" ? [] : [withoutCacheMarkers(block)]));
   const effort = messages.findLast((message) => message.get("output_config").exists)?.get("output_config").value;
   return content.length > 0 || effort ? [{ role: "system", content, output_config: effort }] : [];

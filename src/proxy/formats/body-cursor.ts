@@ -1,10 +1,15 @@
+// Reads parsed JSON of an unknown form without a check at each step, and gives the edits that change what was found.
+
 import type { JsonEdit, JsonEditPath } from "../../text/json-edits";
 import type { Json } from "../../text/values";
 
 export const isObject = (value: unknown): value is { readonly [key: string]: Json | undefined } =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** A value in parsed JSON, and the way to it. Whatever is absent, null or of another type reads as undefined. */
+/**
+ * A value in parsed JSON, and the way to it. Whatever is absent, null or of another type reads as undefined.
+ * @example BodyCursor.of(body).get("messages").items[0]?.get("role").text
+ */
 export class BodyCursor {
   constructor(
     readonly value: Json | undefined,
@@ -23,9 +28,10 @@ export class BodyCursor {
     return new BodyCursor(fields[found] ?? undefined, this, found);
   }
 
+  /** Its path from the root. */
   get at(): JsonEditPath {
     const keys: (string | number)[] = [];
-    for (let place: BodyCursor = this; place.parent; place = place.parent) keys.push(place.key);
+    for (let cursor: BodyCursor = this; cursor.parent; cursor = cursor.parent) keys.push(cursor.key);
     return keys.reverse();
   }
 
@@ -45,15 +51,20 @@ export class BodyCursor {
     return typeof this.value === "string" ? this.value : undefined;
   }
 
+  /** The value, if it is a whole number and not negative. */
   get count(): number | undefined {
     return Number.isSafeInteger(this.value) && Number(this.value) >= 0 ? Number(this.value) : undefined;
   }
 
+  /** The field `type`, by which providers tell the kinds of their objects apart. */
   get type(): string | undefined {
     return isObject(this.value) && typeof this.value.type === "string" ? this.value.type : undefined;
   }
 
-  /** The smallest edits that leave `next` here. What stays the same is not written again, so long numbers survive. */
+  /**
+   * The smallest edits that leave `next` here, or that remove the value if `next` is undefined. What stays the same is
+   * not written again, so long numbers survive.
+   */
   become(next: Json | undefined): JsonEdit[] {
     const { value, at } = this;
     if (next === value) return [];

@@ -9,13 +9,13 @@ import { type FoldTranslation, GOOGLE_STAND_IN, MADE_UP_REASONING, type Provider
 import { openai, readCallInput } from "./openai";
 
 const PLAIN_REASONING = ["reasoning_content", "reasoning"];
-/** OpenRouter's name and LiteLLM's. */
+/** The fields in which OpenRouter and LiteLLM carry a provider's blocks of reasoning. */
 const REASONING_BLOCKS = ["reasoning_details", "thinking_blocks"];
 
-const callsOf = (message: BodyCursor) => message.get("tool_calls").items;
-const googleSignatureOf = (call: BodyCursor) => call.get("extra_content").get("google").get("thought_signature");
-const isSignedByGoogle = (message: BodyCursor) => callsOf(message).some((call) => googleSignatureOf(call).exists);
-const signaturesIn = (message: BodyCursor) =>
+const listCalls = (message: BodyCursor) => message.get("tool_calls").items;
+const findGoogleSignature = (call: BodyCursor) => call.get("extra_content").get("google").get("thought_signature");
+const isSignedByGoogle = (message: BodyCursor) => listCalls(message).some((call) => findGoogleSignature(call).exists);
+const listSignatures = (message: BodyCursor) =>
   REASONING_BLOCKS.flatMap((name) => message.get(name).items).flatMap(
     (block) => block.get("signature", "data").text || [],
   );
@@ -37,8 +37,9 @@ const folding: FoldTranslation = {
     if (role !== "assistant") return tellParts(reader, role === "user" ? "user" : "host", content);
 
     reader.say(readContent(content).text);
-    reader.reason(signaturesIn(message).join(""), ...PLAIN_REASONING.map((name) => message.get(name).text));
-    for (const call of [...callsOf(message), message]) {
+    reader.reason(listSignatures(message).join(""), ...PLAIN_REASONING.map((name) => message.get(name).text));
+    // In the older form, the message itself holds one `function_call`.
+    for (const call of [...listCalls(message), message]) {
       const called = call.get("function", "custom", "function_call");
       const tool = called.get("name").text;
       if (tool)
@@ -47,12 +48,12 @@ const folding: FoldTranslation = {
           tool,
           input: readCallInput(called).input,
         });
-      reader.reason(googleSignatureOf(call).text);
+      reader.reason(findGoogleSignature(call).text);
     }
   },
 
   findReasoningRules({ model, bindsReasoning, replies }) {
-    const isSigned = replies.some((message) => signaturesIn(message).length > 0);
+    const isSigned = replies.some((message) => listSignatures(message).length > 0);
     const hasStandIn = replies.some(isSignedByGoogle);
     // A gateway hides whether Claude thinks on a budget, and may carry Google's signatures where no stand-in fits.
     const isHiddenGemini = /gemini/i.test(model) && !hasStandIn;
@@ -86,8 +87,8 @@ const folding: FoldTranslation = {
 
   dropReasoning: (message) => [
     ...[...PLAIN_REASONING, ...REASONING_BLOCKS].flatMap((name) => message.get(name).become(undefined)),
-    ...callsOf(message)
-      .map(googleSignatureOf)
+    ...listCalls(message)
+      .map(findGoogleSignature)
       .flatMap((signature) => (signature.exists ? signature.become(GOOGLE_STAND_IN) : [])),
   ],
 };

@@ -1,6 +1,7 @@
 // Codex's code mode, in which a call is JavaScript that runs the tools, and a command's output comes back inside a
 // JSON envelope. Only a script whose commands are plain to see is understood.
 
+import { unescapeLiteral } from "../../fold/tools";
 import { attempt } from "../../text/errors";
 import { applyJsonEdits } from "../../text/json-edits";
 import { BodyCursor } from "./body-cursor";
@@ -13,56 +14,61 @@ export interface PrintedOutput {
   wrap(text: string): string;
 }
 
-const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\$]|\$(?!\{))*`/g;
-/** With strings replaced by their numbers: `tools.exec_command({workdir: "0", cmd: "1"})`. */
-const COMMAND = /\btools\.exec_command\(\s*\{[^{}]*\}\s*\)/g;
-/** `text((await RUN).output)`, or `const r = await RUN; text(r.output)`, without spaces. */
+const STRING_LITERAL = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\$]|\$(?!\{))*`/g;
+/** A call of the shell, once each string has been replaced by its number: `tools.exec_command({workdir: "0", cmd: "1"})`. */
+const COMMAND_CALL = /\btools\.exec_command\(\s*\{[^{}]*\}\s*\)/g;
+/** A script that prints just the output: `text((await RUN).output)`, or `const r = await RUN; text(r.output)`, unspaced. */
 const PRINTS_OUTPUT = /^(?:text\(\(awaitRUN\)\.output\)|(?:const|let|var)(\w+)=awaitRUN;?text\(\1\.output\));?$/;
-const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r", "\n": "" };
 
-/** `wait` gives the rest of what a script prints. */
+const asItIs = (text: string) => text;
+
+/** Whether a call runs a script, or is the `wait` that gives the rest of what a script prints. */
 export const isCodeModeScript = ({ tool, input }: { readonly tool: string; readonly input: unknown }): boolean =>
   (tool === "exec" && typeof input === "string") || (tool === "wait" && "cell_id" in Object(input));
 
-/** A script's result as its parts, which a line break joins. Only a command's own output names its `command`. */
+/** Splits a script's result into parts, which a line break joins. Only a command's own output names its `command`. */
 export function splitScriptResult(script: unknown, result: string): PrintedOutput[] {
-  const read = typeof script === "string" ? commandsIn(script) : undefined;
-  if (!read) return [{ text: result, wrap: String }];
+  const read = typeof script === "string" ? readPlainScript(script) : undefined;
+  if (!read) return [{ text: result, wrap: asItIs }];
   // Which envelope is whose is the script's choice, so each is judged as the output of all the commands.
   const command = read.commands.join("\n");
-  if (read.printsOutput) return [{ text: result, command, wrap: String }];
-  return result.split("\n").map((line) => envelopeIn(line, command) ?? { text: line, wrap: String });
+  if (read.printsOutput) return [{ text: result, command, wrap: asItIs }];
+  return result.split("\n").map((line) => readEnvelopeLine(line, command) ?? { text: line, wrap: asItIs });
 }
 
-/** Nothing, if the script uses another tool or works out a command. */
-function commandsIn(script: string): { commands: string[]; printsOutput: boolean } | undefined {
+/**
+ * The commands of a script. Nothing, if it uses another tool or works a command out: its result may then be anything, and
+ * must stay whole. The fold's `shellLine` only describes a script, so it takes any command that one spells out.
+ */
+function readPlainScript(script: string): { commands: string[]; printsOutput: boolean } | undefined {
+  // Each string is replaced by its number, so that nothing inside one can pass for code.
   const strings: string[] = [];
-  const code = script
-    .replace(/^\/\/ @exec:.*/, "")
-    .replace(STRINGS, (literal) => (/^.cmd.$/.test(literal) ? "cmd" : `"${strings.push(literal) - 1}"`));
-  const commands = (code.match(COMMAND) ?? []).map(
-    (call) => strings[Number(/\bcmd\s*:\s*"(\d+)"\s*[,}]/.exec(call)?.[1])],
-  );
-  const rest = code.replace(COMMAND, "RUN");
-  if (commands.length === 0 || /\btools\b/.test(rest) || !commands.every((each) => each !== undefined))
-    return undefined;
-  return { commands: commands.map(unquote), printsOutput: PRINTS_OUTPUT.test(rest.replace(/\s/g, "")) };
-}
-
-function unquote(literal: string): string {
-  return literal.slice(1, -1).replace(/\\(?:u([\da-f]{4})|([\s\S]))/gi, (_, code?: string, letter = "") => {
-    return code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[letter] ?? letter);
+  const code = script.replace(/^\/\/ @exec:.*/, "").replace(STRING_LITERAL, (literal) => {
+    const text = literal.slice(1, -1);
+    if (text === "cmd") return "cmd";
+    strings.push(text);
+    return `"${strings.length - 1}"`;
   });
+  const commands: string[] = [];
+  for (const call of code.match(COMMAND_CALL) ?? []) {
+    const number = /\bcmd\s*:\s*"(\d+)"\s*[,}]/.exec(call)?.[1];
+    const command = strings[Number(number)];
+    if (command === undefined) return undefined;
+    commands.push(unescapeLiteral(command));
+  }
+  const rest = code.replace(COMMAND_CALL, "RUN");
+  if (commands.length === 0 || /\btools\b/.test(rest)) return undefined;
+  return { commands, printsOutput: PRINTS_OUTPUT.test(rest.replace(/\s/g, "")) };
 }
 
 /** Parses a line such as `{"chunk_id":"2fe510","wall_time_seconds":0.2,"exit_code":2,"output":"…"}`. */
-export function commandEnvelope(line: string): BodyCursor | undefined {
+export function parseCommandEnvelope(line: string): BodyCursor | undefined {
   const envelope = BodyCursor.of(line.startsWith("{") ? attempt(() => JSON.parse(line)) : undefined);
   return envelope.get("output").text !== undefined && envelope.get("wall_time_seconds").exists ? envelope : undefined;
 }
 
-function envelopeIn(line: string, command: string): PrintedOutput | undefined {
-  const envelope = commandEnvelope(line);
+function readEnvelopeLine(line: string, command: string): PrintedOutput | undefined {
+  const envelope = parseCommandEnvelope(line);
   if (!envelope) return undefined;
   const output = envelope.get("output");
   const wrap = (text: string) => applyJsonEdits(line, output.become(text));

@@ -21,7 +21,7 @@ export function readTexts(content: BodyCursor): string[] {
   return texts.filter((text) => text !== undefined);
 }
 
-/** A tool's result whose content is a string or a list of parts. Any other form is not understood, and left alone. */
+/** Reads a tool's result whose content is a string or a list of parts. Any other form is not understood, and left alone. */
 export function readResult(
   content: BodyCursor,
   { textType, image }: PartSpelling,
@@ -46,7 +46,7 @@ export function readResult(
   };
 }
 
-/** Providers refuse empty parts, so the last takes the text and the others go. It inherits their cache marker. */
+/** Puts one text in place of several parts. The last takes it, with any cache marker, and the others go: none may be empty. */
 function mergeParts(parts: readonly BodyCursor[], text: string): JsonEdit[] {
   const kept = parts.at(-1);
   if (!kept) return [];
@@ -70,7 +70,7 @@ const DATA_URL = /^data:([^;,]+)[^,]*;base64,/;
 /** Where a result can hold no image, pi and opencode send it in the user's role, after these words. */
 const TOOL_MEDIA = /^(?:Attached (?:image\(s\)|media) from tool result|Tool result image):$/;
 
-/** Content that is a string or a list of parts. A part of an unknown kind is kept as its JSON. */
+/** Reads a string or a list of parts for a fold. A part of an unknown kind is kept as its JSON. */
 export function readContent(content: BodyCursor): MessageContent {
   if (!content.isList) return { text: content.text ?? (content.exists ? JSON.stringify(content.value) : "") };
   const parts = content.items.map(readContentPart);
@@ -82,11 +82,11 @@ export function readContent(content: BodyCursor): MessageContent {
 export function readContentPart(part: BodyCursor): MessageContent {
   const { text } = part.get("text", "refusal");
   if (text !== undefined) return { text };
-  const attachment = attachmentIn(part);
+  const attachment = readAttachment(part);
   return attachment ? { text: "", attachments: [attachment] } : { text: JSON.stringify(withoutCacheMarkers(part)) };
 }
 
-/** Each part is a message of its own, since hosts put their notes beside the user's words. */
+/** Gives each part to the reader as a message of its own, since hosts put their notes beside the user's words. */
 export function tellParts(reader: HistoryReader, speaker: Message["speaker"], content: BodyCursor): void {
   const parts = content.isList ? content.items.map(readContentPart) : [readContent(content)];
   const [first, ...rest] = parts;
@@ -95,7 +95,8 @@ export function tellParts(reader: HistoryReader, speaker: Message["speaker"], co
   for (const part of isToolMedia ? rest.filter(({ text }) => text) : parts) reader.tell(speaker, part);
 }
 
-function attachmentIn(part: BodyCursor): Attachment | undefined {
+/** An image, a sound or a document, given as data or by its address. */
+function readAttachment(part: BodyCursor): Attachment | undefined {
   // OpenAI and the gateways name the field after the part's type, as in `{ type: "video_url", video_url: { url } }`.
   const holder = part.get("source", "inlineData", "inline_data", "fileData", "file_data", "image_url", part.type ?? "");
   const fields = isObject(holder.value) ? holder : part;
@@ -113,7 +114,7 @@ function attachmentIn(part: BodyCursor): Attachment | undefined {
     : { mediaType: "text/uri-list", data: address };
 }
 
-/** A copy for the made-up turn. A host moves its markers, and the copy must stay the same. */
+/** Copies a part for the made-up turn. A host moves its markers with each request, but the copy must stay the same. */
 export function withoutCacheMarkers({ value }: BodyCursor): Json {
   if (!isObject(value)) return value ?? null;
   return Object.fromEntries(Object.entries(value).filter(([key]) => !CACHE_MARKERS.includes(key)));

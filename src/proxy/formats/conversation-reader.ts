@@ -1,4 +1,4 @@
-// Gathers the messages of any wire format into the conversation that the policies see.
+// Gathers the messages of any provider format into the conversation that the policies see.
 
 import type { Conversation, RequestCall, RequestResult } from "../conversation";
 import type { BodyCursor } from "./body-cursor";
@@ -38,11 +38,12 @@ export class ConversationReader {
     this.isModelSpeaking = speaker === "model";
   }
 
+  /** Adds words of the model or the user. */
   say(texts: readonly string[]): void {
     for (const text of texts) (this.turns.at(-1)?.prose ?? this.opening).push(text);
   }
 
-  /** Instructions are standing text before the first reply, and prose after it. */
+  /** Adds a system message. Before the first reply it is the system text, which is no part of the conversation. */
   instruct(texts: readonly string[]): void {
     if (this.turns.length > 0) this.say(texts);
   }
@@ -53,7 +54,7 @@ export class ConversationReader {
     this.waiting.add(call);
   }
 
-  /** Ids can repeat or be absent, so the latest reply is asked first. A result without a call is kept as prose. */
+  /** Pairs a result with its call, or else keeps it as prose. Ids can repeat or be absent, so the latest reply comes first. */
   answer(result: RequestResult | undefined, isItsCall: (call: RequestCall) => boolean): void {
     if (!result) return;
     const isWaiting = (call: RequestCall) => !call.result && isItsCall(call);
@@ -63,7 +64,8 @@ export class ConversationReader {
     else this.say([result.text]);
   }
 
-  conversation({ model = "", tools, schemas, hasLongCache, isHeldByProvider }: Request): Conversation {
+  /** The turns so far, with what the request says outside its messages. */
+  conversation({ model = "", tools, schemas, hasLongCache, isHeldByProvider }: RequestSettings): Conversation {
     return {
       model,
       tools: tools.flatMap((name) => name ?? []),
@@ -79,15 +81,15 @@ export class ConversationReader {
   }
 }
 
-interface Request extends Pick<Conversation, "hasLongCache" | "isHeldByProvider"> {
+interface RequestSettings extends Pick<Conversation, "hasLongCache" | "isHeldByProvider"> {
   readonly model: string | undefined;
   readonly tools: readonly (string | undefined)[];
   readonly schemas: readonly BodyCursor[];
 }
 
-/** Whether a marker on these places, or on a part inside them, asks for an hour. */
-export function marksLongCache(places: readonly BodyCursor[]): boolean {
-  return places.some(
-    (place) => place.get("cache_control").get("ttl").text === "1h" || marksLongCache(place.get("content").items),
+/** Whether a cache marker on these values, or on a part inside them, asks for an hour. */
+export function marksLongCache(cursors: readonly BodyCursor[]): boolean {
+  return cursors.some(
+    (cursor) => cursor.get("cache_control").get("ttl").text === "1h" || marksLongCache(cursor.get("content").items),
   );
 }

@@ -14,39 +14,39 @@ const ERROR_STATUSES: Record<number, string> = { 403: "PERMISSION_DENIED", 404: 
 /** Code Assist puts requests and replies one level down. */
 const unwrap = (place: BodyCursor, key: string) => (place.get(key).exists ? place.get(key) : place);
 
-/** A request to count tokens may hold the whole of the request that it asks about. */
-const requestIn = (body: BodyCursor): BodyCursor =>
+/** Finds the request in a body. One to count tokens may hold the whole of the request that it asks about. */
+const findRequest = (body: BodyCursor): BodyCursor =>
   ["request", "generateContentRequest", "generate_content_request"].reduce(unwrap, body);
 
-const textFieldOf = (response: BodyCursor) => response.get("output", "error", "result", "content");
-const responseTextOf = (response: BodyCursor): string =>
-  textFieldOf(response).text ?? JSON.stringify(response.value ?? {});
+const findTextField = (response: BodyCursor) => response.get("output", "error", "result", "content");
+const readResponseText = (response: BodyCursor): string =>
+  findTextField(response).text ?? JSON.stringify(response.value ?? {});
 
-const partsOf = (content: BodyCursor) => content.get("parts").items;
-const callIn = (part: BodyCursor) => part.get("functionCall", "function_call");
-const answerIn = (part: BodyCursor) => part.get("functionResponse", "function_response");
-const signatureOf = (part: BodyCursor) => part.get("thoughtSignature", "thought_signature");
+const listParts = (content: BodyCursor) => content.get("parts").items;
+const findCall = (part: BodyCursor) => part.get("functionCall", "function_call");
+const findAnswer = (part: BodyCursor) => part.get("functionResponse", "function_response");
+const findSignature = (part: BodyCursor) => part.get("thoughtSignature", "thought_signature");
 const isThought = (part: BodyCursor) => part.get("thought").value === true;
 
 /** How the format is folded. */
 const folding: FoldTranslation = {
-  findItems: (body) => requestIn(body).get("contents"),
+  findItems: (body) => findRequest(body).get("contents"),
   isReply: (content) => content.get("role").text === "model",
 
   readItem(content, reader) {
-    const parts = partsOf(content);
+    const parts = listParts(content);
     if (folding.isReply(content)) for (const part of parts) readReplyPart(part, reader);
-    else if (parts.some((part) => answerIn(part).exists)) readAnswers(parts, reader);
+    else if (parts.some((part) => findAnswer(part).exists)) readAnswers(parts, reader);
     else tellParts(reader, "user", content.get("parts"));
   },
 
   findReasoningRules: ({ bindsReasoning, replies }) => ({
-    isBound: bindsReasoning || replies.some((content) => partsOf(content).some((part) => signatureOf(part).exists)),
+    isBound: bindsReasoning || replies.some((content) => listParts(content).some((part) => findSignature(part).exists)),
   }),
 
   writeMadeUpTurn({ index, callId, record, requests }, folded) {
     // Vertex AI refuses an id where the Gemini API takes one.
-    const hasIds = folded.some((content) => partsOf(content).some((part) => callIn(part).get("id").exists));
+    const hasIds = folded.some((content) => listParts(content).some((part) => findCall(part).get("id").exists));
     const named = { ...(hasIds && { id: callId }), name: FOLD_TOOL };
     return [
       { role: "model", parts: [{ functionCall: { ...named, args: { index } }, thoughtSignature: GOOGLE_STAND_IN }] },
@@ -58,11 +58,11 @@ const folding: FoldTranslation = {
   dropReasoning(content) {
     // A stream can end with a part that has a signature and no text.
     const isOnlyReasoning = (part: BodyCursor) =>
-      !callIn(part).exists && (isThought(part) || part.get("text").text === "");
-    if (partsOf(content).every(isOnlyReasoning)) return content.become(undefined);
-    return partsOf(content).flatMap((part) => {
+      !findCall(part).exists && (isThought(part) || part.get("text").text === "");
+    if (listParts(content).every(isOnlyReasoning)) return content.become(undefined);
+    return listParts(content).flatMap((part) => {
       if (isOnlyReasoning(part)) return part.become(undefined);
-      return signatureOf(part).become(callIn(part).exists ? GOOGLE_STAND_IN : undefined);
+      return findSignature(part).become(findCall(part).exists ? GOOGLE_STAND_IN : undefined);
     });
   },
 };
@@ -77,7 +77,7 @@ export const gemini: ProviderFormat = {
 
   read(parsed, path) {
     const outer = BodyCursor.of(parsed);
-    const body = requestIn(outer);
+    const body = findRequest(outer);
     const [contents, tools] = [body.get("contents"), body.get("tools")];
     if (!contents.isList) return undefined;
     const model = path.match(/\/models\/([^/:]+):/)?.[1] ?? outer.get("model").text ?? body.get("model").text;
@@ -114,8 +114,9 @@ export const gemini: ProviderFormat = {
 
 function readPart(part: BodyCursor, history: ConversationReader, takesImages: boolean): void {
   const { text } = part.get("text");
-  const [call, answer] = [part.get("functionCall", "function_call"), part.get("functionResponse", "function_response")];
-  if (text !== undefined && part.get("thought").value !== true) history.say([text]);
+  const call = findCall(part);
+  const answer = findAnswer(part);
+  if (text !== undefined && !isThought(part)) history.say([text]);
   if (call.get("name").text) {
     const [id, tool = "", args] = [call.get("id").text, call.get("name").text, call.get("args")];
     history.call({ id, tool, input: args.value ?? {}, withInput: (next) => args.become(next) });
@@ -123,14 +124,14 @@ function readPart(part: BodyCursor, history: ConversationReader, takesImages: bo
   if (answer.get("name").text) {
     const [id, tool] = [answer.get("id").text, answer.get("name").text];
     const isItsCall = (call: RequestCall) => (id && call.id ? call.id === id : call.tool === tool);
-    history.answer(resultOf(answer, takesImages), isItsCall);
+    history.answer(readFunctionResult(answer, takesImages), isItsCall);
   }
 }
 
-/** A response is an object. Where one of the usual fields holds its text, the others stay; otherwise it is all text. */
-function resultOf(answer: BodyCursor, takesImages: boolean): RequestResult {
+/** A response is an object. If a usual field holds its text, as in `{ output: "…" }`, the others stay. Else all of it is text. */
+function readFunctionResult(answer: BodyCursor, takesImages: boolean): RequestResult {
   const response = answer.get("response");
-  const field = textFieldOf(response);
+  const field = findTextField(response);
   const isError = response.get("error").exists;
   const withText = (text: string) =>
     field.text === undefined
@@ -141,7 +142,7 @@ function resultOf(answer: BodyCursor, takesImages: boolean): RequestResult {
     append: { inlineData: { mimeType: "image/png", data } },
   });
   return {
-    text: responseTextOf(response),
+    text: readResponseText(response),
     isError,
     withText,
     withImages: takesImages ? (text, pngs) => [...withText(text), ...pngs.map(image)] : undefined,
@@ -149,24 +150,24 @@ function resultOf(answer: BodyCursor, takesImages: boolean): RequestResult {
 }
 
 function readReplyPart(part: BodyCursor, reader: HistoryReader): void {
-  const [call, { text }] = [callIn(part), part.get("text")];
-  reader.reason(signatureOf(part).text);
+  const [call, { text }] = [findCall(part), part.get("text")];
+  reader.reason(findSignature(part).text);
   if (call.exists)
     reader.call({ id: call.get("id").text, tool: call.get("name").text ?? "", input: call.get("args").value ?? {} });
   else if (text !== undefined) reader.say(isThought(part) ? undefined : text);
-  else if (!signatureOf(part).exists || Object.keys(part.value ?? {}).length > 1) {
+  else if (!findSignature(part).exists || Object.keys(part.value ?? {}).length > 1) {
     // The provider ran code or drew an image.
     const [tool = ""] = Object.keys(part.value ?? {});
     reader.call({ tool, input: {}, result: { ...readContentPart(part), isError: false } });
   }
 }
 
-/** For a model that takes no image inside a result, Gemini CLI puts it right after that. */
+/** Reads a message of results. For a model that takes no image inside a result, Gemini CLI puts the image right after it. */
 function readAnswers(parts: readonly BodyCursor[], reader: HistoryReader): void {
   let followsAnswer = false;
   for (const part of parts) {
-    const content = answerIn(part).exists ? undefined : readContentPart(part);
-    if (!content) readAnswer(answerIn(part), reader);
+    const content = findAnswer(part).exists ? undefined : readContentPart(part);
+    if (!content) readAnswer(findAnswer(part), reader);
     else if (followsAnswer && content.attachments && reader.attach(content.attachments)) continue;
     else reader.tell("user", content);
     followsAnswer = !content;
@@ -177,7 +178,7 @@ function readAnswer(answer: BodyCursor, reader: HistoryReader): void {
   const [id, tool, response] = [answer.get("id").text, answer.get("name").text, answer.get("response")];
   const { attachments } = readContent(answer.get("parts"));
   const isAlone = Object.keys(response.value ?? {}).length === 1;
-  const text = isAlone ? responseTextOf(response) : JSON.stringify(response.value ?? {});
+  const text = isAlone ? readResponseText(response) : JSON.stringify(response.value ?? {});
   const result = { text, isError: response.get("error").exists, ...(attachments && { attachments }) };
   reader.answer(result, (call) => (id && call.id ? call.id === id : call.tool === tool));
 }

@@ -1,5 +1,5 @@
-// Makes a result say how its call ended, where the host hides that in a wrapping or the format has no field for it.
-// Otherwise a record would call a failed push done, and quote an envelope or an error as a file's text.
+// Sees through what hosts write around a tool's output. A policy must change only the output itself. A fold must know how
+// the call ended, or its record would call a failed push done, and quote an envelope or an error as a file's text.
 
 import type { Call, Result } from "../../fold/history";
 import { toolKind } from "../../fold/tools";
@@ -8,7 +8,7 @@ import { OUTPUT_UNWRAPPERS } from "../../hosts/wrapper.built";
 import { attempt } from "../../text/errors";
 import type { RequestResult } from "../conversation";
 import { BodyCursor } from "./body-cursor";
-import { commandEnvelope, isCodeModeScript } from "./code-mode";
+import { isCodeModeScript, parseCommandEnvelope } from "./code-mode";
 
 /** Narrows a result to the tool's own output. What a host wrote around that stays when the output is replaced. */
 export function insideHostWrapper(result: RequestResult): RequestResult {
@@ -38,60 +38,60 @@ const FILE_TOOL_FAILURE = new RegExp(
   ].join("|")})`,
 );
 
-/** A command's output is taken out of Codex's envelopes and Gemini CLI's tag, and put below a plain status. */
+/** For a fold: takes a command's output out of Codex's envelopes or Gemini CLI's tag, and puts it below a plain status. */
 export function unwrapResult(call: Call, result: Result): Result {
-  if (isCodeModeScript(call)) return { ...result, ...fromScript(result.text) };
+  if (isCodeModeScript(call)) return { ...result, ...unwrapScript(result.text) };
   if (toolKind(call.tool) !== "shell") return result;
-  return { ...result, ...(fromMetadata(result.text) ?? fromTag(result.text)) };
+  return { ...result, ...(unwrapMetadata(result.text) ?? unwrapTag(result.text)) };
 }
 
-/** For OpenAI's formats, in which a result has no mark of failure. */
+/** Marks a result such as `File not found: a.ts` as an error. In OpenAI's formats a result has no mark of failure. */
 export function markFileToolFailure(call: Call, result: Result): Result {
   const hasFailed = ["read", "edit", "write"].includes(toolKind(call.tool)) && FILE_TOOL_FAILURE.test(result.text);
   return hasFailed ? { ...result, isError: true } : result;
 }
 
-type Opened = Pick<Result, "text" | "exit">;
+type UnwrappedOutput = Pick<Result, "text" | "exit">;
 
-/** In the words that Codex itself uses outside code mode, which the fold reads. */
-const belowExit = (exit: number, output: string): Opened => ({
+/** Writes the status in the words that Codex itself uses outside code mode, which the fold reads. */
+const withExitStatus = (exit: number, output: string): UnwrappedOutput => ({
   text: `Process exited with code ${exit}\nOutput:\n${output}`,
   exit,
 });
 
-/** A script that ran several commands counts as failed if any of them did. */
-function fromScript(text: string): Opened | undefined {
+/** Unwraps each envelope that a script of Codex's printed. It counts as failed if any of its commands did. */
+function unwrapScript(text: string): UnwrappedOutput | undefined {
   const [status] = SCRIPT_COMPLETED.exec(text) ?? [];
   if (!status) return undefined;
   const lines = text.slice(status.length).trimEnd().split("\n");
-  const opened = lines.map(fromEnvelope);
+  const opened = lines.map(unwrapEnvelope);
   if (!opened.some(Boolean)) return undefined;
   if (opened.length === 1) return opened[0];
   const printed = lines.map((line, at) => opened[at]?.text ?? line).join("\n");
   return { text: status + printed, exit: opened.find((each) => each?.exit)?.exit };
 }
 
-function fromEnvelope(line: string): Opened | undefined {
-  const envelope = commandEnvelope(line);
+function unwrapEnvelope(line: string): UnwrappedOutput | undefined {
+  const envelope = parseCommandEnvelope(line);
   if (!envelope) return undefined;
   const [output = "", exit] = [envelope.get("output").text, envelope.get("exit_code").value];
-  if (typeof exit === "number") return belowExit(exit, output);
+  if (typeof exit === "number") return withExitStatus(exit, output);
   const session = envelope.get("session_id");
   return session.exists ? { text: `Process running with session ID ${session.value}\nOutput:\n${output}` } : undefined;
 }
 
-/** `{"output":"…","metadata":{"exit_code":1}}` */
-function fromMetadata(text: string): Opened | undefined {
+/** Unwraps Codex's `{"output":"…","metadata":{"exit_code":1}}`. */
+function unwrapMetadata(text: string): UnwrappedOutput | undefined {
   const envelope = BodyCursor.of(text.startsWith('{"output":') ? attempt(() => JSON.parse(text)) : undefined);
   const [output, exit] = [envelope.get("output").text, envelope.get("metadata").get("exit_code").value];
-  return output !== undefined && typeof exit === "number" ? belowExit(exit, output) : undefined;
+  return output !== undefined && typeof exit === "number" ? withExitStatus(exit, output) : undefined;
 }
 
-/** A command that was killed, or that left jobs behind, keeps the lines that say so. */
-function fromTag(text: string): Opened | undefined {
+/** Unwraps Gemini CLI's `Output: …`. A command that was killed, or that left jobs behind, keeps the lines that say so. */
+function unwrapTag(text: string): UnwrappedOutput | undefined {
   const content = UNTRUSTED_TAG.exec(text)?.[2] ?? text;
   const [status] = (content.startsWith("Output: ") && SHELL_STATUS.exec(content)) || [];
   if (!status || /Signal|Background/.test(status)) return undefined;
   const exit = Number(/Exit Code: (-?\d+)/.exec(status)?.[1] ?? 0);
-  return belowExit(exit, content.slice("Output: ".length, -status.length).replace(/^\(empty\)$/, ""));
+  return withExitStatus(exit, content.slice("Output: ".length, -status.length).replace(/^\(empty\)$/, ""));
 }

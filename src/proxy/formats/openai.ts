@@ -1,9 +1,11 @@
+// What OpenAI's two formats, Responses and Chat Completions, have in common: usage, errors and the input of a call.
+
+import { attempt } from "../../text/errors";
 import { applyJsonEdits, type JsonEdit } from "../../text/json-edits";
 import type { RequestCall } from "../conversation";
 import { BodyCursor, isObject } from "./body-cursor";
 import type { ProviderFormat } from "./format";
 
-/** What Responses and Chat Completions have in common. */
 export const openai: Pick<ProviderFormat, "origin" | "gateway" | "readUsage" | "errorBody"> = {
   origin: "https://api.openai.com",
   gateway: { variable: "OPENAI_BASE_URL", hasVersion: true },
@@ -18,6 +20,7 @@ export const openai: Pick<ProviderFormat, "origin" | "gateway" | "readUsage" | "
     const written = details.get("cache_write_tokens").count ?? 0;
     const long = Math.min(written, details.get("cache_write_tokens_details").get("ttl_12h_tokens").count ?? 0);
     const output = usage.get("output_tokens", "completion_tokens").count ?? 0;
+    // OpenAI counts cached tokens among those of the prompt, and the ledger keeps them apart.
     return {
       input: Math.max(0, prompt - cacheRead - written),
       cacheRead,
@@ -38,19 +41,17 @@ export function parseObjectInString(
 ): { object: BodyCursor; wrap(edits: JsonEdit[]): JsonEdit[] } | undefined {
   const { text = "" } = string;
   if (!/^\s*\{/.test(text)) return undefined;
-  try {
-    return { object: BodyCursor.of(JSON.parse(text)), wrap: (edits) => string.become(applyJsonEdits(text, edits)) };
-  } catch {
-    return undefined;
-  }
+  const parsed: unknown = attempt(() => JSON.parse(text));
+  if (parsed === undefined) return undefined;
+  return { object: BodyCursor.of(parsed), wrap: (edits) => string.become(applyJsonEdits(text, edits)) };
 }
 
-/** The input of a function, which is JSON in a string unless the model erred, or of a free-form tool. */
+/** Reads a call's input. A function's is JSON in a string, unless the model erred. A free-form tool's is taken as it is. */
 export function readCallInput(call: BodyCursor): Pick<RequestCall, "input" | "withInput"> {
   const inner = parseObjectInString(call.get("arguments"));
   if (inner) return { input: inner.object.value ?? {}, withInput: (next) => inner.wrap(inner.object.become(next)) };
-  const place = call.get("arguments", "input", "action", "operation");
+  const field = call.get("arguments", "input", "action", "operation");
   const spell = (next: RequestCall["input"]) =>
-    isObject(next) && place.text !== undefined ? JSON.stringify(next) : next;
-  return { input: place.value ?? {}, withInput: (next) => place.become(spell(next)) };
+    isObject(next) && field.text !== undefined ? JSON.stringify(next) : next;
+  return { input: field.value ?? {}, withInput: (next) => field.become(spell(next)) };
 }

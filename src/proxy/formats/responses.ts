@@ -23,13 +23,13 @@ const PARTS: PartSpelling = {
 };
 
 /** Calls whose results are text. Those of other tools have a structure of their own, and are left alone. */
-const CALL = /^(function|custom_tool|local_shell|apply_patch)_call(_output)?$/;
+const TEXT_CALL = /^(function|custom_tool|local_shell|apply_patch)_call(_output)?$/;
 
-/** A namespace is a tool that holds tools. */
-const toolsIn = (holder: BodyCursor): BodyCursor[] =>
-  holder.get("tools").items.flatMap((tool) => [tool, ...toolsIn(tool)]);
+/** Lists tools at any depth, since a namespace is a tool that holds tools. */
+const listTools = (holder: BodyCursor): BodyCursor[] =>
+  holder.get("tools").items.flatMap((tool) => [tool, ...listTools(tool)]);
 
-/** A shell in the provider's container has no pith. */
+/** A shell in the provider's container has no pith, so it does not count as a way to fetch. */
 const runsOnClient = (tool: BodyCursor) => !tool.get("environment").type?.startsWith("container");
 
 const isModelItem = (item: BodyCursor): boolean =>
@@ -38,13 +38,13 @@ const isModelItem = (item: BodyCursor): boolean =>
 /** The calls that the client answers in a later item. The provider runs the others, and each holds its own result. */
 const ANSWERED_CALL = /^(?:function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
 
-const typeOf = (item: BodyCursor) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
-/** OpenAI's reasoning is encrypted, or kept under its id. Other providers send theirs as plain content. */
+const findItemType = (item: BodyCursor) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
+/** Whether an item is OpenAI's reasoning, which is encrypted or kept under its id. Other providers send theirs as plain text. */
 const isSealed = (item: BodyCursor) =>
   item.type === "reasoning" && (item.get("encrypted_content").exists || item.get("content").items.length === 0);
 /** Items that add tools or change settings, and any of an unknown kind, are no part of a record and must stay. */
 const outlivesFold = (item: BodyCursor) =>
-  item.type === "tool_search_call" || !/^(?:message|reasoning)$|_call(?:_output)?$/.test(typeOf(item));
+  item.type === "tool_search_call" || !/^(?:message|reasoning)$|_call(?:_output)?$/.test(findItemType(item));
 
 const withoutId = ({ value }: BodyCursor) => (isObject(value) ? { ...value, id: undefined } : null);
 
@@ -56,7 +56,7 @@ const folding: FoldTranslation = {
   hidesFailures: true,
 
   readItem(item, reader) {
-    const [type, role, content] = [typeOf(item), item.get("role").text, item.get("content")];
+    const [type, role, content] = [findItemType(item), item.get("role").text, item.get("content")];
     if (type === "item_reference") reader.hasReferences = true;
     else if (type === "reasoning") reader.reason(item.get("encrypted_content").text, readTexts(content).join());
     else if (type.endsWith("_call")) readCall(item, type, reader);
@@ -89,7 +89,7 @@ const folding: FoldTranslation = {
     ];
   },
 
-  // By an item's id the provider finds the reasoning that came with it, and then misses that.
+  // The ids go too: by an item's id the provider finds the reasoning that came with it, and rejects the request for lacking it.
   dropReasoning(item) {
     if (item.type === "reasoning") return isSealed(item) ? item.become(undefined) : [];
     return item.get("id").become(undefined);
@@ -110,7 +110,7 @@ export const responses: ProviderFormat = {
     const history = new ConversationReader();
     if (input.text) history.say([input.text]);
     for (const item of input.items) readItem(item, history);
-    const tools = [body, ...input.items.filter(({ type }) => type === "additional_tools")].flatMap(toolsIn);
+    const tools = [body, ...input.items.filter(({ type }) => type === "additional_tools")].flatMap(listTools);
     return history.conversation({
       model: body.get("model").text,
       tools: tools.filter(runsOnClient).map((tool) => tool.get("name", "type").text),
@@ -125,15 +125,15 @@ function readItem(item: BodyCursor, history: ConversationReader): void {
   history.begin(isModelItem(item) ? "model" : "other");
   // The result of a program's call is that program's data, and that of an async call may be new in an old turn.
   if (item.get("caller").type === "program" || item.get("async").value === true) return;
-  const [, kind, isOutput] = type.match(CALL) ?? [];
+  const [, kind, isOutput] = type.match(TEXT_CALL) ?? [];
   const callId = item.get("call_id", "id").text;
-  if (isOutput) history.answer(resultOf(item), ({ id }) => id === callId);
+  if (isOutput) history.answer(readCallResult(item), ({ id }) => id === callId);
   else if (kind) history.call({ id: callId, tool: item.get("name").text ?? kind, ...readCallInput(item) });
   else if (role === "system" || role === "developer") history.instruct(readTexts(content));
   else if (type !== "reasoning") history.say(readTexts(content));
 }
 
-function resultOf(item: BodyCursor): RequestResult | undefined {
+function readCallResult(item: BodyCursor): RequestResult | undefined {
   const output = item.get("output");
   // Codex may wrap a command's output, as {"output": "…", "metadata": {"exit_code": 0}}.
   const envelope = output.text?.startsWith('{"output":') ? parseObjectInString(output) : undefined;
@@ -150,11 +150,12 @@ function readCall(item: BodyCursor, type: string, reader: HistoryReader): void {
     id,
     tool,
     input: readCallInput(item).input,
-    ...(!ANSWERED_CALL.test(type) && { result: resultWithin(item) }),
+    ...(!ANSWERED_CALL.test(type) && { result: readInlineResult(item) }),
   });
 }
 
-function resultWithin(item: BodyCursor): Result {
+/** The result of a call that the provider ran, which the item holds itself. */
+function readInlineResult(item: BodyCursor): Result {
   const image = item.type === "image_generation_call" ? item.get("result").text : undefined;
   const content = image
     ? { text: "", attachments: [{ mediaType: `image/${item.get("output_format").text ?? "png"}`, data: image }] }

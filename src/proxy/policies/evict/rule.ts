@@ -1,3 +1,5 @@
+// Decides when evicting old text pays for the cache that it breaks. The proxy and the what-if replay both ask it.
+
 import { sumBy } from "../../../text/lists";
 
 /** A turn as it is sent now. One that was evicted before has nothing evictable. */
@@ -20,6 +22,7 @@ export interface EvictionSituation {
 export type EvictionDecision =
   { readonly throughTurn: number; readonly reboughtTokens: number } | { readonly declined: string };
 
+/** The newest turns are never evicted, since the model is likely to need them. */
 const PROTECTED_TURNS = 10;
 /** A conversation this short is too likely to end before a live cache is paid back. */
 const SHORT_TURNS = 25;
@@ -40,7 +43,8 @@ export function decideEviction({ turns, openingTokens, cacheHasExpired, prices }
   const cached = sumBy(turns.slice(0, -1), (turn) => turn.keptTokens + turn.evictableTokens);
   const reboughtTokens = openingTokens + cached - evictable;
   const cost = reboughtTokens * (prices.cacheWrite - prices.cacheRead);
-  const rent =
-    prices.cacheRead * sumBy([...old.entries()], ([index, turn]) => turn.evictableTokens * (old.length - index));
+  // Each old turn has cost one read for every turn since it could first have gone.
+  const readsSoFar = sumBy([...old.entries()], ([index, turn]) => turn.evictableTokens * (old.length - index));
+  const rent = prices.cacheRead * readsSoFar;
   return rent >= cost ? { throughTurn, reboughtTokens } : { declined: "cache-is-cheaper" };
 }

@@ -1,9 +1,10 @@
+// Lays text out on pages, and draws each as a PNG in a pixel font.
+// The font is "Seven plus", by Harry Cummings, under the MIT licence. The build puts that licence in dist/.
+
 import { encode } from "fast-png";
 import sevenPlus from "js-pixel-fonts/data/seven-plus.json";
 import { sumBy } from "../../../text/lists";
 import type { ImageTariff } from "./tariffs";
-
-// "Seven plus", by Harry Cummings, under the MIT licence. The build puts that licence in dist/.
 
 interface Glyph {
   /** Blank rows above the pixels. */
@@ -13,17 +14,20 @@ interface Glyph {
 
 const ROW_HEIGHT = 10;
 
-const mark = (offset: number, rows: string): Glyph => ({
+/** Makes a glyph from rows such as `#.#`, in which `#` is ink. */
+const drawGlyph = (offset: number, rows: string): Glyph => ({
   offset,
   pixels: rows.split(" ").map((row) => Array.from(row, (pixel) => Number(pixel === "#"))),
 });
 
+/** The font, with ¶ for the end of a line and → for a tab. */
 const GLYPHS: Record<string, Glyph> = {
   ...sevenPlus.glyphs,
-  "\n": mark(0, "..####.. .###.#.. .###.#.. ..##.#.. ...#.#.. ...#.#.. ...#.#.. ...#.#.."),
-  "\t": mark(2, "....#... .....#.. .######. .....#.. ....#..."),
+  "\n": drawGlyph(0, "..####.. .###.#.. .###.#.. ..##.#.. ...#.#.. ...#.#.. ...#.#.. ...#.#.."),
+  "\t": drawGlyph(2, "....#... .....#.. .######. .....#.. ....#..."),
 };
-const BOX = mark(1, "##### ##### ##### ##### ##### #####");
+/** Stands for any character that the font lacks. */
+const BOX = drawGlyph(1, "##### ##### ##### ##### ##### #####");
 
 const findGlyph = (character: string): Glyph => GLYPHS[character] ?? BOX;
 export const glyphAdvance = (character: string): number => (findGlyph(character).pixels[0]?.length ?? 0) + 1;
@@ -36,7 +40,7 @@ export interface ImagePage {
 
 const MARGIN = 2;
 
-/** Lines run on after their end mark, since blank pixels cost as much as any others. */
+/** Shares the text evenly among the fewest pages. A line runs on after its ¶, since blank pixels cost as much as any others. */
 export function layOutPages(text: string, { width, minHeight, maxHeight }: ImageTariff): ImagePage[] {
   const rows = wrap(text, width - 2 * MARGIN);
   const count = Math.ceil(rows.length / Math.floor((maxHeight - 2 * MARGIN) / ROW_HEIGHT));
@@ -47,13 +51,14 @@ export function layOutPages(text: string, { width, minHeight, maxHeight }: Image
   });
 }
 
-/** Spaces stay with the word after them, so that none hides at the end of a row. */
+/** Breaks text into rows of `width` pixels. Spaces stay with the word after them, so that none hides at the end of a row. */
 function wrap(text: string, width: number): string[] {
   const rows: string[] = [];
   let room = 0;
   for (const [word] of text.matchAll(/ *[^ \n]+\n?| *\n| +/g)) {
     const characters = [...word];
     const needed = sumBy(characters, glyphAdvance);
+    // A short word moves whole to the next row. A long one is split, which wastes less.
     if (needed > room && needed < width / 4) room = 0;
     for (const character of characters) {
       if (glyphAdvance(character) > room) {
@@ -67,7 +72,7 @@ function wrap(text: string, width: number): string[] {
   return rows;
 }
 
-/** Black on white, in base64. The encoder is plain JavaScript, so the bytes do not depend on Node's zlib. */
+/** Draws black on white, one bit a pixel, in base64. The encoder is plain JavaScript, so the bytes do not depend on Node's zlib. */
 export function drawPage({ width, height, rows }: ImagePage): string {
   const data = new Uint8Array((width / 8) * height).fill(0xff);
   const ink = (bit: number) => {

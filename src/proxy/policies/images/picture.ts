@@ -1,3 +1,5 @@
+// Turns a text into images and a caption, where that costs the model clearly fewer tokens. It is loaded only when needed.
+
 import { stripEscapes } from "../../../text/escapes";
 import { sumBy } from "../../../text/lists";
 import { estimateTokens } from "../../../text/tokens";
@@ -31,13 +33,13 @@ export function drawPicture(
   return { ...plan.costWith(handle), handle, pngs: plan.pages.map(drawPage) };
 }
 
-interface Plan {
+interface PicturePlan {
   readonly pages: readonly ImagePage[];
   costWith(handle: string): Pick<Picture, "text" | "tokens">;
 }
 
 /** Lays a picture out and prices it, without drawing it. */
-export function planPicture(original: string, model: string, mostImages: number): Plan | { declined: string } {
+export function planPicture(original: string, model: string, mostImages: number): PicturePlan | { declined: string } {
   const tariff = findImageTariff(model);
   if (!tariff) return { declined: "no-formula" };
   if (original.length > MOST_CHARACTERS) return { declined: "too-long" };
@@ -52,7 +54,7 @@ export function planPicture(original: string, model: string, mostImages: number)
   const identifiers = listIdentifiers(plain);
   const imageTokens = sumBy(pages, ({ width, height }) => tariff.tokens(width, height));
   const costWith = (handle: string) => {
-    const text = caption(pages.length, handle, identifiers);
+    const text = writeCaption(pages.length, handle, identifiers);
     return { text, tokens: imageTokens + Math.ceil(estimateTokens(text)) };
   };
   if (costWith("").tokens >= MOST_SHARE_OF_COST * estimateTokens(plain)) {
@@ -61,13 +63,14 @@ export function planPicture(original: string, model: string, mostImages: number)
   return { pages, costWith };
 }
 
-function caption(images: number, handle: string, identifiers: readonly string[]): string {
+function writeCaption(images: number, handle: string, identifiers: readonly string[]): string {
   const head =
     `[pith: this result is drawn in ${pluralize(images, "image")}. ¶ ends a line, → is a tab, ■ is any other character outside ASCII. ` +
     `Before you quote or edit from it, get the exact text: pith get ${handle}]`;
   return identifiers.length > 0 ? `${head}\nIts identifiers, exactly and in order: ${identifiers.join(" ")}` : head;
 }
 
+/** Times are not listed: a log has one on each line, and they would cost most of the saving. */
 const TIME = /\b(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?/g;
 const WORD = /[^ \t\n"'`()<>[\]{},;|]+/g;
 const UNGUESSABLE = [
@@ -78,7 +81,7 @@ const UNGUESSABLE = [
   /[^ -~]/, // not in the font
 ];
 
-/** The words that a model would misread in an image without noticing, each once, in order. */
+/** The words that a model would misread in an image without noticing, such as `9f3ac1e` or `src/a.ts`. Each once, in order. */
 export function listIdentifiers(text: string): string[] {
   const words = new Set(text.replace(TIME, " ").match(WORD));
   const exact = [...words].filter((word) => UNGUESSABLE.some((pattern) => pattern.test(word)));
