@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readUsage } from "./bodies";
-import { chat } from "./formats/chat";
+import { chatFormat } from "./formats/chat";
 
 const EVENT = '{"usage":{"prompt_tokens":12,"completion_tokens":3}}';
 
@@ -10,5 +10,5 @@ test.for([
   ["an event that spans lines", `event: end\r\ndata: ${EVENT.replace(":{", ":\r\ndata: {")}\r\n\r\n`],
   ["a last event without its blank line", `data: ${EVENT}`],
 ])("usage is read from %s", ([, reply]) => {
-  expect(readUsage(reply, chat)).toEqual({ input: 12, cacheRead: 0, cacheWrite: 0, output: 3 });
+  expect(readUsage(reply, chatFormat)).toEqual({ input: 12, cacheRead: 0, cacheWrite: 0, output: 3 });
 });

@@ -85,7 +85,9 @@ function applyPolicies({ path, headers }: ClientRequest, body: string, context: 
   return transformRequest({ path, headers, body }, { policies, hostFolds: context.hostFolds }, context);
 }
 
-/** An unchanged body goes on as its own bytes, and a changed one uncompressed. `text` is the client's body, unpacked. */
+/**
+ * An unchanged body goes on as its own bytes, and a changed one uncompressed. `text` is the client's body, unpacked.
+ */
 function withChanges(request: ClientRequest, text: string | undefined, sent: Transformed | undefined): UpstreamRequest {
   if (!sent || sent.body === text) return { ...request, headers: { ...request.headers, ...sent?.headers } };
   const { "content-encoding": _encoding, "content-digest": _digest, ...plainHeaders } = request.headers;

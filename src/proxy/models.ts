@@ -50,7 +50,9 @@ const PRICE_KEYS = new Map<string, keyof Prices>([
 ]);
 const DOLLARS = v.pipe(v.number(), v.finite(), v.minValue(0));
 
-/** Reads prices.toml, by each model's name as the user wrote it. It never throws: what is wrong is left out and listed. */
+/**
+ * Reads prices.toml, by each model's name as the user wrote it. It never throws: what is wrong is left out and listed.
+ */
 export function loadOwnPrices(env: Env): { prices: Map<string, Partial<Prices>>; problems: string[] } {
   const prices = new Map<string, Partial<Prices>>();
   const problems: string[] = [];
@@ -73,7 +75,9 @@ export function loadOwnPrices(env: Env): { prices: Map<string, Partial<Prices>>;
 
 type PriceEntry = [key: string, value: unknown];
 
-/** Each model with its entries. TOML reads an unquoted `[gpt-5.1]` as the table `1` inside `gpt-5`, so names are joined. */
+/**
+ * Each model with its entries. TOML reads an unquoted `[gpt-5.1]` as the table `1` inside `gpt-5`, so names are joined.
+ */
 function* listModelTables(table: object, name = ""): Generator<[string, PriceEntry[]]> {
   const entries: PriceEntry[] = [];
   for (const [key, value] of Object.entries(table)) {

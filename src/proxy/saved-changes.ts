@@ -104,7 +104,9 @@ export class SavedChanges {
     );
   }
 
-  /** Stores the added changes, and that this request was sent with all of them. It is due before the request is sent. */
+  /**
+   * Stores the added changes, and that this request was sent with all of them. It is due before the request is sent.
+   */
   save(store: Store, time: number, form: Manner): void {
     const batches = new Set(this.#batches);
     if (this.added.length > 0) {
@@ -134,8 +136,9 @@ function findEarlierRequest(stores: readonly Store[], keyAt: (turn: number) => s
 }
 
 /**
- * Gives the key of the request that ends with a turn. A key leaves out what hosts vary from one request to the next: the
- * system text, cache markers, reminders among the prose, and old results. Keys name stored files, so they must not change.
+ * Gives the key of the request that ends with a turn. A key leaves out what hosts vary from one request to the next:
+ * the system text, cache markers, reminders among the prose, and old results. Keys name stored files, so they must not
+ * change.
  */
 function makeRequestKeys({ opening, turns }: Conversation, bindsReasoning: boolean): (turn: number) => string {
   const start = hash(JSON.stringify([opening, bindsReasoning]));

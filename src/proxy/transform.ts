@@ -1,9 +1,10 @@
-// The one entry to the policies, for the proxy and for the library: a request goes in, and the request to send comes out.
+// The one entry to the policies, for the proxy and for the library: a request goes in, and the request to send comes
+// out.
 
 import { noteFoldFault, storeForChanges } from "../folding/fold";
 import type { Context } from "../system/context";
 import { isSwitchedOff } from "../system/env";
-import { attempt, errorMessage, noteFault, PithError } from "../text/errors";
+import { attempt, errorMessage, failOpen, noteFault, PithError } from "../text/errors";
 import { suggestNames } from "../text/nearest";
 import { findEndpoint } from "./formats";
 import { planRequest, savePlan } from "./plan";
@@ -78,13 +79,4 @@ function prepareWithNewChanges(request: ParsedRequest): Transformed {
   const isAside = request.purpose === "count" || request.conversation.tools.length === 0;
   if (!isAside || plan.saved.added.length > 0) savePlan(plan, store, plan.form);
   return firstTry;
-}
-
-function failOpen<Result>(where: string, work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    noteFault(where, error);
-    return undefined;
-  }
 }

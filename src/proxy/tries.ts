@@ -118,7 +118,8 @@ function* listRemedies(
   // The reasoning may be bound to a fold or a view that the store has lost, so all of it goes.
   if (BROKEN_BINDING.test(error)) yield { ...retry, form: { ...form, unsignedBefore: folding.turnCount } };
   if (form.fold) {
-    // First go back to the fold before, which has worked and spares the window. If that is rejected too, all of them go.
+    // First go back to the fold before, which has worked and spares the window. If that is rejected too, all of them
+    // go.
     const folds = [...(rejected?.folds ?? []), form.fold];
     let earlier = folding.foldBefore(form.fold);
     while (rejected && earlier) {
@@ -163,7 +164,8 @@ function describeOutcome(policy: string, { plan, form, rejected }: RequestTry): 
   if (policy === "fold")
     result = { ...(rejected ? { declined: "withdrawn" } : result), savedTokens: form.fold?.savedTokens };
 
-  // Only the provider knows what it cleared. A folded turn is the fold's saving, less what was gone before the fold saw it.
+  // Only the provider knows what it cleared. A folded turn is the fold's saving, less what was gone before the fold saw
+  // it.
   const firstSent = form.fold ? firstKeptTurn(form.fold, folding, turnCount) : 0;
   const isItsSaving = (change: SavedChange) =>
     change.policy === policy && !change.isByProvider && (change.turn >= firstSent || isSeenByFold(change));

@@ -74,7 +74,10 @@ export function createUpstreams(own: URL, chosen: URL | undefined, env: Env): Up
   };
 }
 
-/** Puts a request's path below a base, with both queries. People give a base with or without `/v1`, so it is not doubled. */
+/**
+ * Puts a request's path below a base, with both queries. People give a base with or without `/v1`, so it is not
+ * doubled.
+ */
 function joinToBase(base: URL, path: string): UpstreamTarget {
   const prefix = base.pathname.replace(/\/+$/, "");
   const joined = prefix + (prefix.endsWith("/v1") ? path.replace(VERSION_PREFIX, "") : path);

@@ -1,8 +1,11 @@
+// The unit of a report, one gain or one cost, and the gains and costs of the views that pith showed of outputs.
+
 import { bytesShownBy } from "../hosts/calling-host";
 import type { LedgerLine } from "../store/ledger";
 import { CHARACTERS_PER_TOKEN } from "../text/page";
 import type { Report } from "./report";
 
+/** A line of the ledger of one kind, such as `ReportLine<"get">`. */
 export type ReportLine<Kind> = LedgerLine & { readonly kind: Kind };
 
 /** One gain or one cost. Every figure in a report is a sum of these. */
@@ -21,10 +24,15 @@ export interface LedgerEffect {
   readonly dollars?: number;
 }
 
-/** One rate for what was left out and what was read back, so that reading everything back can never be a gain. */
+/**
+ * What was left out and what was read back convert at one rate, so that reading everything back can never be a gain.
+ */
 export const bytesToTokens = (bytes: number): number => bytes / CHARACTERS_PER_TOKEN;
 
-/** Only exact bytes come unpaged. They usually go to a file, but are taken to reach the model up to the host's limit. */
+/**
+ * What a `pith get` put before the model. Only `--raw` is not paged. Its bytes usually go to a file, but are taken to
+ * reach the model, up to the host's limit.
+ */
 export function retrievedTokens({ mode, host, shownBytes }: ReportLine<"get">): number {
   return bytesToTokens(mode === "raw" ? bytesShownBy(host, { bytes: shownBytes }) : shownBytes);
 }
@@ -33,24 +41,26 @@ export function minutesBetween(earlier: LedgerLine, later: LedgerLine): number {
   return (Date.parse(later.time) - Date.parse(earlier.time)) / 60_000;
 }
 
-type View = ReportLine<"run" | "digest">;
+type ViewLine = ReportLine<"run" | "digest">;
 
 const RERUN_MINUTES = 5;
 
-/** What showing some output saved. `previous` is the output before it in the same project. */
-export function viewEffects(line: View, previous: View | undefined): LedgerEffect[] {
+/** What a view saved against what the host would have shown. `previous` is the output before it in the same project. */
+export function bookView(line: ViewLine, previous: ViewLine | undefined): LedgerEffect[] {
   const { command, host, rawBytes, rawLines, exit, shownBytes } = line;
   const unshortened = bytesShownBy(host, { bytes: rawBytes, lines: rawLines, exit });
   if (previous && isRerun(line, previous)) {
     return [{ kind: "reruns", line, command, tokens: bytesToTokens(line.passed ? unshortened : shownBytes) }];
   }
-  return line.passed || rawBytes === 0
-    ? []
-    : [{ kind: "saving", line, command, tokens: bytesToTokens(unshortened - shownBytes) }];
+  if (line.passed || rawBytes === 0) return [];
+  return [{ kind: "saving", line, command, tokens: bytesToTokens(unshortened - shownBytes) }];
 }
 
-/** The same command with the same outcome, straight after a view: the view did not answer the question. */
-function isRerun(line: View, previous: View): boolean {
+/**
+ * Whether a command was run again, with the same outcome, straight after its view. The view then did not answer the
+ * question.
+ */
+function isRerun(line: ViewLine, previous: ViewLine): boolean {
   const isSame =
     line.command === previous.command && line.exit === previous.exit && line.rawBytes === previous.rawBytes;
   return isSame && !previous.passed && minutesBetween(previous, line) <= RERUN_MINUTES;

@@ -1,5 +1,5 @@
-// Books folds from their own lines in the ledger: the reads saved, less the rewrite, the reasoning done again and the
-// fetches that followed. The proxy's request lines name folds too, and are left out here.
+// The gains and costs of folds: the reads saved, less the rewrite, the reasoning done again and the fetches that
+// followed. They come from the folds' own lines in the ledger, since hosts fold without the proxy too.
 
 import type { LedgerLine } from "../store/ledger";
 import { type LedgerEffect, type ReportLine, retrievedTokens } from "./effects";
@@ -12,10 +12,10 @@ const LEAST_REQUEST_TOKENS = 20_000;
 /** What the model writes in order to fetch. */
 const CALL_TOKENS = 100;
 
-interface Account {
+interface FoldAccount {
   readonly made: ReportLine<"fold">;
   /** The fold that took over from it. */
-  next?: Account;
+  next?: FoldAccount;
   /** Tokens that were read back, which every later request under it carries. */
   carried: number;
   /** Requests that only delivered a fetch, and whose use of the fold is still to come in the ledger. */
@@ -24,7 +24,7 @@ interface Account {
 
 /** Follows folds, their uses and their fetches, in the order of their times. */
 export class FoldBook {
-  readonly #accounts = new Map<string, Account>();
+  readonly #accounts = new Map<string, FoldAccount>();
   readonly #withdrawn: ReadonlySet<string>;
   readonly #used: ReadonlySet<string>;
 
@@ -36,9 +36,9 @@ export class FoldBook {
     this.#used = new Set(lines.flatMap((line) => (line.kind === "fold-use" ? line.index : [])));
   }
 
-  /** What making it cost. A fold that the provider never accepted was never billed. */
+  /** What making a fold cost. A fold that the provider never accepted was never billed. */
   fold(line: ReportLine<"fold">): LedgerEffect[] {
-    const account: Account = { made: line, carried: 0, detours: 0 };
+    const account: FoldAccount = { made: line, carried: 0, detours: 0 };
     const previous = this.#accounts.get(line.previous ?? "");
     this.#accounts.set(line.index, account);
     if (this.#withdrawn.has(line.index) && !this.#used.has(line.index)) return [];
@@ -50,7 +50,10 @@ export class FoldBook {
     ];
   }
 
-  /** Without the fold, a request that only delivers a fetch would not have been sent, so it saves nothing. */
+  /**
+   * What the requests under a fold saved. One that only delivers a fetch saves nothing: without the fold it is not
+   * sent.
+   */
   use(line: ReportLine<"fold-use">): LedgerEffect[] {
     const account = this.#accounts.get(line.index);
     if (!account || this.#withdrawn.has(line.index)) return [];
@@ -70,19 +73,20 @@ export class FoldBook {
     if (!account) return [];
     const { read, write, output } = this.#rates(account);
     const tokens = retrievedTokens(line);
+    // A fetch costs its text, the call, and one more request to deliver it.
     const request = Math.max(account.made.reboughtTokens, LEAST_REQUEST_TOKENS) + account.carried;
     account.carried += tokens;
     account.detours++;
     return [this.#effect("retrievals", line, account, tokens * write + request * read + CALL_TOKENS * output)];
   }
 
-  #rates({ made }: Account): Record<"read" | "write" | "output", number> {
+  #rates({ made }: FoldAccount): Record<"read" | "write" | "output", number> {
     const { cacheRead, cacheWrite, longCacheWrite = cacheWrite, output } = this.pricing(made.model).prices;
     return { read: cacheRead, write: made.hasLongCache ? longCacheWrite : cacheWrite, output };
   }
 
   /** `price` is tokens times dollars a million. */
-  #effect(kind: LedgerEffect["kind"], line: LedgerLine, { made }: Account, price: number): LedgerEffect {
+  #effect(kind: LedgerEffect["kind"], line: LedgerLine, { made }: FoldAccount, price: number): LedgerEffect {
     const { prices, isPriceKnown } = this.pricing(made.model);
     const worth = { tokens: price / (prices.input || 1), dollars: isPriceKnown ? price / 1e6 : undefined };
     return { kind, line, policy: FOLD_POLICY, fold: made.index, ...worth };

@@ -1,4 +1,5 @@
-// What `pith report` gives: the same figures as JSON, as text and as a page.
+// The results of `pith report` and of `pith report --what-if`: the figures that its JSON, its text and its page all
+// show.
 
 /** Tokens are estimates, at cache prices: one that the cache would have served counts for its share of a fresh one. */
 export interface ReportTotals {
@@ -67,6 +68,7 @@ export interface ModelRow {
   readonly paidDollars?: number;
 }
 
+/** What pith saved and cost, by the ledger. */
 export interface Report {
   readonly total: ReportTotals;
   /** What `total.costTokens` is made of. */

@@ -1,4 +1,5 @@
-// Books what the proxy's policies did to each request, but for the fold, which has lines of its own.
+// The gains and costs of what the proxy's policies did to each request. Folds have lines of their own, and are left
+// out.
 
 import { bindsReasoning, type Prices } from "../fold/prices";
 import type { ModelFacts } from "../proxy/models";
@@ -6,33 +7,35 @@ import type { PolicyOutcome, Usage } from "../store/ledger";
 import { type LedgerEffect, minutesBetween, type ReportLine, retrievedTokens } from "./effects";
 import { FOLD_POLICY } from "./fold-effects";
 
-type Request = ReportLine<"request">;
+type RequestLine = ReportLine<"request">;
+/** Gives a model's prices. */
 export type Pricing = (model: string) => Pick<ModelFacts, "prices" | "isPriceKnown">;
 
 /** The ledger names no conversation. One project's requests to one model count as one, until a pause this long. */
 const PAUSE_MINUTES = 60;
 
-interface Conversation {
-  last: Request;
+interface TrackedConversation {
+  last: RequestLine;
   /** Tokens read back, by the policy that had left them out. Every later request carries them. */
   readonly carried: Map<string, number>;
-  /** The policy whose retrieval the next request only delivers. */
+  /** The policy that caused a retrieval just now. The next request is a detour: it only delivers what was read back. */
   detour?: string;
 }
 
 /** Follows the proxy's requests, and the retrievals of what its policies stored, in the order of their times. */
 export class RequestBook {
-  readonly #conversations = new Map<string, Conversation>();
+  readonly #conversations = new Map<string, TrackedConversation>();
 
   constructor(private readonly pricing: Pricing) {}
 
-  /** A request that the provider refused was not billed. */
-  request(line: Request): LedgerEffect[] {
+  /** What each policy saved and cost in one request. */
+  request(line: RequestLine): LedgerEffect[] {
+    // A request that the provider refused was not billed.
     if ((line.status ?? 200) >= 400) return [];
-    const conversation = this.#conversationOf(line);
+    const conversation = this.#followConversation(line);
     const { carried, detour } = conversation;
     conversation.detour = undefined;
-    const { old, fresh } = ratesOf(line, this.pricing(line.model).prices);
+    const { old, fresh } = findRates(line, this.pricing(line.model).prices);
     const effects: LedgerEffect[] = [];
     const add = (kind: LedgerEffect["kind"], policy: string, price: number) => {
       const requests = kind === "saving" && price > 0 ? 1 : 0;
@@ -54,45 +57,50 @@ export class RequestBook {
     return effects;
   }
 
-  /** `origin` is the request for which `policy` stored the text. */
-  retrieval(line: ReportLine<"get">, policy: string, origin: Request): LedgerEffect {
+  /** What it cost to read back a text that `policy` stored for the request `origin`. */
+  retrieval(line: ReportLine<"get">, policy: string, origin: RequestLine): LedgerEffect {
     const tokens = retrievedTokens(line);
-    const conversation = this.#conversations.get(keyOf(origin));
+    const conversation = this.#conversations.get(conversationKey(origin));
     if (conversation) {
       conversation.carried.set(policy, (conversation.carried.get(policy) ?? 0) + tokens);
       conversation.detour = policy;
     }
-    const { fresh } = ratesOf(origin, this.pricing(origin.model).prices);
+    const { fresh } = findRates(origin, this.pricing(origin.model).prices);
     return { kind: "retrievals", line, policy, ...this.#worth(tokens * fresh, origin) };
   }
 
-  #conversationOf(line: Request): Conversation {
-    const known = this.#conversations.get(keyOf(line));
+  #followConversation(line: RequestLine): TrackedConversation {
+    const known = this.#conversations.get(conversationKey(line));
     const goesOn = known && minutesBetween(known.last, line) <= PAUSE_MINUTES;
-    const conversation: Conversation = goesOn ? { ...known, last: line } : { last: line, carried: new Map() };
-    this.#conversations.set(keyOf(line), conversation);
+    const conversation: TrackedConversation = goesOn ? { ...known, last: line } : { last: line, carried: new Map() };
+    this.#conversations.set(conversationKey(line), conversation);
     return conversation;
   }
 
-  /** `price` is tokens times dollars a million. */
-  #worth(price: number, { model, usage }: Request): Pick<LedgerEffect, "tokens" | "dollars"> {
+  /** Turns a price, which is tokens times dollars a million, into fresh input tokens and into dollars. */
+  #worth(price: number, { model, usage }: RequestLine): Pick<LedgerEffect, "tokens" | "dollars"> {
     const { prices, isPriceKnown } = this.pricing(model);
     return { tokens: price / (prices.input || 1), dollars: usage && isPriceKnown ? price / 1e6 : undefined };
   }
 }
 
-/** On a model that binds its reasoning, `evict` only asks the provider to clear, and may be ignored. */
+/**
+ * Whether the provider was asked to clear results, and did not say that it had. That is all `evict` can do where
+ * reasoning is bound.
+ */
 export function isUnconfirmedClearing(
   { policy, savedTokens, clearedTokens }: PolicyOutcome,
-  { model }: Request,
+  { model }: RequestLine,
 ): boolean {
   return policy === "evict" && savedTokens > 0 && clearedTokens === undefined && bindsReasoning(model);
 }
 
-const keyOf = ({ project, model }: Request) => `${project}\0${model}`;
+const conversationKey = ({ project, model }: RequestLine) => `${project}\0${model}`;
 
-/** The prices in this request of a token that had been sent before, and of a new one. */
-function ratesOf({ usage, policies }: Request, prices: Prices): { old: number; fresh: number } {
+/**
+ * The prices in this request of a token that had been sent before, and of a new one. With a cold cache they are equal.
+ */
+function findRates({ usage, policies }: RequestLine, prices: Prices): { old: number; fresh: number } {
   const fresh = usage ? freshPrice(usage, prices) : prices.cacheWrite;
   const brokeCache = policies.some(({ reboughtTokens }) => reboughtTokens);
   const wasColdAnyway = usage?.cacheRead === 0 && !brokeCache;

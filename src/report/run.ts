@@ -1,3 +1,5 @@
+// What `pith report` reads and writes: the ledgers, the user's prices, and the file of its page.
+
 import { statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { checkPath } from "../hosts/permissions/guard";
@@ -12,22 +14,19 @@ import { compareText } from "../text/lists";
 import { memoize } from "../text/memoize";
 import { buildReport } from "./build";
 import type { Report } from "./report";
-import type { Pricing } from "./request-effects";
 
 export function reportOnLedger(context: Context): Report {
-  const known = new Map<string, ReturnType<Pricing>>();
-  return buildReport(readLedgers(listStores(context)), (model) => {
-    const facts = known.get(model) ?? lookUpModel(model, context.env);
-    known.set(model, facts);
-    return facts;
-  });
+  return buildReport(readLedgers(listStores(context)), (model) => lookUpModel(model, context.env));
 }
 
 export function warnOfPrices({ env, warn }: Context): void {
   for (const problem of loadOwnPrices(env).problems) warn(problem);
 }
 
-/** With its name forgotten, `--html` would take the next word, which may be a transcript. */
+/**
+ * Resolves the path of the page, and refuses to overwrite any other kind of file. If the user forgets the name, as in
+ * `--html session.jsonl`, the flag takes the next word, which may be a transcript.
+ */
 export function checkPagePath(file: string, context: Context): string {
   const path = resolve(context.cwd, file);
   checkPath(path, "write", context);

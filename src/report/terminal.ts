@@ -1,43 +1,44 @@
-// The report as text for a terminal.
+// Prints a report, or a what-if replay, as text for a terminal.
 
 import { clipMiddle } from "../text/clip";
 import { sumBy } from "../text/lists";
 import { alignColumns, formatCount, joinLines, pluralize } from "../text/words";
 import type { Report, ReportRow, ReportTotals, WhatIf } from "./report";
-import { faultInWords, foldName, formatDollars, reasonInWords } from "./wording";
+import {
+  COST_NAMES,
+  describeReplay,
+  faultInWords,
+  foldName,
+  formatDollars,
+  listReplayLimits,
+  reasonInWords,
+} from "./wording";
 
 const MAX_ROWS = 14;
 const NAME_WIDTH = 48;
-const COSTS = {
-  retrievals: "retrievals",
-  reruns: "reruns",
-  standingText: "standing text",
-  cacheRebuilds: "buying the cache again",
-  reasoning: "reasoning done again",
-};
-const NOTHING =
+const NOTHING_YET =
   "Nothing is recorded yet. pith setup plugs pith into your agent, and pith report --what-if replays its past conversations.\n";
 
 const signed = (count: number) => `${count < 0 ? "-" : ""}${formatCount(Math.abs(count))}`;
 const money = (amount?: number) => (amount === undefined ? "" : formatDollars(amount).replace("−", "-"));
-/** Names come from commands, folders and requests, and must not reach the terminal as controls. */
+/** Replaces control characters. Names come from commands, folders and requests, and must not steer the terminal. */
 const printable = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
 
 export function reportText(report: Report): string {
   const { days, projects, commands, policies, folds = [], foldFaults = [], models, notes } = report;
-  if (notes.length === 0) return NOTHING;
+  if (notes.length === 0) return NOTHING_YET;
   const sections = [
-    summary(report),
-    tallies("day", days.toReversed()),
-    tallies("project", projects),
-    tallies("command", commands, ["views", "retrievals", "reruns"]),
-    tallies("policy", policies, ["requests", "retrievals"]),
+    summarize(report),
+    totalsTable("day", days.toReversed()),
+    totalsTable("project", projects),
+    totalsTable("command", commands, ["views", "retrievals", "reruns"]),
+    totalsTable("policy", policies, ["requests", "retrievals"]),
     policies.flatMap(({ name, declined }) =>
       declined
         .slice(0, 3)
         .map(({ reason, requests }) => `${name} declined ${pluralize(requests, "time")}: ${reasonInWords(reason)}`),
     ),
-    tallies(
+    totalsTable(
       "fold",
       folds.map((fold) => ({ ...fold, name: foldName(fold) })),
       ["turns", "requests", "retrievals"],
@@ -59,10 +60,10 @@ export function reportText(report: Report): string {
     .join("\n");
 }
 
-function summary({ total, costs, folds }: Report): string[] {
+function summarize({ total, costs, folds }: Report): string[] {
   const { savedTokens, costTokens, netTokens, netDollars } = total;
   const parts = Object.entries(costs).flatMap(([kind, tokens]) =>
-    tokens ? [`${signed(tokens)} on ${COSTS[kind as keyof typeof COSTS]}`] : [],
+    tokens ? [`${signed(tokens)} on ${COST_NAMES[kind as keyof typeof costs].toLowerCase()}`] : [],
   );
   const verdict = (net: number) => (net < 0 ? "loss" : "saving");
   const priced = folds ? "by folds and the proxy" : "through the proxy";
@@ -73,7 +74,7 @@ function summary({ total, costs, folds }: Report): string[] {
   ];
 }
 
-function tallies<Count extends string = never>(
+function totalsTable<Count extends string = never>(
   title: string,
   rows: readonly (ReportRow & Record<Count, number>)[],
   counts: readonly Count[] = [],
@@ -90,7 +91,7 @@ function tallies<Count extends string = never>(
   );
 }
 
-/** A column with nothing in it is left out. */
+/** The lines of a table of its first rows. A column with nothing in it is left out. */
 function textTable(head: readonly string[], rows: readonly (readonly string[])[]): string[] {
   if (rows.length === 0) return [];
   const shown = rows.slice(0, MAX_ROWS);
@@ -107,18 +108,14 @@ function moreThanShown({ length }: readonly unknown[]): string[] {
 }
 
 const NAMED_FILES = 3;
-export const SCHEMAS_NOTE =
-  "schemas is not replayed: it needs the tools' schemas as they were sent, which transcripts lack.";
 
 const plainPercent = (share: number) => `${Number((share * 100).toFixed(1)).toFixed(1)}%`;
 
 export function whatIfText(replay: WhatIf): string {
-  const { transcripts, requests, compactions, sources, savings, models } = replay;
+  const { sources, savings, models } = replay;
   const allSent = sumBy(sources, ({ sentTokens }) => sentTokens) || 1;
   return [
-    [
-      `A replay of ${pluralize(requests, "request")} in ${pluralize(transcripts, "transcript")}, with ${pluralize(compactions, "compaction")}`,
-    ],
+    [describeReplay(replay)],
     textTable(
       ["where the tokens went", "once", "sent", "share"],
       sources.map(({ name, tokens, sentTokens }) => [
@@ -147,7 +144,7 @@ export function whatIfText(replay: WhatIf): string {
     ),
     [
       "Savings are estimates, and upper bounds: a replay assumes that the model would have acted the same.",
-      SCHEMAS_NOTE,
+      ...listReplayLimits(replay),
       ...writeReplayNotes(replay),
     ],
   ]
@@ -156,16 +153,11 @@ export function whatIfText(replay: WhatIf): string {
 }
 
 function writeReplayNotes({ models, skippedLines, skippedFiles }: WhatIf): string[] {
-  const bound = models.filter(({ bindsReasoning }) => bindsReasoning).map(({ model }) => model);
   const unpriced = models.filter(({ dollars }) => dollars === undefined).map(({ model }) => model);
   const files = [...skippedFiles.slice(0, NAMED_FILES), ...(skippedFiles.length > NAMED_FILES ? ["…"] : [])];
   return [
-    bound.length > 0 && boundNote(bound),
     unpriced.length > 0 && `No price is known for ${unpriced.join(", ")}, so savings are not given in dollars.`,
     skippedLines > 0 && `Skipped ${pluralize(skippedLines, "damaged line")}.`,
     files.length > 0 && `Skipped ${pluralize(skippedFiles.length, "file")} with no conversation: ${files.join(", ")}`,
   ].filter((note) => note !== false);
 }
-
-export const boundNote = (models: readonly string[]) =>
-  `On ${models.join(", ")}, the proxy does not evict, so the figure for evict is not to be had, and digest and images are off unless named.`;

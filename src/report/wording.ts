@@ -1,17 +1,26 @@
-// Words for what went wrong or was declined, shared by the text and the page.
+// The words and figures that the text and the page share: why a policy declined, what went wrong, and how to read a
+// report.
 
 import { POLICIES } from "../proxy/policies";
 import { COMMON_REASONS } from "../proxy/policies/policy";
 import { pluralize } from "../text/words";
-import { localDay } from "./build";
 import type { LedgerEffect, ReportLine } from "./effects";
-import type { FoldFault, FoldRow, ModelRow } from "./report";
+import type { FoldFault, FoldRow, ModelRow, Report, WhatIf } from "./report";
 import { isUnconfirmedClearing } from "./request-effects";
 
 const REASONS = new Map([COMMON_REASONS, ...POLICIES.map(({ reasons }) => reasons)].flatMap(Object.entries<string>));
 
 /** Why a policy declined. A code from a newer pith stays as it is. */
 export const reasonInWords = (code: string): string => REASONS.get(code) ?? code;
+
+/** What each kind of cost is called. */
+export const COST_NAMES: Readonly<Record<keyof Report["costs"], string>> = {
+  retrievals: "Retrievals",
+  reruns: "Reruns",
+  standingText: "Standing text",
+  cacheRebuilds: "Buying the cache again",
+  reasoning: "Reasoning done again",
+};
 
 export function faultInWords({ cause, count, time, isWithdrawal }: FoldFault): string {
   const what = isWithdrawal ? "A fold was withdrawn" : "A fold failed";
@@ -21,9 +30,7 @@ export function faultInWords({ cause, count, time, isWithdrawal }: FoldFault): s
 export const foldName = ({ name, host, isWithdrawn }: FoldRow): string =>
   [name, host && `in ${host}`, isWithdrawn && "(withdrawn)"].filter(Boolean).join(" ");
 
-// Says what the figures of one report rest on, and what they leave out.
-
-interface Basis {
+interface ReportBasis {
   readonly effects: readonly LedgerEffect[];
   readonly requests: readonly ReportLine<"request">[];
   readonly models: readonly ModelRow[];
@@ -31,8 +38,8 @@ interface Basis {
   readonly foldFaults: readonly FoldFault[];
 }
 
-/** None, if nothing at all is recorded. */
-export function writeReportNotes({ effects, requests, models, folds, foldFaults }: Basis): string[] {
+/** Says what the figures of one report rest on, and what they leave out. There are no notes if nothing is recorded. */
+export function writeReportNotes({ effects, requests, models, folds, foldFaults }: ReportBasis): string[] {
   if ([effects, requests, folds, foldFaults].every(({ length }) => length === 0)) return [];
   const views = effects.filter(({ kind, command }) => kind === "saving" && command !== undefined);
   const hostless = views.filter(({ line }) => !line.host).length;
@@ -68,6 +75,28 @@ export function writeReportNotes({ effects, requests, models, folds, foldFaults 
   ].filter((note) => note !== false);
 }
 
+/** Such as "A replay of 12 requests in 1 transcript, with 0 compactions". */
+export function describeReplay({ requests, transcripts, compactions }: WhatIf): string {
+  const scope = `${pluralize(requests, "request")} in ${pluralize(transcripts, "transcript")}`;
+  return `A replay of ${scope}, with ${pluralize(compactions, "compaction")}`;
+}
+
+/** Says which policies a replay leaves out, or overstates for its models. */
+export function listReplayLimits({ models }: WhatIf): string[] {
+  const bound = models.filter(({ bindsReasoning }) => bindsReasoning).map(({ model }) => model);
+  return [
+    "schemas is not replayed: it needs the tools' schemas as they were sent, which transcripts lack.",
+    bound.length > 0 &&
+      `On ${bound.join(", ")}, the proxy does not evict, so the figure for evict is not to be had, and digest and images are off unless named.`,
+  ].filter((note) => note !== false);
+}
+
+/** The local date of an ISO 8601 time, as YYYY-MM-DD. */
+export function localDay(time: string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 const withMinusSign = (format: Intl.NumberFormatOptions) => (value: number) =>
   value.toLocaleString("en-US", { signDisplay: "negative", ...format }).replace("-", "−");
 
@@ -77,4 +106,5 @@ export const formatPercent = withMinusSign({ style: "percent", minimumFractionDi
 
 const cents = withMinusSign({ style: "currency", currency: "USD" });
 const underACent = withMinusSign({ style: "currency", currency: "USD", maximumSignificantDigits: 1 });
+/** Such as `$1.20`, or `$0.004` for less than a cent. */
 export const formatDollars = (value: number) => (value !== 0 && Math.abs(value) < 0.01 ? underACent : cents)(value);

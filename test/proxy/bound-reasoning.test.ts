@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { anthropic } from "../../src/proxy/formats/anthropic";
+import { anthropicFormat } from "../../src/proxy/formats/anthropic";
 import type { Policy } from "../../src/proxy/policies";
 import { SavedChanges } from "../../src/proxy/saved-changes";
 import { transformRequest } from "../../src/proxy/transform";
@@ -51,7 +51,7 @@ function agent() {
   function latchClearing() {
     talk(30);
     const body = { model: BINDING_MODEL, messages };
-    const conversation = anthropic.read(body, "/v1/messages");
+    const conversation = anthropicFormat.read(body, "/v1/messages");
     const latch = new SavedChanges([{ root: box.store }], conversation, true);
     for (const call of conversation.turns.slice(0, 10).flatMap(({ calls }) => calls))
       if (call.result)

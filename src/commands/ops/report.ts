@@ -2,10 +2,10 @@
 
 import * as v from "valibot";
 import { reportPage } from "../../report/html/report-page";
-import type { Report } from "../../report/report";
+import type { Report, WhatIf } from "../../report/report";
 import { checkPagePath, reportOnLedger, warnOfPrices, writePage } from "../../report/run";
-import { reportText } from "../../report/terminal";
-import { type WhatIf, whatIf, whatIfText } from "../../report/what-if";
+import { reportText, whatIfText } from "../../report/terminal";
+import { whatIf } from "../../report/what-if";
 import { PithError } from "../../text/errors";
 import { defineOperation, field } from "./operation";
 

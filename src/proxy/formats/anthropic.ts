@@ -30,7 +30,10 @@ const ERROR_TYPES: Record<number, string> = {
   504: "timeout_error",
 };
 
-/** Whether a message holds the provider's own summary, which makes it ignore every message before. An empty one has failed. */
+/**
+ * Whether a message holds the provider's own summary, which makes it ignore every message before. An empty one has
+ * failed.
+ */
 const isCompaction = (message: BodyCursor) =>
   message.get("content").items.some((block) => block.type === "compaction" && block.get("content").text);
 
@@ -90,7 +93,7 @@ const folding: FoldTranslation = {
   },
 };
 
-export const anthropic: ProviderFormat = {
+export const anthropicFormat: ProviderFormat = {
   name: "anthropic",
   origin: "https://api.anthropic.com",
   gateway: { variable: "ANTHROPIC_BASE_URL" },
@@ -187,8 +190,8 @@ function readHistoryBlock(block: BodyCursor, isReply: boolean, reader: HistoryRe
 }
 
 /**
- * Finds each search for tools that loaded a new one, so that the made-up turn can repeat it whole. A deferred tool stays
- * loaded only while a reference to it is in the history, and a reference may not share a result with text.
+ * Finds each search for tools that loaded a new one, so that the made-up turn can repeat it whole. A deferred tool
+ * stays loaded only while a reference to it is in the history, and a reference may not share a result with text.
  */
 function findToolSearches(blocks: readonly BodyCursor[]): { call: BodyCursor; result: BodyCursor }[] {
   const loaded = new Set<string | undefined>();
@@ -204,7 +207,10 @@ function findToolSearches(blocks: readonly BodyCursor[]): { call: BodyCursor; re
   });
 }
 
-/** One message with what the folded system messages changed besides the instructions: the tools on offer, and the effort. */
+/**
+ * One message with what the folded system messages changed besides the instructions: the tools on offer, and the
+ * effort.
+ */
 function carrySettings(folded: readonly BodyCursor[]): Json[] {
   const messages = folded.filter((message) => message.get("role").text === "system");
   const content = messages

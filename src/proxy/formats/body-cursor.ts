@@ -3,7 +3,7 @@
 import type { JsonEdit, JsonEditPath } from "../../text/json-edits";
 import type { Json } from "../../text/values";
 
-export const isObject = (value: unknown): value is { readonly [key: string]: Json | undefined } =>
+export const isJsonObject = (value: unknown): value is { readonly [key: string]: Json | undefined } =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /**
@@ -23,7 +23,7 @@ export class BodyCursor {
 
   /** The first of these fields that is there. */
   get(key: string, ...otherKeys: string[]): BodyCursor {
-    const fields = isObject(this.value) ? this.value : {};
+    const fields = isJsonObject(this.value) ? this.value : {};
     const found = fields[key] == null ? (otherKeys.find((other) => fields[other] != null) ?? key) : key;
     return new BodyCursor(fields[found] ?? undefined, this, found);
   }
@@ -58,7 +58,7 @@ export class BodyCursor {
 
   /** The field `type`, by which providers tell the kinds of their objects apart. */
   get type(): string | undefined {
-    return isObject(this.value) && typeof this.value.type === "string" ? this.value.type : undefined;
+    return isJsonObject(this.value) && typeof this.value.type === "string" ? this.value.type : undefined;
   }
 
   /**
@@ -71,7 +71,7 @@ export class BodyCursor {
     if (next === undefined) return [{ at, remove: true }];
     if (Array.isArray(value) && Array.isArray(next) && value.length === next.length)
       return this.items.flatMap((item, index) => item.become(next[index]));
-    if (!isObject(value) || !isObject(next)) return [{ at, set: next }];
+    if (!isJsonObject(value) || !isJsonObject(next)) return [{ at, set: next }];
     return Object.keys({ ...value, ...next }).flatMap((key) => new BodyCursor(value[key], this, key).become(next[key]));
   }
 }

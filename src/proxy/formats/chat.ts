@@ -6,7 +6,7 @@ import { BodyCursor } from "./body-cursor";
 import { findLastCacheMarker, readContent, readResult, readTexts, tellParts } from "./content";
 import { ConversationReader, marksLongCache } from "./conversation-reader";
 import { type FoldTranslation, GOOGLE_STAND_IN, MADE_UP_REASONING, type ProviderFormat, signsFreely } from "./format";
-import { openai, readCallInput } from "./openai";
+import { OPENAI_BASICS, readCallInput } from "./openai";
 
 const PLAIN_REASONING = ["reasoning_content", "reasoning"];
 /** The fields in which OpenRouter and LiteLLM carry a provider's blocks of reasoning. */
@@ -93,8 +93,8 @@ const folding: FoldTranslation = {
   ],
 };
 
-export const chat: ProviderFormat = {
-  ...openai,
+export const chatFormat: ProviderFormat = {
+  ...OPENAI_BASICS,
   name: "chat",
   path: /\/chat\/completions$/,
   folding,

@@ -15,9 +15,14 @@ export interface PrintedOutput {
 }
 
 const STRING_LITERAL = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\$]|\$(?!\{))*`/g;
-/** A call of the shell, once each string has been replaced by its number: `tools.exec_command({workdir: "0", cmd: "1"})`. */
+/**
+ * A call of the shell, once each string has been replaced by its number:
+ * `tools.exec_command({workdir: "0", cmd: "1"})`.
+ */
 const COMMAND_CALL = /\btools\.exec_command\(\s*\{[^{}]*\}\s*\)/g;
-/** A script that prints just the output: `text((await RUN).output)`, or `const r = await RUN; text(r.output)`, unspaced. */
+/**
+ * A script that prints just the output: `text((await RUN).output)`, or `const r = await RUN; text(r.output)`, unspaced.
+ */
 const PRINTS_OUTPUT = /^(?:text\(\(awaitRUN\)\.output\)|(?:const|let|var)(\w+)=awaitRUN;?text\(\1\.output\));?$/;
 
 const asItIs = (text: string) => text;
@@ -37,8 +42,8 @@ export function splitScriptResult(script: unknown, result: string): PrintedOutpu
 }
 
 /**
- * The commands of a script. Nothing, if it uses another tool or works a command out: its result may then be anything, and
- * must stay whole. The fold's `shellLine` only describes a script, so it takes any command that one spells out.
+ * The commands of a script. Nothing, if it uses another tool or works a command out: its result may then be anything,
+ * and must stay whole. The fold's `shellLine` only describes a script, so it takes any command that one spells out.
  */
 function readPlainScript(script: string): { commands: string[]; printsOutput: boolean } | undefined {
   // Each string is replaced by its number, so that nothing inside one can pass for code.

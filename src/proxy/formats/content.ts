@@ -4,7 +4,7 @@ import type { Attachment, Message } from "../../fold/history";
 import type { JsonEdit } from "../../text/json-edits";
 import type { Json } from "../../text/values";
 import type { RequestResult } from "../conversation";
-import { type BodyCursor, isObject } from "./body-cursor";
+import { type BodyCursor, isJsonObject } from "./body-cursor";
 import type { HistoryReader } from "./history-reader";
 
 /** How a provider spells the parts of a result. */
@@ -21,7 +21,9 @@ export function readTexts(content: BodyCursor): string[] {
   return texts.filter((text) => text !== undefined);
 }
 
-/** Reads a tool's result whose content is a string or a list of parts. Any other form is not understood, and left alone. */
+/**
+ * Reads a tool's result whose content is a string or a list of parts. Any other form is not understood, and left alone.
+ */
 export function readResult(
   content: BodyCursor,
   { textType, image }: PartSpelling,
@@ -46,7 +48,10 @@ export function readResult(
   };
 }
 
-/** Puts one text in place of several parts. The last takes it, with any cache marker, and the others go: none may be empty. */
+/**
+ * Puts one text in place of several parts. The last takes it, with any cache marker, and the others go: none may be
+ * empty.
+ */
 function mergeParts(parts: readonly BodyCursor[], text: string): JsonEdit[] {
   const kept = parts.at(-1);
   if (!kept) return [];
@@ -99,7 +104,7 @@ export function tellParts(reader: HistoryReader, speaker: Message["speaker"], co
 function readAttachment(part: BodyCursor): Attachment | undefined {
   // OpenAI and the gateways name the field after the part's type, as in `{ type: "video_url", video_url: { url } }`.
   const holder = part.get("source", "inlineData", "inline_data", "fileData", "file_data", "image_url", part.type ?? "");
-  const fields = isObject(holder.value) ? holder : part;
+  const fields = isJsonObject(holder.value) ? holder : part;
   const audioType = part.type === "input_audio" ? `audio/${fields.get("format").text ?? "wav"}` : undefined;
   const mediaType = fields.get("media_type", "mimeType", "mime_type").text ?? audioType;
   const data = fields.get("data").text;
@@ -116,7 +121,7 @@ function readAttachment(part: BodyCursor): Attachment | undefined {
 
 /** Copies a part for the made-up turn. A host moves its markers with each request, but the copy must stay the same. */
 export function withoutCacheMarkers({ value }: BodyCursor): Json {
-  if (!isObject(value)) return value ?? null;
+  if (!isJsonObject(value)) return value ?? null;
   return Object.fromEntries(Object.entries(value).filter(([key]) => !CACHE_MARKERS.includes(key)));
 }
 

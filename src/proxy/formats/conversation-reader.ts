@@ -54,7 +54,10 @@ export class ConversationReader {
     this.waiting.add(call);
   }
 
-  /** Pairs a result with its call, or else keeps it as prose. Ids can repeat or be absent, so the latest reply comes first. */
+  /**
+   * Pairs a result with its call, or else keeps it as prose. Ids can repeat or be absent, so the latest reply comes
+   * first.
+   */
   answer(result: RequestResult | undefined, isItsCall: (call: RequestCall) => boolean): void {
     if (!result) return;
     const isWaiting = (call: RequestCall) => !call.result && isItsCall(call);

@@ -1,5 +1,5 @@
-// Gemini's format, also as Vertex AI and Code Assist serve it: how it is read, billed and folded. Google takes every name
-// in camel case and in snake case.
+// Gemini's format, also as Vertex AI and Code Assist serve it: how it is read, billed and folded. Google takes every
+// name in camel case and in snake case.
 
 import { FOLD_TOOL } from "../../fold/history";
 import type { RequestCall, RequestResult } from "../conversation";
@@ -67,7 +67,7 @@ const folding: FoldTranslation = {
   },
 };
 
-export const gemini: ProviderFormat = {
+export const geminiFormat: ProviderFormat = {
   name: "gemini",
   origin: "https://generativelanguage.googleapis.com",
   gateway: { variable: "GOOGLE_GEMINI_BASE_URL" },
@@ -98,7 +98,7 @@ export const gemini: ProviderFormat = {
 
   readUsage(parsed) {
     // Without `alt=sse`, a stream is one list of events.
-    if (Array.isArray(parsed)) return parsed.map((event) => gemini.readUsage(event)).findLast(Boolean);
+    if (Array.isArray(parsed)) return parsed.map((event) => geminiFormat.readUsage(event)).findLast(Boolean);
     const usage = unwrap(BodyCursor.of(parsed), "response").get("usageMetadata");
     if (usage.get("promptTokenCount").count === undefined) return undefined;
     const tokens = (kind: string) => usage.get(`${kind}TokenCount`).count ?? 0;
@@ -128,7 +128,10 @@ function readPart(part: BodyCursor, history: ConversationReader, takesImages: bo
   }
 }
 
-/** A response is an object. If a usual field holds its text, as in `{ output: "…" }`, the others stay. Else all of it is text. */
+/**
+ * A response is an object. If a usual field holds its text, as in `{ output: "…" }`, the others stay. Else all of it is
+ * text.
+ */
 function readFunctionResult(answer: BodyCursor, takesImages: boolean): RequestResult {
   const response = answer.get("response");
   const field = findTextField(response);
@@ -162,7 +165,10 @@ function readReplyPart(part: BodyCursor, reader: HistoryReader): void {
   }
 }
 
-/** Reads a message of results. For a model that takes no image inside a result, Gemini CLI puts the image right after it. */
+/**
+ * Reads a message of results. For a model that takes no image inside a result, Gemini CLI puts the image right after
+ * it.
+ */
 function readAnswers(parts: readonly BodyCursor[], reader: HistoryReader): void {
   let followsAnswer = false;
   for (const part of parts) {

@@ -103,7 +103,10 @@ export class HistoryReader {
     if (turn && text) turn.said += turn.said ? `\n${text}` : text;
   }
 
-  /** Counts reasoning by the longest of its forms. A signature holds all of it, and the text beside it is a summary or a copy. */
+  /**
+   * Counts reasoning by the longest of its forms. A signature holds all of it, and the text beside it is a summary or a
+   * copy.
+   */
   reason(...forms: (string | undefined)[]): void {
     const turn = this.#turns.at(-1);
     if (turn) turn.reasoningTokens += Math.round(Math.max(0, ...forms.map((form) => form?.length ?? 0)) / 4);

@@ -1,5 +1,5 @@
-// Sees through what hosts write around a tool's output. A policy must change only the output itself. A fold must know how
-// the call ended, or its record would call a failed push done, and quote an envelope or an error as a file's text.
+// Sees through what hosts write around a tool's output. A policy must change only the output itself. A fold must know
+// how the call ended, or its record would call a failed push done, and quote an envelope or an error as a file's text.
 
 import type { Call, Result } from "../../fold/history";
 import { toolKind } from "../../fold/tools";
@@ -38,7 +38,9 @@ const FILE_TOOL_FAILURE = new RegExp(
   ].join("|")})`,
 );
 
-/** For a fold: takes a command's output out of Codex's envelopes or Gemini CLI's tag, and puts it below a plain status. */
+/**
+ * For a fold: takes a command's output out of Codex's envelopes or Gemini CLI's tag, and puts it below a plain status.
+ */
 export function unwrapResult(call: Call, result: Result): Result {
   if (isCodeModeScript(call)) return { ...result, ...unwrapScript(result.text) };
   if (toolKind(call.tool) !== "shell") return result;
@@ -87,7 +89,9 @@ function unwrapMetadata(text: string): UnwrappedOutput | undefined {
   return output !== undefined && typeof exit === "number" ? withExitStatus(exit, output) : undefined;
 }
 
-/** Unwraps Gemini CLI's `Output: …`. A command that was killed, or that left jobs behind, keeps the lines that say so. */
+/**
+ * Unwraps Gemini CLI's `Output: …`. A command that was killed, or that left jobs behind, keeps the lines that say so.
+ */
 function unwrapTag(text: string): UnwrappedOutput | undefined {
   const content = UNTRUSTED_TAG.exec(text)?.[2] ?? text;
   const [status] = (content.startsWith("Output: ") && SHELL_STATUS.exec(content)) || [];

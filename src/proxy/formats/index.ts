@@ -1,12 +1,12 @@
 // The list of provider formats, and how a request's path and headers tell which one it has.
 
-import { anthropic } from "./anthropic";
-import { chat } from "./chat";
+import { anthropicFormat } from "./anthropic";
+import { chatFormat } from "./chat";
 import type { ProviderFormat } from "./format";
-import { gemini } from "./gemini";
-import { responses } from "./responses";
+import { geminiFormat } from "./gemini";
+import { responsesFormat } from "./responses";
 
-export const PROVIDER_FORMATS = [anthropic, responses, chat, gemini];
+export const PROVIDER_FORMATS = [anthropicFormat, responsesFormat, chatFormat, geminiFormat];
 
 /** What a request asks for: the model's next reply, a count of its tokens, or a summary of the conversation. */
 export type RequestPurpose = "reply" | "count" | "summary";
@@ -31,7 +31,7 @@ export function guessProvider(path: string, headers: Readonly<Record<string, unk
     hasHeader(/^(?:anthropic-|x-api-key$)/i) ||
     /^Bearer sk-ant-/.test(String(headers.authorization)) ||
     /^\/(?:v1\/messages|api)\//.test(path);
-  if (isAnthropic) return anthropic;
+  if (isAnthropic) return anthropicFormat;
   const isGoogle = hasHeader(/^x-goog-/i) || /^\/(?:upload\/)?v1(?:alpha|beta|internal)|[?&]key=/.test(path);
-  return isGoogle ? gemini : responses;
+  return isGoogle ? geminiFormat : responsesFormat;
 }

@@ -3,10 +3,10 @@
 import { attempt } from "../../text/errors";
 import { applyJsonEdits, type JsonEdit } from "../../text/json-edits";
 import type { RequestCall } from "../conversation";
-import { BodyCursor, isObject } from "./body-cursor";
+import { BodyCursor, isJsonObject } from "./body-cursor";
 import type { ProviderFormat } from "./format";
 
-export const openai: Pick<ProviderFormat, "origin" | "gateway" | "readUsage" | "errorBody"> = {
+export const OPENAI_BASICS: Pick<ProviderFormat, "origin" | "gateway" | "readUsage" | "errorBody"> = {
   origin: "https://api.openai.com",
   gateway: { variable: "OPENAI_BASE_URL", hasVersion: true },
 
@@ -46,12 +46,14 @@ export function parseObjectInString(
   return { object: BodyCursor.of(parsed), wrap: (edits) => string.become(applyJsonEdits(text, edits)) };
 }
 
-/** Reads a call's input. A function's is JSON in a string, unless the model erred. A free-form tool's is taken as it is. */
+/**
+ * Reads a call's input. A function's is JSON in a string, unless the model erred. A free-form tool's is taken as it is.
+ */
 export function readCallInput(call: BodyCursor): Pick<RequestCall, "input" | "withInput"> {
   const inner = parseObjectInString(call.get("arguments"));
   if (inner) return { input: inner.object.value ?? {}, withInput: (next) => inner.wrap(inner.object.become(next)) };
   const field = call.get("arguments", "input", "action", "operation");
   const spell = (next: RequestCall["input"]) =>
-    isObject(next) && field.text !== undefined ? JSON.stringify(next) : next;
+    isJsonObject(next) && field.text !== undefined ? JSON.stringify(next) : next;
   return { input: field.value ?? {}, withInput: (next) => field.become(spell(next)) };
 }

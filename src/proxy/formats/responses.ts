@@ -2,7 +2,7 @@
 
 import { FOLD_TOOL, type Result } from "../../fold/history";
 import type { RequestResult } from "../conversation";
-import { BodyCursor, isObject } from "./body-cursor";
+import { BodyCursor, isJsonObject } from "./body-cursor";
 import {
   findLastCacheMarker,
   type PartSpelling,
@@ -15,7 +15,7 @@ import {
 import { ConversationReader } from "./conversation-reader";
 import { type FoldTranslation, MADE_UP_REASONING, type ProviderFormat } from "./format";
 import type { HistoryReader } from "./history-reader";
-import { openai, parseObjectInString, readCallInput } from "./openai";
+import { OPENAI_BASICS, parseObjectInString, readCallInput } from "./openai";
 
 const PARTS: PartSpelling = {
   textType: "input_text",
@@ -39,14 +39,17 @@ const isModelItem = (item: BodyCursor): boolean =>
 const ANSWERED_CALL = /^(?:function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
 
 const findItemType = (item: BodyCursor) => item.type ?? (item.get("role").exists ? "message" : "item_reference");
-/** Whether an item is OpenAI's reasoning, which is encrypted or kept under its id. Other providers send theirs as plain text. */
+/**
+ * Whether an item is OpenAI's reasoning, which is encrypted or kept under its id. Other providers send theirs as plain
+ * text.
+ */
 const isSealed = (item: BodyCursor) =>
   item.type === "reasoning" && (item.get("encrypted_content").exists || item.get("content").items.length === 0);
 /** Items that add tools or change settings, and any of an unknown kind, are no part of a record and must stay. */
 const outlivesFold = (item: BodyCursor) =>
   item.type === "tool_search_call" || !/^(?:message|reasoning)$|_call(?:_output)?$/.test(findItemType(item));
 
-const withoutId = ({ value }: BodyCursor) => (isObject(value) ? { ...value, id: undefined } : null);
+const withoutId = ({ value }: BodyCursor) => (isJsonObject(value) ? { ...value, id: undefined } : null);
 
 /** How the format is folded. */
 const folding: FoldTranslation = {
@@ -89,15 +92,16 @@ const folding: FoldTranslation = {
     ];
   },
 
-  // The ids go too: by an item's id the provider finds the reasoning that came with it, and rejects the request for lacking it.
+  // The ids go too: by an item's id the provider finds the reasoning that came with it, and rejects the request for
+  // lacking it.
   dropReasoning(item) {
     if (item.type === "reasoning") return isSealed(item) ? item.become(undefined) : [];
     return item.get("id").become(undefined);
   },
 };
 
-export const responses: ProviderFormat = {
-  ...openai,
+export const responsesFormat: ProviderFormat = {
+  ...OPENAI_BASICS,
   name: "responses",
   path: /\/responses$/,
   sidePaths: { count: /\/responses\/input_tokens$/, summary: /\/responses\/compact$/ },
@@ -165,6 +169,6 @@ function readInlineResult(item: BodyCursor): Result {
 
 function readOutput(item: BodyCursor, reader: HistoryReader): void {
   const [callId, output] = [item.get("call_id", "id").text, item.get("output")];
-  const content = isObject(output.value) ? readContentPart(output) : readContent(output);
+  const content = isJsonObject(output.value) ? readContentPart(output) : readContent(output);
   reader.answer({ ...content, isError: item.get("status").text === "failed" }, ({ id }) => id === callId);
 }

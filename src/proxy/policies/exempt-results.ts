@@ -8,9 +8,10 @@ import { isInstructionTool } from "../../fold/tools";
 const INSTRUCTING_WORDS = ["skill", "question", "user", "plan"];
 
 /**
- * Whether a tool's name has one of these words, however its host spells it: `MultiEdit`, `read_file`, `mcp__fs__read-file`.
- * This is looser than the fold's `toolKind` on purpose. The fold reports what a call did, so it must be sure of the one
- * kind. A policy asks what a tool might be: `get_file_contents` is a search to the fold, but its result was asked for.
+ * Whether a tool's name has one of these words, however its host spells it: `MultiEdit`, `read_file`,
+ * `mcp__fs__read-file`. This is looser than the fold's `toolKind` on purpose. The fold reports what a call did, so it
+ * must be sure of the one kind. A policy asks what a tool might be: `get_file_contents` is a search to the fold, but
+ * its result was asked for.
  */
 export function hasToolWord(tool: string, words: readonly string[]): boolean {
   return tool.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/).some((word) => words.includes(word.toLowerCase()));

@@ -57,7 +57,9 @@ export const foldPolicy: ProxyPolicy<"fold"> = {
 /** A fold is told of a result's view, which is what the model saw. Evicted text it is given whole, for its record. */
 export const isSeenByFold = ({ policy }: SavedChange): boolean => policy === "digest";
 
-/** Where the turns that a fold keeps begin, among `turnCount` turns. The provider's own compaction can shift the start. */
+/**
+ * Where the turns that a fold keeps begin, among `turnCount` turns. The provider's own compaction can shift the start.
+ */
 export function firstKeptTurn(fold: Fold, folding: Folding, turnCount: number): number {
   return turnCount - (folding.turnCount - fold.keptFrom);
 }

@@ -1,5 +1,5 @@
-// The list of the proxy's policies. The choices of `--policies`, its help, the defaults and the report's words for why a
-// policy declined all come from it.
+// The list of the proxy's policies. The choices of `--policies`, its help, the defaults and the report's words for why
+// a policy declined all come from it.
 
 import { digestPolicy } from "./digest";
 import { evictInputsPolicy, evictPolicy } from "./evict";

@@ -79,7 +79,9 @@ export interface PolicyInput extends BlockedPolicyInput {
 
 /** All that a policy has to say about one request. */
 export interface PolicyResult {
-  /** What to send in place of results and inputs. It is saved, and every later request of the conversation gets it too. */
+  /**
+   * What to send in place of results and inputs. It is saved, and every later request of the conversation gets it too.
+   */
   readonly replacements?: readonly CallReplacement[];
   /** Changes to this request alone. Unless each request gets the same, they break the provider's cache. */
   readonly edits?: readonly JsonEdit[];

@@ -8,7 +8,9 @@ import type { Json } from "../../text/values";
 import type { Conversation } from "../conversation";
 import type { PolicyResult, ProxyPolicy } from "./policy";
 
-/** The keywords that hold schemas by name, and those that hold one or a list. The rest, such as `default`, hold data. */
+/**
+ * The keywords that hold schemas by name, and those that hold one or a list. The rest, such as `default`, hold data.
+ */
 const NAMED_SCHEMAS = ["properties", "$defs", "definitions"];
 const NESTED_SCHEMAS = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
 /** Only these values of `$schema` go. An older draft reads some keywords in another way, so its name says something. */

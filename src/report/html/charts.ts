@@ -1,3 +1,5 @@
+// The page's two charts, in inline SVG: a table whose first figure is also drawn as bars, and columns by day.
+
 import { clipMiddle } from "../../text/clip";
 import { sumBy } from "../../text/lists";
 import { formatCompact, formatWhole } from "../wording";
@@ -22,8 +24,8 @@ interface HtmlTable<Row> {
 const OPEN_ROWS = 15;
 const NAME_WIDTH = 160;
 
-/** Bars on one scale, from a shared zero. */
-function barsFor(values: readonly number[], tone: string): (value: number) => Markup {
+/** Gives a function that draws any of these values as a bar, all on one scale and from a shared zero. */
+function scaleBars(values: readonly number[], tone: string): (value: number) => Markup {
   const least = values.reduce((low, value) => Math.min(low, value), 0);
   const most = values.reduce((high, value) => Math.max(high, value), 0);
   const share = (value: number) => `${((100 * value) / (most - least || 1)).toFixed(2)}%`;
@@ -45,7 +47,7 @@ export function htmlTable<Row>(
   const [lead, ...others] = columns;
   const known = others.filter(({ of }) => rows.some((row) => of(row) !== undefined));
   const length = (row: Row) => lead.of(row) ?? 0;
-  const bar = barsFor(rows.map(length), tone);
+  const bar = scaleBars(rows.map(length), tone);
   const line = (row: Row) => html`<tr><th scope="row">${clipMiddle(name(row), NAME_WIDTH)}</th>${cell(lead, row)}
     <td class="bar">${bar(length(row))}</td>${known.map((column) => cell(column, row))}</tr>`;
   const part = (some: readonly Row[]) => html`<table>
@@ -66,15 +68,15 @@ interface DayValue {
 
 const DAY_MS = 86_400_000;
 const MOST_COLUMNS = 92;
-/** So that one day is not drawn as a wall. */
+/** A short history is padded to this, so that one day is not drawn as a wall. */
 const FEWEST_COLUMNS = 7;
 const HEIGHT = 200;
 
 const dayNumber = (day: string) => Date.parse(day) / DAY_MS;
 const dayName = (number: number) => new Date(number * DAY_MS).toISOString().slice(0, 10);
 
-/** Equal spans of the calendar, idle days included: single days, or whole weeks when those would be too thin. */
-function spansOf(days: readonly DayValue[]) {
+/** Sums the days into equal spans, idle days included: single days, or whole weeks when those would be too thin. */
+function splitIntoSpans(days: readonly DayValue[]) {
   const numbers = days.map(({ day }) => dayNumber(day));
   const last = Math.max(...numbers);
   const first = Math.min(...numbers, last - FEWEST_COLUMNS + 1);
@@ -89,8 +91,8 @@ function spansOf(days: readonly DayValue[]) {
   return { spans, width, from: dayName(first), to: dayName(last) };
 }
 
-/** Round figures that take in zero and every value. */
-function axisOf(values: readonly number[]) {
+/** Round ticks, such as 0, 200, 400, that take in zero and every value, and the height at which a value stands. */
+function chooseAxis(values: readonly number[]) {
   const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
   const rough = Math.max(1, (most - least) / 5);
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -104,9 +106,9 @@ function axisOf(values: readonly number[]) {
 }
 
 /** Widths are percentages and heights are pixels, so the chart fits any screen and its text keeps its size. */
-export function dayChart(label: string, days: readonly DayValue[]): Markup {
-  const { spans, width, from, to } = spansOf(days);
-  const { ticks, y } = axisOf(spans.map(({ value }) => value));
+export function drawDayChart(label: string, days: readonly DayValue[]): Markup {
+  const { spans, width, from, to } = splitIntoSpans(days);
+  const { ticks, y } = chooseAxis(spans.map(({ value }) => value));
   const across = (columns: number) => `${((100 * columns) / spans.length).toFixed(2)}%`;
   const foot = HEIGHT + 20;
   const dates =

@@ -1,3 +1,5 @@
+// Builds the page's HTML: a template that escapes its values, the style sheet, and the few elements that lay it out.
+
 /** Only `html` makes these, so a plain string can never reach the page as markup. */
 class Markup {
   constructor(readonly source: string) {}
@@ -27,7 +29,7 @@ export function html(parts: TemplateStringsArray, ...values: HtmlContent[]): Mar
   return new Markup(parts.map((part, index) => part.replace(/\n */g, "\n") + renderContent(values[index])).join(""));
 }
 
-// Blue and orange stay apart for colour-blind readers, and a loss also has its sign and its direction.
+/** Blue and orange stay apart for colour-blind readers, and a loss also has its sign and its direction. */
 const STYLE = html`<style>
   :root { color-scheme: light dark; --paper: #fff; --panel: #f4f5f7; --rule: #dcdfe4;
     --ink: #1b1f24; --faint: #59626e; --gain: #1f6fc5; --loss: #b84a00; --plain: #7b8694 }
@@ -104,10 +106,12 @@ export function htmlList(items: readonly string[]): Markup {
   return html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
+/** Content that stays closed until its summary is clicked. */
 export function htmlDetails(summary: string, body: HtmlContent): Markup {
   return html`<details><summary>${summary}</summary>${body}</details>`;
 }
 
+/** A row of large figures. */
 export function htmlHeadlines(...items: HtmlContent[]): Markup {
   return html`<dl>${items}</dl>`;
 }

@@ -1,11 +1,20 @@
-// The body of the page that shows what pith saved and cost.
+// Writes a report, or a what-if replay, as one HTML page, section by section.
 
 import { sumBy } from "../../text/lists";
 import { pluralize } from "../../text/words";
 import type { CommandRow, FoldRow, ModelRow, PolicyRow, Report, ReportRow, WhatIf } from "../report";
-import { boundNote, SCHEMAS_NOTE } from "../terminal";
-import { faultInWords, foldName, formatCompact, formatDollars, formatPercent, reasonInWords } from "../wording";
-import { dayChart, type HtmlColumn, htmlTable } from "./charts";
+import {
+  COST_NAMES,
+  describeReplay,
+  faultInWords,
+  foldName,
+  formatCompact,
+  formatDollars,
+  formatPercent,
+  listReplayLimits,
+  reasonInWords,
+} from "../wording";
+import { drawDayChart, type HtmlColumn, htmlTable } from "./charts";
 import {
   type HtmlContent,
   html,
@@ -25,18 +34,10 @@ export function reportPage(report: Report | WhatIf): string {
     : htmlPage("pith report", savingsBody(report));
 }
 
-const COST_NAMES: Record<keyof Report["costs"], string> = {
-  retrievals: "Retrievals",
-  reruns: "Reruns",
-  standingText: "Standing text",
-  cacheRebuilds: "Buying the cache again",
-  reasoning: "Reasoning done again",
-};
-
 const NOTHING_YET = html`<p>Nothing is recorded yet. Run <code>pith setup</code> and use your agent,
   or replay past conversations with <code>pith report --what-if</code>.</p>`;
 
-function tallies<Each extends ReportRow>(
+function totalsTable<Each extends ReportRow>(
   title: string,
   rows: readonly Each[],
   ...more: HtmlColumn<Each>[]
@@ -70,11 +71,11 @@ function summary({ total: { netTokens, savedTokens, costTokens, netDollars } }: 
 
 function byDay({ days }: Report): HtmlContent {
   const values = days.map(({ name, netTokens }) => ({ day: name, value: netTokens }));
-  return [dayChart("Net tokens", values), htmlDetails("Each day's figures", tallies("Day", days.toReversed()))];
+  return [drawDayChart("Net tokens", values), htmlDetails("Each day's figures", totalsTable("Day", days.toReversed()))];
 }
 
 function byCommand({ commands }: Report): HtmlContent {
-  return tallies<CommandRow>(
+  return totalsTable<CommandRow>(
     "Command",
     commands,
     { title: "Views", of: (row) => row.views },
@@ -88,7 +89,7 @@ function byPolicy({ policies }: Report): HtmlContent {
     declined.map(({ reason, requests }) => `${name}, ${pluralize(requests, "request")}: ${reasonInWords(reason)}`),
   );
   return [
-    tallies<PolicyRow>(
+    totalsTable<PolicyRow>(
       "Policy",
       policies,
       { title: "Requests", of: (row) => row.requests },
@@ -99,7 +100,7 @@ function byPolicy({ policies }: Report): HtmlContent {
 }
 
 function byFold(folds: readonly FoldRow[]): HtmlContent {
-  return tallies<FoldRow>(
+  return totalsTable<FoldRow>(
     "Fold",
     folds.map((fold) => ({ ...fold, name: foldName(fold) })),
     { title: "Turns", of: (row) => row.turns },
@@ -124,7 +125,7 @@ function savingsBody(report: Report): HtmlContent {
     htmlParagraph([days.length > 1 && `${days[0]?.name} to ${days.at(-1)?.name}. `, "Savings are estimates."]),
     summary(report),
     days.length > 0 && htmlSection("By day", byDay(report)),
-    projects.length > 0 && htmlSection("By project", tallies("Project", projects)),
+    projects.length > 0 && htmlSection("By project", totalsTable("Project", projects)),
     commands.length > 0 && htmlSection("By command", byCommand(report)),
     policies.length > 0 && htmlSection("By policy", byPolicy(report)),
     folds && htmlSection("By fold", byFold(folds)),
@@ -135,12 +136,11 @@ function savingsBody(report: Report): HtmlContent {
   ];
 }
 
-function savingsSection({ savings, models }: WhatIf): HtmlContent {
-  const bound = models.filter(({ bindsReasoning }) => bindsReasoning).map(({ model }) => model);
+function savingsSection(replay: WhatIf): HtmlContent {
   return htmlSection(
     "What each policy would have saved",
     htmlParagraph("Upper bounds at cache prices: a replay assumes that the model would have acted the same."),
-    htmlTable(savings, {
+    htmlTable(replay.savings, {
       title: "Policies",
       name: (row) => row.policies,
       columns: [
@@ -149,7 +149,7 @@ function savingsSection({ savings, models }: WhatIf): HtmlContent {
         { title: "Dollars", of: (row) => row.dollars, format: formatDollars },
       ],
     }),
-    htmlList([SCHEMAS_NOTE, ...(bound.length > 0 ? [boundNote(bound)] : [])]),
+    htmlList(listReplayLimits(replay)),
   );
 }
 
@@ -172,17 +172,12 @@ function sourcesSection({ sources }: WhatIf): HtmlContent {
 }
 
 function whatIfBody(replay: WhatIf): HtmlContent {
-  const { transcripts, requests, compactions, skippedLines, skippedFiles, models } = replay;
-  const scope = `${pluralize(requests, "request")} in ${pluralize(transcripts, "transcript")}`;
+  const { requests, skippedLines, skippedFiles, models } = replay;
   const skipped = [...(skippedLines > 0 ? [pluralize(skippedLines, "damaged line")] : []), ...skippedFiles];
   return [
     requests === 0
       ? htmlParagraph("The transcripts hold no request to replay.")
-      : [
-          htmlParagraph(`A replay of ${scope}, with ${pluralize(compactions, "compaction")}.`),
-          savingsSection(replay),
-          sourcesSection(replay),
-        ],
+      : [htmlParagraph(`${describeReplay(replay)}.`), savingsSection(replay), sourcesSection(replay)],
     models.length > 0 && modelsSection(models.map((use) => ({ ...use, name: use.model, paidDollars: use.dollars }))),
     skipped.length > 0 && htmlSection("Skipped", htmlList(skipped)),
   ];

@@ -1,4 +1,4 @@
-// What each policy would make of one text, by the proxy's own functions. Nothing is stored.
+// Measures what each policy would make of one call or result, by the proxy's own functions. Nothing is stored.
 
 import { SOME_ADDRESS } from "../../digest/small";
 import { openDigester } from "../../output/digester" with { load: "lazy" };
@@ -11,7 +11,7 @@ import { FEWEST_CHARACTERS, MOST_IMAGES, mustBeExact } from "../../proxy/policie
 import { planPicture } from "../../proxy/policies/images/picture" with { load: "lazy" };
 import type { Context } from "../../system/context";
 import { loadSettings } from "../../system/settings";
-import { attempt } from "../../text/errors";
+import { failOpen } from "../../text/errors";
 import { sumBy } from "../../text/lists";
 import type { Json } from "../../text/values";
 import {
@@ -27,7 +27,7 @@ export function createMeasurer({ env, cwd }: Context): PieceMeasurer {
   const { settings } = loadSettings(env, cwd);
   const digester = openDigester(env, cwd);
 
-  function viewOf(tool: string, input: Json, text: string): string | undefined {
+  function previewView(tool: string, input: Json, text: string): string | undefined {
     const isOwn = OWN_TOOL.test(tool) || VIEW_HEAD.test(text);
     if (isOwn || isAskedFor(tool) || isSmallOutput(Buffer.byteLength(text))) return undefined;
     const streams = [{ name: "stdout", bytes: Buffer.from(text) }] as const;
@@ -37,27 +37,28 @@ export function createMeasurer({ env, cwd }: Context): PieceMeasurer {
   return {
     call(call) {
       const tokens = Math.round(countTokensIn(call.input));
-      const stubbed = prepareInputStub(call);
-      const saved = stubbed ? evictableTokens(Math.min(wholeTokens(stubbed.original), tokens), stubbed) : 0;
+      const evictable = prepareInputStub(call);
+      const saved = evictable ? evictableTokens(Math.min(wholeTokens(evictable.original), tokens), evictable) : 0;
       return { source: `${call.tool} inputs`, tokens, "evict-inputs": tokens - Math.round(saved) };
     },
     result(result, call, step) {
       const { tool, input } = call;
       const tokens = wholeTokens(result.text);
-      const view = attempt(() => viewOf(tool, input, result.text));
-      const stubbed = prepareResultStub({ tool, result });
+      const view = failOpen("the replay of digest", () => previewView(tool, input, result.text));
+      const evictable = prepareResultStub({ tool, result });
       return {
         source: `${tool} results`,
         tokens,
         digest: view === undefined ? undefined : wholeTokens(view),
-        evict: stubbed && tokens - Math.round(evictableTokens(tokens, stubbed)),
-        ...attempt(() => drawn(result, call, step)),
+        evict: evictable && tokens - Math.round(evictableTokens(tokens, evictable)),
+        ...failOpen("the replay of images", () => measureImages(result, call, step)),
       };
     },
   };
 }
 
-function drawn({ text, isError }: ReplayedResult, call: ReplayedCall, step: TranscriptNode) {
+/** The size of a result as images, and their number, if the policy `images` would draw it. */
+function measureImages({ text, isError }: ReplayedResult, call: ReplayedCall, step: TranscriptNode) {
   if (isError || text.length < FEWEST_CHARACTERS || mustBeExact(call, text)) return undefined;
   const room = MOST_IMAGES - sumBy(listAncestry(step), ({ pieces }) => sumBy(pieces, ({ pages = 0 }) => pages));
   if (room === 0) return undefined;

@@ -1,3 +1,5 @@
+// Rebuilds the request behind each reply of a transcript, and prices it under a choice of policies.
+
 import { lookUpModel, type ModelFacts } from "../../proxy/models";
 import { decideEviction } from "../../proxy/policies/evict/rule";
 import type { Usage } from "../../store/ledger";
@@ -6,9 +8,11 @@ import { sumBy } from "../../text/lists";
 import { type ContextPiece, listAncestry, type TranscriptNode } from "./transcript-tree";
 
 const HOUR_SECONDS = 3600;
+/** The source of the tokens that the provider counted, and the transcript does not show. */
 const UNRECORDED = "reasoning, images and the rest";
 
-const tokensOf = (pieces: readonly ContextPiece[]) => sumBy(pieces, ({ tokens }) => tokens);
+const sumTokens = (pieces: readonly ContextPiece[]) => sumBy(pieces, ({ tokens }) => tokens);
+/** All the input of a request, cached or not. */
 export const promptTokens = ({ input, cacheRead, cacheWrite, longCacheWrite = 0 }: Usage) =>
   input + cacheRead + cacheWrite + longCacheWrite;
 
@@ -24,14 +28,16 @@ export function* rebuildRequests(steps: Iterable<TranscriptNode>, env: Env): Gen
   for (const step of steps) {
     const { model = "", time, usage } = step.reply ?? {};
     const history = listAncestry(step.parent);
-    const [last, lastReply] = [known.get(step.parent), step.parent?.reply];
+    const last = known.get(step.parent);
+    const lastReply = step.parent?.reply;
     const earlier = last
-      ? last.tokens + tokensOf(step.parent?.pieces ?? [])
-      : sumBy(history, ({ before, pieces }) => tokensOf(before) + tokensOf(pieces));
-    const recorded = earlier + tokensOf(step.before);
+      ? last.tokens + sumTokens(step.parent?.pieces ?? [])
+      : sumBy(history, ({ before, pieces }) => sumTokens(before) + sumTokens(pieces));
+    const recorded = earlier + sumTokens(step.before);
     const excess = Math.max(0, (usage ? promptTokens(usage) : 0) - recorded);
     if (last && excess > 0) step.before = [...step.before, { source: UNRECORDED, tokens: excess }];
     const standingTokens = last?.standingTokens ?? excess;
+    // A request that wrote nothing to the cache keeps the kind of cache of the one before.
     const hasLongCache = Boolean(usage?.longCacheWrite || (last?.hasLongCache && !usage?.cacheWrite));
     known.set(step, { standingTokens, tokens: recorded + excess, hasLongCache });
 
@@ -45,7 +51,7 @@ export function* rebuildRequests(steps: Iterable<TranscriptNode>, env: Env): Gen
       history,
       facts,
       standingTokens,
-      outputTokens: usage?.output || tokensOf(step.pieces.filter(({ source }) => !source.endsWith(" results"))),
+      outputTokens: usage?.output || sumTokens(step.pieces.filter(({ source }) => !source.endsWith(" results"))),
       cacheHasExpired: isStale || (lastReply !== undefined && lastReply.model !== model),
       cacheWritePrice: (hasLongCache ? facts.prices.longCacheWrite : undefined) ?? facts.prices.cacheWrite,
     };
@@ -71,10 +77,14 @@ interface ReplayedBill {
   readonly tokens: number;
   /** At the model's prices for a million tokens. */
   readonly cost: number;
+  /** How many of the oldest steps have been evicted by now. */
   readonly evictedSteps: number;
 }
 
-/** Sends one transcript's requests under some policies. The cache is cautious: an eviction loses all of the history. */
+/**
+ * Sends one transcript's requests under some policies. To be cautious, an eviction is taken to lose all of the cached
+ * history.
+ */
 export class PolicyReplay {
   readonly #sent = new Map<TranscriptNode | undefined, ReplayedBill>();
   readonly #sizes = new Map<TranscriptNode, { before: number; whole: number; evicted: number; cleared: number }>();
@@ -93,12 +103,12 @@ export class PolicyReplay {
     const last = this.#sent.get(step.parent);
     const wasEvicted = last?.evictedSteps ?? 0;
     const turns = history.map((each, index) => {
-      const size = this.#sizeOf(each);
+      const size = this.#measureStep(each);
       const evicted = facts.bindsReasoning ? size.cleared : size.evicted;
-      const keptTokens = evicted + this.#sizeOf(history[index + 1] ?? step).before;
+      const keptTokens = evicted + this.#measureStep(history[index + 1] ?? step).before;
       return { keptTokens, evictableTokens: index < wasEvicted ? 0 : size.whole - evicted };
     });
-    const openingTokens = this.#sizeOf(history[0] ?? step).before;
+    const openingTokens = this.#measureStep(history[0] ?? step).before;
     const prices = { cacheRead: facts.prices.cacheRead, cacheWrite: cacheWritePrice };
     const decision = decideEviction({ turns, openingTokens, cacheHasExpired, prices });
     const evicts = "throughTurn" in decision;
@@ -108,7 +118,8 @@ export class PolicyReplay {
     const tokens = standingTokens + openingTokens + sumBy(turns, (turn) => turn.keptTokens) + evictable;
     // Only the provider knows whether an earlier conversation left the system text in the cache.
     const inherited = Math.min(standingTokens, step.reply?.usage?.cacheRead ?? standingTokens);
-    const surviving = !last ? inherited : evicts ? standingTokens : Math.min(last.tokens, tokens);
+    let surviving = inherited;
+    if (last) surviving = evicts ? standingTokens : Math.min(last.tokens, tokens);
     const cached = cacheHasExpired ? 0 : surviving;
     const cost = cached * prices.cacheRead + (tokens - cached) * prices.cacheWrite + outputTokens * facts.prices.output;
     const sent = { tokens, cost, evictedSteps };
@@ -116,7 +127,11 @@ export class PolicyReplay {
     return sent;
   }
 
-  #sizeOf(step: TranscriptNode) {
+  /**
+   * The tokens of the words before a step, and of the step: as first sent, evicted by pith, and cleared by the
+   * provider.
+   */
+  #measureStep(step: TranscriptNode) {
     const known = this.#sizes.get(step);
     if (known) return known;
     const under = (pieces: readonly ContextPiece[], policies: readonly ReplayedPolicy[]) =>

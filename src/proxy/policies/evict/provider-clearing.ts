@@ -1,5 +1,6 @@
 // Anthropic's own clearing of old results ("context editing"). pith starts none, since it does not lower the bill. But
-// where a conversation's saved changes hold one, it is still asked for, or the results would come back and break the cache.
+// where a conversation's saved changes hold one, it is still asked for, or the results would come back and break the
+// cache.
 
 import { putBytes } from "../../../store/artifact-writer";
 import { isCallId, isLinked, linkCall } from "../../../store/call-links";

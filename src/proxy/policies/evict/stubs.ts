@@ -21,7 +21,10 @@ const USUAL_HANDLE = "8d8335db68";
 const WRITING_WORDS = ["edit", "multiedit", "editor", "write", "patch", "replace", "create"];
 /** The fields of such a tool that hold a body: `content`, `old_string`, `new_str`, `file_text`, `patch`. */
 const BODY_FIELD = /content|text|string|_str$|patch|input|source|diff/i;
-/** A line of a patch such as `*** Update File: src/a.ts`. These stay, so that the model still knows which files it changed. */
+/**
+ * A line of a patch such as `*** Update File: src/a.ts`. These stay, so that the model still knows which files it
+ * changed.
+ */
 const PATCHED_FILE = /^\*\*\* \w+ File: .*$/gm;
 
 /** A result gives way to a line such as `[old result, 212 lines: pith get 8d8335db68]`. */
@@ -33,8 +36,9 @@ export function prepareResultStub(call: AnsweredCall, instructionTools?: readonl
 }
 
 /**
- * The bodies of an edit or a write make one artifact. Paths and flags stay. The bodies' fields go whole, and the address
- * goes below the result: a model that imitates the call then gets an error, where a marker would land in the file.
+ * The bodies of an edit or a write make one artifact. Paths and flags stay. The bodies' fields go whole, and the
+ * address goes below the result: a model that imitates the call then gets an error, where a marker would land in the
+ * file.
  */
 export function prepareInputStub(
   call: AnsweredCall & Pick<RequestCall, "input">,
@@ -54,7 +58,9 @@ export function prepareInputStub(
   return { original, stub, stubTokens: estimateTokens(note(USUAL_HANDLE)) };
 }
 
-/** What evicting a text saves. It is 0 unless the stub at least halves it: less is not worth the chance of a retrieval. */
+/**
+ * What evicting a text saves. It is 0 unless the stub at least halves it: less is not worth the chance of a retrieval.
+ */
 export function evictableTokens(sentTokens: number, { stubTokens }: EvictableText): number {
   return sentTokens >= 2 * stubTokens ? sentTokens - stubTokens : 0;
 }

@@ -40,7 +40,10 @@ export interface ImagePage {
 
 const MARGIN = 2;
 
-/** Shares the text evenly among the fewest pages. A line runs on after its ¶, since blank pixels cost as much as any others. */
+/**
+ * Shares the text evenly among the fewest pages. A line runs on after its ¶, since blank pixels cost as much as any
+ * others.
+ */
 export function layOutPages(text: string, { width, minHeight, maxHeight }: ImageTariff): ImagePage[] {
   const rows = wrap(text, width - 2 * MARGIN);
   const count = Math.ceil(rows.length / Math.floor((maxHeight - 2 * MARGIN) / ROW_HEIGHT));
@@ -51,7 +54,10 @@ export function layOutPages(text: string, { width, minHeight, maxHeight }: Image
   });
 }
 
-/** Breaks text into rows of `width` pixels. Spaces stay with the word after them, so that none hides at the end of a row. */
+/**
+ * Breaks text into rows of `width` pixels. Spaces stay with the word after them, so that none hides at the end of a
+ * row.
+ */
 function wrap(text: string, width: number): string[] {
   const rows: string[] = [];
   let room = 0;
@@ -72,7 +78,10 @@ function wrap(text: string, width: number): string[] {
   return rows;
 }
 
-/** Draws black on white, one bit a pixel, in base64. The encoder is plain JavaScript, so the bytes do not depend on Node's zlib. */
+/**
+ * Draws black on white, one bit a pixel, in base64. The encoder is plain JavaScript, so the bytes do not depend on
+ * Node's zlib.
+ */
 export function drawPage({ width, height, rows }: ImagePage): string {
   const data = new Uint8Array((width / 8) * height).fill(0xff);
   const ink = (bit: number) => {

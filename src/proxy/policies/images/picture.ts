@@ -1,4 +1,5 @@
-// Turns a text into images and a caption, where that costs the model clearly fewer tokens. It is loaded only when needed.
+// Turns a text into images and a caption, where that costs the model clearly fewer tokens. It is loaded only when
+// needed.
 
 import { stripEscapes } from "../../../text/escapes";
 import { sumBy } from "../../../text/lists";
@@ -81,7 +82,10 @@ const UNGUESSABLE = [
   /[^ -~]/, // not in the font
 ];
 
-/** The words that a model would misread in an image without noticing, such as `9f3ac1e` or `src/a.ts`. Each once, in order. */
+/**
+ * The words that a model would misread in an image without noticing, such as `9f3ac1e` or `src/a.ts`. Each once, in
+ * order.
+ */
 export function listIdentifiers(text: string): string[] {
   const words = new Set(text.replace(TIME, " ").match(WORD));
   const exact = [...words].filter((word) => UNGUESSABLE.some((pattern) => pattern.test(word)));
