@@ -13,14 +13,14 @@ function* spoilt(value, junk) {
 }
 
 describe.for(SAMPLES)("$name", ({ name, path, body }) => {
-  const wire = findEndpoint(path).format;
+  const format = findEndpoint(path).format;
   const text = JSON.stringify(body, null, 1).replace(/(line\\?": ?)7/, "$112345678901234567890");
-  const read = (json) => wire.read(JSON.parse(json), path);
+  const read = (json) => format.read(JSON.parse(json), path);
   const callsOf = (json) => read(json)?.turns.flatMap(({ calls }) => calls) ?? [];
 
   test("reads the conversation", () => {
-    expect(wire.name).toBe(name);
-    expect(wire.read(body, path)).toMatchObject({
+    expect(format.name).toBe(name);
+    expect(format.read(body, path)).toMatchObject({
       model: "m-3",
       opening: ["Fix it"],
       schemas: [{ schema: SCHEMA }],
@@ -72,6 +72,6 @@ describe.for(SAMPLES)("$name", ({ name, path, body }) => {
 
   test("finds no conversation and no usage in other JSON", () => {
     for (const other of [null, 1, "x", [], {}, { usage: null }])
-      expect([wire.read(other, path), wire.readUsage(other)]).toEqual([undefined, undefined]);
+      expect([format.read(other, path), format.readUsage(other)]).toEqual([undefined, undefined]);
   });
 });

@@ -67,9 +67,9 @@ test.for([
   ["a stream", gemini, [{ usageMetadata: { promptTokenCount: 710 } }, { usageMetadata }], { cacheWrite: 0 }],
   ["a list of events", gemini, [[{}, { usageMetadata }, {}]], { cacheWrite: 0 }],
   ["Code Assist", gemini, [{ response: { usageMetadata } }], { cacheWrite: 0 }],
-])("the usage of %s has parts that do not overlap (%#)", ([, wire, events, differences]) => {
+])("the usage of %s has parts that do not overlap (%#)", ([, format, events, differences]) => {
   const stream = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
-  expect(readUsage(Buffer.from(stream), undefined, wire)).toStrictEqual({ ...USAGE, ...differences });
+  expect(readUsage(stream, format)).toStrictEqual({ ...USAGE, ...differences });
 });
 
 test("an error has the provider's own form", () => {

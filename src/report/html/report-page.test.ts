@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { daysOf, row, sampleReport, sampleWhatIf } from "../../../test/support/reports";
 import { buildReport } from "../build";
 import { formatDollars } from "../wording";
-import { dayChart } from "./charts";
+import { drawDayChart } from "./charts";
 import { html } from "./markup";
 import { reportPage } from "./report-page";
 
@@ -50,7 +50,7 @@ test("usage is shown even when no policy has changed anything", () => {
 
 test("a day from a wrong clock does not swell the chart", () => {
   const days = ["1970-01-01", "2026-01-01"].map((day) => ({ day, value: 5 }));
-  expect(dayChart("Net", days).source.match(/(?<=<title>)[^<]+/g)).toEqual([
+  expect(drawDayChart("Net", days).source.match(/(?<=<title>)[^<]+/g)).toEqual([
     "1970-01-01 to 1970-08-12: 5",
     "2025-10-23 to 2026-01-01: 5",
   ]);
@@ -61,7 +61,7 @@ test("a chart's columns add up to its days, and stay within its axis", () => {
   const sum = (values: number[]) => values.reduce((all, value) => all + value, 0);
   const addsUp = fc.property(nets, (values) => {
     const days = daysOf(values).map(({ name, netTokens }) => ({ day: name, value: netTokens }));
-    const columns = [...dayChart("Net", days).source.matchAll(/y="([^"]+)" height="(\d+)"><title>.*?: ([^<]+)/g)];
+    const columns = [...drawDayChart("Net", days).source.matchAll(/y="([^"]+)" height="(\d+)"><title>.*?: ([^<]+)/g)];
     expect(sum(columns.map(([, , , value]) => Number(value.replace("−", "-").replaceAll(",", ""))))).toBe(sum(values));
     expect(columns.filter(([, top, height]) => !(+top >= -1 && +top + +height <= 201))).toEqual([]);
   });
