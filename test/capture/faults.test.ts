@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { digest, run } from "../../src/index";
 import { Spool } from "../../src/output/spool";
+import { readFaults } from "../../src/store/ledger-reader";
 import { writableStore } from "../../src/store/location";
 import { readBytes } from "../../src/text/bytes";
 import { sandbox } from "../support/sandbox";
@@ -15,12 +16,14 @@ vi.mock("../../src/digest/digest", () => ({
   },
 }));
 
-test("a fault in the digester gives raw output, from one run", async () => {
-  const { cwd, env } = sandbox();
+test("a fault in the digester gives raw output, from one run, and its cause is kept", async () => {
+  const { cwd, env, store } = sandbox();
   const raw = { text: numbers(9000), passed: "fault" };
   expect(await run({ line: "echo x >> tally; seq 9000" }, { cwd, env })).toMatchObject({ exit: 0, stdout: raw });
   expect(readFileSync(join(cwd, "tally"), "utf8")).toBe("x\n");
   expect(await digest({ content: raw.text }, { cwd, env })).toMatchObject(raw);
+  const faults = [...readFaults({ root: store })];
+  expect(faults).toMatchObject(Array(2).fill({ where: "digest", cause: "broken" }));
 });
 
 describe("a full disk", () => {
