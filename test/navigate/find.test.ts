@@ -104,7 +104,7 @@ test("ignored files, nested worktrees and denied files are passed over", async (
   const filesIn = async (...paths: string[]) =>
     (await findInFiles({ pattern: "pay", paths }, { ...box, host: "claude" })).hits.map(({ file }) => file);
   expect(await filesIn()).toEqual([".ci/a"]);
-  expect(await filesIn("out", "nested", "node_modules")).toEqual(["nested/a", "node_modules/a", "out/a"]);
+  expect(await filesIn("out", "nested", "node_modules")).toEqual(["nested/a", "out/a", "node_modules/a"]);
   await expect(filesIn("private/a")).rejects.toThrow("cannot read private/a");
 });
 
