@@ -43,7 +43,10 @@ export function isFoldOn({ env, cwd }: FoldCaller): boolean {
 
 /** Folds if it is due, for a host that replaces its own history. That history may begin with an earlier record. */
 export function startFold(request: FoldRequest, caller: FoldCaller): FoldAnswer {
-  return failingOpen(caller, {}, () => foldIfDue(request, undefined, caller));
+  return failingOpen(caller, {}, () => {
+    checkHistory(request.history);
+    return foldIfDue(request, undefined, caller);
+  });
 }
 
 /**
@@ -53,6 +56,7 @@ export function startFold(request: FoldRequest, caller: FoldCaller): FoldAnswer 
 export function foldByContent(request: FoldRequest & { readonly mayStart?: boolean }, caller: FoldCaller): FoldAnswer {
   if (isSwitchedOff(caller.env)) return { declined: "off" };
   return failingOpen(caller, {}, () => {
+    checkHistory(request.history);
     const { fold, obstacle } = findFold(request.history, caller);
     if (obstacle || request.mayStart === false) return { fold, declined: obstacle ?? "side-request" };
     return failingOpen(caller, { fold }, () => ({ fold, ...foldIfDue(request, { current: fold }, caller) }));
@@ -91,6 +95,13 @@ export function storeForChanges(env: Env): Store {
   if (store) return store;
   const state = stateFolder(env);
   throw new Error(state ? whyUnwritable(state) : "no store can be written");
+}
+
+/** Throws if a history lacks its lists. It comes as JSON from a plugin, which may be of another version. */
+function checkHistory({ opening, turns }: History): void {
+  const hasLists = (turn: Turn) => Array.isArray(turn?.calls) && Array.isArray(turn.after);
+  if (!Array.isArray(opening) || !Array.isArray(turns) || !turns.every(hasLists))
+    throw new Error("the history cannot be read: it needs an opening, and turns with their calls and messages");
 }
 
 function failingOpen(caller: FoldCaller, otherwise: FoldAnswer, work: () => FoldAnswer): FoldAnswer {

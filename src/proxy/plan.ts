@@ -2,7 +2,7 @@
 
 import type { Fold } from "../fold/history";
 import { canFetchWith } from "../fold/tools";
-import type { Manner } from "../store/latches";
+import type { SendingState } from "../store/latches";
 import { readableStores, type Store } from "../store/location";
 import { loadSettings } from "../system/settings";
 import { noteFault } from "../text/errors";
@@ -23,7 +23,7 @@ export interface RequestPlan extends ParsedRequest {
 }
 
 /** What may differ between two tries of one request. */
-export interface RequestForm extends Manner {
+export interface RequestForm extends SendingState {
   readonly fold?: Fold;
 }
 
@@ -95,7 +95,7 @@ function isSideRequest({ purpose, parsed, conversation }: ParsedRequest): boolea
  * The form of a request under a fold, or under none. If that is not the fold of `before`, the turns so far lose their
  * bound reasoning: it was written under one of the two, and does not hold under the other.
  */
-export function withFold(before: Manner, fold: Fold | undefined, { turnCount }: Folding): RequestForm {
+export function withFold(before: SendingState, fold: Fold | undefined, { turnCount }: Folding): RequestForm {
   const hasChanged = before.fold?.index !== fold?.index;
   const hasBoundTurns = turnCount > Math.max(before.fold?.madeAt ?? 0, fold?.madeAt ?? 0);
   return { ...before, fold, ...(hasChanged && hasBoundTurns && { unsignedBefore: turnCount }) };

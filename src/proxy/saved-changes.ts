@@ -1,7 +1,7 @@
 // The replacements that a conversation has been sent with. A host sends its own unchanged history each time, so they
 // are found again for every request and made again, byte for byte. Otherwise the provider's cache would break.
 
-import { hasLatches, type Manner, readTrail, useBatch, writeBatch, writeTrail } from "../store/latches";
+import { hasSavedChanges, readTrail, type SendingState, useBatch, writeBatch, writeTrail } from "../store/latches";
 import type { Store } from "../store/location";
 import { sha256 } from "../text/hash";
 import type { JsonEdit } from "../text/json-edits";
@@ -48,7 +48,7 @@ export class SavedChanges {
   /** When the request that this one extends was sent, if pith saw it. */
   readonly lastSent: number | undefined;
   /** How that request was sent, besides its replacements. */
-  readonly lastForm: Manner;
+  readonly lastForm: SendingState;
   /** This very request has been sent before. */
   readonly isRepeat: boolean;
   readonly #key: string;
@@ -107,7 +107,7 @@ export class SavedChanges {
   /**
    * Stores the added changes, and that this request was sent with all of them. It is due before the request is sent.
    */
-  save(store: Store, time: number, form: Manner): void {
+  save(store: Store, time: number, form: SendingState): void {
     const batches = new Set(this.#batches);
     if (this.added.length > 0) {
       const name = hash(JSON.stringify(this.added));
@@ -126,7 +126,7 @@ export class SavedChanges {
 /** The longest saved request whose turns begin this one, which may be this very request. */
 function findEarlierRequest(stores: readonly Store[], keyAt: (turn: number) => string, turnCount: number) {
   // Each key that is tried hashes a turn's results, so stores that the proxy has never written to are not searched.
-  const used = stores.filter(hasLatches);
+  const used = stores.filter(hasSavedChanges);
   if (used.length === 0) return undefined;
   for (let lastTurn = turnCount - 1; lastTurn >= 0; lastTurn--) {
     const trail = readTrail(used, keyAt(lastTurn));

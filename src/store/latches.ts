@@ -10,7 +10,7 @@ import { noteUse } from "./catalog";
 import { replaceFile, type Store } from "./location";
 
 /** How a request was sent, besides its batches. Later requests are sent the same way. */
-export interface Manner {
+export interface SendingState {
   readonly fold?: { readonly index: string; readonly madeAt: number };
   /** The turns before this one go without their reasoning, since what that was bound to is gone. */
   readonly unsignedBefore?: number;
@@ -20,7 +20,7 @@ export interface Manner {
   readonly isClearingRefused?: boolean;
 }
 
-export interface Trail extends Manner {
+export interface RequestTrail extends SendingState {
   readonly batches: readonly string[];
   readonly time: number;
 }
@@ -32,13 +32,13 @@ interface Held {
 
 const BATCH = ".batch";
 
-export const hasLatches = (store: Store) => existsSync(latchPath(store, ""));
+export const hasSavedChanges = (store: Store) => existsSync(latchPath(store, ""));
 
-export function readTrail(stores: readonly Store[], key: string): Trail | undefined {
-  return stores.map((store) => read<Trail>(store, key)).find((trail) => Array.isArray(trail?.batches));
+export function readTrail(stores: readonly Store[], key: string): RequestTrail | undefined {
+  return stores.map((store) => read<RequestTrail>(store, key)).find((trail) => Array.isArray(trail?.batches));
 }
 
-export function writeTrail(store: Store, key: string, trail: Trail): void {
+export function writeTrail(store: Store, key: string, trail: RequestTrail): void {
   write(store, key, trail);
 }
 

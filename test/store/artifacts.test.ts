@@ -127,9 +127,9 @@ test("a write that does not fit leaves exactly the earlier writes", () => {
     box,
     "writer",
     `
-    import { Draft } from "./store/draft"; import { writableStore } from "./store/location";
+    import { ArtifactWriter } from "./store/artifact-writer"; import { writableStore } from "./store/location";
     process.on("SIGXFSZ", () => {});
-    const draft = new Draft(writableStore(process.env));
+    const draft = new ArtifactWriter(writableStore(process.env));
     draft.write(Buffer.from("fits"));
     try { draft.write(Buffer.alloc(1e6)); } catch (error) { console.log(error.code, draft.size, draft.commit()); }`,
   );

@@ -8,13 +8,13 @@ import { DAY, fetched, log, program, storeBox } from "./support";
 
 /** Stores a shared text and one of its own, reads both back, and prints the handles. */
 const WRITER = `
-  import { openArtifact } from "./store/artifacts"; import { putBytes } from "./store/draft";
-  import { record } from "./store/ledger"; import { writableStore } from "./store/location";
+  import { openArtifact } from "./store/artifacts"; import { putBytes } from "./store/artifact-writer";
+  import { addToLedger } from "./store/ledger"; import { writableStore } from "./store/location";
   const [name, rounds] = process.argv.slice(2), log = ${log}, store = writableStore(process.env);
   for (let round = 0; round < rounds; round++) for (const topic of ["shared " + round, name + " " + round]) {
     const handle = putBytes(store, Buffer.from(log(topic)));
     openArtifact(process.env, handle).close();
-    record(store, { kind: "run", project: "/", command: name, rawBytes: 1, shownBytes: 1, handles: [handle] });
+    addToLedger(store, { kind: "run", project: "/", command: name, rawBytes: 1, shownBytes: 1, handles: [handle] });
     require("node:fs").writeSync(1, JSON.stringify([handle, topic]) + "\\n");
   }`;
 

@@ -31,10 +31,10 @@ test.each(["000", "277"])("everything is owner-only under umask %s", (umask) => 
     box,
     "writer",
     `
-    import { putBytes } from "./store/draft"; import { record } from "./store/ledger";
+    import { putBytes } from "./store/artifact-writer"; import { addToLedger } from "./store/ledger";
     import { writableStore } from "./store/location"; import { RunRecord } from "./store/runs";
     const store = writableStore(process.env);
-    putBytes(store, Buffer.alloc(9000)); record(store, {}); new RunRecord(store, "make").latePath("stdout");`,
+    putBytes(store, Buffer.alloc(9000)); addToLedger(store, {}); new RunRecord(store, "make").latePath("stdout");`,
   );
   expect(box.sh(`umask ${umask}; node ${writer} && pith store gc`)).toMatchObject({ status: 0, stderr: "" });
   for (const path of [box.store, ...pathsUnder(box.store)]) {

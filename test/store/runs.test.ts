@@ -51,9 +51,9 @@ test("a killed run is lost, keeps its output through gc, and expires in time", (
     box,
     "killed",
     `
-    import { Draft } from "./store/draft"; import { writableStore } from "./store/location";
+    import { ArtifactWriter } from "./store/artifact-writer"; import { writableStore } from "./store/location";
     import { RunRecord } from "./store/runs";
-    const store = writableStore(process.env), run = new RunRecord(store, "make"), draft = new Draft(store);
+    const store = writableStore(process.env), run = new RunRecord(store, "make"), draft = new ArtifactWriter(store);
     run.follow("stdout", draft); draft.write(Buffer.from("so far"));
     require("node:fs").writeSync(1, run.id); process.kill(process.pid, "SIGKILL");`,
   );

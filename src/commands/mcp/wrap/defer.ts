@@ -4,13 +4,11 @@
 import { clip } from "../../../text/clip";
 import { attempt } from "../../../text/errors";
 import { joinJsonObject, splitJsonObject } from "../../../text/json-edits";
+import { isTable, valueAt } from "../../../text/values";
 
 interface Schema {
-  readonly type?: string | readonly string[];
-  readonly properties?: Readonly<Record<string, Schema>>;
+  readonly properties?: Readonly<Record<string, unknown>>;
   readonly required?: readonly string[];
-  readonly anyOf?: readonly Schema[];
-  readonly oneOf?: readonly Schema[];
   readonly [keyword: string]: unknown;
 }
 
@@ -21,7 +19,7 @@ const OPENINGS = ["additionalProperties", "patternProperties", "allOf", "anyOf",
 
 /** Gives a tool as it is listed: with one sentence, and without its parameters. */
 export function shortenDefinition(tool: string): string {
-  const { description } = JSON.parse(tool);
+  const description = valueAt(JSON.parse(tool), ["description"]);
   const [sentence] = typeof description === "string" ? description.trim().split(SENTENCE_END) : [];
   return joinJsonObject({
     ...splitJsonObject(tool),
@@ -64,9 +62,22 @@ export function restoreTypes(tool: string, input: string): string {
   return mended.length > 0 ? joinJsonObject({ ...members, ...Object.fromEntries(mended) }) : input;
 }
 
-function takesString(schema: Schema | undefined): boolean {
-  if (schema?.type) return schema.type.includes("string");
-  return (schema?.anyOf ?? schema?.oneOf)?.some(takesString) ?? true;
+/** Whether a field's schema allows a string. One that cannot be read does, so that its value is left alone. */
+function takesString(schema: unknown): boolean {
+  if (!isTable(schema)) return true;
+  if (schema.type) return [schema.type].flat().includes("string");
+  const choices = schema.anyOf ?? schema.oneOf;
+  return Array.isArray(choices) ? choices.some(takesString) : true;
 }
 
-const readInputSchema = (tool: string): Schema => JSON.parse(tool).inputSchema ?? {};
+/** Reads a tool's input schema. A server may send any JSON, so a part of the wrong type counts as absent. */
+function readInputSchema(tool: string): Schema {
+  const schema = valueAt(JSON.parse(tool), ["inputSchema"]);
+  if (!isTable(schema)) return {};
+  const { properties, required } = schema;
+  return {
+    ...schema,
+    properties: isTable(properties) ? properties : undefined,
+    required: Array.isArray(required) ? required.filter((name) => typeof name === "string") : undefined,
+  };
+}

@@ -39,7 +39,7 @@ export class McpRelay {
 
   fromServer(line: Buffer): void {
     pass(line, this.ends.toClient, (message) => {
-      const { id, method } = JSON.parse(message);
+      const { id, method } = JSON.parse(message) ?? {};
       if (method === "notifications/tools/list_changed") this.tools.forget();
       // The server numbers its own requests, and may use the same ids as the client.
       if (method !== undefined) return message;
@@ -57,7 +57,8 @@ export class McpRelay {
   }
 
   private request(message: string, answers: Promise<string>[]): string | undefined {
-    const { id, method, params = {} }: { id?: unknown; method?: string; params?: CallParams } = JSON.parse(message);
+    const { id, method, params: given } = JSON.parse(message) ?? {};
+    const params: CallParams = given ?? {};
     if (method === "notifications/cancelled") this.awaited.delete(JSON.stringify(params.requestId));
     if (id === undefined) return message;
     const expect = (step: MessageHandler) => this.awaited.set(requestKey(id, message), step);

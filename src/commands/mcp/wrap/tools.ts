@@ -73,7 +73,8 @@ export class WrappedTools {
   }
 
   /** Answers a call to one of the wrapper's own tools, or refuses a wrong guess. Other calls give `undefined`. */
-  answer({ name = "", arguments: input = {}, _meta }: CallParams): Promise<object> | undefined {
+  answer({ name = "", arguments: given, _meta }: CallParams): Promise<object> | undefined {
+    const input = given ?? {};
     const own = this.own().find((tool) => tool.name === name);
     const { cwd, env, host } = this.context;
     const call = { tool: "get", args: input, cwd, host, roots: [] };
@@ -122,7 +123,7 @@ export class WrappedTools {
 
   private explainedError(error: string, name: string): string {
     const tool = this.deferredTool(name);
-    const { code, message } = JSON.parse(error);
+    const { code, message } = JSON.parse(error) ?? {};
     if (!tool || code !== INVALID_PARAMS) return error;
     return joinJsonObject({ ...splitJsonObject(error), message: JSON.stringify(`${message}\n${this.disclose(tool)}`) });
   }

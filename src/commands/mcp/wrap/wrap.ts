@@ -5,6 +5,7 @@ import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startChild } from "../../../output/run/child";
+import { recordFaults } from "../../../store/faults";
 import type { Context } from "../../../system/context";
 import { isSwitchedOff } from "../../../system/env";
 import { NEWLINE } from "../../../text/lines";
@@ -41,7 +42,10 @@ function connect(server: ChildProcess, defer: boolean, context: Context) {
   const { stdin, stdout } = server;
   if (!stdin || !stdout) return undefined;
   const relay = new McpRelay({
-    toClient: (line) => process.stdout.write(line),
+    toClient(line) {
+      process.stdout.write(line);
+      recordFaults(context);
+    },
     toServer: (line) => stdin.write(line),
     defer,
     context,
