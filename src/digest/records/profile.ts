@@ -113,12 +113,12 @@ function byFolder(values: readonly Value[]): string | undefined {
   return counts.length > 1 ? tallied(counts) : undefined;
 }
 
+/** `north x600, south x300`. Among many values, those that occur once are only counted: any would be a chance pick. */
 function tallied(counts: readonly [string, number][]): string {
-  const text = listWithin(
-    counts,
-    LIST_WIDTH / (counts.length <= FEW_VALUES ? 2 : 5),
-    ([value, count]) => `${formatValueWithin(value, VALUE_WIDTH)} x${formatCount(count)}`,
-  );
+  const word = ([value, count]: [string, number]) => `${formatValueWithin(value, VALUE_WIDTH)} x${formatCount(count)}`;
+  const areFew = counts.length <= FEW_VALUES;
+  const named = areFew ? counts : counts.filter(([, count]) => count > 1);
+  const text = listWithin(named, LIST_WIDTH / (areFew ? 2 : 5), word, ", ", counts.length);
   return text.endsWith(" more") ? `${text} of ${pluralize(counts.length, "value")}` : text;
 }
 

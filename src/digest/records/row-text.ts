@@ -39,12 +39,13 @@ function describeSize(container: Value): string {
   return isFields(container) ? `{${pluralize(length, "key")}}` : `[${pluralize(length, "item")}]`;
 }
 
-/** `a, b, +7 more`: as many items as fit the width, but at least one, and the count of the others. */
+/** `a, b, +7 more`: as many items as fit the width, but at least one, and the count of the rest of `total`. */
 export function listWithin<Item>(
   items: readonly Item[],
   width: number,
   word: (item: Item) => string,
   separator = ", ",
+  total = items.length,
 ): string {
   const words: string[] = [];
   let room = width;
@@ -54,7 +55,7 @@ export function listWithin<Item>(
     if (room < 0 && words.length > 0) break;
     words.push(text);
   }
-  if (words.length < items.length) words.push(`+${formatCount(items.length - words.length)} more`);
+  if (words.length < total) words.push(`+${formatCount(total - words.length)} more`);
   return words.join(separator);
 }
 

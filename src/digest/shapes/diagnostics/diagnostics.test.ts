@@ -53,6 +53,11 @@ test.each(["", "    "])("gives each problem the file above it, at a margin of %j
   expect(texts).toEqual(["/app/a.js:1:2: error One no-a", "/app/(auth)/b.js:3:4: error Two no-b"]);
 });
 
+test("takes ESLint's indented totals for no note", () => {
+  const text = "  /app/a.js\n    1:2  warning  One  no-a\n\n  ✖ 1 problem (0 errors, 1 warning)\n";
+  expect(readShape("diagnostics", text).texts[0]).toBe("✖ 1 problem (0 errors, 1 warning)");
+});
+
 test("keeps the text under a CMake error", () => {
   const text = "CMake Error at CMakeLists.txt:7 (find_package):\n  No package ZLIB.\n\n  Set ZLIB_DIR.\n";
   expect(readShape("diagnostics", text).texts[0]).toBe(
