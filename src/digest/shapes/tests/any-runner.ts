@@ -41,7 +41,6 @@ export const ANY_RUNNER: Pack = {
     failure: [
       // cart.cc:7: FAILED:
       String.raw`^(?<message>\S+[:(]\d+\)?: (?:FAILED:$|(?:FATAL )?ERROR: [A-Z_]+\(.*))`,
-
       // 1) Cart adds up
       String.raw`^\s{0,4}\d+\) (?<name>\S[^─]*)`,
       // ✗ adds up
@@ -51,7 +50,6 @@ export const ANY_RUNNER: Pack = {
       // adds up ... FAILED
       String.raw`^(?<name>\S.*?[^\s.])(?: ?\.{2,} ?|\s{2,40}|: )FAIL(?:ED)?${TIME}$`,
     ],
-
     routine: [
       String.raw`^[.FESIRW*]{4,}(?: +\d+ / \d+ \( *\d+%\))?$`,
       String.raw`^\d+\.\d{3} s: `,
