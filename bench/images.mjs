@@ -13,14 +13,14 @@ const SETS = {
   "command output": [benchmarkCases(), /std(?:out|err)$/],
 };
 
-const parts = ["picture", "tariffs", "draw"].map((name) => `proxy/images/${name}`);
-const { pictureOf, tariffOf, FEWEST_CHARACTERS } = await loadSource(parts);
+const parts = ["picture", "tariffs", "index"].map((name) => `proxy/policies/images/${name}`);
+const { drawPicture, findImageTariff, FEWEST_CHARACTERS } = await loadSource(parts);
 
 function pictureTokens(text, model) {
-  const picture = pictureOf(text, { model, mostImages: 50, store: () => "8d8335db68" });
+  const picture = drawPicture(text, { model, mostImages: 50, store: () => "8d8335db68" });
   if (picture.declined) return undefined;
   const headers = picture.pngs.map((png) => Buffer.from(png, "base64"));
-  const images = headers.map((png) => tariffOf(model).tokens(png.readUInt32BE(16), png.readUInt32BE(20)));
+  const images = headers.map((png) => findImageTariff(model).tokens(png.readUInt32BE(16), png.readUInt32BE(20)));
   return images.reduce((sum, tokens) => sum + tokens, countTokens(picture.text));
 }
 
