@@ -10,7 +10,7 @@ const names = process.argv.slice(2).filter((word) => word !== "--misses");
 
 const ts = loadTypeScript();
 // The functions behind the command, so that one index serves every question.
-const { openIndex, findReferences } = await loadSource(["code/index", "code/graph/references/references"]);
+const { openIndex, findReferences } = await loadSource(["code/index/index", "code/graph/references/references"]);
 const env = scratchEnv();
 
 function serviceFor(files) {

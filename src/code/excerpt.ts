@@ -72,6 +72,7 @@ export function makeUnmaskedExcerpt(
 
 const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);
 
+/** A tab follows the number, since a space would read as indentation. bench/edit/numbering.mjs prices each way. */
 const withNumber = (line: string, number: number) => `${number}\t${line}`;
 
 /**

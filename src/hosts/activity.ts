@@ -1,4 +1,6 @@
 // Reads a transcript of any host, and tells which commands ran in it, for the checkpoint that follows a compaction.
+//
+// It does not see Claude Code's background commands, nor those inside pi's scripts.
 
 import { type Activity, type FinishedCommand, readTime, stringAt, type TranscriptReader } from "./transcript";
 import { TRANSCRIPT_FORMATS } from "./transcript.built";

@@ -45,6 +45,7 @@ export class Spool {
     cap: number,
   ) {
     this.#cap = Math.max(cap, MEMORY_BYTES);
+    // The end that is kept is a quarter of the cap, up to a limit. The start gets the rest.
     this.#tail = new Tail(Math.min(TAIL_BYTES, Math.floor(this.#cap / 4)));
     this.#headBytes = this.#cap - this.#tail.capacity;
     this.isRaw = store === undefined;

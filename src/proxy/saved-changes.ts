@@ -1,5 +1,7 @@
 // The replacements that a conversation has been sent with. A host sends its own unchanged history each time, so they
 // are found again for every request and made again, byte for byte. Otherwise the provider's cache would break.
+//
+// A host's own compaction starts a new conversation, so the results that it keeps are sent whole again.
 
 import { hasSavedChanges, readTrail, type SendingState, useBatch, writeBatch, writeTrail } from "../store/latches";
 import type { Store } from "../store/location";

@@ -48,6 +48,7 @@ const RERUN_MINUTES = 5;
 /** What a view saved against what the host would have shown. `previous` is the output before it in the same project. */
 export function bookView(line: ViewLine, previous: ViewLine | undefined): LedgerEffect[] {
   const { command, host, rawBytes, rawLines, exit, shownBytes } = line;
+  // The host's limit for a shell command stands in for that of any other tool.
   const unshortened = bytesShownBy(host, { bytes: rawBytes, lines: rawLines, exit });
   if (previous && isRerun(line, previous)) {
     return [{ kind: "reruns", line, command, tokens: bytesToTokens(line.passed ? unshortened : shownBytes) }];
@@ -58,7 +59,7 @@ export function bookView(line: ViewLine, previous: ViewLine | undefined): Ledger
 
 /**
  * Whether a command was run again, with the same outcome, straight after its view. The view then did not answer the
- * question.
+ * question. A rerun with PITH=off, or one too small for `pith-shell` to start Node, is not in the ledger.
  */
 function isRerun(line: ViewLine, previous: ViewLine): boolean {
   const isSame =

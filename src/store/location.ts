@@ -1,5 +1,31 @@
 // Finds and creates the store. It is the user's state folder, or an owner-only temporary one where that cannot be
 // written.
+//
+// The layout of format 1. Folders have the mode 0700, and files 0600.
+//
+//   PATH                                      HOLDS                                            OWNER
+//   format                                    The format's number                              this file
+//   tmp/PID-RANDOM                            A file that is being written                     this file
+//   artifacts/AB/HASH[.br]                    Stored bytes; AB is the start of HASH            catalog.ts
+//   artifacts/AB/HASH.MARK                    Nothing: the name is an `ArtifactMark`           catalog.ts
+//   artifacts/AB/HASH.RANDOM[.br]             A copy that gc has moved aside                   items.ts
+//   runs/ID/                                  run.json, stdout[.late], stderr[.late]           runs.ts
+//   runs/ID.expired, ID.purged                Nothing: the name says why a run is gone         runs.ts
+//   ledger/YYYY-MM.jsonl                      Views, fetches, requests, folds and faults       ledger.ts
+//   history/KEY                               A command's last failures                        run-history.ts
+//   calls/ID                                  The handle of a tool call's result               call-links.ts
+//   latches/KEY, HASH.batch                   What the proxy changed in a conversation         latches.ts
+//   folds/KEY-HANDLE[.withdrawn]              A fold                                           folds.ts
+//   index/KEY                                 A project's code index                           caches.ts
+//   anchors/DIGITS, last-HASH                 A text that was read; a file's readings          anchors.ts
+//   edits/RECEIPT                             What an edit did                                 edits.ts
+//   journal/SPACE-PID-START-RANDOM[.writing]  An edit in progress                              code/edit/transaction/
+//   notes/KEY/note-ID                         A project's note                                 commands/notes/
+//   hooks/HOST                                Nothing: its time is that of the last hook       hook-marks.ts
+//   upkeep                                    The last gc's time, and the sizes stored since   upkeep.ts
+//
+// The store takes no locks. A file is written in `tmp/` and renamed into place, and gc renames an artifact before it
+// removes it. test/crash holds it to that, with killed processes, a full disk and many writers at once.
 
 import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";

@@ -143,7 +143,10 @@ function entryFaults({ host, place, lapses, changes }: HostSetup, again: string)
   return due.map(({ file, why }) => ({ problem: `${file}: out of date: ${why}`, fix: again }));
 }
 
-/** Reports a host that has had a session since setup without calling pith's hook. */
+/**
+ * Reports a host that has had a session since setup without calling pith's hook. It goes by times, and opens no
+ * transcript. A host that runs with another PITH_HOME raises a false alarm.
+ */
 function checkHookFired({ host, place: { env, project }, since }: HostSetup): HostFault[] {
   // A host's last use may have been in any project.
   const used = host.hook && !project ? attempt(() => host.lastUsed?.(env)) : undefined;

@@ -53,6 +53,7 @@ function filesLine(since: number, context: Context): string | undefined {
 
 /**
  * Lists the files changed since a time, the latest first. It goes by the files' own times, so any tool's changes count.
+ * So does a change that was taken back. A deleted file is named only while git tracks it.
  */
 function changedFiles(since: number, context: Context): string[] {
   const { cwd, env } = context;

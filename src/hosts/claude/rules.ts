@@ -1,4 +1,7 @@
 // Applies Claude Code's deny and ask rules to a command or a path.
+//
+// pith is stricter than the host in four ways. It looks inside `sh -c`, matches `/usr/bin/make` as `make`, lets an ask
+// rule for a file bind commands too, and lets no command write a file that a Read rule denies.
 
 import { dirname } from "node:path";
 import type { Caller } from "../../system/context";

@@ -55,6 +55,10 @@ export function askExecPolicy(words: readonly string[], where: Where): { decisio
 
 const needsApproval = (cause: string) => new PithError("refused", `${cause}; nothing was run, so run it without pith`);
 
+/**
+ * The rule files of the system, the user and the project, trusted or not. A project's are not found from a working
+ * folder outside it.
+ */
 function ruleFiles(where: Where): string[] {
   return ["/etc/codex", codexFolder(where.env), ...projectFolders(where)].flatMap((layer) => {
     const names = attempt(() => namesIn(join(layer, "rules"))) ?? [];

@@ -1,5 +1,9 @@
 // The start-up files through which Codex's bash and zsh hand each command to `pith-shell`, and the variables that
 // lead to them. Codex has checked its rules by then, and the files run inside its sandbox.
+//
+// Limits: with Codex's shell snapshot off, a bash whose profile sets BASH_ENV is not captured, and a command gets its
+// profile's exported variables and functions, but not its other variables. Our SHLVL stops bash from reading ~/.bashrc
+// in the Linux sandbox. While pith's folder is missing, the user's own BASH_ENV and zsh files are not read.
 
 import { dirname, join } from "node:path";
 import { shellQuote } from "../../text/words";

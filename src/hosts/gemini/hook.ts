@@ -1,6 +1,9 @@
 // Answers Gemini CLI's hooks. A hook can replace a successful result only with the result of another tool, which Gemini
 // calls a tail call, and if that call fails, both are lost. So a view is written to a file, and the tail call is
 // Gemini's own `read_file`: it needs no server and no allow rule, and adds nothing to the text.
+//
+// Limits: context that another AfterTool hook adds to a digested result is dropped. Gemini's tool sandbox may hide pith
+// from the shell, though views and the `get` tool still work. Its container sandbox is untested.
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";

@@ -1,4 +1,6 @@
 // Applies opencode's `permission` setting to a command or a path.
+//
+// opencode itself does not see a redirection after a whole group, as in `(pith get …) > FILE`.
 
 import { dirname, join, relative, resolve } from "node:path";
 import type { Caller } from "../../system/context";

@@ -1,4 +1,6 @@
 // Reads opencode's settings as opencode merges them.
+//
+// It does not read remote settings or macOS's managed preferences, nor fill in `{file:…}`.
 
 import { dirname, isAbsolute, join, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";

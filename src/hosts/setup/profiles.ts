@@ -1,4 +1,6 @@
 // The text of the style and work profiles, which the model is given at the start of a session if the user chooses them.
+//
+// A test holds each to 250 tokens. Each is the same at every start, so that it breaks no prompt cache.
 
 import type { Level, Settings } from "../../system/settings-schema";
 

@@ -1,5 +1,8 @@
 // `pith get --jq`: runs a filter on stored JSON. jq is WebAssembly here, so it sees no file and no variable of this
 // process, and it runs in a thread that can be ended.
+//
+// A number keeps its digits unless the filter computes on it. But jq prints `1e3` as `1E+3`, NaN as null, and Infinity
+// as the largest double.
 
 import { Worker } from "node:worker_threads";
 import { packageFile } from "../../system/package";

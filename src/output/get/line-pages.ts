@@ -12,7 +12,7 @@ import { formatCount, pluralize } from "../../text/words";
 import { countLines, shownBatches } from "./stored-lines";
 import type { StoredStream } from "./target";
 
-/** A place in the shown text. Both numbers count from 1. */
+/** A place in the shown text. Both numbers count from 1. A column is a UTF-16 code unit. */
 export interface PageCursor {
   readonly line: number;
   readonly column: number;

@@ -1,4 +1,7 @@
 // Starts a command as a shell would have, forwards signals to it, and says how it ended.
+//
+// Limits: a standard stream that was closed, as by `<&-`, reaches the command as /dev/null, since Node reopens it. Off
+// Linux no sh stands in between, so Node resets ignored signals and alters arguments that are not UTF-8.
 
 import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";

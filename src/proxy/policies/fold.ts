@@ -1,4 +1,7 @@
 // The policy `fold`: finds the fold that a request is sent under, and has a new one made when that is due.
+//
+// It is not confirmed that OpenAI's encrypted reasoning and Gemini's signatures survive a changed history. So a
+// conversation that has them folds only if the user has named this policy.
 
 import { type Call, FOLD_TOOL, type Fold } from "../../fold/history";
 import { holdsLabel } from "../../fold/record/labels";

@@ -1,5 +1,7 @@
 // The policy `schemas`: drops from tool schemas the notes that only repeat their structure, such as the title
 // "File Path" of the property `file_path`. What a schema accepts never changes.
+//
+// The schemas begin the cached prefix, so turning this on or off within a conversation buys the cache again once.
 
 import type { JsonEditPath } from "../../text/json-edits";
 import { sumBy } from "../../text/lists";

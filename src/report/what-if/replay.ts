@@ -1,4 +1,7 @@
 // Rebuilds the request behind each reply of a transcript, and prices it under a choice of policies.
+//
+// Requests that a host leaves out of its transcript, such as titles and Claude Code's summaries, are not replayed.
+// `images` assumes that every later request can carry images, which Chat Completions cannot.
 
 import { lookUpModel, type ModelFacts } from "../../proxy/models";
 import { decideEviction } from "../../proxy/policies/evict/rule";

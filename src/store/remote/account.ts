@@ -1,4 +1,6 @@
 // Reads what AWS's own tools read, less every source that runs a program or asks a service.
+//
+// So SSO, roles, web identity, `credential_process` and instance metadata are left out on purpose.
 
 import type { Env } from "../../system/env";
 import { readUserFile, userFileText } from "../../system/text-files";

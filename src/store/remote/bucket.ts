@@ -1,5 +1,7 @@
 // An S3 bucket of artifacts, with retries. Each artifact is one object, named by its whole hash, so writers never
 // conflict and a listing resolves a handle.
+//
+// An object is sent in one request, which AWS limits to 5 GB.
 
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";

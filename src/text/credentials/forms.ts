@@ -1,4 +1,7 @@
 // The forms of credential that pith knows, one row each.
+//
+// Nothing is judged by entropy alone. A credential that is encoded again, as in a Kubernetes Secret or by HTML
+// entities, is not recognised.
 
 import { BEGIN, KEY_HEADER, KEY_MAGIC } from "./key-lines";
 import { PRIVATE_KEY } from "./mask";

@@ -1,4 +1,7 @@
 // Starts a language server, gets its diagnostics for some texts over the Language Server Protocol, and ends it.
+//
+// Limits: what a server pushes after it seemed finished is missed, and one that says nothing of a clean file uses the
+// whole wait. A host's rules on files do not bind the server.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";

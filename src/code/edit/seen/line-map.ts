@@ -2,6 +2,8 @@
 //
 // Equal lines alone prove nothing, since code repeats itself. So the map rests on unique lines, which have a word and
 // stand once in each text, as in patience diff. Around each grows a run of lines that are also unchanged.
+//
+// Only the two texts are compared, so a copy whose original was deleted counts as a move.
 
 import { groupBy } from "../../../text/lists";
 import type { LineRange } from "../../../text/ranges";

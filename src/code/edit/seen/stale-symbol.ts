@@ -1,5 +1,8 @@
 // Stops a whole symbol from being replaced by a text that would take back a change which its author has not seen.
 // Unlike `old`, a symbol's name says nothing of what the author thinks is there, so the readings must tell.
+//
+// Two cases look just like one caller's own work, and so apply: a second revision of the very lines that an edit
+// changed, and a rewrite beside lines that were added by hand and then read.
 
 import type { LineRange } from "../../../text/ranges";
 import { splitLines } from "../../excerpt";

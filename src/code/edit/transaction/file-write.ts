@@ -128,6 +128,7 @@ function replaceBytes(path: string, bytes: Buffer, lastCheck: () => void): void 
     fs.renameSync(spare, path);
   } catch (error) {
     removeSpare(path);
+    // A file with another hard link is not written in place, since the write would reach that name too.
     if (nlink > 1 || !IRREPLACEABLE.test(errorCode(error) ?? "")) throw error;
     lastCheck();
     overwrite(path, bytes);

@@ -1,5 +1,7 @@
 // The journal of an edit in progress: a file in the store with the old and new bytes of all its files. It lets another
 // process finish or roll back the edit after a crash, and it is also the lock on those files.
+//
+// So two edits see each other only if they can read each other's store.
 
 import { closeSync, fsyncSync, openSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";

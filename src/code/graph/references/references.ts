@@ -1,7 +1,8 @@
 // Finds who uses a definition, and what it calls. The index stores no edges: the files that have the name are parsed on
 // demand (mentions.ts), and each mention is resolved to its definitions (resolve.ts).
+//
+// A link in a doc comment is no reference. In Bash, a variable or an argument with a function's name counts as one.
 
-// Who uses a definition, and what it calls. Files are parsed on demand, so the index stores no edge.
 import type { NonEmpty } from "../../../text/lists";
 import { compareText } from "../../../text/lists";
 import type { CodeIndex, Definition } from "../../index/index";

@@ -1,4 +1,7 @@
 // Builds a schema by applying the CREATE, ALTER, RENAME and DROP statements of SQL files, in any common dialect.
+//
+// Conditions, as in a DO block, are taken to be true. Views, `sp_rename` and the columns of `CREATE TABLE … AS` are not
+// read.
 
 import { SqlCursor, splitSqlStatements } from "./statements";
 

@@ -36,7 +36,7 @@ export function anyToolPack(): Pack {
       /^PLACE: (?<message>(?<severity>[CRWEF]): .*)/,
       // `a.c:4: error: no`, `a.py:4:2 E501 too long`
       /^PLACE ?:? (?:- )?(?<message>\[?(?:(?:[Ff]atal |[Ss]yntax )?[Ee]rror|ERROR|\w*Warning|warn(?:ing)?|WARN(?:ING)?|info(?:rmation)?|style|hint|[A-Z]{1,5}\d{3,4})\b.*)/,
-      // With a column, any message will do: `a.go:4:2: unused`
+      // With a column, any message will do: `a.go:4:2: unused`. Without one, the line is left to the search shape.
       /^(?<place>PATH:\d+:\d+): (?<message>[^\s*].*)/,
       // Under the name of a file: `  4:2  error  Unused  no-unused-vars`
       /^ +(?<place>\d+:\d+) +(?<message>(?:error|warning|✖|⚠) .*?(?: {2}\(?(?<rule>[\w@/-]+)\)?)?)$/,

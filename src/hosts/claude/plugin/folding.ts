@@ -1,4 +1,6 @@
 // Takes a loop through a fold: decides in the host's own process, has the host offer a compaction, and answers it.
+//
+// A conversation whose stored fold is gone keeps its record, but is not folded again until the host has compacted it.
 
 import { earlierFold } from "../../../fold/history";
 import { decideFold } from "../../../fold/timing";

@@ -44,7 +44,10 @@ function* madeUpCall(failed: EngineReply): Generator<unknown, EngineReply> {
   return { ...failed, stopReason: "tool_use", toolUses: [{ name: FOLD_TOOL, input: {} }] };
 }
 
-/** The rows with the old turns in the record's place. The host has let go of those, so they are built from text. */
+/**
+ * The rows with the old turns in the record's place. The host has let go of those, so they are built from text. Their
+ * reasoning is lost, and an image gives way to its `pith get`.
+ */
 export function unfoldedRows({ fold, turns }: FoldTrial, rows: readonly EngineRow[]): EngineRow[] {
   const holds = ({ toolUses, toolResults = [] }: EngineRow, id: string) =>
     [...toolUses, ...toolResults].some(({ tool_use_id }) => tool_use_id === id);

@@ -1,4 +1,7 @@
 // Decides when evicting old text pays for the cache that it breaks. The proxy and the what-if replay both ask it.
+//
+// The price of a rewrite leaves out reasoning and images, so eviction comes a little early where there is much of
+// either.
 
 import { sumBy } from "../../../text/lists";
 
