@@ -19,7 +19,16 @@ const FRONTS = { mcp: "mcp/command", hook: "hook" };
 /** No agent waits for these, so they come from the bundle of all commands, which keeps the package small. */
 const SELDOM_RUN = ["completions", "doctor", "eval", "fold", "pack", "proxy", "report", "rewind", "setup"];
 
+/** These need most of the code tools, so they come from the bundle that MCP calls use, for the same reason. */
+const FROM_SHARED_BUNDLE = ["ask", "graph", "map", "rewrite"];
+
 function bundleCommand(name) {
+  if (FROM_SHARED_BUNDLE.includes(name)) {
+    const contents = `import { main } from "./commands/cli/main";
+      import { findOperation } from "./commands/ops/offered" with { load: "lazy" };
+      export default (args) => main(findOperation("${name}"), args);`;
+    return writeBundle(name, contents);
+  }
   const contents = `import { main } from "./commands/cli/main";
     import { ${name}Command } from "./commands/${FRONTS[name] ?? `ops/${name}`}";
     export default (args) => main(${name}Command, args);`;
