@@ -17,14 +17,13 @@ export type { Settings } from "./settings-schema";
 const STORE_LIMITS = ["keepDays", "maxStoreBytes"] as const;
 export type StoreLimits = Pick<Settings, (typeof STORE_LIMITS)[number]>;
 
-/** Any value but `true` counts, and the rest of the file need not parse: a slip must not uncover credentials. */
-const FORBIDS_RAW = /^[^#\n]*\ballow[_-]?raw["']?[ \t]*[=:](?![ \t]*["']?true\b)/im;
-
 /** Variables outrank the project's file, which outranks the user's. It never throws: each fault is a problem line. */
 export function loadSettings(env: Env, cwd: string): { settings: Settings; problems: string[] } {
   const user = userLayer(env);
   const { values, problems } = combine([user, projectLayer(env, cwd), variablesLayer(env)]);
-  const settings = { ...DEFAULTS, ...values, ...(user.values.allowRaw === false && { allowRaw: false }) };
+  // A file that cannot be read may forbid raw output, and a slip must not uncover credentials.
+  const forbidsRaw = user.values.allowRaw === false || user.doubted.includes("allowRaw");
+  const settings = { ...DEFAULTS, ...values, ...(forbidsRaw && { allowRaw: false }) };
   return { settings, problems: [...problems] };
 }
 
@@ -51,13 +50,7 @@ function userLayer(env: Env): SettingsLayer {
   const folder = configFolder(env);
   if (!folder) return EMPTY_LAYER;
   const path = join(folder, "config.toml");
-  return fileLayer(path, (bytes) => {
-    const text = userFileText(bytes);
-    const layer = unlessFaulty(() => tomlLayer(path, text));
-    // A file with NUL bytes is no text, so it may forbid raw output in a way that cannot be read.
-    const forbidsRaw = layer.values.allowRaw === undefined && (FORBIDS_RAW.test(text) || text.includes("\0"));
-    return forbidsRaw ? { ...layer, values: { ...layer.values, allowRaw: false } } : layer;
-  });
+  return fileLayer(path, (bytes) => tomlLayer(path, userFileText(bytes)));
 }
 
 function projectLayer(env: Env, cwd: string): SettingsLayer {

@@ -152,7 +152,7 @@ test.each([
 ])("broken file %# gives the defaults, one line and no limits for gc", (content, problem) => {
   const box = sandbox();
   box.settings(content);
-  const settings = { ...DEFAULTS, allowRaw: typeof content === "string" };
+  const settings = { ...DEFAULTS, allowRaw: false };
   expect(load(box)).toEqual({ settings, problems: [expect.stringMatching(problem)] });
   expect(loadStoreLimits({ ...box.env, PITH_KEEP_DAYS: "5" }).limits).toEqual({ keepDays: 5, maxStoreBytes: Infinity });
 });
@@ -169,8 +169,8 @@ test.each([
   ['allow_raw = "false"', false],
   ["allow-raw = no", false],
   ["[get]\nallow_raw = false", false],
-  ["# allow_raw = false\nbudget = = 1", true],
-  ["allow_raw = true\nbudget = = 1", true],
+  ["budget = = 1", false],
+  ["# allow_raw = false\nbudget = 1", true],
 ])("with %j in the user's file, other layers can allow raw output: %s", (toml, allowRaw) => {
   const box = sandbox();
   box.settings(toml);
