@@ -26,9 +26,12 @@ const HOST_TABLES = { traits: "HOST_TRAITS", transcript: "TRANSCRIPT_FORMATS", w
 function writeHostTables() {
   const folder = join(root, "src/hosts");
   const list = readFileSync(join(folder, "all.ts"), "utf8");
-  const imports = list.matchAll(/^import \{ (\w+) \} from "\.\/([\w-]+)"/gm);
+  const imports = list.matchAll(/^import \{ (\w+) \} from "\.\/([\w-]+)/gm);
   const order = /HOSTS\b.* = \[([^\]]*)\]/.exec(list)[1].match(/\w+/g);
   const hosts = Array.from(imports, ([, variable, name]) => ({ variable, name }));
+  // A host that is missed here would lose its mark, and `pith run` would then not apply its rules.
+  const unread = order.find((variable) => !hosts.some((host) => host.variable === variable));
+  if (unread) throw new Error(`src/hosts/all.ts must import ${unread} by itself, as in: import { pi } from "./pi"`);
   hosts.sort((a, b) => order.indexOf(a.variable) - order.indexOf(b.variable));
   for (const [file, table] of Object.entries(HOST_TABLES)) {
     const having = hosts.filter(({ name }) => existsSync(join(folder, name, `${file}.ts`)));

@@ -1,6 +1,6 @@
 // The one list of hosts. To add one, make its folder (see host.ts) and name it here. The build reads this file too.
 
-import { antigravity } from "./antigravity/index";
+import { antigravity } from "./antigravity";
 import { claude } from "./claude";
 import { codex } from "./codex";
 import { copilot } from "./copilot";

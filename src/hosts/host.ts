@@ -27,7 +27,10 @@ export interface Host {
   readonly program: string;
   /** Where the user's own settings are. */
   folder(env: Env): string;
-  /** What setup writes. It may read the files as they are, with or without these changes in them. */
+  /**
+   * What setup writes. With `place.project` it must write that project's settings, or throw a `PithError` if the host
+   * has none. It may read the files as they are, with or without these changes in them.
+   */
   changes(place: SetupTarget): SetupChange[];
   /** The files that the host itself has saved for pith in its `folder`. Undoing the last setup there removes them. */
   leftovers?(folder: string): string[];

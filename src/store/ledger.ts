@@ -56,7 +56,7 @@ export interface PolicyOutcome {
   readonly policy: string;
   /** Tokens that this request does without, whenever they were first left out. */
   readonly savedTokens: number;
-  /** Of those, the ones that the provider had never seen, and would have written to its cache. */
+  /** Of the saved tokens, those of a new result. They would have been written to the cache, not read from it. */
   readonly unseenTokens?: number;
   /** Of the saved ones, those that the provider says it cleared. */
   readonly clearedTokens?: number;

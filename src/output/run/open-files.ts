@@ -2,6 +2,7 @@
 
 import { fstatSync, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { attempt } from "../../text/errors";
+import { memoize } from "../../text/memoize";
 
 // The mode of a descriptor's link says whether it reads or writes.
 export const OPEN_TO_READ = 0o400;
@@ -51,11 +52,11 @@ export function inheritedDescriptors(): number[] {
   });
   const queues = open.filter(({ target }) => target.startsWith("anon_inode:")).map(({ fd }) => fd);
   const later = open.filter(({ fd }) => fd > Math.min(...queues));
-  const isNodesPipe = (target: string) => {
+  const isNodesPipe = memoize((target) => {
     const ends = later.filter((other) => other.target === target);
     if (!target.startsWith("pipe:") || ends.length < 2) return false;
     return new Set(ends.map(({ fd }) => readAccess("self", fd))).size > 1;
-  };
+  });
   return open.filter(({ fd, target }) => !queues.includes(fd) && !isNodesPipe(target)).map(({ fd }) => fd);
 }
 

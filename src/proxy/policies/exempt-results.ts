@@ -1,4 +1,5 @@
-// Which results every policy leaves alone, told by a tool's name and by what the user said in them.
+// Tells which results a policy must leave alone, by a tool's name and by what the user said in them. Each policy that
+// changes results asks this itself.
 
 import type { Call } from "../../fold/history";
 import { userWordsIn } from "../../fold/speakers";

@@ -8,8 +8,9 @@ import { imagesPolicy } from "./images";
 import { schemasPolicy } from "./schemas";
 
 /**
- * In the order in which they run. Each sees the changes of those before it, so those that change a new result come
- * before those that rewrite the history.
+ * The policies, in the order in which they run. Those that change a new result come before those that rewrite the
+ * history. Each gets the original `conversation`. What earlier ones replaced is in `saved.changesTo(call, "result")`,
+ * and a later replacement of the same result overwrites theirs.
  */
 export const POLICIES = [digestPolicy, imagesPolicy, foldPolicy, evictPolicy, evictInputsPolicy, schemasPolicy];
 
