@@ -287,6 +287,19 @@ describe("a loose old", () => {
   });
 });
 
+test.each([
+  ["a.c", "#pragma omp declare simd\nint b(void) { return 1; }\nint c;\n", "int c;\n"],
+  ["a.c", "#pragma once\nint b(void) { return 1; }\nint c;\n", "#pragma once\nint c;\n"],
+  [
+    "a.rb",
+    'class A\n  desc "b", "Does"\n  method_option :x\n  def b; end\n  def c; end\nend\n',
+    "class A\n  def c; end\nend\n",
+  ],
+  ["a.rb", 'class A\n  desc "All"\n  def b; end\n  def c; end\nend\n', 'class A\n  desc "All"\n  def c; end\nend\n'],
+])("a line above a deleted symbol goes with it only if it describes that symbol: %s %j", async (file, text, after) => {
+  expect((await tryEdit(file, text, { symbol: "b", delete: true })).after).toBe(after);
+});
+
 describe("a Go directive", () => {
   test("goes with its symbol across a blank line", async () => {
     const text = "package a\n\n//go:embed a.txt\n\nvar b string\nvar c string\n";

@@ -9,20 +9,29 @@ export type Extent = Pick<CodeSymbol, "span" | "signature" | "body">;
 const ANNOTATION = /^(?:decorator|(?:marker_)?annotation|attribute_(?:item|list|group|declaration|specifier))$/;
 /** The directives that bind to the next declaration, even across a blank line. */
 const GO_DIRECTIVE = /^\/\/go:(?:embed|no[a-z]+|wasm[a-z]+|fix)\b/;
+/**
+ * The Ruby calls that describe the next method: Sorbet's `sig { ... }`, and Thor's `desc "name", "text"` and
+ * `method_option`. A `desc` with one argument describes the class.
+ */
+const RUBY_PREFACE = /^(?:sig(?: \{| do\b)|desc[ (]["'][^"']*["'],|long_desc\b|method_options?\b)/;
+/** The pragmas that bind to the next function. */
+const FUNCTION_PRAGMA = /^#\s*pragma\s+(?:omp\s+declare\s+(?:simd|variant)|acc\s+routine)\b/;
 /** Comments that speak of the whole file: a shebang, an encoding, a licence, or an order to a tool. */
 const FILE_COMMENT =
   /^(?:#!|#cloud-config|\/[/*]!(?=\s)|\/\/\/ *<reference|\/\/ ?(?:go:build|\+build)|\/\* *eslint-(?:disable|env)\s|\W*(?:-\*-|(?:en)?coding[:=]|vim?:|frozen_string_literal:|typed:|SPDX-|Copyright\b|@(?:ts-nocheck|ts-check|flow|license|file|fileoverview|jsx\w*)\b|yaml-language-server:))/;
 
 /**
- * Whether a node is a decorator or an attribute. So are Swift's `@objc`, Sorbet's `sig { ... }`, Go's `//go:embed`, and
- * a C macro that was respelled as a comment.
+ * Whether a node is a decorator or an attribute. So are Swift's `@objc`, Go's `//go:embed`, the calls and
+ * pragmas above, and a C macro that was respelled as a comment.
  */
 export function isAnnotation({ type, startIndex }: Node, text: string): boolean {
   if (type === "comment")
     return /^[A-Z]/.test(text.charAt(startIndex)) || GO_DIRECTIVE.test(text.slice(startIndex, startIndex + 20));
   // Kotlin's grammar takes `@Route(1)` for an expression.
   if (type === "attribute" || type === "prefix_expression") return text[startIndex] === "@";
-  return type === "call" ? /^sig(?: \{| do\b)/.test(text.slice(startIndex, startIndex + 8)) : ANNOTATION.test(type);
+  const beginsAs = (pattern: RegExp) => pattern.test(text.slice(startIndex, startIndex + 120));
+  if (type === "preproc_call") return beginsAs(FUNCTION_PRAGMA);
+  return type === "call" ? beginsAs(RUBY_PREFACE) : ANNOTATION.test(type);
 }
 
 /** Measures a definition. `parts` are the nodes that the query captured as its body, if any. */
