@@ -35,3 +35,8 @@ test("finds the focus past the budget", () => {
   const long = page(`${lines(2000, (n) => `<p>Paragraph ${n} of many</p>`)}<p>Refunds take 9 days</p>`);
   expect(viewOf(long, { focus: "refunds" }).text).toContain("\nRefunds take 9 days\n");
 });
+
+test("an empty cell keeps its column", () => {
+  const rows = "<tr><th>debit<th>credit<tr><td><td>20<tr><td>30<td><tr><td><td></table><p>The end";
+  expect(viewOf(page(`<table>${rows}`)).text).toContain("debit | credit\n| 20\n30 |\nThe end");
+});

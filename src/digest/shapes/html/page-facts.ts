@@ -7,7 +7,8 @@ import { pluralize } from "../../../text/words";
 import { type Fact, Rank, summaryFact } from "../../fact";
 import { listWithin } from "../../records/row-text";
 import type { Hints } from "../../shape";
-import { type HtmlBlock, parseHtml } from "./parse" with { load: "lazy" };
+import { parseHtml } from "./parse" with { load: "lazy" };
+import type { HtmlBlock } from "./parse";
 
 const WIDTH = 1500;
 const BRIEF = 300;

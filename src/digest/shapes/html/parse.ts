@@ -82,6 +82,8 @@ class BlockCollector {
   description: string | undefined;
   #block: HtmlBlock | undefined;
   #link: HtmlLink | undefined;
+  /** The cells of a row that were opened before its first text. All but the last are empty, and keep their columns. */
+  #leadingCells = 0;
   /** The text since the last tag, which comes in pieces around each entity, and the line of its first word. */
   #text = "";
   #line: number | undefined;
@@ -95,7 +97,11 @@ class BlockCollector {
     const isLineBreak = name === "br" || this.#staysInBlock(name);
     if (BLOCK.test(name) && !isLineBreak) this.#block = undefined;
     if (this.#block && isLineBreak) this.#block.text += "\n";
-    if (this.#block && (name === "td" || name === "th")) this.#block.text += " | ";
+    if (name === "tr") this.#leadingCells = 0;
+    if (name === "td" || name === "th") {
+      if (this.#block) this.#block.text += " | ";
+      else this.#leadingCells++;
+    }
     if (name === "a") this.#link = { href: printable(attributes.href), text: "" };
     if (name === "meta" && attributes.name === "description") this.description = printable(attributes.content);
     this.elements.push(inherit(this.#current, name, attributes));
@@ -105,6 +111,7 @@ class BlockCollector {
     this.endText();
     if (BLOCK.test(name) && !this.#staysInBlock(name)) this.#block = undefined;
     if (name === "a") this.#link = undefined;
+    if (name === "tr") this.#leadingCells = 0;
     this.elements.pop();
   }
 
@@ -123,7 +130,9 @@ class BlockCollector {
     if (!this.#block) {
       if (line === undefined) return;
       const { tag, isChrome, isMain } = this.#current;
-      this.#block = { tag, isChrome, isMain, line, text: "", linked: 0, links: [] };
+      const emptyCells = " | ".repeat(Math.max(0, this.#leadingCells - 1));
+      this.#block = { tag, isChrome, isMain, line, text: emptyCells, linked: 0, links: [] };
+      this.#leadingCells = 0;
       this.blocks.push(this.#block);
     }
     this.#block.text += text;

@@ -2,8 +2,8 @@
 
 import type { Line } from "../../stream";
 import { type GridReader, type GridRow, isColumnName } from "./grid";
-
-import { type SplitRow, splitQuotedRow } from "./quoted-cells" with { load: "lazy" };
+import { splitQuotedRow } from "./quoted-cells" with { load: "lazy" };
+import type { SplitRow } from "./quoted-cells";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
 const MIN_ROWS = 8;

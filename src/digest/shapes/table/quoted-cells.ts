@@ -10,8 +10,10 @@ export interface SplitRow {
 
 /** `undefined` when the quotes do not enclose cells, as in `"Weird Al" Yankovic,1959`. */
 export function splitQuotedRow(text: string, delimiter: string): SplitRow | undefined {
-  // People write `a, "b"`, but CSV sees a quote only at the very start of a cell.
-  const unpadded = text.replace(/(?<=^|[\t;,|]) +(?=")/g, "");
+  // People write `a, "b"`, but CSV sees a quote only at the very start of a cell. The pattern takes each quoted cell
+  // whole, so that the spaces inside one stay.
+  const paddedCell = new RegExp(`(?<=^|[${delimiter}]) *("[^"]*(?:""[^"]*)*"?)`, "g");
+  const unpadded = text.replace(paddedCell, "$1");
   // No line holds a carriage return, so the text is one row whatever line feeds its cells hold.
   const { data, errors } = parse<string[]>(unpadded.replace(/(?<! ) +$/, ""), { delimiter, newline: "\r" });
   if (errors.some(({ code }) => code === "InvalidQuotes")) return undefined;
