@@ -2,6 +2,7 @@
 //
 // `import { f } from "./x" with { load: "lazy" }` makes `./x` a bundle of its own, which is loaded when `f` is first
 // called. Only functions can be imported so. Outside the build, as in the tests, it is an import like any other.
+// Import its types by a statement of their own, or the attribute reaches the published types, where CommonJS forbids it.
 
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";

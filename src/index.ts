@@ -33,12 +33,8 @@ import type {
   storeVerify,
 } from "./commands/ops/store";
 import type { Policy } from "./proxy/policies";
-import {
-  type ModelRequest,
-  parsePolicyName,
-  type Transformed,
-  transformRequest as transform,
-} from "./proxy/transform" with { load: "lazy" };
+import { parsePolicyName, transformRequest as transform } from "./proxy/transform" with { load: "lazy" };
+import type { ModelRequest, Transformed } from "./proxy/transform";
 import { type Context, workingFolder } from "./system/context";
 import type { Env } from "./system/env";
 import { PithError } from "./text/errors";

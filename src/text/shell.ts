@@ -1,7 +1,8 @@
 // Reads a shell line as the programs that it runs and the files that it redirects to or from.
 
 import { basename } from "node:path";
-import { forEachChild, parse, type Redirection, type SyntaxNode } from "unbash" with { load: "lazy" };
+import { forEachChild, parse } from "unbash" with { load: "lazy" };
+import type { Redirection, SyntaxNode } from "unbash";
 import { ASSIGNMENT, SHELLS } from "./words";
 
 /** One program that a command line runs. It is read only for hints: what runs is always the text as typed. */

@@ -2,7 +2,8 @@
 
 import type { Node, QueryMatch, Range, Tree } from "web-tree-sitter";
 import { extractImports, extractSymbols } from "./definitions";
-import { type Grammar, loadGrammar } from "./grammars" with { load: "lazy" };
+import { loadGrammar } from "./grammars" with { load: "lazy" };
+import type { Grammar } from "./grammars";
 import { detectLanguage, LANGUAGES, type Language } from "./languages";
 import { respell } from "./quirks";
 import type { ParsedFile } from "./symbol";

@@ -6,7 +6,8 @@ import type { Context } from "../../system/context";
 import { readPiped } from "../../system/input";
 import { PithError } from "../../text/errors";
 import { DEFAULT_SECONDS } from "../script/limits";
-import { type Offer, runScript } from "../script/script" with { load: "lazy" };
+import { runScript } from "../script/script" with { load: "lazy" };
+import type { Offer } from "../script/script";
 import { defineOperation, field, text } from "./operation";
 import { performCall } from "./script-calls" with { load: "lazy" };
 
