@@ -16,3 +16,9 @@ export function scratchFolder() {
 
 /** An environment with a home and a store of its own. */
 export const scratchEnv = () => ({ PATH: process.env.PATH, HOME: scratchFolder() });
+
+/** Removes what a run stored, and the count of it, which would otherwise start a gc beside the next runs. */
+export function emptyStore(home) {
+  for (const name of ["artifacts", "upkeep"])
+    rmSync(join(home, ".local/state/pith", name), { recursive: true, force: true, maxRetries: 3 });
+}

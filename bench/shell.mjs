@@ -4,13 +4,13 @@
 // service log, which has far fewer kinds of line. If `rtk` is on PATH, `rtk log` gets the same input.
 
 import { spawnSync } from "node:child_process";
-import { openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { openSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { root } from "../scripts/root.mjs";
 import { hostScript } from "./host-script.mjs";
 import { median } from "./measure.mjs";
-import { scratchFolder } from "./scratch.mjs";
+import { emptyStore, scratchFolder } from "./scratch.mjs";
 import { writeServiceLog } from "./service-log.mjs";
 
 const MB = 1024 * 1024;
@@ -46,7 +46,7 @@ function measure(rounds, command, rtkCommand) {
   const script = hostScript(command, { folder });
   const times = Array.from({ length: rounds }, () => {
     // Each run stores its output for the first time, as a real one does.
-    rmSync(join(folder, ".local/state/pith/artifacts"), { recursive: true, force: true });
+    emptyStore(folder);
     return {
       pith: milliseconds(join(root, "bin/pith-shell"), script),
       bare: milliseconds("bash", "-c", script),

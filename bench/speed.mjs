@@ -6,6 +6,7 @@ import { cpus, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { root } from "../scripts/root.mjs";
 import { median, timeOnce } from "./measure.mjs";
+import { emptyStore } from "./scratch.mjs";
 import { writeServiceLog } from "./service-log.mjs";
 
 const MB = 1024 * 1024;
@@ -21,7 +22,7 @@ function printLog(bytes) {
 
 /** Each run stores its output for the first time, as a real one does. */
 function timePith(command) {
-  rmSync(join(home, ".local/state/pith/artifacts"), { recursive: true, force: true });
+  emptyStore(home);
   return timeOnce([process.execPath, ...pith, ...command], env).cpu;
 }
 
