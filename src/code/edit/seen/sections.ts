@@ -48,6 +48,8 @@ export function isSameSection(was: ParsedLines, now: ParsedLines, mapLines: Line
   const hasOldNeighbour = keepsNeighbour(was, now, getMap());
   // In a file that has been broken since, the grammar's idea of where a symbol ends is a guess.
   if (now.parsed.isPartial && !was.parsed.isPartial) return hasOldNeighbour || keepsHeads();
+  // So it is in one that the grammar never read whole, as with much C. There, both kinds of evidence must agree.
+  if (now.parsed.isPartial && hasOldNeighbour && keepsHeads()) return true;
   const [before, after] = [findEnclosingSymbols(was), findEnclosingSymbols(now)];
   // Lines that are still indented under the names of all their owners have not left them, whatever lies around.
   const heads = findHeads(was).map(({ line }) => line);
