@@ -1,7 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { build } from "esbuild";
-import { eagerImports } from "../scripts/bundler.mjs";
+import { build, eagerImports } from "../scripts/bundler.mjs";
 import { root } from "../scripts/root.mjs";
 
 /**
@@ -13,13 +12,8 @@ export async function loadSource(modules, { asCommand = false } = {}) {
     contents: modules.map((name) => `export * from "./${name}";`).join(""),
     resolveDir: join(root, "src"),
   };
-  const alias = {
-    "jsonc-parser": "jsonc-parser/lib/esm/main.js",
-    "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs",
-  };
   const define = asCommand ? { IS_COMMAND: "true" } : {};
-  const options = { bundle: true, platform: "node", alias, define, plugins: [eagerImports], write: false };
-  const { outputFiles } = await build({ stdin, absWorkingDir: root, ...options });
+  const { outputFiles } = await build({ stdin, define, plugins: [eagerImports], write: false });
   const module = {};
   const run = new Function("module", "require", "__dirname", outputFiles[0].text);
   run(module, createRequire(import.meta.url), join(root, "dist/library"));

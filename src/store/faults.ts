@@ -28,7 +28,7 @@ export function recordFaults({ env, cwd, host }: Pick<Context, "env" | "cwd" | "
 }
 
 /** With `PITH_DEBUG` set, prints a fault's stack on stderr. Hosts hide a hook's stderr, so an absolute path names a file. */
-export function printStack({ where, error }: Fault, { PITH_DEBUG: debug }: Env): void {
+function printStack({ where, error }: Fault, { PITH_DEBUG: debug }: Env): void {
   if (!debug || debug === "0") return;
   const kind = isProgrammingError(error) ? "programming error" : "fault";
   const text = `pith: ${kind} in ${where}: ${error instanceof Error ? error.stack : error}\n`;

@@ -5,7 +5,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileJson } from "../system/paths";
-import { inFolder, namesIn, removeFile } from "../system/private-files";
+import { namesIn, removeFile } from "../system/private-files";
 import { noteUse } from "./catalog";
 import { replaceFile, type Store } from "./location";
 
@@ -84,8 +84,7 @@ function read<Content>(store: Store, name: string): Content | undefined {
 }
 
 function write(store: Store, name: string, content: unknown): void {
-  const path = latchPath(store, name);
-  inFolder(path, () => replaceFile(store, path, JSON.stringify(content)));
+  replaceFile(store, latchPath(store, name), JSON.stringify(content));
 }
 
 function names(store: Store): string[] {

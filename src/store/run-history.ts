@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { EarlierRuns } from "../digest/rerun";
 import { fileJson } from "../system/paths";
-import { inFolder, namesIn, removeFile } from "../system/private-files";
+import { namesIn, removeFile } from "../system/private-files";
 import { attempt } from "../text/errors";
 import { statFiles } from "./items";
 import { replaceFile, type Store } from "./location";
@@ -30,7 +30,7 @@ export class RunHistory implements EarlierRuns {
 
   remember(failures: readonly string[]): void {
     this.#isUpToDate = true;
-    attempt(() => inFolder(this.#path, () => replaceFile(this.store, this.#path, JSON.stringify(failures))));
+    attempt(() => replaceFile(this.store, this.#path, JSON.stringify(failures)));
   }
 
   /**
