@@ -49,3 +49,7 @@ export function fold(turns, { opening = undefined, kept = filler(3, 1, "kept"), 
   const lineWith = (words) => written.record.split("\n").find((line) => line.includes(words));
   return { ...written, fetch, lineWith };
 }
+
+/** The stretches that a record quotes as a file's present text. */
+export const quotedIn = (record) =>
+  [...record.matchAll(/as it now is:\n(.*?)(?=\n\n\[fold\]|$)/gs)].flatMap(([, text]) => text.split("\n[fold] …\n"));

@@ -1,16 +1,22 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { call, edit, filler, fold, note, numbered, read, shell, turn, user } from "../../../test/fold/support";
-import { holds } from "../../../test/properties/holds";
+import {
+  call,
+  edit,
+  filler,
+  fold,
+  note,
+  numbered,
+  quotedIn,
+  read,
+  shell,
+  turn,
+  user,
+} from "../../../test/fold/support";
 
 const FILE = "/w/cart.ts";
 const TEXT = "const rate = 0.19;\nexport const total = (sum) => Math.floor(sum * rate);";
 const lines = (count, name = "value") => Array.from({ length: count }, (_, n) => `const ${name}${n} = compute(${n});`);
 const foldHere = (turns, outside = {}) => fold(turns, { folder: "/w", ...outside });
-
-/** The stretches that a record quotes as a file's present text. */
-const quotedIn = (record) =>
-  [...record.matchAll(/as it now is:\n(.*?)(?=\n\n\[fold\]|$)/gs)].flatMap(([, text]) => text.split("\n[fold] …\n"));
 
 test("a file is quoted once, as its edits have left it", () => {
   const { record, unseenFiles } = foldHere([
@@ -158,49 +164,4 @@ test("of a large file that was only read, the stretch that the conversation spea
 test("edits that double a file again and again leave it unknown", () => {
   const doubling = call("Edit", { file_path: FILE, old_string: "a", new_string: "aaa", replace_all: true });
   expect(foldHere([turn(read(FILE, TEXT)), ...Array(40).fill(turn(doubling))]).record).toContain("read it again");
-});
-
-test("whatever was read and edited, all that is quoted stands in the file", async () => {
-  const place = fc.nat(59);
-  const steps = fc.array(
-    fc.record({
-      kind: fc.constantFrom("read", "part", "part", "edit", "edit", "word", "cut", "sed"),
-      at: place,
-      span: fc.integer({ min: 1, max: 25 }),
-    }),
-    { minLength: 3, maxLength: 25 },
-  );
-  let quoted = 0;
-  await holds(
-    steps,
-    (some) => {
-      const file = lines(60).flatMap((line, n) => (n % 4 === 3 ? [line, "}"] : line));
-      const turns = some.flatMap(({ kind, at, span }, n) => {
-        const [first, whole] = [at % file.length, file.join("\n")];
-        const part = file.slice(first, first + span).join("\n");
-        if (kind === "read") return turn(read(FILE, whole));
-        if (kind === "part")
-          return turn(call("Read", { file_path: FILE, offset: first + 1, limit: span }, numbered(part, first + 1)));
-        const old =
-          kind === "word" ? (/\w+\d = /.exec(part)?.[0] ?? "") : file.slice(first, first + 1 + (span % 5)).join("\n");
-        const text =
-          kind === "word"
-            ? `renamed${n} = `
-            : kind === "cut"
-              ? `// cut number ${n}`
-              : lines(span % 7, `new${n}_`)
-                  .concat("}")
-                  .join("\n");
-        if (whole.split(old).length !== 2) return [];
-        file.splice(0, file.length, ...whole.replace(old, text).split("\n"));
-        return turn(kind === "sed" ? shell("sed -i -f script cart.ts") : edit(FILE, old, text));
-      });
-      for (const stretch of quotedIn(foldHere(turns).record)) {
-        quoted++;
-        expect(file.join("\n")).toContain(stretch);
-      }
-    },
-    1000,
-  );
-  expect(quoted).toBeGreaterThan(500);
 });

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test, vi } from "vitest";
+import { actions, FAILED, NOISE, prefixed, STAMP, step } from "../../../../test/digest/samples/github-actions";
 import { lines } from "../../../../test/digest/samples/sample";
 import { recordedFile } from "../../../../test/support/cases";
 import { viewOf } from "../../../../test/support/views";
@@ -10,16 +11,6 @@ import { askShapes } from "../../read";
 import { Stream } from "../../stream";
 
 const flat = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ");
-const prefixed = (prefix, text) => text.replace(/[^\n]*\n/g, (line) => prefix + line);
-
-const STAMP = "2026-03-02T09:15:04.1234567Z ";
-const FAILED = "##[error]Process completed with exit code 1.\n";
-const NOISE = lines(400, (index) => `unpacked part ${index} of the toolchain`);
-const step = (command, output) =>
-  `##[group]Run ${command}\n\x1b[36;1m${command}\x1b[0m\nshell: /usr/bin/bash -e {0}\nenv:\n  REGION: north\n##[endgroup]\n${output}`;
-const job = (...steps) =>
-  `Current runner version: '2.330.0'\nComplete job name: verify\n${step("./setup", NOISE)}${steps.join("")}Post job cleanup.\n${NOISE}`;
-const actions = (...steps) => `\ufeff${prefixed(STAMP, job(...steps))}`;
 
 const timed = (command, output, status = 0) =>
   `travis_time:start:0a1b\r\x1b[0K$ ${command}\r\n${output}travis_time:end:0a1b:duration=9\r\x1b[0KThe command "${command}" exited with ${status}.\r\n\r\n`;
@@ -123,17 +114,6 @@ test("what another command printed before the log is kept", () => {
   const log = prefixed(`verify\tCheck\t${STAMP}`, step("./check", NOISE + FAILED));
   expect(viewOf(`run 88 was started by a push\n${log}`).text).toContain("run 88 was started by a push");
 });
-
-test("an early error outlives a step that is too long to hold", () => {
-  const output = `fatal: the mirror is gone\n${lines(100_000, (index) => `copied ${index}`)}${FAILED}`;
-  expect(viewOf(actions(step("./copy", output))).text).toMatch(/fatal: the mirror is gone.*copied 99999/s);
-}, 60_000);
-
-test("long steps share what is read, and say what is not", () => {
-  const long = (name) => step(name, `${lines(70_000, (index) => `copied ${index}`)}${name} gave up\n${FAILED}`);
-  const { text } = viewOf(actions(long("./one"), long("./two")));
-  expect(text).toMatch(/step \.\/one, lines [\d-]+ \([\d,]+ early ones not read\).*one gave up.*two gave up/s);
-}, 60_000);
 
 test("the focus reaches a step that passed", () => {
   const log = actions(step("./versions", "compiler 14.2\n"), step("./build", `oops\n${FAILED}`));

@@ -18,13 +18,6 @@ test("a long log of one line each keeps its ends and a revert", () => {
   for (const fact of ["1,200 commits", entry(0), entry(900), entry(1199)]) expect(text).toContain(fact);
 });
 
-test.each([
-  ["status", (n) => `?? build/part${n}.o`],
-  ["blame", (n) => `${commitId(n % 9).slice(0, 8)} (dev 2026-01-05 10:00:00 +0000 ${n + 1}) let a;`],
-])("the counts of a very long %s say what they leave out", { timeout: 60_000 }, (_, line) => {
-  expect(viewOf(lines(210_000, line)).text).toMatch(/\(without [\d,]+ lines in the middle\)/);
-});
-
 test("a log in the user's own format is still a history", () => {
   const log = lines(300, (n) => `${commitId(n).slice(0, 7)} dev Mon Jan 5 10:00:00 2026 +0000 Tune ${word(n)}`);
   expect(viewOf(log).text).toContain("\n300 commits\n");

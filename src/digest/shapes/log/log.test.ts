@@ -7,6 +7,8 @@ const view = (lines, request) => viewOf(`${lines.join("\n")}\n`, request).text;
 const many = (count, line) => Array.from({ length: count }, (_, index) => line(index));
 const letters = ({ between }, length) => String.fromCharCode(...many(length, () => between(103, 122)));
 
+const STAMPS = many(20_000, stamp);
+
 describe.each([1, 2, 3])("one odd line among 20,000, seed %i", (seed) => {
   const random = seeded(seed);
   const { between, oneOf } = random;
@@ -35,7 +37,7 @@ describe.each([1, 2, 3])("one odd line among 20,000, seed %i", (seed) => {
     ],
   };
   test.each(Object.entries(kinds))("%s", (_, [usual, odd]) => {
-    const lines = many(20_000, (index) => `${stamp(index)} ${usual()}`);
+    const lines = STAMPS.map((time) => `${time} ${usual()}`);
     const at = between(8000, 19_000);
     lines[at] = `${stamp(at)} ${odd}`;
     const text = view(lines);
