@@ -16,7 +16,7 @@ function unzip(work, archive) {
   return join(work, "unpacked");
 }
 
-// Each client fetches into `work`, runs none of the package's code, and returns the package's root.
+// Each client fetches into `work`, and returns the package's root. Only `sdist` may run any of the package's code.
 function npm(work, id, version) {
   run(work, "npm", "pack", "--ignore-scripts", `${id}@${version}`);
   run(work, "tar", "xzf", archiveIn(work));
@@ -26,6 +26,13 @@ function npm(work, id, version) {
 function pip(work, id, version) {
   run(work, "python3", "-m", "pip", "download", "--no-deps", "--only-binary=:all:", `${id}==${version}`);
   return unzip(work, archiveIn(work));
+}
+
+/** A source distribution, since a wheel has no tests. */
+function sdist(work, id, version) {
+  run(work, "python3", "-m", "pip", "download", "--no-deps", "--no-binary", id, `${id}==${version}`);
+  run(work, "tar", "xzf", readdirSync(work)[0]);
+  return join(work, `${id}-${version}`);
 }
 
 function go(work, id, version) {
@@ -84,6 +91,26 @@ const UNSEEN = [
   ["code-push", "csharp", npm, "react-native-code-push", "8.3.1", "windows-legacy"],
 ];
 
+/** For renames: the compiler or the project's own tests can check each. */
+const CHECKABLE = [
+  ...[...PINNED, ...UNSEEN].filter(([name]) => ["rxjs", "mobx", "cobra", "gin"].includes(name)),
+  ["query-core", "typescript", npm, "@tanstack/query-core", "5.62.7", "src"],
+  ["prosemirror-model", "typescript", npm, "prosemirror-model", "1.24.1", "src"],
+  ["click", "python", sdist, "click", "8.1.8", "."],
+  ["jinja2", "python", sdist, "jinja2", "3.1.5", "."],
+  ["marshmallow", "python", sdist, "marshmallow", "3.23.2", "."],
+  ["sqlparse", "python", sdist, "sqlparse", "0.5.3", "."],
+  ["chi", "go", go, "github.com/go-chi/chi/v5", "v5.2.3", "."],
+  ["logrus", "go", go, "github.com/sirupsen/logrus", "v1.9.3", "."],
+  // Nothing is tuned on the rest.
+  ["immer", "typescript", npm, "immer", "10.1.1", "src"],
+  ["table-core", "typescript", npm, "@tanstack/table-core", "8.20.5", "src"],
+  ["tomlkit", "python", sdist, "tomlkit", "0.13.2", "."],
+  ["h11", "python", sdist, "h11", "0.14.0", "."],
+  ["bbolt", "go", go, "go.etcd.io/bbolt", "v1.3.11", "."],
+  ["urfave-cli", "go", go, "github.com/urfave/cli/v2", "v2.27.5", "."],
+];
+
 function fetched([name, language, client, id, version, kept]) {
   const folder = join(CACHE, `${name}-${version}`);
   if (existsSync(folder)) return { name, language, folder };
@@ -108,6 +135,7 @@ function chosen(list, wanted) {
 /** `{ name, language, folder }` of all, or of the given names or languages. Copy a folder to change it. */
 export const packages = (...wanted) => chosen(PINNED, wanted);
 export const unseenPackages = (...wanted) => chosen(UNSEEN, wanted);
+export const checkablePackages = (...wanted) => chosen(CHECKABLE, wanted);
 export const otherVersion = (name, version) => fetched(PINNED.find((row) => row[0] === name).with(4, version));
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) console.table(packages(...process.argv.slice(2)));

@@ -2,13 +2,12 @@
 // Usage: node bench/edit/renames.mjs [--each N] [--seed N] [--unchecked] [PROJECT...]
 // It needs Go and Python. `--unchecked` only prints what each rename left.
 
-import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { spawnSync } from "node:child_process";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { root } from "../../scripts/root.mjs";
-import { packages, unseenPackages } from "../code/packages.mjs";
+import { checkablePackages } from "../code/packages.mjs";
 import { scratchEnv, scratchFolder } from "../scratch.mjs";
 import { loadSource } from "../source.mjs";
 import { seeded } from "./drift.mjs";
@@ -23,28 +22,6 @@ const { openIndex, editFiles } = await loadSource(["code/index/index", "code/edi
 const run = (cwd, [program, ...args], env) =>
   spawnSync(program, args, { cwd, encoding: "utf8", env: { ...process.env, ...env }, maxBuffer: 2 ** 28 });
 
-/** A source distribution, since a wheel has no tests. */
-function fetchWithTests(name, version) {
-  const cache = join(tmpdir(), "pith-bench-packages", `${name}-${version}-source`);
-  if (!existsSync(cache)) {
-    execFileSync("python3", [
-      "-m",
-      "pip",
-      "download",
-      "-q",
-      "--no-deps",
-      "--no-binary",
-      name,
-      "-d",
-      cache,
-      `${name}==${version}`,
-    ]);
-    execFileSync("tar", ["xzf", readdirSync(cache)[0]], { cwd: cache });
-  }
-  return join(cache, `${name}-${version}`);
-}
-
-const published = (name) => [...packages(name), ...unseenPackages(name)][0].folder;
 const TSCONFIG = { compilerOptions: { strict: true, noEmit: true, target: "esnext", module: "preserve", types: [] } };
 
 /** Each gives the faults that it finds. A project may have some before any rename. */
@@ -58,16 +35,6 @@ const CHECKS = {
     return stdout.match(/^(?:FAILED|ERROR) \S+/gm) ?? (status === 0 ? [] : [`exit ${status}`]);
   },
 };
-
-/** The first of each language was used in development, and the second was not. */
-const PROJECTS = [
-  ["rxjs", "typescript", () => published("rxjs")],
-  ["mobx", "typescript", () => published("mobx")],
-  ["click", "python", () => fetchWithTests("click", "8.1.8")],
-  ["jinja2", "python", () => fetchWithTests("jinja2", "3.1.5")],
-  ["cobra", "go", () => published("cobra")],
-  ["gin", "go", () => published("gin")],
-];
 
 /** Any kind of symbol outside the tests, but for those that the language calls by name. */
 function drawSymbols(index, language) {
@@ -90,11 +57,13 @@ async function listRenamedBeside(context, name, chosen) {
   return definitions.filter((each) => !isChosen(each)).map(({ file, symbol }) => `${file}#${symbol.owners.join(".")}`);
 }
 
+/** Only the first is complete: it passes, and nothing is listed. */
+const OUTCOMES = ["complete", "passes, with a list", "mended by its list", "fails, with a list", "fails", "refused"];
+
 const counts = {};
-for (const [project, language, fetchProject] of PROJECTS) {
-  if (positionals.length > 0 && !positionals.includes(project)) continue;
+for (const { name: project, language, folder } of checkablePackages(...positionals)) {
   const cwd = join(scratchFolder(), project);
-  cpSync(fetchProject(), cwd, { recursive: true });
+  cpSync(folder, cwd, { recursive: true });
   run(cwd, ["chmod", "-R", "u+w", "."]);
   run(cwd, ["git", "init", "-q"]);
   if (language === "typescript") writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify(TSCONFIG));
@@ -102,7 +71,7 @@ for (const [project, language, fetchProject] of PROJECTS) {
   const check = () => (values.unchecked ? [] : (CHECKS[language](cwd) ?? []));
   const known = new Set(check());
   console.log(`${project}: ${known.size} faults before any rename`);
-  const count = { complete: 0, "passes, with a list": 0, "fails, with a list": 0, "fails, unlisted": 0, refused: 0 };
+  const count = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0]));
   counts[project] = count;
   for (const chosen of drawSymbols(await openIndex(context), language)) {
     const { file, owners, name, kind } = chosen;
@@ -111,25 +80,26 @@ for (const [project, language, fetchProject] of PROJECTS) {
     const faults = status === "applied" ? check().filter((fault) => !known.has(fault)) : [];
     const beside = await listRenamedBeside(context, rename, chosen);
     let outcome = status !== "applied" ? "refused" : left.length === 0 ? "complete" : "passes, with a list";
-    if (faults.length > 0) {
-      // The list is whole if renaming what it names mends the project.
+    if (faults.length > 0 && left.length === 0) outcome = "fails";
+    else if (faults.length > 0) {
+      // The list is surely whole if replacing the name on its lines mends the project. Otherwise it must be read.
       const saved = new Map(left.map((place) => [join(cwd, place.file), readFileSync(join(cwd, place.file), "utf8")]));
       for (const place of left) {
         const lines = readFileSync(join(cwd, place.file), "utf8").split("\n");
         lines[place.line - 1] = lines[place.line - 1].replace(new RegExp(`\\b${name}\\b`, "g"), rename);
         writeFileSync(join(cwd, place.file), lines.join("\n"));
       }
-      outcome =
-        left.length > 0 && check().every((fault) => known.has(fault)) ? "fails, with a list" : "fails, unlisted";
+      outcome = check().every((fault) => known.has(fault)) ? "mended by its list" : "fails, with a list";
       for (const [path, content] of saved) writeFileSync(path, content);
     }
     count[outcome]++;
     if (outcome !== "complete" || beside.length > 0) {
       console.log(`${outcome}: ${kind} ${file}#${symbol}${beside.length > 0 ? `, with ${beside.join(" ")}` : ""}`);
       const said = text.split("\n").filter((line) => /^edits\[|^if |:\d+ \(/.test(line));
-      for (const line of [...said.slice(0, 4), ...faults.slice(0, 3)]) console.log(`    ${line}`);
+      for (const line of [...said.slice(0, 8), ...faults.slice(0, 3)]) console.log(`    ${line}`);
     }
     if (receipt) await editFiles({ undo: receipt }, context);
   }
 }
-console.table(counts);
+const sumOf = (outcome) => Object.values(counts).reduce((sum, count) => sum + count[outcome], 0);
+console.table({ ...counts, all: Object.fromEntries(OUTCOMES.map((outcome) => [outcome, sumOf(outcome)])) });

@@ -41,8 +41,21 @@ test.each([
   expect([result.status, found.files]).toEqual(["refused", before]);
 });
 
+test.each([
+  ["function f(s: WebSocket) { s.onopen = () => {}; }", "the type of s is from outside the project"],
+  ["function f(s: any) { s.onopen = () => {}; }", "the type of s is not known"],
+])("refuses to rename what %s sets", async (text, cause) => {
+  const { result, before, found } = await rename("f.s.onopen", { "a.ts": text });
+  expect(result.text).toContain(cause);
+  expect([result.status, found.files]).toEqual(["refused", before]);
+});
+
 const CASES: Record<string, [string, Record<string, string>]> = {
   "a method that no library is given": ["rows.Less", go(ROWS.replace("Less", "⟦Less⟧"))],
+  "a method of what a pool only holds": [
+    "rows.Reset",
+    go(`import "sync"\ntype rows []int\nfunc (rows) ⟦Reset⟧() {}\nfunc f(p *sync.Pool, r rows) { p.Put(r) }`),
+  ],
   "a method that a library may ask for": [
     "id.String",
     go(`import "fmt"
@@ -94,6 +107,59 @@ def f(parser: Parser, kind, table):
 }`,
     },
   ],
+  "a method whose computed name is put in lower case": [
+    "Out.show_cart",
+    {
+      "a.py": `class Out:
+  def ⟦show_cart⟧(self): pass
+  def show(self, kind):
+    name = "show_{}".format(kind)
+    getattr(self, name.lower())()  # LEFT`,
+    },
+  ],
+  "a method that is found by any name": [
+    "Html.link",
+    {
+      "a.py": `class Renderer:
+  def render(self, token): return getattr(self, token["type"])(token)  # LEFT
+  def __repr__(self): return [getattr(self, name) for name in self.fields]
+class Html(Renderer):
+  def ⟦link⟧(self, token): pass`,
+      "b.py": `token = {"type": "link"}  # LEFT`,
+    },
+  ],
+  "a method that is called as usual, beside a lookup by any name": [
+    "View.draw",
+    { "a.js": "class View { ⟦draw⟧() {}\nrun(name) { this[name](); this.⟦draw⟧(); } }" },
+  ],
+  "a Python class, whose name shows in text": [
+    "Cart",
+    {
+      "a.py": `class ⟦Cart⟧:
+  """Cart(items) is a Cart."""
+  def __repr__(self): return "Cart(%r)" % self.items  # LEFT
+owner = relation("Cart")  # LEFT
+shown = "<shop.Cart at 7>"  # LEFT
+label = "Your Cart is empty"`,
+      "test_a.py": `assert dump(tree) == "0 Cart 'a'"  # LEFT`,
+    },
+  ],
+  "a member that a type takes by its name": [
+    "Cart.add",
+    {
+      "a.ts": `class Cart<T> { ⟦add⟧() {} }
+class Bill { add() {} }
+type A = Cart<
+  number
+>["add"]; // LEFT
+type B = Bill["add"];`,
+    },
+  ],
+  "a class that only repeats its name": [
+    "CartError",
+    { "a.js": `class ⟦CartError⟧ { constructor() { this.name = "CartError"; } }\nis("CartError"); // LEFT` },
+  ],
+  "a Go constant, which no string can reach": ["MaxSize", go(`const ⟦MaxSize⟧ = 1\nvar label = "MaxSize"`)],
   "a member that templates and written code use": [
     "Loop.is_last",
     {
@@ -138,7 +204,9 @@ class TestDoor:
   def thing(self): return Door()
   def test_b(self, thing): thing.close()
 @pytest.mark.parametrize("cart", [Door()])
-def test_c(cart): cart.close()  # LEFT
+def test_c(cart): cart.close()
+@pytest.mark.parametrize("cart", [Door()], indirect=True)
+def test_d(cart): cart.close()  # LEFT
 def helper(cart): cart.close()  # LEFT`,
     },
   ],
@@ -180,7 +248,9 @@ class Cart:
       "a.py": "class ⟦Cart⟧: pass\ndef make_Cart(): pass",
       "b.py": `class Visitor:
   def visit(self, node): return getattr(self, f"visit_{type(node).__name__}", None)
-  def visit_Cart(self): pass  # LEFT`,
+  def visit_Cart(self): pass  # LEFT
+  def show(self, node): return getattr(self, ("show_%s" % type(node).__name__).lower())
+  def show_cart(self): pass  # LEFT`,
     },
   ],
   "a class that written code calls": [

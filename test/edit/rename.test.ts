@@ -117,7 +117,7 @@ class ⟦Point⟧:
 
     >>> Point()  # LEFT
     """
-    def move(self, to: "Optional[⟦Point⟧]", kind: Literal["Point"] = "Point") -> "⟦Point⟧":
+    def move(self, to: "Optional[⟦Point⟧]", kind: Literal["Point"] = "Point") -> "⟦Point⟧":  # LEFT
         return ⟦Point⟧(Point=1)
 class Holder:
     Point = ⟦Point⟧

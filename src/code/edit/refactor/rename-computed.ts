@@ -1,14 +1,14 @@
 // Finds the lookups by a computed name that may reach what is renamed: `getattr(self, f"parse_{kind}")` and
 // `this["on" + event]`.
 
-import { join } from "node:path";
 import type { Node } from "web-tree-sitter";
 import type { Context } from "../../../system/context";
 import { inferType } from "../../graph/references/infer";
-import { includesNode, listLineage } from "../../graph/references/members";
-import { findField, findLastName, listParts } from "../../graph/references/name-roles";
+import { includesNode, listLineage, listTypeNodes } from "../../graph/references/members";
+import { findAncestor, findField, findLastName, listParts } from "../../graph/references/name-roles";
 import type { ReferenceProject } from "../../graph/references/project";
-import { findTextsWith, type LeftPlace, leavePlace } from "./project-edit";
+import { findTextsWith, type LeftPlace } from "./project-edit";
+import { leaveAt } from "./rename-mentions";
 import type { RenameSubject } from "./rename-subject";
 
 /** Stands for a part of a name that is computed. No name has it. */
@@ -27,19 +27,43 @@ export function listComputedLookups(project: ReferenceProject, subject: RenameSu
   const { root, files } = project.index;
   const covered = files.filter((file) => project.covers(file));
   return findTextsWith(needles, root, covered, { ...context, encoding: undefined }).flatMap((found) =>
-    project.scan(found.file, (source) =>
-      source.root
-        .descendantsOfType(["call", "call_expression", "subscript", "subscript_expression"])
-        .flatMap((node) => {
-          const { holder, key } = readLookup(node);
-          if (!holder || !key || !fitsName(readPattern(project, key), word)) return [];
-          return mayHold(project, subject, holder) ? leavePlace(found, key.startIndex, "computed name") : [];
-        }),
+    listLookups(
+      project,
+      found.file,
+      (holder, key) => fitsName(readPattern(project, key), word) && mayHold(project, subject, holder),
     ),
   );
 }
 
-/** A visitor finds `visit_Cart` by the name of the class `Cart`, so those methods are listed when it is renamed. */
+/** The lookups that take any member of a type, as `getattr(self, name)` does, in the files of the subject's types. */
+export function listOpenLookups(project: ReferenceProject, { owners }: RenameSubject): LeftPlace[] {
+  const files = owners.flatMap((owner) => listLineage(project, owner)).map((type) => project.sourceOf(type).file);
+  const isOpen = (holder: Node, key: Node) =>
+    key.type !== "number" &&
+    readPattern(project, key) === HOLE &&
+    !WALKS_FIELDS.test(findField(findAncestor(key, /^function_definition$/), "name")?.text ?? "") &&
+    listTypeNodes(inferType(project, holder)).some(
+      (type) => /class/.test(type.type) && isRelated(project, owners, type),
+    );
+  return [...new Set(files)].flatMap((file) => listLookups(project, file, isOpen));
+}
+
+/** These go over the fields that a value has, whatever their names. */
+const WALKS_FIELDS = /^__(?:repr|str|eq|ne|hash|init|copy|deepcopy|reduce|[gs]etstate|[gs]etattr|delattr)__$/;
+
+function listLookups(project: ReferenceProject, file: string, isWanted: (holder: Node, key: Node) => boolean) {
+  return project.scan(file, ({ root }) =>
+    root.descendantsOfType(["call", "call_expression", "subscript", "subscript_expression"]).flatMap((node) => {
+      const { holder, key } = readLookup(node);
+      return holder && key && isWanted(holder, key) ? leaveAt(project, file, key.startIndex, "computed name") : [];
+    }),
+  );
+}
+
+/** The `visit_` of `"visit_" + name`, `"visit_%s"` or `f"visit_{name}"`. */
+const FIXED_START = /["'`]([a-z_]+)(?=["'`{%]|\$\{)/g;
+
+/** A visitor finds `visit_Cart` or `visit_cart` by the name of the class `Cart`, so those methods are listed when it is renamed. */
 export function listVisitorMethods(
   project: ReferenceProject,
   { word, declarations }: RenameSubject,
@@ -47,17 +71,17 @@ export function listVisitorMethods(
 ): LeftPlace[] {
   const { index } = project;
   if (!/^class/.test(declarations[0].parent?.type ?? "")) return [];
-  const namesClass = (name: string) => name.endsWith(word) && /^[a-z_]+$/.test(name.slice(0, -word.length));
-  return [...index.names()].filter(namesClass).flatMap((name) => {
-    const start = name.slice(0, -word.length);
-    const lookup = new RegExp(`["'\`]${start}(?:["'\`{%]|\\$\\{).*(?:__name__|constructor\\.name)`);
-    const texts = findTextsWith([start], index.root, index.files, { ...context, encoding: undefined });
-    if (!texts.some(({ text }) => lookup.test(text))) return [];
-    return project.definitions(name).map(({ file, symbol }) => {
-      const found = { path: join(index.root, file), text: project.text(file) };
-      return leavePlace(found, symbol.signature[0], "named after it");
-    });
-  });
+  const lines = findTextsWith(["__name__", "constructor.name"], index.root, index.files, {
+    ...context,
+    encoding: undefined,
+  })
+    .flatMap(({ text }) => text.split("\n"))
+    .filter((line) => /__name__|constructor\.name/.test(line));
+  const starts = lines.flatMap((line) => [...line.matchAll(FIXED_START)].map(([, start]) => start));
+  const spellings = [word, word.toLowerCase(), word.replace(/(?<=[\p{Ll}\d])\p{Lu}/gu, "_$&").toLowerCase()];
+  return [...new Set(starts.flatMap((start) => spellings.map((spelling) => start + spelling)))]
+    .flatMap((name) => project.definitions(name))
+    .map(({ file, symbol }) => leaveAt(project, file, symbol.signature[0], "named after it"));
 }
 
 function readLookup(node: Node): { holder?: Node | undefined; key?: Node | undefined } {
@@ -69,10 +93,13 @@ function readLookup(node: Node): { holder?: Node | undefined; key?: Node | undef
   }
   const callee = findField(node, "function");
   const [first, second] = listParts(findField(node, "arguments"));
-  if (/^(?:(?:get|has|set|del)attr|Reflect\.(?:get|has|set))$/.test(callee?.text ?? ""))
+  if (/^(?:(?:get|has|set|del)attr|object\.__getattribute__|Reflect\.(?:get|has|set))$/.test(callee?.text ?? ""))
     return { holder: first, key: second };
   return /^(?:Method|Field)ByName$/.test(findLastName(callee)?.text ?? "") ? { holder: callee, key: first } : {};
 }
+
+/** These leave the fixed parts of a name as a program would write them. */
+const TIDIES = /^(?:lower|upper|casefold|strip|replace|replaceAll|trim|to(?:Lower|Upper)Case)$/;
 
 /** The text of an expression, with a hole for each part that is not fixed. A variable is followed one step. */
 function readPattern(project: ReferenceProject, node: Node | undefined, mayFollow = true): string {
@@ -87,6 +114,7 @@ function readPattern(project: ReferenceProject, node: Node | undefined, mayFollo
   if (operator === "%") return fillFormat(parts[0]);
   const callee = findField(node, "function");
   if (findLastName(callee)?.text === "format") return fillFormat(findField(callee, "object"));
+  if (TIDIES.test(findLastName(callee)?.text ?? "")) return read(findField(callee, "object"));
   if (callee?.text === "fmt.Sprintf") return fillFormat(listParts(findField(node, "arguments"))[0]);
   if (node.type !== "identifier" || !mayFollow) return HOLE;
   const [binding] = project.sourceOf(node).lookUp(node.text, node);
@@ -112,9 +140,11 @@ function mayHold(project: ReferenceProject, { owners, declarations }: RenameSubj
         (type.kind === "unknown" || type.kind === "derived") &&
         (owners.length > 0 || project.sourceOf(holder).file === file)
       );
-    return owners.some(
-      (owner) =>
-        includesNode(listLineage(project, owner), type.node) || includesNode(listLineage(project, type.node), owner),
-    );
+    return isRelated(project, owners, type.node);
   });
 }
+
+const isRelated = (project: ReferenceProject, owners: readonly Node[], type: Node) =>
+  owners.some(
+    (owner) => includesNode(listLineage(project, owner), type) || includesNode(listLineage(project, type), owner),
+  );

@@ -2,22 +2,18 @@
 // of these changes. Those that a program may use as a reference are listed, and the rest are counted.
 
 import { join, parse } from "node:path";
-import type { Node } from "web-tree-sitter";
 import type { Context } from "../../../system/context";
 import { lineStart } from "../../../text/offsets";
 import { pluralize, shellQuote } from "../../../text/words";
-import { inferType } from "../../graph/references/infer";
-import { isFound } from "../../graph/references/meaning";
-import { includesNode } from "../../graph/references/members";
-import { fills, findAncestor, findField } from "../../graph/references/name-roles";
+import { findField } from "../../graph/references/name-roles";
 import type { ReferenceProject } from "../../graph/references/project";
-import { resolveMember } from "../../graph/references/resolve";
+import type { SourceTree } from "../../graph/references/scopes";
 import { listKnownFiles } from "../../index/project-files";
 import { detectLanguage } from "../../parse/languages";
 import { collectLiterals, literalAt } from "../../parse/literals";
 import { findWholeWords } from "../../words";
 import { findTextsWith, type LeftPlace, leavePlace } from "./project-edit";
-import { isCompoundName, isTakenByKeys } from "./rename-relatives";
+import { IN_PATH, makeStringJudge } from "./rename-strings";
 import type { RenameSubject } from "./rename-subject";
 import type { NameUse } from "./rename-uses";
 
@@ -28,39 +24,24 @@ const HOLDS_CODE: Readonly<Record<string, RegExp>> = {
   go: /\.(?:s|tmpl|gohtml)$/,
 };
 const SETTINGS_FILE = /\.(?:toml|cfg|ini)$/;
-/** What stands before a quote that makes its text a member's name: `cart["total"]`, `getattr(cart, "total")`. */
-const BY_NAME =
-  /(?:[\w)\]](?<!Literal)\[|\b(?:\w+attr|\w+getter|methodcaller|spyOn|stub|spy|object|\w+ByName|\w*Property|hasOwn|Pick|Omit)[(<](?:[^()]|\([^()]*\))*|__slots__.*)\s*["'`]$/;
-/** `"shop.cart.total"`, and a format's `{cart.total}`. */
-const IN_CODE = /["'][\w.:]*\w[.:]$|\{[\w.]+\.$/;
-/** A message that opens with a name: `"Cart.total must be called first"`, `"Cart.Total() = %v"`. */
-const GOES_ON_AS_PROSE = /^\(\) = |^(?:\(\))? (?!(?:if|else|and|or|not|is|in|for|as|import|instanceof)\b)[a-z]+ /;
-/** A message that speaks of a call: `"run makeCart() first"`, `"makeCart(%v) = %v"`. */
-const NAMES_A_CALL = /^\([^()]*\)(?::| (?:= |[a-z]))/;
-/** Code that takes a value without calling it: `"add = cart.addItem"`, `"return cart.addItem"`, `"map(cart.addItem"`. */
-const TAKES_VALUE = /(?: = |\w\(|\b(?:return|yield|await) )(?:\w+\.)*$/;
-/** An example in a docstring. */
-const IN_EXAMPLE = /^\s*(?:>>>|\.\.\.) /;
 /** After a dot in a template's tag, which may have begun lines before: `{{ .Total }}`, `{% if cart.total %}`. */
 const IN_TAG = /(?:\{\{|\{%|<%|[$#]\{)(?:(?!%[}>])[^}])*\.$/;
 const TEMPLATE_FILE = /\.(?:html?|jinja2?|j2|njk|ejs|hbs|mustache|liquid|tpl)$/;
 /** A type in a doc comment, which TypeScript checks in a JavaScript file: `@param {Cart} cart`. */
 const IN_DOC_TYPE = /@(?!link)\w+\s+\{[^}]*$/;
-/** Rust's `"{total}"` and `"{:>width$}"` take a variable by its name. */
-const IN_FORMAT = /(?<!\{)\{(?:\w*:[^{}]*)?$/;
 
 export function judgeMentions(
   project: ReferenceProject,
   subject: RenameSubject,
   uses: readonly NameUse[],
+  isLookedUp: boolean,
   context: Context,
 ) {
   const { word, sources } = subject;
   const { root, listed } = project.index;
   const judged = new Set(uses.map(({ file, span }) => `${file}:${span[0]}`));
   const left: LeftPlace[] = [listExamples, listMangledNames, listFileName].flatMap((list) => list(project, subject));
-  // A string that is just the name is then seldom so by chance.
-  const isTelling = isCompoundName(word) || subject.owners.some((type) => isTakenByKeys(project, type));
+  const isReference = makeStringJudge(project, subject, isLookedUp);
   let others = 0;
   for (const found of findTextsWith([word], root, listed, { ...context, encoding: undefined })) {
     const { file, text } = found;
@@ -68,24 +49,23 @@ export function judgeMentions(
     const literals = source ? collectLiterals(source.root, text) : [];
     const isUnread = HOLDS_CODE[project.family]?.test(file) || (found.isUnfit && project.speaks(detectLanguage(file)));
     for (const at of findWholeWords(text, word).slice(0, found.isUnfit ? 1 : undefined)) {
-      const isPartOfName = text[at - 1] === "$" || (project.family !== "rust" && text[at + word.length] === "$");
+      const isPartOfName =
+        text[at - 1] === "$" ||
+        isInPrivateName(source, at) ||
+        (project.family !== "rust" && text[at + word.length] === "$");
       if (judged.has(`${file}:${at}`) || isPartOfName) continue;
       const before = text.slice(Math.max(lineStart(text, at), at - 200), at);
+      const after = text.slice(at + word.length, at + word.length + 20);
       const { kind, span } = literalAt(literals, at) ?? {};
-      const isWholeString = span?.[0] === at - 1 && span[1] === at + word.length + 1;
+      const isWhole = span?.[0] === at - 1 && span[1] === at + word.length + 1;
       const node = source?.root.descendantForIndex(at, at + word.length);
       const isInTag = subject.owners.length > 0 && IN_TAG.test(text.slice(Math.max(span?.[0] ?? 0, at - 400), at));
-      const isReference =
-        isInTag ||
-        readsAsCode(subject, before, text.slice(at + word.length, at + word.length + 20), node?.parent) ||
-        (project.family === "rust" && IN_FORMAT.test(before)) ||
-        (isWholeString && (isTelling || BY_NAME.test(before) || namesField(subject, node?.parent)));
-      if (isWholeString && node?.parent && namesAnother(project, subject, node.parent)) others++;
-      else if (kind === "string" && isReference) left.push(leavePlace(found, at, "in a string"));
+      if (kind === "string" && (isInTag || isReference({ file, before, after, isWhole, string: node?.parent })))
+        left.push(leavePlace(found, at, "in a string"));
       else if (kind === "comment" && /\.[cm]?jsx?$/.test(file) && IN_DOC_TYPE.test(before))
         left.push(leavePlace(found, at, "in a comment's type"));
       else if (isInTag && TEMPLATE_FILE.test(file)) left.push(leavePlace(found, at, "in a template"));
-      else if (isUnread || (SETTINGS_FILE.test(file) && IN_CODE.test(before)))
+      else if (isUnread || (SETTINGS_FILE.test(file) && IN_PATH.test(before)))
         left.push(leavePlace(found, at, "not parsed"));
       else if (node && !kind && node.isNamed && node.text !== word && node.type !== "jsx_text")
         left.push(leavePlace(found, at, "not parsed"));
@@ -102,44 +82,9 @@ export function judgeMentions(
   return { left, notes: notes.filter((note) => note !== false) };
 }
 
-/** Whether what stands around the name in a string makes it a path, an example, or code that the program writes out. */
-function readsAsCode({ word, owners }: RenameSubject, before: string, after: string, string?: Node | null): boolean {
-  if (/["'][\w.]+\.$/.test(before) && GOES_ON_AS_PROSE.test(after) && !IN_EXAMPLE.test(before)) return false;
-  const isDocstring = string?.parent?.type === "expression_statement";
-  const isWritten = !isDocstring && isCompoundName(word) && (after.startsWith("(") || TAKES_VALUE.test(before));
-  if (owners.length === 0)
-    return IN_CODE.test(before) || IN_EXAMPLE.test(before) || (isWritten && !NAMES_A_CALL.test(after));
-  if (IN_EXAMPLE.test(before)) return /(?:\.|\bdef )$/.test(before) || after.startsWith("=") || IN_CODE.test(before);
-  // The `ref` of the annotation `"weakref.ref"` is a type, and no method.
-  if (IN_CODE.test(before))
-    return !(string?.type === "string" && findAncestor(string, /^type$/) && !/^\p{Lu}/u.test(word));
-  return isWritten && /[\w)\]]\.$/.test(before);
-}
-
-/** Whether a string stands where a field's name would: `"size" in box`, `{ "size": 1 }`, `resize(**{"size": 1})`. */
-function namesField({ owners }: RenameSubject, string: Node | null | undefined): boolean {
-  if (!string) return false;
-  if (string.nextSibling?.type === "in") return owners.length > 0 && string.parent?.type === "binary_expression";
-  if (!fills(string, "key")) return false;
-  const table = string.parent?.parent;
-  if (table?.type !== "dictionary") return owners.length > 0;
-  const isTypedDict = (type: Node) => /\bTypedDict\b/.test(findField(type, "superclasses")?.text ?? "");
-  return table.parent?.type === "dictionary_splat" || owners.some(isTypedDict);
-}
-
-/** Whether the string of `getattr(bill, "total")` or `bill["total"]` is surely the member of something else. */
-function namesAnother(project: ReferenceProject, { word, declarations }: RenameSubject, string: Node): boolean {
-  const isOfValue = /^(?:argument_list|arguments|subscript|subscript_expression)$/.test(string.parent?.type ?? "");
-  const holder = isOfValue ? string.previousNamedSibling : undefined;
-  if (!holder) return false;
-  const types = inferType(project, holder);
-  const meaning = resolveMember(project, types, word);
-  const isOfTable = string.parent?.type === "subscript" && types.every(({ kind }) => kind === "collection");
-  return (
-    isOfTable ||
-    (meaning.isSure && isFound(meaning) && !meaning.declarations.some((each) => includesNode(declarations, each)))
-  );
-}
+/** JavaScript's `#total` is another name than `total`. */
+const isInPrivateName = (source: SourceTree | undefined, at: number) =>
+  source?.root.descendantForIndex(at, at + 1)?.type === "private_property_identifier";
 
 /** Go's `ExampleCart_Total` is about `Cart.Total`, and its tests fail once nothing has that name. */
 function listExamples(project: ReferenceProject, { word, owners, declarations }: RenameSubject): LeftPlace[] {

@@ -11,6 +11,7 @@ import {
   findOwner,
   includesNode,
   isInterface,
+  isStatic,
   isTypeDefinition,
   listLineage,
   listOutsideBases,
@@ -44,7 +45,11 @@ export function gatherRelatives(project: ReferenceProject, first: Node, members:
     for (const group of groups)
       if (group.some((type) => type.id === id)) for (const type of group) related.add(type.id);
   }
-  return members.filter((name) => related.has(ownerOf(name).id));
+  const relatives = members.filter((name) => related.has(ownerOf(name).id));
+  // A class that is itself handed over as an interface ties a static member to one that is not.
+  const ofClasses = relatives.filter((name) => /class/.test(ownerOf(name).type));
+  const isMixed = project.family === "javascript" && new Set(ofClasses.map(isStatic)).size > 1;
+  return isMixed ? relatives.filter((name) => isStatic(name) === isStatic(first)) : relatives;
 }
 
 /** In TypeScript, a value that is handed over as an interface has to fit it, though its type does not say so. */
@@ -128,19 +133,44 @@ function describeSignature({ parent }: Node): string {
 
 /** Whether a type has a member of each name that an interface demands. */
 function satisfies(project: ReferenceProject, type: Node, face: Node): boolean {
-  const demanded = listLineage(project, face)
-    .flatMap((each) => listParts(each.type === "type_spec" ? undefined : (findField(each, "body") ?? each)))
-    .filter((member) => !member.children.some((each) => each.type === "?"))
-    .flatMap((member) => findField(findField(member, "definition") ?? member, "name")?.text ?? []);
+  const demanded = listMemberNames(project, face).filter((name) => name.nextSibling?.type !== "?");
   // A library's type that it embeds may bring the rest.
   const hasOutsideBase = listOutsideBases(project, type).some((each) => each.kind === "foreign" && each.isOfLibrary);
-  return hasOutsideBase || demanded.every((name) => findMember(project, type, name).length > 0);
+  return hasOutsideBase || demanded.every(({ text }) => findMember(project, type, text).length > 0);
+}
+
+const listMemberNames = (project: ReferenceProject, face: Node) =>
+  listLineage(project, face)
+    .flatMap((each) => listParts(each.type === "type_spec" ? undefined : (findField(each, "body") ?? each)))
+    .flatMap((member) => findField(findField(member, "definition") ?? member, "name") ?? []);
+
+/** Any type satisfies an interface of optional members, so a class is taken to mean one only if it has half of them. */
+function resembles(project: ReferenceProject, type: Node, face: Node): boolean {
+  if (!isInterface(face) || !satisfies(project, type, face)) return false;
+  const names = listMemberNames(project, face);
+  const shared = names.filter(({ text }) => findMember(project, type, text).length > 0);
+  return isInterface(type) || names.some((name) => name.nextSibling?.type !== "?") || 2 * shared.length >= names.length;
+}
+
+/** Whether a member is surely a function, or surely a number, a string or a boolean. */
+function classifyMember({ parent, previousSibling }: Node): "function" | "plain" | undefined {
+  if (/^[gs]et$/.test(previousSibling?.type ?? "")) return undefined;
+  const written = findField(parent, "type")?.firstNamedChild;
+  if (/^method_/.test(parent?.type ?? "") || written?.type === "function_type") return "function";
+  return /^(?:number|string|boolean)$/.test(written?.text ?? "") ? "plain" : undefined;
 }
 
 /** TypeScript's interfaces and Python's protocols are satisfied by whatever has their members. */
-export function mayHaveToFit(project: ReferenceProject, namesake: Node, owners: readonly Node[]): boolean {
+export function mayHaveToFit(
+  project: ReferenceProject,
+  namesake: Node,
+  renamed: Node,
+  owners: readonly Node[],
+): boolean {
   const type = findOwner(project, namesake);
   if (!type || findReceiver(namesake)) return false;
+  const kinds = [namesake, renamed].map(classifyMember);
+  if (kinds.includes("function") && kinds.includes("plain")) return false;
   // Go converts one struct to another only if their fields have the same names.
   if (project.family === "go")
     return type.type === "struct_type" && owners.some((owner) => describeFields(owner) === describeFields(type));
@@ -156,13 +186,14 @@ export function mayHaveToFit(project: ReferenceProject, namesake: Node, owners: 
     return (
       listLineage(project, type).length === 1 &&
       listOutsideBases(project, type).every(({ kind }) => kind === "derived") &&
+      !isDescriptor(type) &&
       (owners.some(isInterface) || (owners.length > 0 && isCompoundName(namesake.text)))
     );
-  return owners.some(
-    (owner) =>
-      (isInterface(owner) && satisfies(project, type, owner)) || (isInterface(type) && satisfies(project, owner, type)),
-  );
+  return owners.some((owner) => resembles(project, type, owner) || resembles(project, owner, type));
 }
+
+const isDescriptor = ({ parent }: Node) =>
+  /^(?:Object|Reflect)\.defineProperty$/.test(findField(parent?.parent, "function")?.text ?? "");
 
 /** Whether the project says `keyof Cart`, by which strings and the keys of other types depend on a type's names. */
 export function isTakenByKeys(project: ReferenceProject, type: Node): boolean {

@@ -16,7 +16,8 @@ import {
   listOwnMembers,
   listTypeNodes,
 } from "../../graph/references/members";
-import { holdsNode } from "../../graph/references/name-roles";
+import { isCommonJsExport } from "../../graph/references/modules";
+import { findAncestor, findDeclarer, findReceiver, holdsNode } from "../../graph/references/name-roles";
 import type { ReferenceProject } from "../../graph/references/project";
 import { resolveName } from "../../graph/references/resolve";
 import { hasExactScopes, type SourceTree } from "../../graph/references/scopes";
@@ -32,6 +33,8 @@ export interface RenameSubject {
   readonly declarations: Readonly<NonEmpty<Node>>;
   /** The types that declare it, if it is a member. */
   readonly owners: readonly Node[];
+  /** A function declares it for itself, so no dot reaches it. */
+  readonly isLocal: boolean;
   /** Members of its name that keep theirs. */
   readonly namesakes: readonly Node[];
   /** Those of them that may have to fit it, though no declaration says so. */
@@ -51,7 +54,7 @@ const FIXED_NAME: Readonly<Record<string, RegExp>> = {
 };
 
 export function findRenameSubject(project: ReferenceProject, file: string, target: string): RenameSubject {
-  const named = findNamed(project, file, target);
+  const named = followAssignment(project, findNamed(project, file, target));
   const [first] = named;
   const word = first.text;
   const owner = findOwner(project, first);
@@ -97,11 +100,22 @@ export function findRenameSubject(project: ReferenceProject, file: string, targe
     word,
     declarations: [first, ...together.filter(({ id }) => id !== first.id)],
     owners,
+    isLocal: hasExactScopes(project.family) && !owner && !findReceiver(first) && isInFunction(first),
     namesakes,
-    lookalikes: namesakes.filter((name) => mayHaveToFit(project, name, owners)),
+    lookalikes: namesakes.filter((name) => mayHaveToFit(project, name, first, owners)),
     sources,
     warnings: warnOfOutsideCallers(project, word, owners),
   };
+}
+
+/** A parameter is none of these, since a Python caller may name it. */
+function isInFunction(name: Node): boolean {
+  const declarer = findDeclarer(name);
+  return (
+    declarer !== undefined &&
+    !/param/.test(declarer.type) &&
+    findAncestor(declarer, /^(?!function_type)\w*function|^method_de/) !== undefined
+  );
 }
 
 function isTypeName(project: ReferenceProject, name: Node): boolean {
@@ -138,6 +152,20 @@ function findNamed(project: ReferenceProject, file: string, target: string): Non
   if (first) return [first, ...others];
   if (own.length > 0) throw new PithError("refused", `${target} is no name in the code; change it with old and new`);
   throw new PithError("not-found", `no symbol ${target}; ${suggestSymbol(project, file, target, word)}`);
+}
+
+/** The symbol `cart.total = () => 0` may only set a member that the type of `cart` declares. */
+function followAssignment(project: ReferenceProject, named: NonEmpty<Node>): NonEmpty<Node> {
+  const [name] = named;
+  const receiver = project.family === "javascript" ? findReceiver(name) : undefined;
+  if (!receiver || isCommonJsExport(name)) return named;
+  const { declarations, isSure } = resolveName(project, name);
+  const [first, ...others] = declarations;
+  if (includesNode(declarations, name)) return named;
+  if (isSure && first) return [first, ...others];
+  if (findOwner(project, name)) return named;
+  const cause = isSure ? "is from outside the project" : "is not known";
+  throw new PithError("refused", `the type of ${receiver.text} ${cause}; replace ${name.text} with old, new and word`);
 }
 
 function suggestSymbol(project: ReferenceProject, file: string, target: string, word: string): string {

@@ -2,8 +2,8 @@
 
 import type { Node } from "web-tree-sitter";
 import { readAlias, readImport, unquoteNode } from "../../graph/references/imported-names";
-import { isQuotedType } from "../../graph/references/infer";
-import { isFound, type Meaning } from "../../graph/references/meaning";
+import { inferType, isQuotedType } from "../../graph/references/infer";
+import { isFound, type Meaning, UNKNOWN } from "../../graph/references/meaning";
 import { findOwner, includesNode, isInterface } from "../../graph/references/members";
 import { isCommonJsExport, resolveBindings, resolveExport } from "../../graph/references/modules";
 import {
@@ -22,6 +22,7 @@ import { hasExactScopes, type SourceTree } from "../../graph/references/scopes";
 import { isStandardMember, isStandardModule } from "../../graph/references/standard-library";
 import type { Span } from "../../parse/symbol";
 import { findWholeWords } from "../../words";
+import { cannotTakeCall } from "./rename-calls";
 import { isCompoundName } from "./rename-relatives";
 import type { RenameSubject } from "./rename-subject";
 
@@ -54,8 +55,10 @@ class UseJudge {
   /** What the subject's own name means. In Python that may include an import which a `try` puts in its place. */
   readonly #own: Meaning;
   readonly #isMember: boolean;
-  /** No other type that the project can meet has a member of this name, so `x.name` is the subject whatever `x` is. */
-  readonly #isUnique: boolean;
+  /** No type from outside that the project can meet has a member of this name. */
+  readonly #isOnlyInProject: boolean;
+  /** The project's other members of this name. */
+  readonly #rivals: readonly Node[];
   readonly #isPrivate: boolean;
 
   constructor(
@@ -74,10 +77,10 @@ class UseJudge {
     const isForeign = (node: Node) =>
       findReceiver(node) && resolveName(project, node).isSure && !isFound(resolveName(project, node));
     const isRoutine = embeddings.length > 0 || declarations.some((each) => project.definitionOf(each));
-    this.#isUnique =
+    this.#rivals = namesakes.filter((each) => !includesNode(embeddings, each));
+    this.#isOnlyInProject =
       this.#isMember &&
       hasExactScopes(project.family) &&
-      namesakes.length === embeddings.length &&
       (this.#isPrivate || (isRoutine && !isStandardMember(project, word))) &&
       !sources.some((source) => source.named(word).some(isForeign));
   }
@@ -172,7 +175,7 @@ class UseJudge {
       return mayBeKeyword ? { doubt: "callee not known" } : "namesake";
     }
     if (!this.#isMember) {
-      if (isPartlyOurs || guesses.some(isOurs)) return { doubt: "by name alone" };
+      if (isPartlyOurs || (guesses.some(isOurs) && !(isAccess && subject.isLocal))) return { doubt: "by name alone" };
       // The value before the dot may be the module itself.
       const isOfModule = project.definitionOf(declarations[0])?.symbol.depth === 0 && project.family !== "go";
       const { text } = project.sourceOf(node);
@@ -180,18 +183,28 @@ class UseJudge {
       if (isOfLibrary && project.family === "python" && !GIVES_MODULE.test(text)) return "namesake";
       const loadsModules = /\bimport(?:Actual)?\(|\brequireActual\(/.test(text);
       const isLikely = loadsModules || (namesakes.length === 0 && !isStandardMember(project, word));
-      return isAccess && isOfModule && isLikely ? UNKNOWN_TYPE : "namesake";
+      return isAccess && isOfModule && isLikely && mayBeModule(project, findReceiver(node)) ? UNKNOWN_TYPE : "namesake";
     }
     if (node.parent?.type === "jsx_attribute") return owners.some(isInterface) ? UNKNOWN_TYPE : "namesake";
     if (!isAccess && !isKeyOrLabel(node) && node.parent?.type !== "literal_element") return "namesake";
+    const isRuledOut = (declaration: Node) => cannotTakeCall(declaration, node);
+    if (declarations.every(isRuledOut)) return "namesake";
     // A method often hands its work to a library's of the same name, and many libraries have a `render` or a `convert`.
     const mayBeForeign =
       isOfLibrary ||
       declarations.some(({ parent }) => holdsNode(findField(parent, "body"), node)) ||
       (!isCompoundName(word) &&
         (!isCalled(node) || !meetsOnlyOwnTypes(project, project.sourceOf(node).file, declarations[0])));
-    return isAccess && this.#isUnique && (this.#isPrivate || !mayBeForeign) ? "subject" : UNKNOWN_TYPE;
+    // With no other member left that it can mean, `x.name` is the subject whatever `x` is.
+    const isUnique = this.#isOnlyInProject && this.#rivals.every(isRuledOut);
+    return isAccess && isUnique && (this.#isPrivate || !mayBeForeign) ? "subject" : UNKNOWN_TYPE;
   }
+}
+
+/** An instance of one of the project's classes is no module. */
+function mayBeModule(project: ReferenceProject, value: Node | undefined): boolean {
+  const types = value ? inferType(project, value) : UNKNOWN;
+  return !types.every((each) => each.kind === "type" && /class/.test(each.node.type));
 }
 
 const GIVES_MODULE = /import(?:lib|orskip|_\w)|\b(?:modules|getmodule|pkgutil|patch)\b/;

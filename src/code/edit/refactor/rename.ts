@@ -4,9 +4,11 @@
 //     rename-relatives.ts adds the members that are tied to them
 //     rename-contracts.ts refuses a name that a library fixes, and lists where one may
 //     rename-uses.ts      judges each place in the code that has the old one
+//     rename-calls.ts     helps it to tell Python's methods apart
 //     rename-server.ts    lets a language server settle what that left in doubt
 //     rename-clashes.ts   refuses a name that is taken
 //     rename-mentions.ts  looks at strings, comments and other files
+//     rename-strings.ts   tells it which strings may be references
 //     rename-computed.ts  lists the lookups by a computed name
 
 import { join, resolve } from "node:path";
@@ -23,7 +25,7 @@ import { readSource } from "../../source";
 import type { EditStep } from "../request";
 import { leavePlace, type ProjectEdit } from "./project-edit";
 import { checkNewName } from "./rename-clashes";
-import { listComputedLookups, listVisitorMethods } from "./rename-computed";
+import { listComputedLookups, listOpenLookups, listVisitorMethods } from "./rename-computed";
 import { checkContracts } from "./rename-contracts";
 import { judgeMentions } from "./rename-mentions";
 import { consultServer } from "./rename-server";
@@ -55,7 +57,10 @@ export async function planRename(
     ...open(each),
     splices: own.map(({ span, text = "" }) => ({ span, text })),
   }));
-  const mentions = judgeMentions(project, subject, uses, context);
+  const openLookups = listOpenLookups(project, subject);
+  const mentions = judgeMentions(project, subject, uses, openLookups.length > 0, context);
+  // A member that the code never names, or that strings do, is likely to be what such a lookup finds.
+  const isFoundByName = renamed.length === subject.declarations.length || mentions.left.length > 0;
   const left = uses.flatMap(({ file, span, doubt }) => (doubt ? leavePlace(open(file), span[0], doubt) : []));
   const done = `renamed ${subject.word} to ${name} in ${pluralize(renamed.length, "place")}`;
   return {
@@ -64,6 +69,7 @@ export async function planRename(
       ...left,
       ...crossings,
       ...mentions.left,
+      ...(isFoundByName ? openLookups : []),
       ...listComputedLookups(project, subject, context),
       ...listVisitorMethods(project, subject, context),
     ],

@@ -2,28 +2,31 @@
 // methods and loops give.
 
 import type { Node } from "web-tree-sitter";
+import { inferGenericAlias } from "./generics";
 import { inferResult, inferType, orUnknown } from "./infer";
 import { BUILT_IN, holdsOwnValue, type Inferred, type InferredCollection, UNKNOWN } from "./meaning";
-import { findMember, listOutsideBases } from "./members";
-import { findLastName } from "./name-roles";
+import { findMember, listLineage, listOutsideBases } from "./members";
+import { findField, findLastName, listParts } from "./name-roles";
 import type { ReferenceProject } from "./project";
 
 /** These pass calls on to what they hold. */
-const HOLDER =
+export const HOLDER =
   /^(?:Optional|Type|type|ClassVar|Final|Annotated|Awaitable|Promise|PromiseLike|Awaited|Readonly|Partial|Required|NonNullable|Pick|Omit|Exclude|Extract|InstanceType|Arc|Rc|Box|Pin|unique_ptr|shared_ptr)$/;
-const LIST =
+export const LIST =
   /^(?:(?:Readonly)?(?:Array|Set)|ArrayLike|WeakSet|(?:Async)?(?:Iterable|Iterator|IterableIterator|Generator|ContextManager)|List|list|set|frozenset|(?:Frozen|Abstract|Mutable)Set|(?:Mutable)?Sequence|Collection|Deque|deque)$/;
 const MAP = /^(?:(?:Readonly|Weak)?Map|Record|(?:Default|Ordered)?Dict|(?:default)?dict|(?:Mutable)?Mapping)$/;
 
 export const makeList = (items: Inferred[], keys?: Inferred[]): Inferred[] => [{ kind: "collection", items, keys }];
 export const makeTuple = (parts: Inferred[][]): Inferred[] => [{ kind: "collection", items: parts.flat(), parts }];
 
-/** Infers `Map<string, Cart>` from its name and its arguments. The project's own generic types lose theirs. */
+/** Infers `Map<string, Cart>` from its name and its arguments. The project's own generic classes lose theirs. */
 export function inferGeneric(project: ReferenceProject, head: Node, given: readonly Node[]): Inferred[] {
+  const inferAll = () => given.filter(({ text }) => text !== "...").map((each) => inferType(project, each));
+  const aliased = inferGenericAlias(project, head, inferAll);
+  if (aliased) return aliased;
   const own = inferType(project, head);
   if (!own.every(({ kind }) => kind === "foreign" || kind === "derived")) return own;
   const name = findLastName(head)?.text ?? "";
-  const inferAll = () => given.filter(({ text }) => text !== "...").map((each) => inferType(project, each));
   const infer = (at: number) => (given[at] ? inferType(project, given[at]) : UNKNOWN);
   if (HOLDER.test(name)) return infer(0);
   if (/^(?:Callable|Literal)$/.test(name)) return BUILT_IN;
@@ -43,6 +46,12 @@ function listCollections(project: ReferenceProject, type: Inferred): InferredCol
   return types.filter((each) => each.kind === "collection");
 }
 
+/** TypeScript's `[name: string]: Cart` and `[Name in Names]: Cart`, of a type or of one that it extends. */
+export const listIndexSignatures = (project: ReferenceProject, type: Inferred): Node[] =>
+  (type.kind === "type" && project.family === "javascript" ? listLineage(project, type.node) : [])
+    .flatMap((each) => listParts(findField(each, "body") ?? each))
+    .filter((member) => member.type === "index_signature");
+
 /** What `value[key]` gives. */
 export function selectItems(project: ReferenceProject, types: readonly Inferred[]): Inferred[] {
   return types.flatMap((type): Inferred[] => {
@@ -52,13 +61,16 @@ export function selectItems(project: ReferenceProject, types: readonly Inferred[
     return orUnknown([
       ...listCollections(project, type).flatMap(({ items }) => items),
       ...getters.flatMap((each) => inferResult(project, each)),
+      ...listIndexSignatures(project, type).flatMap((each) => inferType(project, findField(each, "type") ?? each)),
     ]);
   });
 }
 
 /** What a loop over the value gives. For Go that is a key and an item. Python's maps give keys, and JavaScript's both. */
 export function selectLooped(project: ReferenceProject, types: readonly Inferred[]): Inferred[] {
-  return types.flatMap((type) => {
+  // Of `Cart | Cart[]`, only the list can be looped over.
+  const isSingle = (type: Inferred) => type.kind === "type" && !mayLoop(project, type.node);
+  return (types.every(isSingle) ? types : types.filter((type) => !isSingle(type))).flatMap((type) => {
     const found = listCollections(project, type).flatMap(({ items, keys }) => {
       if (project.family === "go") return makeTuple([keys ?? BUILT_IN, items]);
       return keys ? (project.family === "python" ? keys : makeTuple([keys, items])) : items;
@@ -66,6 +78,11 @@ export function selectLooped(project: ReferenceProject, types: readonly Inferred
     return found.length > 0 ? found : type.kind === "type" ? UNKNOWN : selectItems(project, [type]);
   });
 }
+
+const mayLoop = (project: ReferenceProject, type: Node) =>
+  project.family === "go" ||
+  listOutsideBases(project, type).length > 0 ||
+  listLineage(project, type).some(({ text }) => /Symbol\.(?:asyncI|i)terator|__(?:a?iter|getitem)__/.test(text));
 
 /** What a pattern such as `[first, second]` takes at one place. Go's `value, ok := table[key]` takes the value first. */
 export function selectPart(project: ReferenceProject, types: readonly Inferred[], at: number): Inferred[] {

@@ -1,16 +1,17 @@
-// Infers what pytest passes to a parameter of a test or of a fixture: the value of the fixture that has its name.
+// Infers what pytest passes to a parameter of a test or of a fixture: the values that `parametrize` lists, or that of
+// the fixture that has its name. And what `pytest.raises` caught.
 
 import { dirname, join } from "node:path";
 import type { Node } from "web-tree-sitter";
-import { selectItems } from "./collections";
+import { selectItems, selectLooped, selectPart } from "./collections";
 import { inferResult, inferType, orUnknown } from "./infer";
-import { type Inferred, UNKNOWN } from "./meaning";
+import { BUILT_IN, type Inferred, UNKNOWN } from "./meaning";
 import { findMember } from "./members";
 import { resolveExport } from "./modules";
 import { findAncestor, findField, listParts } from "./name-roles";
 import type { ReferenceProject } from "./project";
 
-const listDecorators = ({ parent }: Node) =>
+export const listDecorators = ({ parent }: Node) =>
   parent?.type === "decorated_definition" ? listParts(parent).slice(0, -1) : [];
 
 /** One that is given another name is left out. */
@@ -20,9 +21,11 @@ const isFixture = (routine: Node) =>
 export function inferFixture(project: ReferenceProject, parameter: Node, routine: Node): Inferred[] {
   const isTest = findField(routine, "name")?.text.startsWith("test");
   if ((!isTest && !isFixture(routine)) || parameter.parent?.type !== "parameters") return UNKNOWN;
+  const listed = listDecorators(routine).flatMap((each) => inferListed(project, each.firstNamedChild, parameter.text));
+  if (listed.length > 0) return listed;
   if (isGivenOtherwise(project, parameter, routine)) return UNKNOWN;
   const fixture = findFixture(project, parameter.text, routine);
-  if (!fixture) return UNKNOWN;
+  if (!fixture) return PYTESTS_OWN.test(parameter.text) ? BUILT_IN : UNKNOWN;
   const yields = findField(fixture, "body")?.descendantsOfType("yield") ?? [];
   const values = yields.filter(({ isNamed }) => isNamed).flatMap(listParts);
   if (values.length === 0) return inferResult(project, fixture);
@@ -31,6 +34,35 @@ export function inferFixture(project: ReferenceProject, parameter: Node, routine
       ? selectItems(project, inferResult(project, fixture))
       : values.flatMap((value) => inferType(project, value)),
   );
+}
+
+/** The `value` of `caught`, after `with pytest.raises(Refusal) as caught`. */
+export function inferRaised(project: ReferenceProject, caught: Node): Inferred[] {
+  const bindings = project.sourceOf(caught).lookUp(caught.text, caught);
+  const call = bindings.findLast(({ name }) => name.startIndex < caught.startIndex)?.declarer?.parent?.firstNamedChild;
+  const [type] = findField(call, "function")?.text === "pytest.raises" ? listParts(findField(call, "arguments")) : [];
+  return type && type.type !== "tuple" ? inferType(project, type) : [];
+}
+
+/** The fixtures of pytest itself that hold none of the project's values. */
+const PYTESTS_OWN = /^(?:tmp_path|tmpdir)(?:_factory)?$|^(?:monkeypatch|caplog|cap(?:sys|fd)(?:binary)?)$/;
+
+/** What `parametrize("cart, total", [(Cart(), 0), pytest.param(Bill(), 1)])` lists for one of its names. */
+function inferListed(project: ReferenceProject, call: Node | null, word: string): Inferred[] {
+  const [names, rows, ...options] = listParts(findField(call, "arguments"));
+  if (!findField(call, "function")?.text.endsWith("mark.parametrize") || !names || !rows) return [];
+  const words: string[] = /^["'([]/.test(names.text) ? (names.text.match(/\w+/g) ?? []) : [];
+  const at = words.indexOf(word);
+  if (at < 0 || options.some(({ text }) => text.startsWith("indirect"))) return [];
+  const isBare = names.type === "string" && !names.text.includes(",");
+  const select = (types: Inferred[]) => (isBare ? types : selectPart(project, types, at));
+  if (!/^(?:list|tuple)$/.test(rows.type)) return select(selectLooped(project, inferType(project, rows)));
+  return listParts(rows).flatMap((row) => {
+    if (!/\bparam$/.test(findField(row, "function")?.text ?? ""))
+      return row.type === "list_splat" ? UNKNOWN : select(inferType(project, row));
+    const value = listParts(findField(row, "arguments"))[at];
+    return value ? inferType(project, value) : UNKNOWN;
+  });
 }
 
 /** `parametrize`, `patch` and the like fill parameters too, and outrank a fixture. */

@@ -1,11 +1,12 @@
 // Infers a type from its surroundings: what a declaration gives a name, and what a place expects of a literal.
 
 import type { Node } from "web-tree-sitter";
+import { listReassignments } from "./assignments";
 import { makeList, passesItem, selectItems, selectLooped, selectPart } from "./collections";
 import { inferFixture } from "./fixtures";
 import { inferMember, inferResult, inferType, orUnknown } from "./infer";
 import { BUILT_IN, holdsOwnValue, type Inferred, rememberByNode, UNKNOWN } from "./meaning";
-import { asType, findMember, findSelfTypes, isAssignedTo, isTypeDefinition, listBases, listTypeNodes } from "./members";
+import { asType, findMember, findSelfTypes, isTypeDefinition, listBases, listTypeNodes } from "./members";
 import {
   fills,
   findAncestor,
@@ -23,19 +24,18 @@ import { hasExactScopes } from "./scopes";
 export function inferDeclarations(project: ReferenceProject, names: readonly Node[]): Inferred[] {
   const targets = names.map((name) => (findReceiver(name) ? (name.parent ?? name) : name));
   const typed = targets.filter(({ parent }) => findField(parent, "type"));
-  const all = typed.length > 0 ? typed : [...targets, ...names.flatMap((name) => listReassignments(project, name))];
+  const all = typed.length > 0 ? typed : [...targets, ...names.flatMap((name) => listRetypings(project, name))];
   const found = all.flatMap((each) => inferDeclared(project, each));
   return names.length > 0 ? orUnknown(found) : [];
 }
 
-/** JavaScript's `cart = …` declares nothing, but changes what `let cart` holds. */
-function listReassignments(project: ReferenceProject, name: Node): Node[] {
-  const source = project.sourceOf(name);
-  if (source.family !== "javascript" || name.parent?.type !== "variable_declarator") return [];
-  return source
-    .named(name.text)
-    .filter((each) => isAssignedTo(each) && source.lookUp(name.text, each)[0]?.name.id === name.id);
+/** TypeScript fixes a variable's type by its first value, unless that is `null`. */
+function listRetypings(project: ReferenceProject, name: Node): Node[] {
+  const later = listReassignments(project, name);
+  return later.length > 0 && isTypeScript(project, name) && inferDeclared(project, name).length > 0 ? [] : later;
 }
+
+const isTypeScript = (project: ReferenceProject, node: Node) => /\.[cm]?tsx?$/.test(project.sourceOf(node).file);
 
 const LIST_PATTERN = /^(?:array_pattern|pattern_list|tuple_pattern|list_pattern|expression_list)$/;
 const TYPE_DECLARER = /class|^(?:interface|enum)_declaration$|^(?:internal_module|type_spec)$/;
@@ -76,6 +76,9 @@ export const inferDeclared = rememberByNode(UNKNOWN, (project: ReferenceProject,
     /declarator$/.test(parent.type) && !findField(parent, "type") && project.family !== "javascript"
       ? parent.parent
       : parent;
+  // In Go's `const ( Small Size = iota; Large )`, a constant with no value repeats the one before it.
+  const repeated = parent.type === "const_spec" && !findField(parent, "value") && findRepeated(parent);
+  if (repeated) return inferDeclared(project, repeated);
   const written = findField(typed, "type", "constraint");
   const declared = written && !/TypeAlias$|\bFinal$/.test(written.text) ? infer(written) : UNKNOWN;
   if (parent.type === "variadic_parameter_declaration") return makeList(declared);
@@ -85,9 +88,9 @@ export const inferDeclared = rememberByNode(UNKNOWN, (project: ReferenceProject,
     parent.type === "required_parameter" &&
     findField(parent, "value") &&
     /^(?:method_definition|function_declaration)$/.test(parent.parent?.parent?.type ?? "") &&
-    /\.[cm]?tsx?$/.test(project.sourceOf(node).file);
+    isTypeScript(project, node);
   if (/param|^arrow_function$/.test(parent.type) && (written || !hasDefault))
-    return written ? UNKNOWN : inferParameter(project, node);
+    return written ? inferGuarded(project, node) : inferParameter(project, node);
   const value =
     findField(parent, "value", "right") ?? (hasExactScopes(project.family) ? undefined : parent.lastNamedChild);
   // A later assignment gives `let cart` its type.
@@ -101,6 +104,21 @@ export const inferDeclared = rememberByNode(UNKNOWN, (project: ReferenceProject,
       )
     : infer(value);
 });
+
+const findRepeated = (spec: Node) =>
+  findField(
+    listParts(spec.parent).findLast((each) => each.startIndex < spec.startIndex && findField(each, "value")),
+    "name",
+  );
+
+/** Within `isCart(value): value is Cart`, the members that are looked for are a cart's. */
+function inferGuarded(project: ReferenceProject, parameter: Node): Inferred[] {
+  const routine = parameter.parent?.parent?.parent;
+  const predicate = findField(routine, "return_type")?.descendantsOfType("type_predicate")[0];
+  const guarded = findField(predicate, "name")?.text === parameter.text ? findField(predicate, "type") : undefined;
+  const types = guarded ? inferType(project, guarded) : UNKNOWN;
+  return types.every(({ kind }) => kind === "type") ? orUnknown(types) : UNKNOWN;
+}
 
 function inferDefinition(project: ReferenceProject, name: Node, declarer: Node): Inferred[] {
   if (declarer.type.startsWith("type_alias")) {
@@ -130,7 +148,7 @@ function inferAlias(project: ReferenceProject, target: Node): Inferred[] {
   });
 }
 
-const listParameters = (routine: Node): Node[] => {
+export const listParameters = (routine: Node): Node[] => {
   const only = findField(routine, "parameter");
   return only
     ? [only]
@@ -144,10 +162,11 @@ export const listParameterNames = (routine: Node): Node[] =>
 function inferParameter(project: ReferenceProject, name: Node): Inferred[] {
   const routine = findAncestor(name, /function|^(?:lambda|method_definition)$/);
   if (!routine) return UNKNOWN;
+  if (findField(routine, "return_type")?.type === "type_predicate_annotation") return inferGuarded(project, name);
   const at = listParameters(routine).findIndex((each) => each.id === name.id || each.id === name.parent?.id);
   if (project.family === "python") {
     const isMethod = findAncestor(routine, /^(?:class|function)_definition$/)?.type === "class_definition";
-    return isMethod && at === 0 && /^(?:self|cls)$/.test(name.text)
+    return isMethod && at === 0 && /^_*(?:self|cls)_*$/.test(name.text)
       ? findSelfTypes(project, routine)
       : inferFixture(project, name, routine);
   }

@@ -1,12 +1,15 @@
 // Infers the type of an expression or of a written type, as far as the source spells it out. It follows names, members,
-// calls and the language's own collections. Type parameters are beyond it, and give `unknown`.
+// calls and the language's own collections. Most type parameters are beyond it: see generics.ts.
 
 import type { Node } from "web-tree-sitter";
 import { distinctBy } from "../../../text/lists";
-import { callCollection, inferGeneric, makeList, makeTuple, selectItems } from "./collections";
+import { listReachingAssignments } from "./assignments";
+import { callCollection, inferGeneric, listIndexSignatures, makeList, makeTuple, selectItems } from "./collections";
+import { inferRaised } from "./fixtures";
+import { inferGenericResult } from "./generics";
 import { unquoteNode } from "./imported-names";
 import { inferDeclarations } from "./infer-declared";
-import { BUILT_IN, holdsOwnValue, type Inferred, type Meaning, rememberByNode, UNKNOWN } from "./meaning";
+import { BUILT_IN, holdsOwnValue, type Inferred, isFound, type Meaning, rememberByNode, UNKNOWN } from "./meaning";
 import {
   asType,
   findMember,
@@ -20,13 +23,14 @@ import {
 import { findModule, readLoadedModule, resolveExport } from "./modules";
 import { fills, findAncestor, findField, findLastName, findReceiver, listParts } from "./name-roles";
 import { inferNarrowed } from "./narrowing";
+import { readOutsideName } from "./outside-names";
 import type { ReferenceProject } from "./project";
 import { resolveMember, resolveName, resolveWord } from "./resolve";
 import { hasExactScopes } from "./scopes";
 
 /** These have the type of what they hold. A promise counts as its value, so `await` is one of them. */
 const TRANSPARENT =
-  /^(?:parenthesized_\w+|non_null_expression|satisfies_expression|await(?:_expression)?|type(?:_annotation|_elem|_constraint|_query)?|(?:pointer|readonly|optional|reference|nullable)_type|literal_(?:element|type)|constraint|reference_expression|try_expression|keyword_argument)$/;
+  /^(?:parenthesized_\w+|satisfies_expression|await(?:_expression)?|type(?:_annotation|_elem|_constraint|_query)?|(?:pointer|readonly|optional|reference|nullable)_type|literal_(?:element|type)|constraint|reference_expression|try_expression|keyword_argument)$/;
 const NOTHING = /^(?:null|undefined|none|nil|void|never|None)$/;
 const UNTYPED = /^(?:any|Any|unknown|object|Object|var|auto|dynamic|mixed)$/;
 const SELF = /^(?:\$?this|self|Self|static)$/;
@@ -48,6 +52,7 @@ function inferOnce(project: ReferenceProject, node: Node): Inferred[] {
   if (NOTHING.test(word)) return [];
   if (
     UNTYPED.test(word) &&
+    !(word === "Object" && type === "identifier" && project.family === "javascript") &&
     !project
       .sourceOf(node)
       .lookUp(word, node)
@@ -63,7 +68,7 @@ function inferOnce(project: ReferenceProject, node: Node): Inferred[] {
     const types = inferName(project, name);
     // Python takes `t.Any` and `te.Self` from a library, but a value of that type may well be the project's.
     const isOutside = types.every(({ kind }) => kind === "foreign" || kind === "derived");
-    if (isOutside && UNTYPED.test(name.text)) return UNKNOWN;
+    if (isOutside && UNTYPED.test(name.text) && name.id !== node.id) return UNKNOWN;
     return isOutside && name.text === "Self" ? orUnknown(findSelfTypes(project, node)) : narrow(project, node, types);
   }
   if (TRANSPARENT.test(type))
@@ -94,14 +99,23 @@ function inferOnce(project: ReferenceProject, node: Node): Inferred[] {
         : /^[&*]$/.test(operator)
           ? field("operand")
           : BUILT_IN;
+    case "non_null_expression":
+      return infer(findLastOperand(parts[0]));
     case "union_type":
-    case "intersection_type":
       return parts.flatMap(infer);
+    case "intersection_type":
+      return joinIntersection(parts.flatMap(infer));
+    case "lookup_type":
+      return parts[1]?.firstNamedChild?.type === "string"
+        ? inferMember(project, infer(parts[0]), unquoteNode(parts[1]) ?? "")
+        : UNKNOWN;
     case "binary_expression":
     case "binary_operator":
     case "boolean_operator":
       if (/^(?:&&|and)$/.test(operator)) return field("right");
-      return /^(?:\|\|?|\?\?|or)$/.test(operator) ? parts.flatMap(infer) : UNKNOWN;
+      if (/^(?:\|\|?|\?\?|or)$/.test(operator)) return parts.flatMap(infer);
+      // Python's `folder / "a.txt"` and `"%s" % cart` are whatever the left side makes of them.
+      return project.family === "python" && /^[/%]$/.test(operator) ? deriveFrom(field("left")) : UNKNOWN;
     case "ternary_expression":
       return parts.slice(1).flatMap(infer);
     case "conditional_expression":
@@ -156,6 +170,23 @@ function inferOnce(project: ReferenceProject, node: Node): Inferred[] {
 
 export const orUnknown = (types: Inferred[]) => (types.length > 0 ? types : UNKNOWN);
 
+/** A value of `T & Priced` has the members of `Priced`, whatever `T` is. */
+export const joinIntersection = (types: Inferred[]) =>
+  types.some(({ kind }) => kind === "type") ? types.filter(({ kind }) => kind !== "unknown") : types;
+
+const deriveFrom = (types: readonly Inferred[]) =>
+  orUnknown(
+    types.flatMap((each) =>
+      each.kind === "foreign" || each.kind === "derived" ? { ...each, kind: "derived" as const } : UNKNOWN,
+    ),
+  );
+
+/** The grammar reads `!cart!.total` and `a || cart!.total` as if the `!` were about all that stands before it. */
+const findLastOperand = (node: Node | undefined): Node | undefined =>
+  /^(?:unary|binary|ternary|assignment)_expression$/.test(node?.type ?? "")
+    ? findLastOperand(listParts(node).at(-1))
+    : node;
+
 /**
  * A check picks among the types that a variable was declared with. If it picks none, the variable keeps them, since the
  * class of the check may be a mixin of theirs.
@@ -174,7 +205,13 @@ function inferName(project: ReferenceProject, name: Node): Inferred[] {
   const receiver = findReceiver(name);
   const holders = receiver ? inferType(project, receiver) : [];
   if (receiver && /^(?:prototype|__class__|constructor)$/.test(name.text)) return asInstances(holders);
+  const raised = receiver && name.text === "value" && project.family === "python" ? inferRaised(project, receiver) : [];
+  if (raised.length > 0) return raised;
+  const reaching = receiver ? [] : listReachingAssignments(project, name);
+  if (reaching.length > 0) return inferDeclarations(project, reaching);
   const meaning = resolveName(project, name);
+  const item = inferIndexed(project, holders, meaning);
+  if (item) return item;
   // Within `case *Circle:`, Go's `shape := any.(type)` is a circle.
   const typeCase =
     meaning.declarations[0]?.parent?.parent?.type === "type_switch_statement" &&
@@ -209,8 +246,20 @@ export function inferMeaning(
   return declarations.length > 0 || module ? found : [{ kind: "foreign", isOfLibrary }];
 }
 
-export const inferMember = (project: ReferenceProject, types: readonly Inferred[], word: string) =>
-  inferMeaning(project, resolveMember(project, types, word));
+export function inferMember(project: ReferenceProject, types: readonly Inferred[], word: string): Inferred[] {
+  const meaning = resolveMember(project, types, word);
+  return inferIndexed(project, types, meaning) ?? inferMeaning(project, meaning);
+}
+
+/** With an index signature, `carts.mine` is an item, as `carts["mine"]` is. */
+function inferIndexed(
+  project: ReferenceProject,
+  holders: readonly Inferred[],
+  member: Meaning,
+): Inferred[] | undefined {
+  const isIndexed = !isFound(member) && holders.some((each) => listIndexSignatures(project, each).length > 0);
+  return isIndexed ? selectItems(project, holders) : undefined;
+}
 
 const inferSuper = (project: ReferenceProject, at: Node) =>
   orUnknown(listTypeNodes(findSelfTypes(project, at)).flatMap((type) => listBases(project, type)));
@@ -250,7 +299,8 @@ function inferCall(project: ReferenceProject, call: Node): Inferred[] {
   const ofCollection = receiver && callCollection(project, inferType(project, receiver), name.text);
   if (ofCollection) return ofCollection;
   return inferType(project, callee).flatMap((type): Inferred[] => {
-    if (type.kind === "function") return inferResult(project, type.node);
+    if (type.kind === "function")
+      return inferGenericResult(project, type.node, listParts(given)) ?? inferResult(project, type.node);
     if (type.kind === "type") return isOwnName(callee, type.node) ? [type] : inferCallOfValue(project, type.node);
     if (type.kind === "module") return [];
     if (type.kind !== "foreign" && type.kind !== "derived") return type.kind === "collection" ? [type] : UNKNOWN;
@@ -262,11 +312,24 @@ function inferCall(project: ReferenceProject, call: Node): Inferred[] {
     const inputs = [...(first ? [first] : []), ...others, ...listParts(findField(call, "type_arguments"))].flatMap(
       (each) => inferType(project, each),
     );
-    const mayPassOn = inputs.some((each) => each.kind === "type" && each.node.type !== "object");
-    if (mayPassOn || name?.text === "TypeVar") return UNKNOWN;
+    if (name?.text === "TypeVar") {
+      const bound = others.find((each) => findField(each, "name")?.text === "bound");
+      return bound ? inferType(project, findField(bound, "value") ?? bound) : UNKNOWN;
+    }
+    if (hasFixedResult(project, callee)) return [{ ...type, kind: "derived" }];
+    if (inputs.some((each) => each.kind === "type" && each.node.type !== "object")) return UNKNOWN;
     const mayBeOwn = GIVES_ITEMS.test(name?.text ?? "") || [type, ...inputs].some(holdsOwnValue);
     return [{ ...type, kind: "derived", mayBeOwn }];
   });
+}
+
+/** The packages of Go's standard library that have generic functions. */
+const GENERIC_PACKAGE = /^(?:cmp|errors|iter|maps|reflect|slices|sync|unique|weak|math\/rand\/v2)$/;
+
+/** Whether a function is one of Go's standard library that cannot return a type of the project's. */
+function hasFixedResult(project: ReferenceProject, callee: Node): boolean {
+  const { isStandard, specifier } = (project.family === "go" && readOutsideName(project, callee)) || {};
+  return Boolean(isStandard && specifier && !GENERIC_PACKAGE.test(specifier));
 }
 
 /** Whether an expression names the class itself, and not a value of it. */
@@ -279,7 +342,10 @@ function isOwnName(expression: Node, type: Node): boolean {
 
 function inferCallOfValue(project: ReferenceProject, type: Node): Inferred[] {
   const methods = findMember(project, type, "__call__").flatMap(({ parent }) => parent ?? []);
-  const functions = listOutsideBases(project, type).flatMap((each) => (each.kind === "function" ? each.node : []));
+  const bases = listOutsideBases(project, type);
+  // A Python value that cannot be called is the class, as with `kind: type[Cart]`.
+  if (project.family === "python" && methods.length === 0 && bases.length === 0) return asType(type);
+  const functions = bases.flatMap((each) => (each.kind === "function" ? each.node : []));
   return orUnknown([...methods, ...functions].flatMap((each) => inferResult(project, each)));
 }
 
@@ -310,6 +376,8 @@ function inferSubscript(project: ReferenceProject, [value, ...indexes]: readonly
   if (!value) return UNKNOWN;
   if (indexes[0]?.type === "slice") return inferType(project, value);
   return inferType(project, value).flatMap((type): Inferred[] => {
+    const keyed = type.kind === "type" && project.family === "javascript" && inferKeyed(project, type.node, indexes[0]);
+    if (keyed) return keyed;
     if (type.kind === "function" || (type.kind === "type" && isOwnName(value, type.node))) return [type];
     const isGeneric =
       project.family === "python" && (type.kind === "foreign" || type.kind === "derived") && isGenericName(value);
@@ -317,6 +385,18 @@ function inferSubscript(project: ReferenceProject, [value, ...indexes]: readonly
     const part = type.kind === "collection" ? type.parts?.[Number(indexes[0]?.text)] : undefined;
     return part ?? selectItems(project, [type]);
   });
+}
+
+/** The member of `cart["total"]` or `cart[TOTAL]`, where the type declares it. */
+function inferKeyed(project: ReferenceProject, type: Node, key: Node | undefined): Inferred[] | undefined {
+  if (!key) return undefined;
+  const word = /^["'](\w+)["']$/.exec(key.text)?.[1];
+  if (word) return findMember(project, type, word).length > 0 ? inferMember(project, asType(type), word) : undefined;
+  const written = listLineage(project, type)
+    .flatMap((each) => listParts(findField(each, "body") ?? each))
+    .map((member) => findField(member, "name")?.text === `[${key.text}]` && findField(member, "type"))
+    .find(Boolean);
+  return written ? inferType(project, written) : undefined;
 }
 
 const isGenericName = (node: Node) =>

@@ -142,6 +142,12 @@ export const isInterface = (type: Node | undefined) =>
   /interface|trait|^object_type$/.test(type?.type ?? "") ||
   /\bProtocol\b/.test(findField(type, "superclasses")?.text ?? "");
 
+/** Whether a name declares a static member of a JavaScript class. `this.total = 0` does so in a static method. */
+export function isStatic(name: Node | undefined): boolean {
+  const member = name && findReceiver(name) ? findAncestor(name, /^method_definition$/) : name?.parent;
+  return member?.children.some(({ type }) => type === "static") ?? false;
+}
+
 export const includesNode = (nodes: readonly Node[], { id }: Node) => nodes.some((each) => each.id === id);
 
 export const listTypeNodes = (types: readonly Inferred[]) =>

@@ -91,10 +91,13 @@ export function resolveModuleMember(
   seen = new Set<string>(),
 ): Meaning {
   const { files, specifier, from } = module;
+  const isCounted = files.some((file) => seen.has(`${file}#${name}`));
   const found = resolveExport(project, files, name, seen);
   if (found) return found;
   const inner = project.family === "python" && findModule(project, specifier.replace(/[^.]$/, "$&.") + name, from);
-  return inner ? { ...sureMeaning([]), module: inner } : guessedMeaning(project.definitions(name).filter(isOutermost));
+  if (inner) return { ...sureMeaning([]), module: inner };
+  // Two ways may lead to one file, and the first has given its answer.
+  return isCounted ? sureMeaning([]) : guessedMeaning(project.definitions(name).filter(isOutermost));
 }
 
 /** What some files mean by a name that they offer, if they offer it. */
@@ -104,8 +107,8 @@ export function resolveExport(
   name: string,
   seen = new Set<string>(),
 ): Meaning | undefined {
-  if (project.family === "go") return files[0] === undefined ? undefined : resolveInPackage(project, files[0], name);
   const meanings = files.flatMap((file) => {
+    if (project.family === "go") return resolveInPackage(project, file, name) ?? [];
     if (seen.has(`${file}#${name}`) || !project.covers(file)) return [];
     seen.add(`${file}#${name}`);
     const source = name === "default" || project.text(file).includes(name) ? project.source(file) : undefined;

@@ -1,6 +1,7 @@
 // Finds the classes that `isinstance`, `instanceof` or a type guard has shown a variable to be, at one place.
 
 import type { Node } from "web-tree-sitter";
+import { findLoopWithin } from "./assignments";
 import { inferType } from "./infer";
 import type { Inferred } from "./meaning";
 import { isAssignedTo } from "./members";
@@ -16,9 +17,7 @@ export function inferNarrowed(project: ReferenceProject, name: Node): Inferred[]
   for (let node = name; node.parent && !/function|lambda|^(?:class|method)_/.test(node.type); node = node.parent) {
     const [checked] = listFacts(node).flatMap(([test, holds]) => readCheck(project, test, holds, name.text));
     if (!checked) continue;
-    // In a loop, an assignment further down may come first.
-    const isInLoop = node.descendantsOfType(["for_statement", "for_in_statement", "while_statement"]).length > 0;
-    const end = isInLoop ? node.endIndex : name.startIndex;
+    const end = findLoopWithin(node, name)?.endIndex ?? name.startIndex;
     const isChanged = source
       .named(name.text)
       .some(

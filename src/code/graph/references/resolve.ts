@@ -4,6 +4,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition } from "../../index/index";
 import type { CodeSymbol } from "../../parse/symbol";
+import { listIndexSignatures } from "./collections";
 import { readAlias, readImport } from "./imported-names";
 import { inferLiteralType, inferType } from "./infer";
 import { inferDeclared, inferParameterAt, listParameterNames } from "./infer-declared";
@@ -21,11 +22,14 @@ import {
   findMember,
   findOwner,
   findSelfTypes,
+  isStatic,
   isTypeDefinition,
   keepNearest,
+  listLineage,
   listOutsideBases,
   listOverriders,
   listOwnMembers,
+  listTypeNodes,
 } from "./members";
 import {
   declareAll,
@@ -92,10 +96,11 @@ export function resolveWord(project: ReferenceProject, word: string, at: Node): 
   const isApart = CALLS_ARE_APART.has(family) && !first?.imported && isCalled(at);
   if (first && !isOfPackage && !isApart) return resolveBindings(project, bindings);
   if (!hasExactScopes(family)) return resolveByIndex(project, word, at);
+  // A Go file's own imports come first: a file for another system may declare the same name for the package.
+  const inPackage = () => (!first && resolvePackageName(project, file, word)) || resolveInPackage(project, file, word);
   const found =
-    (family === "go"
-      ? (resolveInPackage(project, file, word) ?? resolvePackageName(project, file, word))
-      : undefined) ?? (family === "javascript" ? undefined : resolveExport(project, project.wildcards(file), word));
+    (family === "go" ? inPackage() : undefined) ??
+    (family === "javascript" ? undefined : resolveExport(project, project.wildcards(file), word));
   if (found) return found;
   // A script that is no module declares its names for every other file.
   const isGlobal = (each: Definition) =>
@@ -149,8 +154,10 @@ function resolveAccess(project: ReferenceProject, receiver: Node, word: string):
       ? listOwnMembers(project, holder, word)
       : [],
   );
-  if (added.length > 0 && project.family !== "python") return sureMeaning(added);
-  const found = resolveMember(project, inferType(project, receiver), word);
+  const types = inferType(project, receiver);
+  const found = keepStaticOrNot(project, receiver, types, resolveMember(project, types, word));
+  const isDeclared = project.family === "javascript" && found.isSure && found.declarations.length > 0;
+  if (added.length > 0 && project.family !== "python" && !isDeclared) return sureMeaning(added);
   if (isFound(found) || !last || hasExactScopes(project.family)) return found;
   // Rust's `cart::total` names a module that needs no import.
   const free = project.definitions(word).filter(isOutermost);
@@ -165,6 +172,28 @@ function resolveAccess(project: ReferenceProject, receiver: Node, word: string):
     guessedMeaning([...inModule, ...listMembers(project, word)])
   );
 }
+
+/** A JavaScript class may have a static member and another of the same name. */
+function keepStaticOrNot(project: ReferenceProject, receiver: Node, types: Inferred[], found: Meaning): Meaning {
+  const [first] = found.declarations;
+  if (project.family !== "javascript" || !first) return found;
+  const last = findLastName(receiver);
+  const isOfClass = last
+    ? last.text === "constructor" ||
+      resolveName(project, last).declarations.some(({ parent }) => /class/.test(parent?.type ?? ""))
+    : /^(?:this|super)$/.test(receiver.type) &&
+      isStatic(findField(findAncestor(receiver, CLASS_MEMBER), "name", "property"));
+  if (found.declarations.every((each) => isStatic(each) === isOfClass)) return found;
+  const fitting = listTypeNodes(types).flatMap(
+    (type) =>
+      listLineage(project, type)
+        .map((each) => listOwnMembers(project, each, first.text).filter((name) => isStatic(name) === isOfClass))
+        .find((names) => names.length > 0) ?? findMember(project, type, first.text),
+  );
+  return fitting.length > 0 ? { ...found, declarations: fitting } : found;
+}
+
+const CLASS_MEMBER = /^(?:method|(?:public_)?field)_definition$/;
 
 function dropUncalledMethods(project: ReferenceProject, name: Node, meaning: Meaning): Meaning {
   const isAfterDot = /^(?:\.|\??->)$/.test(name.previousSibling?.type ?? "");
@@ -205,6 +234,7 @@ export function resolveMember(project: ReferenceProject, types: readonly Inferre
       );
       return { ...joinMeanings(meanings), guesses: listOverriders(project, type.node, word) };
     }
+    if (listIndexSignatures(project, type).some((each) => findField(each, "index_type"))) return sureMeaning([]);
     const bases = listOutsideBases(project, type.node);
     return bases.length === 0 ? undefined : resolveMember(project, bases.map(markDerived), word);
   });

@@ -1,0 +1,220 @@
+// Renames that tell a member from its namesakes only if the type before the dot is worked out.
+
+import { expect, test } from "vitest";
+import { editProject } from "./support";
+
+const MODULE = { "go.mod": "module example.test/shop\n" };
+const TS = "class Cart { ⟦add⟧(): Cart { return this; } }\nclass Bill { add(): Bill { return this; } }\n";
+const PY = "class Cart:\n  def ⟦close⟧(self): pass\nclass Door:\n  def close(self): pass\n";
+
+const CASES: Record<string, [string, Record<string, string>]> = {
+  "a Go function behind the second of two dot imports": [
+    "Check",
+    {
+      "check/check.go": "package check\nfunc ⟦Check⟧() {}",
+      "cart/cart.go": "package cart\nfunc Total() {}",
+      "a.go": `package a
+import (
+	. "example.test/shop/cart"
+	. "example.test/shop/check"
+)
+func f() { Total(); ⟦Check⟧() }`,
+      ...MODULE,
+    },
+  ],
+  "a Go variable whose name a file for another system imports": [
+    "json",
+    {
+      "fast.go": "//go:build fast\npackage a\nvar ⟦json⟧ = config()\nvar Write = ⟦json⟧.Marshal",
+      "plain.go": '//go:build !fast\npackage a\nimport "encoding/json"\nvar Write = json.Marshal',
+      ...MODULE,
+    },
+  ],
+  "a Go method, on counted constants and beside the standard library's results": [
+    "Size.Close",
+    {
+      "a.go": `package a
+import ("net/http/httptest"; "slices")
+type Size int
+type mux struct{}
+func (Size) ⟦Close⟧() {}
+const ( Small Size = iota; Large )
+func f(m mux) {
+	Large.⟦Close⟧()
+	httptest.NewServer(m).Close()
+	slices.Max([]Size{Small}).Close() // LEFT
+}`,
+      ...MODULE,
+    },
+  ],
+  "a static method, and not the instance's": [
+    "Clock.now",
+    {
+      "a.ts": `class Clock {
+  static ⟦now⟧() { return this.⟦now⟧; }
+  now: () => number;
+  constructor() { this.now = Clock.⟦now⟧; }
+}
+class Fast extends Clock { now = () => 1; }
+Fast.⟦now⟧();
+new Fast().now();`,
+    },
+  ],
+  "a method, and not the private one": ["Cart.add", { "a.ts": `${TS}class Pad { #add() { this.#add(); } }` }],
+  "a method, after a mark that the value is there": [
+    "Cart.add",
+    { "a.ts": `${TS}function f(a?: Cart, b?: Bill) { !a!.⟦add⟧(); b || a!.⟦add⟧(); a || b!.add(); }` },
+  ],
+  "a method of a variable that is given its own result": [
+    "Cart.add",
+    { "a.ts": `${TS}let a = new Cart();\na = a.⟦add⟧();\nlet b = null;\nb = new Bill();\nb.add();` },
+  ],
+  "a method, through type parameters": [
+    "Cart.add",
+    {
+      "a.ts": `${TS}type Without<T, K extends keyof any> = Omit<T, K>;
+type Marked<T> = Without<T, "id"> & { mark: 1 };
+type Loop<T> = Loop<T>;
+function first<T>(items: readonly T[]): T { return items[0]; }
+function same<T>(value: T): Promise<T[]> { return value; }
+async function f<U>(a: Marked<Cart>, b: Marked<Bill>, carts: Cart[], c: U & Cart, d: Loop<Cart>, e) {
+  a.⟦add⟧(); b.add(); c.⟦add⟧();
+  first(carts).⟦add⟧();
+  (await same(new Bill()))[0].add();
+  first(e).add(); // LEFT
+  d.add(); // LEFT
+}`,
+    },
+  ],
+  "a method of what brackets give": [
+    "Cart.add",
+    {
+      "a.ts": `${TS}interface Shop { cart: Cart; [OWN]: Cart }
+function f(carts: { [name: string]: Cart }, bills: { [K in "a"]: Bill }, shop: Shop, one: Shop["cart"]) {
+  carts[name].⟦add⟧(); carts.mine.⟦add⟧(); carts.add; bills.a.add();
+  shop["cart"].⟦add⟧(); shop[OWN].⟦add⟧(); one.⟦add⟧();
+  shop[name].add(); // LEFT
+}
+function g(some: Cart | Cart[]) { for (const each of some) each.⟦add⟧(); }`,
+    },
+  ],
+  "a method that a guard looks for": [
+    "Cart.add",
+    {
+      "a.ts": `${TS}const isCart = (a: any): a is Cart => a.⟦add⟧;
+function isBill(a, b: any): a is Bill {
+  return a.add &&
+    b.add; // LEFT
+}`,
+    },
+  ],
+  "a method whose name Object has too": [
+    "Cart.create",
+    { "a.ts": "class Cart { ⟦create⟧() {} }\nObject.create(null);" },
+  ],
+  "the member that an assignment sets": [
+    "f.job.run",
+    { "a.ts": "interface Job { ⟦run⟧(): void }\nfunction f(job: Job) { job.⟦run⟧ = () => {}; job.⟦run⟧(); }" },
+  ],
+  "a method beside members that cannot stand for it": [
+    "Cart.count",
+    {
+      "a.ts": `class Cart { ⟦count⟧() {} }
+interface Limits { count: number }
+interface Hooks { count?(): void; start?(): void; end?(): void }
+interface Counted { count(): void } // LEFT`,
+    },
+  ],
+  "a function within a function": [
+    "group.match",
+    {
+      "a.py": `class Token:
+  def match(self): pass
+def group(tokens):
+  def ⟦match⟧(token): return token.match(), "a.match"
+  return filter(⟦match⟧, tokens)`,
+    },
+  ],
+  "a Python class that a package offers by two ways": [
+    "Bad",
+    {
+      "shop/error.py": "class ⟦Bad⟧: pass",
+      "shop/cart.py": "from shop.error import ⟦Bad⟧",
+      "shop/__init__.py": "from shop.error import *\nfrom shop.cart import *",
+      "a.py": "from shop import ⟦Bad⟧\n⟦Bad⟧()",
+    },
+  ],
+  "a Python method, by the assignments that reach it": [
+    "Cart.close",
+    {
+      "a.py": `${PY}def f(a, many):
+  a.close()  # LEFT
+  a = Cart()
+  a = a.⟦close⟧()
+  a = Door()
+  a.close()
+  if many: a = Cart()
+  a.close()  # LEFT
+  a = Cart()
+  for each in many:
+    a.close()  # LEFT
+    a = Door()
+  for a in [Cart()]: a.⟦close⟧()
+  a.close()  # LEFT
+def g(a, many):
+  if isinstance(a, Cart):
+    b = a
+    a = None
+    for each in many: b.⟦close⟧()`,
+    },
+  ],
+  "a Python method, on a class that is handed around": [
+    "Cart.close",
+    {
+      "a.py": `import typing as t
+${PY}C = t.TypeVar("C", bound=Cart)
+class Big(Cart):
+  def run(__self): __self.⟦close⟧()
+def f(kind: t.Type[Cart], a: C):
+  kind().⟦close⟧(), a.⟦close⟧()`,
+    },
+  ],
+  "a Python method, on what pytest gives": [
+    "Cart.close",
+    {
+      "a.py": PY,
+      "test_a.py": `import pytest
+from a import Cart, Door
+@pytest.mark.parametrize("a, b", [(Cart(), Door()), pytest.param(Cart(), Door(), id="x")])
+@pytest.mark.parametrize("c", [Cart(), Door()])
+def test_a(a, b, c, tmp_path):
+  a.⟦close⟧(), b.close(), (tmp_path / "a").open().close()
+  c.close()  # LEFT
+  with pytest.raises(Cart) as caught: pass
+  caught.value.⟦close⟧()`,
+    },
+  ],
+  "a Python method, by the arguments of its calls": [
+    "Field._dump",
+    {
+      "a.py": `class Field:
+  def ⟦_dump⟧(self, value, name, *, strict=False): pass
+class Schema:
+  def _dump(self, value, many=False): pass
+def f(a, rest, base):
+  a.⟦_dump⟧(1, 2, strict=True), a.⟦_dump⟧(1, name=2)
+  a._dump(1), a._dump(1, 2, many=True)
+  a._dump(1, 2)  # LEFT
+  a._dump(*rest)  # LEFT
+  base._dump(a, 1, 2)  # LEFT
+  return a._dump  # LEFT`,
+    },
+  ],
+};
+
+test.each(Object.entries(CASES))("renames %s", async (_, [symbol, files]) => {
+  const edit = { file: Object.keys(files)[0], symbol, rename: "Anew" };
+  const { result, wanted, found } = await editProject(files, [edit], { fallback: "Anew" });
+  expect([result.status, result.failures]).toEqual(["applied", []]);
+  expect(found).toEqual(wanted);
+});
