@@ -50,6 +50,11 @@ test.each([
   expect([result.status, found.files]).toEqual(["refused", before]);
 });
 
+test("refuses to rename a hook of pytest", async () => {
+  const { result } = await rename("pytest_configure", { "conftest.py": "def pytest_configure(config): pass" });
+  expect([result.status, result.text]).toEqual(["refused", expect.stringContaining("pytest gives pytest_configure")]);
+});
+
 const CASES: Record<string, [string, Record<string, string>]> = {
   "a method that no library is given": ["rows.Less", go(ROWS.replace("Less", "⟦Less⟧"))],
   "a method of what a pool only holds": [
@@ -132,6 +137,13 @@ class Html(Renderer):
     "View.draw",
     { "a.js": "class View { ⟦draw⟧() {}\nrun(name) { this[name](); this.⟦draw⟧(); } }" },
   ],
+  "a method that a test quotes": [
+    "Page.draw",
+    {
+      "a.py": 'class Page:\n  def ⟦draw⟧(self): pass\nhelp = "or use pen.draw() instead"',
+      "test_a.py": 'expect_trace(r"  page\\.draw\\(1\\)")  # LEFT',
+    },
+  ],
   "a Python class, whose name shows in text": [
     "Cart",
     {
@@ -159,6 +171,10 @@ type B = Bill["add"];`,
     "CartError",
     { "a.js": `class ⟦CartError⟧ { constructor() { this.name = "CartError"; } }\nis("CartError"); // LEFT` },
   ],
+  "a Go type whose name the program can ask for": [
+    "BigCart",
+    go(`import "reflect"\ntype ⟦BigCart⟧ int\nvar ok = reflect.TypeOf(a).Name() == "BigCart" // LEFT`),
+  ],
   "a Go constant, which no string can reach": ["MaxSize", go(`const ⟦MaxSize⟧ = 1\nvar label = "MaxSize"`)],
   "a member that templates and written code use": [
     "Loop.is_last",
@@ -184,6 +200,35 @@ e = "Loop.is_last must be called first"`,
 function make() { const delegate = { ⟦request⟧() {} }; return { delegate }; }
 provider.delegate = make().delegate;`,
       "b.ts": "export const provider: { delegate?: { ⟦request⟧(): void } } = {};\nprovider.delegate?.⟦request⟧();",
+    },
+  ],
+  "a fixture, with its overrides and the parameters that ask for it": [
+    "cart",
+    {
+      "shop/conftest.py": "import pytest\n@pytest.fixture\ndef ⟦cart⟧(): pass",
+      "shop/test_a.py": `import pytest
+def test_a(⟦cart⟧: list):
+  ⟦cart⟧ = ⟦cart⟧.copy()
+class TestBig:
+  @pytest.fixture
+  def ⟦cart⟧(self, ⟦cart⟧): return ⟦cart⟧
+  def test_b(self, ⟦cart⟧): pass
+@pytest.mark.usefixtures("cart")  # LEFT
+def test_c(): return "cart"
+@pytest.mark.parametrize("cart, n", [(1, 2)], indirect=["n"])  # LEFT
+def test_d(⟦cart⟧, n): pass
+def helper(cart): return cart`,
+      "other/test_b.py": "import pytest\n@pytest.fixture\ndef cart(): pass\ndef test_a(cart): pass",
+    },
+  ],
+  "a Go method, with its examples and beside a mock": [
+    "Cart.Save",
+    {
+      ...go(`type Cart struct{}\nfunc (Cart) ⟦Save⟧() {}\nvar files = Library{"a": {Save: true}}`),
+      "a_test.go": `package a
+func ExampleCart_⟦Save⟧_twice() {}
+func ExampleBill_Save() {}
+func f(m Mock) { m.On("Save") } // LEFT`,
     },
   ],
   "a method of what a fixture gives": [

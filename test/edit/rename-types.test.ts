@@ -30,6 +30,32 @@ func f() { Total(); ⟦Check⟧() }`,
       ...MODULE,
     },
   ],
+  "a Go type with the name of a package that is imported under another": [
+    "context",
+    {
+      "a.go": "package a\ntype ⟦context⟧ struct{}",
+      "b.go": 'package a\nimport std "context"\nvar a, b = ⟦context⟧{}, std.TODO()',
+      ...MODULE,
+    },
+  ],
+  "a member of a literal that is given as a base type": [
+    "CartOptions.total",
+    {
+      "a.ts": `interface Options { id?: number }
+interface CartOptions extends Options { ⟦total⟧(): number }
+class Thing<O extends Options> { constructor(options: O) {} }
+new Thing<CartOptions>({ total: () => 1 }); // LEFT`,
+    },
+  ],
+  "a method of either side of a type that is only partly known": [
+    "Cart.add",
+    {
+      "a.ts": `${TS}function f<T>(a: (T | Bill) & { id: 1 }, b: T extends 1 ? never : Cart) {
+  a.add(); // LEFT
+  b.⟦add⟧();
+}`,
+    },
+  ],
   "a Go method, on counted constants and beside the standard library's results": [
     "Size.Close",
     {

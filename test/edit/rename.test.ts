@@ -182,7 +182,7 @@ func make() (Pin, Row) {
 	pin := Pin{⟦Point⟧: &Point}
 	return pin, Row{Point: pin.⟦Point⟧.X}
 }`,
-      "geo/geo_test.go": `package geo_test\nimport "example.test/shop/geo"\nvar p geo.⟦Point⟧\nfunc ExamplePoint() {} // LEFT`,
+      "geo/geo_test.go": `package geo_test\nimport "example.test/shop/geo"\nvar p geo.⟦Point⟧\nfunc Example⟦Point⟧() {}\nfunc Example⟦Point⟧_Same() {}\nfunc ExamplePointer() {}`,
       "main.go": `package main\nimport (\n"image"\ng "example.test/shop/geo"\n)\ntype Point struct{}\nvar a, b, c = g.⟦Point⟧{}, image.Point{}, Point{}`,
       ...GO_MOD,
     },

@@ -135,10 +135,10 @@ function findTakenInPackage(project: ReferenceProject, home: string, name: strin
   const files = project.index
     .filesWith(name)
     .filter((file) => project.covers(file) && project.isSamePackage(file, home));
-  const imported = files.find((file) => resolvePackageName(project, file, name));
-  return (
-    findCaptured(project, listNamed(project, name, files)) ?? (imported ? project.source(imported)?.root : undefined)
-  );
+  const importing = files
+    .flatMap((file) => project.source(file) ?? [])
+    .find((each) => resolvePackageName(project, each, name));
+  return findCaptured(project, listNamed(project, name, files)) ?? importing?.root;
 }
 
 /** A file that hands the subject on, itself or by a wildcard, may offer something else under the new name. */

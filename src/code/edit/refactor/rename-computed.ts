@@ -40,6 +40,7 @@ export function listOpenLookups(project: ReferenceProject, { owners }: RenameSub
   const files = owners.flatMap((owner) => listLineage(project, owner)).map((type) => project.sourceOf(type).file);
   const isOpen = (holder: Node, key: Node) =>
     key.type !== "number" &&
+    !/^(?:has|set|del)attr|^Reflect\.(?:has|set)/.test(findAncestor(key, /^(?:call|subscript)/)?.text ?? "") &&
     readPattern(project, key) === HOLE &&
     !WALKS_FIELDS.test(findField(findAncestor(key, /^function_definition$/), "name")?.text ?? "") &&
     listTypeNodes(inferType(project, holder)).some(

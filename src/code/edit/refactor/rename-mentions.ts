@@ -40,7 +40,7 @@ export function judgeMentions(
   const { word, sources } = subject;
   const { root, listed } = project.index;
   const judged = new Set(uses.map(({ file, span }) => `${file}:${span[0]}`));
-  const left: LeftPlace[] = [listExamples, listMangledNames, listFileName].flatMap((list) => list(project, subject));
+  const left: LeftPlace[] = [listMangledNames, listFileName].flatMap((list) => list(project, subject));
   const isReference = makeStringJudge(project, subject, isLookedUp);
   let others = 0;
   for (const found of findTextsWith([word], root, listed, { ...context, encoding: undefined })) {
@@ -85,21 +85,6 @@ export function judgeMentions(
 /** JavaScript's `#total` is another name than `total`. */
 const isInPrivateName = (source: SourceTree | undefined, at: number) =>
   source?.root.descendantForIndex(at, at + 1)?.type === "private_property_identifier";
-
-/** Go's `ExampleCart_Total` is about `Cart.Total`, and its tests fail once nothing has that name. */
-function listExamples(project: ReferenceProject, { word, owners, declarations }: RenameSubject): LeftPlace[] {
-  if (project.family !== "go") return [];
-  const { file: home } = project.sourceOf(declarations[0]);
-  const stems =
-    owners.length > 0
-      ? owners.map((type) => `${(findField(type, "name") ?? findField(type.parent, "name"))?.text}_${word}`)
-      : [word];
-  return [...project.index.names()]
-    .filter((name) => stems.some((stem) => `${name}_`.startsWith(`Example${stem}_`)))
-    .flatMap((name) => project.definitions(name))
-    .filter(({ file }) => join(file, "..") === join(home, ".."))
-    .map(({ file, symbol }) => leaveAt(project, file, symbol.signature[0], "named after it"));
-}
 
 /** Outside its class, Python's `Cart.__total` is `_Cart__total`, which has both names in it. */
 function listMangledNames(

@@ -184,13 +184,20 @@ export function mayHaveToFit(
     return true;
   if (type.type === "object")
     return (
-      listLineage(project, type).length === 1 &&
+      listLineage(project, type)
+        .slice(1)
+        .every((base) => listOwnMembers(project, base, namesake.text).length === 0) &&
+      listTypeNodes(inferExpected(project, type)).every((base) => isAboveOwner(project, base, owners)) &&
       listOutsideBases(project, type).every(({ kind }) => kind === "derived") &&
       !isDescriptor(type) &&
       (owners.some(isInterface) || (owners.length > 0 && isCompoundName(namesake.text)))
     );
   return owners.some((owner) => resembles(project, type, owner) || resembles(project, owner, type));
 }
+
+/** Where a base type is expected, as for `Options extends Base`, a literal may be meant as any type below it. */
+const isAboveOwner = (project: ReferenceProject, base: Node, owners: readonly Node[]) =>
+  owners.some((owner) => includesNode(listLineage(project, owner), base));
 
 const isDescriptor = ({ parent }: Node) =>
   /^(?:Object|Reflect)\.defineProperty$/.test(findField(parent?.parent, "function")?.text ?? "");

@@ -10,6 +10,7 @@ import type { ReferenceProject } from "../../graph/references/project";
 import { resolveMember } from "../../graph/references/resolve";
 import { isCompoundName, isTakenByKeys } from "./rename-relatives";
 import type { RenameSubject } from "./rename-subject";
+import { namesFixture } from "./rename-tests";
 
 /** The old name within a string. */
 interface Mention {
@@ -24,18 +25,19 @@ interface Mention {
 
 /** What stands before a quote that makes its text a member's name: `cart["total"]`, `getattr(cart, "total")`. */
 const BY_NAME =
-  /(?:[\w)\]](?<!Literal)\[|\b(?:\w+attr|\w+getter|methodcaller|spyOn|stub|spy|object|\w+ByName|\w*Property|hasOwn|Pick|Omit)[(<](?:[^()]|\([^()]*\))*|__slots__.*)\s*["'`]$/;
+  /(?:[\w)\]](?<!Literal)\[|\b(?:\w+attr|\w+getter|methodcaller|On|Assert\w*Call\w+|spyOn|stub|spy|object|\w+ByName|\w*Property|hasOwn|Pick|Omit)[(<](?:[^()]|\([^()]*\))*|__slots__.*)\s*["'`]$/;
 /** `"shop.cart.total"`, and a format's `{cart.total}`. */
 export const IN_PATH = /["'][\w.:]*\w[.:]$|\{[\w.]+\.$/;
 /** A message that opens with a name: `"Cart.total must be called first"`, `"Cart.Total() = %v"`. */
 const GOES_ON_AS_PROSE =
-  /^\(\)(?:: \w+ | ==? %| = )|^(?:\(\))? (?!(?:if|else|and|or|not|is|in|for|as|import|instanceof)\b)[a-z]+ /;
+  /^\(\)(?:: \w+ | ==? %| = )|^(?:\(\))? (?!(?:if|else|and|or|not|is|in|for|as|import|instanceof)\b)[a-z]+[ :]/;
 /** A message that speaks of a call: `"run makeCart() first"`, `"makeCart(%v) = %v"`. */
 const NAMES_A_CALL = /^\([^()]*\)(?::| (?:= |[a-z]))/;
 /** Code that takes a value without calling it: `"add = cart.addItem"`, `"return cart.addItem"`, `"map(cart.addItem"`. */
 const TAKES_VALUE = /(?: = |\w\(|\b(?:return|yield|await) )(?:\w+\.)*$/;
 /** An example in a docstring. */
 const IN_EXAMPLE = /^\s*(?:>>>|\.\.\.) /;
+const NAMES_FIXTURES = /\b(?:usefixtures|getfixturevalue|parametrize|lazy_fixture|lf)$/;
 /** Rust's `"{total}"` and `"{:>width$}"` take a variable by its name. */
 const IN_FORMAT = /(?<!\{)\{(?:\w*:[^{}]*)?$/;
 
@@ -43,20 +45,23 @@ const IN_FORMAT = /(?<!\{)\{(?:\w*:[^{}]*)?$/;
 export function makeStringJudge(project: ReferenceProject, subject: RenameSubject, isLookedUp: boolean) {
   const { word, owners, declarations, isLocal } = subject;
   const isPythonClass = declarations[0].parent?.type === "class_definition";
+  const isFixture = namesFixture(declarations[0]);
   // A string that is just the name is then seldom so by chance.
   const isTelling =
     isCompoundName(word) || isPythonClass || isLookedUp || owners.some((type) => isTakenByKeys(project, type));
   // Python's `"{total}".format(**locals())` is the one way from a string to a function's own names.
   const isOutOfReach =
     isLocal && !isPythonClass && !/\b(?:locals|vars|eval)\(/.test(project.sourceOf(declarations[0]).text);
-  return ({ file, before, after, isWhole, string }: Mention): boolean => {
+  return (mention: Mention): boolean => {
+    const { file, before, after, isWhole, string } = mention;
     if (isOutOfReach) return false;
     if (isWhole && string && (namesAnother(project, subject, string) || isOnlyLabel(project, subject, string)))
       return false;
     return (
-      readsAsCode(subject, before, after, string) ||
+      readsAsCode(subject, mention) ||
       // A test may expect any text that has the class's name.
       (isPythonClass && (readsAsRepr(before, after) || (isTestFile(file) && !isDocstring(string)))) ||
+      (isFixture && NAMES_FIXTURES.test((string && findAncestor(string, /^call$/)?.firstNamedChild?.text) ?? "")) ||
       (project.family === "rust" && IN_FORMAT.test(before)) ||
       (isWhole && (isTelling || BY_NAME.test(before) || namesField(subject, string)))
     );
@@ -66,7 +71,7 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
 const isDocstring = (string?: Node | null) => string?.parent?.type === "expression_statement";
 
 /** Whether what stands around the name in a string makes it a path, an example, or code that the program writes out. */
-function readsAsCode({ word, owners }: RenameSubject, before: string, after: string, string?: Node | null): boolean {
+function readsAsCode({ word, owners }: RenameSubject, { file, before, after, string }: Mention): boolean {
   if (/["'][\w.%]+\.$/.test(before) && GOES_ON_AS_PROSE.test(after) && !IN_EXAMPLE.test(before)) return false;
   const isWritten = !isDocstring(string) && isCompoundName(word) && (after.startsWith("(") || TAKES_VALUE.test(before));
   if (owners.length === 0)
@@ -75,7 +80,9 @@ function readsAsCode({ word, owners }: RenameSubject, before: string, after: str
   // The `ref` of the annotation `"weakref.ref"` is a type, and no method.
   if (IN_PATH.test(before))
     return !(string?.type === "string" && findAncestor(string, /^type$/) && !/^\p{Lu}/u.test(word));
-  return isWritten && /[\w)\]]\.$/.test(before);
+  if (isWritten) return /[\w)\]]\.$/.test(before);
+  // A test may quote a line of code, even in a regular expression.
+  return isTestFile(file) && !isDocstring(string) && /\w\\?\.$/.test(before) && /^\\?\(/.test(after);
 }
 
 /** Whether a string stands where a field's name would: `"size" in box`, `Box["size"]`, `{ "size": 1 }`, `resize(**{"size": 1})`. */
@@ -107,11 +114,23 @@ function namesAnother(project: ReferenceProject, { word, declarations }: RenameS
   );
 }
 
+/** A running Go program can learn the name of a type or of a function, through these, and that of nothing else. */
+const ASKS_FOR_NAME: Readonly<Record<string, readonly string[]>> = {
+  type_spec: ["reflect"],
+  function_declaration: ["FuncForPC", "CallersFrames", "Lookup"],
+};
+
 /** Whether a string only repeats a name that no program can look up by it, as `this.name = "CartError"` does. */
-function isOnlyLabel({ family }: ReferenceProject, { owners, declarations }: RenameSubject, string?: Node | null) {
+function isOnlyLabel(
+  { family, index }: ReferenceProject,
+  { owners, declarations }: RenameSubject,
+  string?: Node | null,
+) {
   if (owners.length > 0) return false;
-  // Go keeps the names of functions and types for `runtime` and `reflect`, and those of nothing else.
-  if (family === "go") return /^(?:const|var)_spec$/.test(declarations[0].parent?.type ?? "");
+  if (family === "go")
+    return (ASKS_FOR_NAME[declarations[0].parent?.type ?? ""] ?? []).every(
+      (word) => index.filesWith(word).length === 0,
+    );
   return (
     family === "javascript" &&
     /\.(?:name|displayName)$/.test(findField(string?.parent, "left")?.text ?? "") &&

@@ -25,6 +25,7 @@ import { isStandardMember } from "../../graph/references/standard-library";
 import { type CodeSymbol, qualifiedName } from "../../parse/symbol";
 import { findDefinitions, nameParts } from "../../target";
 import { gatherParameters, gatherRelatives, mayHaveToFit } from "./rename-relatives";
+import { gatherFixtureUsers, namesFixture } from "./rename-tests";
 
 export interface RenameSubject {
   /** The old name. */
@@ -63,6 +64,8 @@ export function findRenameSubject(project: ReferenceProject, file: string, targe
     (owner && /^__\w+__$/.test(word))
   )
     throw new PithError("refused", `the language gives ${word} its meaning by that name`);
+  if (word.startsWith("pytest_") && /(?:^|\/)conftest\.py$/.test(file) && !namesFixture(first))
+    throw new PithError("refused", `pytest gives ${word} its meaning by that name`);
   const isOfPackage = project.family === "go" && !/^\p{Lu}/u.test(word);
   const files = project.index
     .filesWith(word)
@@ -76,7 +79,8 @@ export function findRenameSubject(project: ReferenceProject, file: string, targe
   const members = sources.flatMap((source) => source.named(word)).filter((name) => findOwner(project, name));
   const isInnerType = !hasExactScopes(project.family) && isTypeName(project, first);
   const isMember = owner && !isInnerType;
-  const together = isMember ? gatherRelatives(project, first, members) : gatherOverloads(project, named, members);
+  const kin = isMember ? gatherRelatives(project, first, members) : gatherOverloads(project, named, members);
+  const together = distinctBy([...kin, ...gatherFixtureUsers(project, first, sources)], ({ id }) => id);
   const apart = named.filter(
     (name) =>
       !includesNode(together, name) &&

@@ -187,6 +187,8 @@ class UseJudge {
     }
     if (node.parent?.type === "jsx_attribute") return owners.some(isInterface) ? UNKNOWN_TYPE : "namesake";
     if (!isAccess && !isKeyOrLabel(node) && node.parent?.type !== "literal_element") return "namesake";
+    // The key of a Go literal is a field.
+    if (isMethod && !isAccess && project.family === "go") return "namesake";
     const isRuledOut = (declaration: Node) => cannotTakeCall(declaration, node);
     if (declarations.every(isRuledOut)) return "namesake";
     // A method often hands its work to a library's of the same name, and many libraries have a `render` or a `convert`.

@@ -2,6 +2,7 @@
 //
 //     rename-subject.ts   finds the declarations that get the new name
 //     rename-relatives.ts adds the members that are tied to them
+//     rename-tests.ts     adds what a test runner ties to them
 //     rename-contracts.ts refuses a name that a library fixes, and lists where one may
 //     rename-uses.ts      judges each place in the code that has the old one
 //     rename-calls.ts     helps it to tell Python's methods apart
@@ -30,6 +31,7 @@ import { checkContracts } from "./rename-contracts";
 import { judgeMentions } from "./rename-mentions";
 import { consultServer } from "./rename-server";
 import { findRenameSubject } from "./rename-subject";
+import { judgeExamples } from "./rename-tests";
 import { judgeUses } from "./rename-uses";
 
 export async function planRename(
@@ -49,7 +51,14 @@ export async function planRename(
   if (subject.word === name) return { files: [], left: [], notes: [] };
 
   const crossings = checkContracts(project, subject);
-  const { uses, notes } = await consultServer(project, subject, name, judgeUses(project, subject, name), context);
+  const { uses: named, notes } = await consultServer(
+    project,
+    subject,
+    name,
+    judgeUses(project, subject, name),
+    context,
+  );
+  const uses = [...named, ...judgeExamples(project, subject, name)];
   const renamed = uses.filter(({ text }) => text !== undefined);
   checkNewName(project, subject, renamed, name, context);
   const open = (each: string) => ({ path: join(index.root, each), text: project.text(each) });

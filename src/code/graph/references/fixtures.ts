@@ -15,13 +15,12 @@ export const listDecorators = ({ parent }: Node) =>
   parent?.type === "decorated_definition" ? listParts(parent).slice(0, -1) : [];
 
 /** One that is given another name is left out. */
-const isFixture = (routine: Node) =>
+export const isFixture = (routine: Node) =>
   listDecorators(routine).some(({ text }) => /^@(?:pytest\w*\.)?fixture\b/.test(text) && !/\bname\s*=/.test(text));
 
 export function inferFixture(project: ReferenceProject, parameter: Node, routine: Node): Inferred[] {
-  const isTest = findField(routine, "name")?.text.startsWith("test");
-  if ((!isTest && !isFixture(routine)) || parameter.parent?.type !== "parameters") return UNKNOWN;
-  const listed = listDecorators(routine).flatMap((each) => inferListed(project, each.firstNamedChild, parameter.text));
+  if (!takesFixtures(routine) || parameter.parent?.type !== "parameters") return UNKNOWN;
+  const listed = inferParametrized(project, parameter, routine);
   if (listed.length > 0) return listed;
   if (isGivenOtherwise(project, parameter, routine)) return UNKNOWN;
   const fixture = findFixture(project, parameter.text, routine);
@@ -35,6 +34,19 @@ export function inferFixture(project: ReferenceProject, parameter: Node, routine
       : values.flatMap((value) => inferType(project, value)),
   );
 }
+
+/** The test or fixture that asks for a fixture by this name, if the name is such a parameter. */
+export function findRequester(project: ReferenceProject, name: Node): Node | undefined {
+  const list = name.parent?.type === "typed_parameter" && !name.previousSibling ? name.parent.parent : name.parent;
+  const routine = list?.type === "parameters" ? list.parent : undefined;
+  if (!routine || !takesFixtures(routine)) return undefined;
+  return inferParametrized(project, name, routine).length === 0 ? routine : undefined;
+}
+
+const takesFixtures = (routine: Node) => findField(routine, "name")?.text.startsWith("test") || isFixture(routine);
+
+const inferParametrized = (project: ReferenceProject, parameter: Node, routine: Node) =>
+  listDecorators(routine).flatMap((each) => inferListed(project, each.firstNamedChild, parameter.text));
 
 /** The `value` of `caught`, after `with pytest.raises(Refusal) as caught`. */
 export function inferRaised(project: ReferenceProject, caught: Node): Inferred[] {
@@ -79,7 +91,7 @@ function isGivenOtherwise(project: ReferenceProject, { text: word }: Node, routi
 }
 
 /** The nearest: in the class, in the file, or in a `conftest.py` above. A fixture that names itself means the next. */
-function findFixture(project: ReferenceProject, word: string, routine: Node): Node | undefined {
+export function findFixture(project: ReferenceProject, word: string, routine: Node): Node | undefined {
   const { file } = project.sourceOf(routine);
   const files = [file];
   for (let path = file; path !== dirname(path); path = dirname(path)) files.push(join(dirname(path), "conftest.py"));

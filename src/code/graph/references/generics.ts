@@ -71,7 +71,7 @@ function substitute(project: ReferenceProject, written: Node, given: Arguments, 
   const item = findItemType(written);
   if (item) return makeList(infer(item));
   if (/^(?:union|parenthesized)_type$/.test(written.type)) return parts.flatMap(infer);
-  if (written.type === "intersection_type") return joinIntersection(parts.flatMap(infer));
+  if (written.type === "intersection_type") return joinIntersection(parts.map(infer));
   const [head, list] = written.type === "generic_type" ? parts : [];
   const [first] = listParts(list);
   if (!head || !first) return given.get(written.text) ?? inferType(project, written);

@@ -104,7 +104,9 @@ function inferOnce(project: ReferenceProject, node: Node): Inferred[] {
     case "union_type":
       return parts.flatMap(infer);
     case "intersection_type":
-      return joinIntersection(parts.flatMap(infer));
+      return joinIntersection(parts.map(infer));
+    case "conditional_type":
+      return [...field("consequence"), ...field("alternative")];
     case "lookup_type":
       return parts[1]?.firstNamedChild?.type === "string"
         ? inferMember(project, infer(parts[0]), unquoteNode(parts[1]) ?? "")
@@ -171,8 +173,10 @@ function inferOnce(project: ReferenceProject, node: Node): Inferred[] {
 export const orUnknown = (types: Inferred[]) => (types.length > 0 ? types : UNKNOWN);
 
 /** A value of `T & Priced` has the members of `Priced`, whatever `T` is. */
-export const joinIntersection = (types: Inferred[]) =>
-  types.some(({ kind }) => kind === "type") ? types.filter(({ kind }) => kind !== "unknown") : types;
+export function joinIntersection(parts: Inferred[][]): Inferred[] {
+  const known = parts.filter((types) => types.some(({ kind }) => kind !== "unknown")).flat();
+  return known.some(({ kind }) => kind === "type") ? known : parts.flat();
+}
 
 const deriveFrom = (types: readonly Inferred[]) =>
   orUnknown(

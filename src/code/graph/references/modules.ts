@@ -215,7 +215,11 @@ export const readLoadedModule = (call: Node): string | undefined =>
     : undefined;
 
 /** What a Go file means by the name of a package that it imports without giving it one. */
-export function resolvePackageName(project: ReferenceProject, from: string, name: string): Meaning | undefined {
+export function resolvePackageName(
+  project: ReferenceProject,
+  { file: from, root }: SourceTree,
+  name: string,
+): Meaning | undefined {
   for (const {
     import: { specifier },
     files,
@@ -223,6 +227,10 @@ export function resolvePackageName(project: ReferenceProject, from: string, name
     // `gopkg.in/yaml.v3` and `example.test/go-yaml/v3` are both `yaml`.
     const guessed = specifier.replace(/[./]v\d+$/, "").replace(/^.*\/(?:go-)?|[.-]go$/g, "");
     if (name !== (files[0] ? project.packageName(files[0]) : guessed)) continue;
+    const specs = root.namedChildren.flatMap((each) =>
+      each.type === "import_declaration" ? each.descendantsOfType("import_spec") : [],
+    );
+    if (!specs.some((each) => !findField(each, "name") && unquoteNode(each) === specifier)) continue;
     return files.length > 0 ? { ...sureMeaning([]), module: { files, specifier, from } } : FROM_LIBRARY;
   }
   return undefined;

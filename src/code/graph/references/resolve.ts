@@ -97,7 +97,8 @@ export function resolveWord(project: ReferenceProject, word: string, at: Node): 
   if (first && !isOfPackage && !isApart) return resolveBindings(project, bindings);
   if (!hasExactScopes(family)) return resolveByIndex(project, word, at);
   // A Go file's own imports come first: a file for another system may declare the same name for the package.
-  const inPackage = () => (!first && resolvePackageName(project, file, word)) || resolveInPackage(project, file, word);
+  const inPackage = () =>
+    (!first && resolvePackageName(project, project.sourceOf(at), word)) || resolveInPackage(project, file, word);
   const found =
     (family === "go" ? inPackage() : undefined) ??
     (family === "javascript" ? undefined : resolveExport(project, project.wildcards(file), word));
