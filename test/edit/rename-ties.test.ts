@@ -55,11 +55,17 @@ test("refuses to rename a hook of pytest", async () => {
   expect([result.status, result.text]).toEqual(["refused", expect.stringContaining("pytest gives pytest_configure")]);
 });
 
+test("refuses to give a fixture the name of another", async () => {
+  const fixture = (name) => `import pytest\n@pytest.fixture\ndef ${name}(): pass\n`;
+  const { result } = await rename("cart", { "conftest.py": fixture("cart"), "test_a.py": fixture("Anew") });
+  expect([result.status, result.text]).toEqual(["refused", expect.stringContaining("the name at test_a.py:3")]);
+});
+
 const CASES: Record<string, [string, Record<string, string>]> = {
   "a method that no library is given": ["rows.Less", go(ROWS.replace("Less", "⟦Less⟧"))],
   "a method of what a pool only holds": [
     "rows.Reset",
-    go(`import "sync"\ntype rows []int\nfunc (rows) ⟦Reset⟧() {}\nfunc f(p *sync.Pool, r rows) { p.Put(r) }`),
+    go(`import "sync"\ntype rows []int\nfunc (rows) ⟦Reset⟧() {}\nfunc f(pool *sync.Pool, r rows) { pool.Put(r) }`),
   ],
   "a method that a library may ask for": [
     "id.String",
@@ -137,10 +143,20 @@ class Html(Renderer):
     "View.draw",
     { "a.js": "class View { ⟦draw⟧() {}\nrun(name) { this[name](); this.⟦draw⟧(); } }" },
   ],
-  "a method that a test quotes": [
+  "a function that its module lists": [
+    "same",
+    { "a.py": 'def ⟦same⟧(): pass\noffered = ["other", "same"]  # LEFT', "b.py": 'words = ["same"]' },
+  ],
+  "a type variable": ["T", { "a.py": 'import typing\n⟦T⟧ = typing.TypeVar("⟦T⟧")\nU = typing.TypeVar("T")' }],
+  "a function that takes the place of a parameter": [
+    "run.done",
+    { "a.py": "def run(⟦done⟧=None):\n  if not ⟦done⟧:\n    def ⟦done⟧(): pass\ndef f(a): a(done=1)  # LEFT" },
+  ],
+  "a method that strings of code call": [
     "Page.draw",
     {
       "a.py": 'class Page:\n  def ⟦draw⟧(self): pass\nhelp = "or use pen.draw() instead"',
+      "b.py": 'write(f"{name}.draw(")  # LEFT',
       "test_a.py": 'expect_trace(r"  page\\.draw\\(1\\)")  # LEFT',
     },
   ],
@@ -216,8 +232,15 @@ class TestBig:
 @pytest.mark.usefixtures("cart")  # LEFT
 def test_c(): return "cart"
 @pytest.mark.parametrize("cart, n", [(1, 2)], indirect=["n"])  # LEFT
-def test_d(⟦cart⟧, n): pass
+def test_d(cart, n): pass  # LEFT
+@then("it is paid")
+def step(cart): pass  # LEFT
+@pytest.fixture(name="order")
+def make_order(⟦cart⟧): pass
 def helper(cart): return cart`,
+      "shop/views.py": "def test_email(cart): pass",
+      "conftest.py": "import pytest as pt\n@pt.fixture\ndef bill(cart): pass  # LEFT",
+      "pytest.ini": "[pytest]\nusefixtures = cart  # LEFT",
       "other/test_b.py": "import pytest\n@pytest.fixture\ndef cart(): pass\ndef test_a(cart): pass",
     },
   ],
@@ -228,6 +251,10 @@ def helper(cart): return cart`,
       "a_test.go": `package a
 func ExampleCart_⟦Save⟧_twice() {}
 func ExampleBill_Save() {}
+type Big struct{ Cart }
+func ExampleBig_⟦Save⟧() { ExampleCart_⟦Save⟧_twice() }
+func ExampleCart_Save() {} // LEFT
+func ExampleCart_Anew() {}
 func f(m Mock) { m.On("Save") } // LEFT`,
     },
   ],
@@ -295,7 +322,10 @@ class Cart:
   def visit(self, node): return getattr(self, f"visit_{type(node).__name__}", None)
   def visit_Cart(self): pass  # LEFT
   def show(self, node): return getattr(self, ("show_%s" % type(node).__name__).lower())
-  def show_cart(self): pass  # LEFT`,
+  def show_cart(self): pass  # LEFT
+class Other(Visitor):
+  visit_Cart = make("cart")  # LEFT
+  def valueCart(self): return "value", self.__name__`,
     },
   ],
   "a class that written code calls": [

@@ -65,8 +65,10 @@ type Size int
 type mux struct{}
 func (Size) ⟦Close⟧() {}
 const ( Small Size = iota; Large )
+const ( A, B = iota, Size(iota); C, D )
 func f(m mux) {
 	Large.⟦Close⟧()
+	D.⟦Close⟧()
 	httptest.NewServer(m).Close()
 	slices.Max([]Size{Small}).Close() // LEFT
 }`,
@@ -83,7 +85,10 @@ func f(m mux) {
 }
 class Fast extends Clock { now = () => 1; }
 Fast.⟦now⟧();
-new Fast().now();`,
+new Fast().now();
+class Faster extends Fast { static { this.⟦now⟧(); } }
+const Kind = Fast;
+Kind.now(); // LEFT`,
     },
   ],
   "a method, and not the private one": ["Cart.add", { "a.ts": `${TS}class Pad { #add() { this.#add(); } }` }],
@@ -93,14 +98,23 @@ new Fast().now();`,
   ],
   "a method of a variable that is given its own result": [
     "Cart.add",
-    { "a.ts": `${TS}let a = new Cart();\na = a.⟦add⟧();\nlet b = null;\nb = new Bill();\nb.add();` },
+    {
+      "a.ts": `${TS}let a = new Cart();\na = a.⟦add⟧();\nlet b = null;\nb = new Bill();\nb.add();
+let c = JSON.parse("null");
+c = new Cart();
+c.add(); // LEFT`,
+    },
   ],
   "a method, through type parameters": [
     "Cart.add",
     {
       "a.ts": `${TS}type Without<T, K extends keyof any> = Omit<T, K>;
 type Marked<T> = Without<T, "id"> & { mark: 1 };
-type Loop<T> = Loop<T>;
+type Loop<T> = Loop<Loop<T>> | Pool<Loop<Pool<T>>> | Pool<Pool<Pool<T[]>>>;
+type Pool<T> = Loop<Pool<Loop<T>>> | Pool<Pool<Pool<T>>> | Loop<Loop<Loop<T>>>;
+import { Model } from "library";
+function load<M extends Model>(): M {}
+function either<T>(a: T, b: T): T {}
 function first<T>(items: readonly T[]): T { return items[0]; }
 function same<T>(value: T): Promise<T[]> { return value; }
 async function f<U>(a: Marked<Cart>, b: Marked<Bill>, carts: Cart[], c: U & Cart, d: Loop<Cart>, e) {
@@ -108,6 +122,9 @@ async function f<U>(a: Marked<Cart>, b: Marked<Bill>, carts: Cart[], c: U & Cart
   first(carts).⟦add⟧();
   (await same(new Bill()))[0].add();
   first(e).add(); // LEFT
+  first<Cart>([e, { add: e }]).⟦add⟧();
+  either(new Bill(), new Cart()).add(); // LEFT
+  load().add(); // LEFT
   d.add(); // LEFT
 }`,
     },
@@ -117,7 +134,8 @@ async function f<U>(a: Marked<Cart>, b: Marked<Bill>, carts: Cart[], c: U & Cart
     {
       "a.ts": `${TS}interface Shop { cart: Cart; [OWN]: Cart }
 function f(carts: { [name: string]: Cart }, bills: { [K in "a"]: Bill }, shop: Shop, one: Shop["cart"]) {
-  carts[name].⟦add⟧(); carts.mine.⟦add⟧(); carts.add; bills.a.add();
+  carts[name].⟦add⟧(); carts.mine.⟦add⟧(); bills.a.add();
+  carts.add; // LEFT
   shop["cart"].⟦add⟧(); shop[OWN].⟦add⟧(); one.⟦add⟧();
   shop[name].add(); // LEFT
 }
@@ -131,7 +149,8 @@ function g(some: Cart | Cart[]) { for (const each of some) each.⟦add⟧(); }`,
 function isBill(a, b: any): a is Bill {
   return a.add &&
     b.add; // LEFT
-}`,
+}
+const pick = (all: (Cart | Bill)[]) => all.filter((a): a is Bill => a.add); // LEFT`,
     },
   ],
   "a method whose name Object has too": [
@@ -187,6 +206,15 @@ def group(tokens):
     a = Door()
   for a in [Cart()]: a.⟦close⟧()
   a.close()  # LEFT
+def h(many):
+  a = Door()
+  a += many
+  a.close()  # LEFT
+  b = Door()
+  b.close() if (b := Cart()) else 0  # LEFT
+  c = Door()
+  match many:
+    case Cart() as c: c.close()  # LEFT
 def g(a, many):
   if isinstance(a, Cart):
     b = a
@@ -201,7 +229,10 @@ def g(a, many):
 ${PY}C = t.TypeVar("C", bound=Cart)
 class Big(Cart):
   def run(__self): __self.⟦close⟧()
-def f(kind: t.Type[Cart], a: C):
+import library
+M = t.TypeVar("M", bound=library.Model)
+def f(kind: t.Type[Cart], a: C, b: M):
+  b.close()  # LEFT
   kind().⟦close⟧(), a.⟦close⟧()`,
     },
   ],
@@ -217,7 +248,9 @@ def test_a(a, b, c, tmp_path):
   a.⟦close⟧(), b.close(), (tmp_path / "a").open().close()
   c.close()  # LEFT
   with pytest.raises(Cart) as caught: pass
-  caught.value.⟦close⟧()`,
+  caught.value.⟦close⟧()
+  with pytest.raises(Exception) as other: pass
+  other.value.close()  # LEFT`,
     },
   ],
   "a Python method, by the arguments of its calls": [
@@ -227,12 +260,12 @@ def test_a(a, b, c, tmp_path):
   def ⟦_dump⟧(self, value, name, *, strict=False): pass
 class Schema:
   def _dump(self, value, many=False): pass
-def f(a, rest, base):
+def f(a, rest, kind):
   a.⟦_dump⟧(1, 2, strict=True), a.⟦_dump⟧(1, name=2)
-  a._dump(1), a._dump(1, 2, many=True)
+  a._dump(1), a._dump(1, 2, many=True)  # LEFT
   a._dump(1, 2)  # LEFT
   a._dump(*rest)  # LEFT
-  base._dump(a, 1, 2)  # LEFT
+  kind._dump(a, 1, 2)  # LEFT
   return a._dump  # LEFT`,
     },
   ],

@@ -19,15 +19,8 @@ export function cannotTakeCall(declaration: Node, name: Node): boolean {
   const given = list.type === "generator_expression" ? [list] : listParts(list);
   const parameters = listParts(findField(method, "parameters")).filter(({ text }) => text !== "/");
   // The value may be the class, and the first argument then the instance.
-  const counts = decorators.includes("@staticmethod") ? [0] : isOfInstance(name) ? [1] : [0, 1];
+  const counts = decorators.includes("@staticmethod") ? [0] : [0, 1];
   return counts.every((implied) => !fits(parameters, given, implied));
-}
-
-/** A call through the class names it, as `Base.save(self)` does, or passes the instance on. */
-function isOfInstance(name: Node): boolean {
-  const [first] = listParts(findField(name.parent?.parent, "arguments"));
-  const holder = name.parent?.firstNamedChild?.text ?? "";
-  return first?.text !== "self" && !/(?:^|\.)\p{Lu}\w*$|cls|class|klass|type|base|parent/u.test(holder);
 }
 
 function fits(parameters: readonly Node[], given: readonly Node[], implied: number): boolean {

@@ -14,6 +14,7 @@ import { isFieldKey, resolveWord } from "../../graph/references/resolve";
 import { findPythonScope, hasExactScopes } from "../../graph/references/scopes";
 import { toShownPath } from "../../read/open-file";
 import type { RenameSubject } from "./rename-subject";
+import { findRivalFixture } from "./rename-tests";
 import type { NameUse } from "./rename-uses";
 
 const NAME = /^[\p{ID_Start}_][\p{ID_Continue}]*$/u;
@@ -60,7 +61,9 @@ export function checkNewName(
   // A Go type is also a field of each struct that embeds it.
   const embedding = family === "go" ? nodes.flatMap((node) => findOwner(project, node) ?? []) : [];
   const taken =
-    findTakenMember(project, [...owners, ...embedding], name) ?? findTakenName(project, subject, uses, name);
+    findTakenMember(project, [...owners, ...embedding], name) ??
+    findTakenName(project, subject, uses, name) ??
+    findRivalFixture(project, subject, name);
   if (taken) throw refuse("clashes with the name", taken);
 }
 

@@ -62,7 +62,7 @@ function listLookups(project: ReferenceProject, file: string, isWanted: (holder:
 }
 
 /** The `visit_` of `"visit_" + name`, `"visit_%s"` or `f"visit_{name}"`. */
-const FIXED_START = /["'`]([a-z_]+)(?=["'`{%]|\$\{)/g;
+const FIXED_START = /["'`]([a-z_]+)(?=["'`]\s*\+|%s|\$?\{)/g;
 
 /** A visitor finds `visit_Cart` or `visit_cart` by the name of the class `Cart`, so those methods are listed when it is renamed. */
 export function listVisitorMethods(
@@ -81,8 +81,8 @@ export function listVisitorMethods(
   const starts = lines.flatMap((line) => [...line.matchAll(FIXED_START)].map(([, start]) => start));
   const spellings = [word, word.toLowerCase(), word.replace(/(?<=[\p{Ll}\d])\p{Lu}/gu, "_$&").toLowerCase()];
   return [...new Set(starts.flatMap((start) => spellings.map((spelling) => start + spelling)))]
-    .flatMap((name) => project.definitions(name))
-    .map(({ file, symbol }) => leaveAt(project, file, symbol.signature[0], "named after it"));
+    .flatMap((name) => index.filesWith(name).flatMap((file) => project.source(file)?.named(name) ?? []))
+    .map((name) => leaveAt(project, project.sourceOf(name).file, name.startIndex, "named after it"));
 }
 
 function readLookup(node: Node): { holder?: Node | undefined; key?: Node | undefined } {

@@ -17,7 +17,7 @@ import {
   listTypeNodes,
   listWrittenBases,
 } from "../../graph/references/members";
-import { findAncestor, findField, findLastName, findReceiver } from "../../graph/references/name-roles";
+import { findAncestor, findField, findReceiver } from "../../graph/references/name-roles";
 import { readOutsideName } from "../../graph/references/outside-names";
 import type { ReferenceProject } from "../../graph/references/project";
 import { hasExactScopes, type SourceTree } from "../../graph/references/scopes";
@@ -52,8 +52,8 @@ export function checkContracts(project: ReferenceProject, subject: RenameSubject
 
 /** These take an object of any keys, and use none by its name. */
 const TAKES_ANY_KEYS = /^(?:Object\.(?!definePropert|create)|JSON\.|console\.|Promise\.|structuredClone$|expect\b)/;
-/** Go's pools, maps and contexts keep a value, and call none of its methods. */
-const ONLY_HOLDS = /^(?:Put|Store|Load|LoadOrStore|WithValue|Value)$/;
+/** Go's pools and contexts keep a value, and call none of its methods. */
+const ONLY_HOLDS = /(?:[pP]ool\.Put|context\.WithValue|(?:ctx|Context\(\))\.Value)$/;
 const ITERATES = /\[Symbol\.(?:asyncI|i)terator\]/;
 
 const isOutside = (type: Inferred) =>
@@ -204,7 +204,7 @@ class TieFinder {
       const isSure = made && readOutsideName(project, made);
       return this.#hasSubject(faces) ? [{ place, fixedBy: isSure ? made.text : undefined }] : [];
     }
-    if (ONLY_HOLDS.test(findLastName(outside)?.text ?? "")) return [];
+    if (ONLY_HOLDS.test(outside?.text ?? "")) return [];
     const head = written ?? outside;
     const taker = head && readOutsideName(project, head);
     const heads = [...(taker ? [taker] : []), ...wanted.flatMap((type) => this.#listOutsideHeads(type))];

@@ -65,7 +65,7 @@ export function judgeMentions(
       else if (kind === "comment" && /\.[cm]?jsx?$/.test(file) && IN_DOC_TYPE.test(before))
         left.push(leavePlace(found, at, "in a comment's type"));
       else if (isInTag && TEMPLATE_FILE.test(file)) left.push(leavePlace(found, at, "in a template"));
-      else if (isUnread || (SETTINGS_FILE.test(file) && IN_PATH.test(before)))
+      else if (isUnread || (SETTINGS_FILE.test(file) && (IN_PATH.test(before) || before.includes("usefixtures"))))
         left.push(leavePlace(found, at, "not parsed"));
       else if (node && !kind && node.isNamed && node.text !== word && node.type !== "jsx_text")
         left.push(leavePlace(found, at, "not parsed"));

@@ -35,9 +35,11 @@ const GOES_ON_AS_PROSE =
 const NAMES_A_CALL = /^\([^()]*\)(?::| (?:= |[a-z]))/;
 /** Code that takes a value without calling it: `"add = cart.addItem"`, `"return cart.addItem"`, `"map(cart.addItem"`. */
 const TAKES_VALUE = /(?: = |\w\(|\b(?:return|yield|await) )(?:\w+\.)*$/;
+/** A member in code that is pieced together, or that a regular expression quotes: `"cart.total"`, `f"{a}.total"`. */
+const AFTER_DOT = /[\w)\]}"']\\?\.$/;
 /** An example in a docstring. */
 const IN_EXAMPLE = /^\s*(?:>>>|\.\.\.) /;
-const NAMES_FIXTURES = /\b(?:usefixtures|getfixturevalue|parametrize|lazy_fixture|lf)$/;
+const NAMES_FIXTURES = /\b(?:fixture|usefixtures|getfixturevalue|parametrize|lazy_fixture|lf)$/;
 /** Rust's `"{total}"` and `"{:>width$}"` take a variable by its name. */
 const IN_FORMAT = /(?<!\{)\{(?:\w*:[^{}]*)?$/;
 
@@ -48,7 +50,11 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
   const isFixture = namesFixture(declarations[0]);
   // A string that is just the name is then seldom so by chance.
   const isTelling =
-    isCompoundName(word) || isPythonClass || isLookedUp || owners.some((type) => isTakenByKeys(project, type));
+    isCompoundName(word) ||
+    word.startsWith("_") ||
+    isPythonClass ||
+    isLookedUp ||
+    owners.some((type) => isTakenByKeys(project, type));
   // Python's `"{total}".format(**locals())` is the one way from a string to a function's own names.
   const isOutOfReach =
     isLocal && !isPythonClass && !/\b(?:locals|vars|eval)\(/.test(project.sourceOf(declarations[0]).text);
@@ -63,7 +69,8 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
       (isPythonClass && (readsAsRepr(before, after) || (isTestFile(file) && !isDocstring(string)))) ||
       (isFixture && NAMES_FIXTURES.test((string && findAncestor(string, /^call$/)?.firstNamedChild?.text) ?? "")) ||
       (project.family === "rust" && IN_FORMAT.test(before)) ||
-      (isWhole && (isTelling || BY_NAME.test(before) || namesField(subject, string)))
+      (isWhole &&
+        (isTelling || BY_NAME.test(before) || namesField(subject, string) || listsOwnName(project, subject, string)))
     );
   };
 }
@@ -71,7 +78,7 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
 const isDocstring = (string?: Node | null) => string?.parent?.type === "expression_statement";
 
 /** Whether what stands around the name in a string makes it a path, an example, or code that the program writes out. */
-function readsAsCode({ word, owners }: RenameSubject, { file, before, after, string }: Mention): boolean {
+function readsAsCode({ word, owners }: RenameSubject, { before, after, string }: Mention): boolean {
   if (/["'][\w.%]+\.$/.test(before) && GOES_ON_AS_PROSE.test(after) && !IN_EXAMPLE.test(before)) return false;
   const isWritten = !isDocstring(string) && isCompoundName(word) && (after.startsWith("(") || TAKES_VALUE.test(before));
   if (owners.length === 0)
@@ -80,9 +87,9 @@ function readsAsCode({ word, owners }: RenameSubject, { file, before, after, str
   // The `ref` of the annotation `"weakref.ref"` is a type, and no method.
   if (IN_PATH.test(before))
     return !(string?.type === "string" && findAncestor(string, /^type$/) && !/^\p{Lu}/u.test(word));
-  if (isWritten) return /[\w)\]]\.$/.test(before);
-  // A test may quote a line of code, even in a regular expression.
-  return isTestFile(file) && !isDocstring(string) && /\w\\?\.$/.test(before) && /^\\?\(/.test(after);
+  if (isDocstring(string)) return false;
+  if (isCompoundName(word) && after.startsWith("{") && /["'.]$/.test(before)) return true;
+  return AFTER_DOT.test(before) && (isWritten || (/^\\?\(/.test(after) && !NAMES_A_CALL.test(after)));
 }
 
 /** Whether a string stands where a field's name would: `"size" in box`, `Box["size"]`, `{ "size": 1 }`, `resize(**{"size": 1})`. */
@@ -95,6 +102,13 @@ function namesField({ owners }: RenameSubject, string: Node | null | undefined):
   if (table?.type !== "dictionary") return owners.length > 0;
   const isTypedDict = (type: Node) => /\bTypedDict\b/.test(findField(type, "superclasses")?.text ?? "");
   return table.parent?.type === "dictionary_splat" || owners.some(isTypedDict);
+}
+
+/** Whether a Python module lists one of its own names, as `__all__` does. */
+function listsOwnName(project: ReferenceProject, { word, owners }: RenameSubject, string: Node | null | undefined) {
+  const statement = string?.parent?.parent?.parent;
+  if (owners.length > 0 || !string || !/^(?:list|tuple)$/.test(string.parent?.type ?? "")) return false;
+  return statement?.parent?.type === "module" && project.sourceOf(string).lookUp(word, string).length > 0;
 }
 
 /** Whether the string of `getattr(bill, "total")` or `bill["total"]` is surely the member of something else. */

@@ -104,7 +104,7 @@ export function findRenameSubject(project: ReferenceProject, file: string, targe
     word,
     declarations: [first, ...together.filter(({ id }) => id !== first.id)],
     owners,
-    isLocal: hasExactScopes(project.family) && !owner && !findReceiver(first) && isInFunction(first),
+    isLocal: hasExactScopes(project.family) && !owner && !findReceiver(first) && together.every(isInFunction),
     namesakes,
     lookalikes: namesakes.filter((name) => mayHaveToFit(project, name, first, owners)),
     sources,

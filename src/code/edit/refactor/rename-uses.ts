@@ -2,7 +2,7 @@
 
 import type { Node } from "web-tree-sitter";
 import { readAlias, readImport, unquoteNode } from "../../graph/references/imported-names";
-import { inferType, isQuotedType } from "../../graph/references/infer";
+import { inferType } from "../../graph/references/infer";
 import { isFound, type Meaning, UNKNOWN } from "../../graph/references/meaning";
 import { findOwner, includesNode, isInterface } from "../../graph/references/members";
 import { isCommonJsExport, resolveBindings, resolveExport } from "../../graph/references/modules";
@@ -20,11 +20,13 @@ import type { ReferenceProject } from "../../graph/references/project";
 import { resolveKey, resolveName, resolveWord } from "../../graph/references/resolve";
 import { hasExactScopes, type SourceTree } from "../../graph/references/scopes";
 import { isStandardMember, isStandardModule } from "../../graph/references/standard-library";
+import { isQuotedType } from "../../graph/references/written-types";
 import type { Span } from "../../parse/symbol";
 import { findWholeWords } from "../../words";
 import { cannotTakeCall } from "./rename-calls";
 import { isCompoundName } from "./rename-relatives";
 import type { RenameSubject } from "./rename-subject";
+import { mayAskForFixture, namesFixture } from "./rename-tests";
 
 /** A place that has the old name. With neither a text nor a doubt, it is a namesake. */
 export interface NameUse {
@@ -108,7 +110,7 @@ class UseJudge {
     return { ...use, ...this.#word(key, verdict === "subject" && !this.#ids.has(node.id) ? name : `${name}: ${word}`) };
   }
 
-  /** Python writes some references as strings: the entries of `__all__`, and types in quotes. */
+  /** Python writes some references as strings: the entries of `__all__`, types in quotes, and a `TypeVar`'s name. */
   judgeQuoted(source: SourceTree): NameUse[] {
     const { word } = this.subject;
     return (source.family === "python" ? findWholeWords(source.text, word) : []).flatMap((at) => {
@@ -116,7 +118,7 @@ class UseJudge {
       if (node?.type !== "string" || source.text[at - 1] === "." || source.nameAt(at, word)) return [];
       const statement = findAncestor(node, /statement$/);
       const isExported = node.text.length === word.length + 2 && /^__all__\b/.test(statement?.text ?? "");
-      if (!isExported && !isQuotedType(node)) return [];
+      if (!isExported && !isQuotedType(node) && !repeatsOwnName(node)) return [];
       const verdict = this.#judge(node, resolveWord(this.project, word, node));
       return { file: source.file, span: [at, at + word.length] as const, node, ...this.#word(verdict, this.name) };
     });
@@ -132,6 +134,8 @@ class UseJudge {
     if (includesNode(subject.lookalikes, node) && includesNode(declarations, node))
       return { doubt: "may implement it" };
     if (this.#mayStandIn(node)) return { doubt: "may stand in for it" };
+    if (namesFixture(subject.declarations[0]) && !this.#ids.has(node.id) && mayAskForFixture(project, node))
+      return { doubt: "may ask for it" };
     const ours = declarations.filter(({ id }) => this.#ids.has(id));
     const isWhole = declarations.every((each) => this.#ids.has(each.id) || includesNode(this.#own.declarations, each));
     if (isSure && ours.length > 0) {
@@ -171,7 +175,8 @@ class UseJudge {
     }
     const isMethod = declarations.some((each) => isDefinition(findDeclarer(each) ?? each));
     if (/^keyword_/.test(node.parent?.type ?? "") && isKeyOrLabel(node)) {
-      const mayBeKeyword = owners.length > 0 ? !isMethod : /param/.test(findDeclarer(declarations[0])?.type ?? "");
+      const mayBeKeyword =
+        owners.length > 0 ? !isMethod : declarations.some((each) => /param/.test(findDeclarer(each)?.type ?? ""));
       return mayBeKeyword ? { doubt: "callee not known" } : "namesake";
     }
     if (!this.#isMember) {
@@ -190,7 +195,6 @@ class UseJudge {
     // The key of a Go literal is a field.
     if (isMethod && !isAccess && project.family === "go") return "namesake";
     const isRuledOut = (declaration: Node) => cannotTakeCall(declaration, node);
-    if (declarations.every(isRuledOut)) return "namesake";
     // A method often hands its work to a library's of the same name, and many libraries have a `render` or a `convert`.
     const mayBeForeign =
       isOfLibrary ||
@@ -198,9 +202,21 @@ class UseJudge {
       (!isCompoundName(word) &&
         (!isCalled(node) || !meetsOnlyOwnTypes(project, project.sourceOf(node).file, declarations[0])));
     // With no other member left that it can mean, `x.name` is the subject whatever `x` is.
-    const isUnique = this.#isOnlyInProject && this.#rivals.every(isRuledOut);
+    const isUnique =
+      this.#isOnlyInProject &&
+      this.#rivals.every(isRuledOut) &&
+      (this.#rivals.length === 0 || !declarations.every(isRuledOut));
     return isAccess && isUnique && (this.#isPrivate || !mayBeForeign) ? "subject" : UNKNOWN_TYPE;
   }
+}
+
+/** Whether a string is the `"T"` of `T = TypeVar("T")`, which has to be the name of the variable. */
+function repeatsOwnName(string: Node): boolean {
+  const call = string.previousNamedSibling ? undefined : string.parent?.parent;
+  const isMaker = /\b(?:TypeVar(?:Tuple)?|ParamSpec|NewType|NamedTuple|TypedDict|namedtuple)$/.test(
+    findField(call, "function")?.text ?? "",
+  );
+  return isMaker && findField(call?.parent, "left")?.text === unquoteNode(string);
 }
 
 /** An instance of one of the project's classes is no module. */

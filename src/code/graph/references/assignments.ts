@@ -34,7 +34,9 @@ export function listReachingAssignments(project: ReferenceProject, use: Node): N
   const bindings = source.family === "python" && use.type === "identifier" ? source.lookUp(use.text, use) : [];
   const scope = bindings[0]?.scope;
   if (bindings.length < 2 || scope?.type !== "function_definition" || findPythonScope(use).id !== scope.id) return [];
-  const isPlain = ({ name, declarer }: Binding) => declarer && name.id !== use.id && !findField(declarer, "type");
+  // `a if (a := b) else c` runs in another order than it is written.
+  const isPlain = ({ name, declarer }: Binding) =>
+    declarer && declarer.type !== "named_expression" && name.id !== use.id && !findField(declarer, "type");
   if (!bindings.every(isPlain) || /\bnonlocal\b/.test(scope.text)) return [];
   const earlier = bindings.filter((each) => findEnd(each) <= use.startIndex);
   const last = earlier.findLast((each) => holdsNode(findRange(each), use));
@@ -43,10 +45,24 @@ export function listReachingAssignments(project: ReferenceProject, use: Node): N
   return bindings.filter((each) => isBetween(each) || holdsNode(loop, each.name)).map(({ name }) => name);
 }
 
+/** Whether a Python variable is ever changed by `+=` or the like. */
+export function isAugmented(project: ReferenceProject, use: Node): boolean {
+  const source = project.sourceOf(use);
+  const findScope = (name: Node) => source.lookUp(name.text, name)[0]?.scope.id;
+  return (
+    source.family === "python" &&
+    use.type === "identifier" &&
+    source
+      .named(use.text)
+      .some(
+        (each) =>
+          each.parent?.type === "augmented_assignment" && !each.previousSibling && findScope(each) === findScope(use),
+      )
+  );
+}
+
 /** An assignment takes effect after its value is worked out. */
-const findEnd = ({ name, declarer }: Binding) =>
-  (declarer?.type === "for_statement" ? findField(declarer, "right") : findField(declarer, "right", "value"))
-    ?.endIndex ?? name.endIndex;
+const findEnd = ({ name, declarer }: Binding) => (findField(declarer, "right") ?? name).endIndex;
 
 /** The block whose later statements run only after this assignment. */
 function findRange({ declarer }: Binding): Node | undefined {

@@ -3,7 +3,8 @@
 
 import type { Node } from "web-tree-sitter";
 import { inferGenericAlias } from "./generics";
-import { inferResult, inferType, orUnknown } from "./infer";
+import { inferType, orUnknown } from "./infer";
+import { inferResult } from "./infer-calls";
 import { BUILT_IN, holdsOwnValue, type Inferred, type InferredCollection, UNKNOWN } from "./meaning";
 import { findMember, listLineage, listOutsideBases } from "./members";
 import { findField, findLastName, listParts } from "./name-roles";

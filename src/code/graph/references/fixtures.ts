@@ -3,8 +3,10 @@
 
 import { dirname, join } from "node:path";
 import type { Node } from "web-tree-sitter";
+import { isTestFile } from "../../../digest/recognise/file-kind";
 import { selectItems, selectLooped, selectPart } from "./collections";
-import { inferResult, inferType, orUnknown } from "./infer";
+import { inferType, orUnknown } from "./infer";
+import { inferResult } from "./infer-calls";
 import { BUILT_IN, type Inferred, UNKNOWN } from "./meaning";
 import { findMember } from "./members";
 import { resolveExport } from "./modules";
@@ -14,13 +16,14 @@ import type { ReferenceProject } from "./project";
 export const listDecorators = ({ parent }: Node) =>
   parent?.type === "decorated_definition" ? listParts(parent).slice(0, -1) : [];
 
-/** One that is given another name is left out. */
-export const isFixture = (routine: Node) =>
-  listDecorators(routine).some(({ text }) => /^@(?:pytest\w*\.)?fixture\b/.test(text) && !/\bname\s*=/.test(text));
+const findMark = (routine: Node) => listDecorators(routine).find(({ text }) => /^@(?:\w+\.)?fixture\b/.test(text));
+
+/** Whether tests ask for a function by its own name. One that is given another name is left out. */
+export const isFixture = (routine: Node) => !/\bname\s*=|^$/.test(findMark(routine)?.text ?? "");
 
 export function inferFixture(project: ReferenceProject, parameter: Node, routine: Node): Inferred[] {
-  if (!takesFixtures(routine) || parameter.parent?.type !== "parameters") return UNKNOWN;
-  const listed = inferParametrized(project, parameter, routine);
+  if (!takesFixtures(project, routine) || parameter.parent?.type !== "parameters") return UNKNOWN;
+  const listed = listDecorators(routine).flatMap((each) => inferListed(project, each.firstNamedChild, parameter.text));
   if (listed.length > 0) return listed;
   if (isGivenOtherwise(project, parameter, routine)) return UNKNOWN;
   const fixture = findFixture(project, parameter.text, routine);
@@ -35,25 +38,18 @@ export function inferFixture(project: ReferenceProject, parameter: Node, routine
   );
 }
 
-/** The test or fixture that asks for a fixture by this name, if the name is such a parameter. */
-export function findRequester(project: ReferenceProject, name: Node): Node | undefined {
-  const list = name.parent?.type === "typed_parameter" && !name.previousSibling ? name.parent.parent : name.parent;
-  const routine = list?.type === "parameters" ? list.parent : undefined;
-  if (!routine || !takesFixtures(routine)) return undefined;
-  return inferParametrized(project, name, routine).length === 0 ? routine : undefined;
-}
+export const takesFixtures = (project: ReferenceProject, routine: Node) =>
+  findMark(routine) !== undefined ||
+  (/^test/.test(findField(routine, "name")?.text ?? "") && isTestFile(project.sourceOf(routine).file));
 
-const takesFixtures = (routine: Node) => findField(routine, "name")?.text.startsWith("test") || isFixture(routine);
-
-const inferParametrized = (project: ReferenceProject, parameter: Node, routine: Node) =>
-  listDecorators(routine).flatMap((each) => inferListed(project, each.firstNamedChild, parameter.text));
-
-/** The `value` of `caught`, after `with pytest.raises(Refusal) as caught`. */
+/** The `value` of `caught`, after `with pytest.raises(Refusal) as caught`. `Exception` says nothing of it. */
 export function inferRaised(project: ReferenceProject, caught: Node): Inferred[] {
   const bindings = project.sourceOf(caught).lookUp(caught.text, caught);
-  const call = bindings.findLast(({ name }) => name.startIndex < caught.startIndex)?.declarer?.parent?.firstNamedChild;
-  const [type] = findField(call, "function")?.text === "pytest.raises" ? listParts(findField(call, "arguments")) : [];
-  return type && type.type !== "tuple" ? inferType(project, type) : [];
+  return bindings.flatMap(({ declarer }) => {
+    const call = declarer?.parent?.firstNamedChild;
+    const [type] = findField(call, "function")?.text === "pytest.raises" ? listParts(findField(call, "arguments")) : [];
+    return type ? inferType(project, type).flatMap((each) => (each.kind === "type" ? each : UNKNOWN)) : [];
+  });
 }
 
 /** The fixtures of pytest itself that hold none of the project's values. */
@@ -78,7 +74,7 @@ function inferListed(project: ReferenceProject, call: Node | null, word: string)
 }
 
 /** `parametrize`, `patch` and the like fill parameters too, and outrank a fixture. */
-function isGivenOtherwise(project: ReferenceProject, { text: word }: Node, routine: Node): boolean {
+export function isGivenOtherwise(project: ReferenceProject, { text: word }: Node, routine: Node): boolean {
   const owner = findAncestor(routine, /^class_definition$/);
   const decorators = [routine, ...(owner ? [owner] : [])].flatMap(listDecorators);
   const marks = project
@@ -86,7 +82,7 @@ function isGivenOtherwise(project: ReferenceProject, { text: word }: Node, routi
     .bindings("pytestmark")
     .flatMap(({ declarer }) => declarer ?? []);
   return [...decorators, ...marks].some(
-    ({ text }) => /^@(?!pytest|fixture\b|mark\.)/.test(text) || text.split(/\W+/).includes(word),
+    ({ text }) => /^@(?!pytest|(?:\w+\.)?(?:fixture\b|mark\.))/.test(text) || text.split(/\W+/).includes(word),
   );
 }
 

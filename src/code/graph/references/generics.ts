@@ -5,7 +5,8 @@ import type { Node } from "web-tree-sitter";
 import { HOLDER, LIST, makeList, selectItems } from "./collections";
 import { inferType, joinIntersection } from "./infer";
 import { listParameters } from "./infer-declared";
-import type { Inferred } from "./meaning";
+import { type Inferred, UNKNOWN } from "./meaning";
+import { includesNode } from "./members";
 import { findDeclarer, findField, findLastName, listParts } from "./name-roles";
 import type { ReferenceProject } from "./project";
 import { resolveName } from "./resolve";
@@ -16,46 +17,60 @@ type Arguments = ReadonlyMap<string, Inferred[]>;
 const listTypeParameters = (declarer: Node | null | undefined): string[] =>
   listParts(findField(declarer, "type_parameters")).flatMap((each) => findField(each, "name")?.text ?? []);
 
-/** Aliases may name each other in a circle. */
-const MOST_ALIASES = 4;
-
-/** Infers `Draft<Cart>`, if the head names a generic alias. */
+/** Infers `Draft<Cart>`, if the head names a generic alias. `open` are the aliases that this stands within. */
 export function inferGenericAlias(
   project: ReferenceProject,
   head: Node,
   inferGiven: () => Inferred[][],
-  depth = 0,
+  open: readonly Node[] = [],
 ): Inferred[] | undefined {
-  const name = project.family === "javascript" && depth < MOST_ALIASES ? findLastName(head) : undefined;
+  const name = project.family === "javascript" ? findLastName(head) : undefined;
   const [declaration, ...others] = name ? resolveName(project, name).declarations : [];
   const alias = declaration && others.length === 0 ? findDeclarer(declaration) : undefined;
   const value = alias?.type === "type_alias_declaration" ? findField(alias, "value") : undefined;
-  if (!value) return undefined;
+  if (!alias || !value) return undefined;
+  if (includesNode(open, alias) || open.length >= MOST_ALIASES) return UNKNOWN;
   const names = listTypeParameters(alias);
-  return substitute(project, value, new Map(inferGiven().map((types, at) => [names[at] ?? "", types])), depth + 1);
+  const given = new Map(inferGiven().map((types, at) => [names[at] ?? "", types]));
+  return [...new Set(substitute(project, value, given, [...open, alias]))];
 }
 
-/** Infers a call of a generic function whose result is written with the type of a parameter, or of its items. */
-export function inferGenericResult(
-  project: ReferenceProject,
-  routine: Node,
-  values: readonly Node[],
-): Inferred[] | undefined {
+/** Each alias within another multiplies the work. */
+const MOST_ALIASES = 4;
+
+/** Infers a call of a generic function by its type arguments, or else by the values that have a parameter's type. */
+export function inferGenericResult(project: ReferenceProject, routine: Node, call: Node): Inferred[] | undefined {
   const result = findField(routine, "return_type")?.firstNamedChild;
   const names = listTypeParameters(routine);
   if (!result || names.length === 0 || project.family !== "javascript") return undefined;
-  const given = new Map<string, Inferred[]>();
-  for (const [at, parameter] of listParameters(routine).entries()) {
+  const written = listParts(findField(call, "type_arguments"));
+  const inferArgument = (name: string, at: number) =>
+    written[at] ? inferType(project, written[at]) : inferFromValues(project, routine, call, name);
+  // Where nothing is known of an argument, the parameter's constraint says more.
+  const given = names
+    .map((name, at) => [name, inferArgument(name, at)] as const)
+    .filter(([, types]) => types.some(({ kind }) => kind !== "unknown"));
+  return given.length > 0 ? substitute(project, result, new Map(given), []) : undefined;
+}
+
+/** The types of the values that are passed as `T` or as `T[]`. */
+function inferFromValues(project: ReferenceProject, routine: Node, call: Node, name: string): Inferred[] {
+  const values = listParts(findField(call, "arguments"));
+  return listParameters(routine).flatMap((parameter, at) => {
     const [value, written] = [values[at], findField(parameter, "type")?.firstNamedChild];
     const item = written && findItemType(written);
-    const name = (item ?? written)?.text ?? "";
-    if (!value || !names.includes(name) || findField(parameter, "pattern")?.type === "rest_pattern") continue;
-    const types = item ? selectItems(project, inferType(project, value)) : inferType(project, value);
-    // Where the argument's type is not known, the parameter's constraint says more.
-    if (!given.has(name) && types.length > 0 && types.every(({ kind }) => kind !== "unknown")) given.set(name, types);
-  }
-  return given.size > 0 ? substitute(project, result, given, 0) : undefined;
+    if (!value || (item ?? written)?.text !== name) return [];
+    if (findField(parameter, "pattern")?.type === "rest_pattern")
+      return values.slice(at).flatMap((each) => inferType(project, each));
+    return item ? selectItems(project, inferType(project, value)) : inferType(project, value);
+  });
 }
+
+/** A type parameter that is bound to a library's class may stand for one of the project's below it. */
+export const widenBound = (bound: Inferred[]): Inferred[] =>
+  bound.map((each) =>
+    "isOfLibrary" in each && each.isOfLibrary ? { ...each, kind: "derived", mayBeOwn: true } : each,
+  );
 
 /** The `T` of `T[]` or `Array<T>`. */
 function findItemType(written: Node): Node | undefined {
@@ -65,8 +80,8 @@ function findItemType(written: Node): Node | undefined {
   return written.type === "generic_type" && LIST.test(first?.text ?? "") ? listParts(second)[0] : undefined;
 }
 
-function substitute(project: ReferenceProject, written: Node, given: Arguments, depth: number): Inferred[] {
-  const infer = (part: Node) => substitute(project, part, given, depth);
+function substitute(project: ReferenceProject, written: Node, given: Arguments, open: readonly Node[]): Inferred[] {
+  const infer = (part: Node) => substitute(project, part, given, open);
   const parts = listParts(written);
   const item = findItemType(written);
   if (item) return makeList(infer(item));
@@ -76,5 +91,5 @@ function substitute(project: ReferenceProject, written: Node, given: Arguments, 
   const [first] = listParts(list);
   if (!head || !first) return given.get(written.text) ?? inferType(project, written);
   if (HOLDER.test(head.text)) return infer(first);
-  return inferGenericAlias(project, head, () => listParts(list).map(infer), depth) ?? inferType(project, written);
+  return inferGenericAlias(project, head, () => listParts(list).map(infer), open) ?? inferType(project, written);
 }

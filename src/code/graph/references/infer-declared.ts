@@ -4,7 +4,9 @@ import type { Node } from "web-tree-sitter";
 import { listReassignments } from "./assignments";
 import { makeList, passesItem, selectItems, selectLooped, selectPart } from "./collections";
 import { inferFixture } from "./fixtures";
-import { inferMember, inferResult, inferType, orUnknown } from "./infer";
+import { widenBound } from "./generics";
+import { inferMember, inferType, orUnknown } from "./infer";
+import { inferResult } from "./infer-calls";
 import { BUILT_IN, holdsOwnValue, type Inferred, rememberByNode, UNKNOWN } from "./meaning";
 import { asType, findMember, findSelfTypes, isTypeDefinition, listBases, listTypeNodes } from "./members";
 import {
@@ -29,10 +31,11 @@ export function inferDeclarations(project: ReferenceProject, names: readonly Nod
   return names.length > 0 ? orUnknown(found) : [];
 }
 
-/** TypeScript fixes a variable's type by its first value, unless that is `null`. */
+/** TypeScript fixes a variable's type by its first value, unless that is `null` or may be `any`. */
 function listRetypings(project: ReferenceProject, name: Node): Node[] {
   const later = listReassignments(project, name);
-  return later.length > 0 && isTypeScript(project, name) && inferDeclared(project, name).length > 0 ? [] : later;
+  const first = later.length > 0 && isTypeScript(project, name) ? inferDeclared(project, name) : [];
+  return first.length > 0 && first.every(({ kind }) => kind !== "derived") ? [] : later;
 }
 
 const isTypeScript = (project: ReferenceProject, node: Node) => /\.[cm]?tsx?$/.test(project.sourceOf(node).file);
@@ -77,12 +80,13 @@ export const inferDeclared = rememberByNode(UNKNOWN, (project: ReferenceProject,
       ? parent.parent
       : parent;
   // In Go's `const ( Small Size = iota; Large )`, a constant with no value repeats the one before it.
-  const repeated = parent.type === "const_spec" && !findField(parent, "value") && findRepeated(parent);
+  const repeated = parent.type === "const_spec" && !findField(parent, "value") && findRepeated(parent, node);
   if (repeated) return inferDeclared(project, repeated);
   const written = findField(typed, "type", "constraint");
   const declared = written && !/TypeAlias$|\bFinal$/.test(written.text) ? infer(written) : UNKNOWN;
   if (parent.type === "variadic_parameter_declaration") return makeList(declared);
-  if (declared.some(({ kind }) => kind !== "unknown")) return declared;
+  if (declared.some(({ kind }) => kind !== "unknown"))
+    return parent.type === "type_parameter" ? widenBound(declared) : declared;
   // TypeScript gives a parameter the type of its default, unless it is a callback's.
   const hasDefault =
     parent.type === "required_parameter" &&
@@ -105,13 +109,15 @@ export const inferDeclared = rememberByNode(UNKNOWN, (project: ReferenceProject,
     : infer(value);
 });
 
-const findRepeated = (spec: Node) =>
-  findField(
-    listParts(spec.parent).findLast((each) => each.startIndex < spec.startIndex && findField(each, "value")),
-    "name",
+function findRepeated(spec: Node, name: Node): Node | undefined {
+  const listNames = (each?: Node) => each?.childrenForFieldName("name").filter(({ isNamed }) => isNamed) ?? [];
+  const earlier = listParts(spec.parent).findLast(
+    (each) => each.startIndex < spec.startIndex && findField(each, "value"),
   );
+  return listNames(earlier)[listNames(spec).findIndex(({ id }) => id === name.id)];
+}
 
-/** Within `isCart(value): value is Cart`, the members that are looked for are a cart's. */
+/** Within `isCart(value: any): value is Cart`, the members that are looked for are a cart's. */
 function inferGuarded(project: ReferenceProject, parameter: Node): Inferred[] {
   const routine = parameter.parent?.parent?.parent;
   const predicate = findField(routine, "return_type")?.descendantsOfType("type_predicate")[0];
@@ -162,7 +168,9 @@ export const listParameterNames = (routine: Node): Node[] =>
 function inferParameter(project: ReferenceProject, name: Node): Inferred[] {
   const routine = findAncestor(name, /function|^(?:lambda|method_definition)$/);
   if (!routine) return UNKNOWN;
-  if (findField(routine, "return_type")?.type === "type_predicate_annotation") return inferGuarded(project, name);
+  // A callback's parameter has the type of what it is called with.
+  const isGuard = findField(routine, "return_type")?.type === "type_predicate_annotation";
+  if (isGuard && routine.parent?.type !== "arguments") return inferGuarded(project, name);
   const at = listParameters(routine).findIndex((each) => each.id === name.id || each.id === name.parent?.id);
   if (project.family === "python") {
     const isMethod = findAncestor(routine, /^(?:class|function)_definition$/)?.type === "class_definition";

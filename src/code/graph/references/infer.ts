@@ -3,13 +3,13 @@
 
 import type { Node } from "web-tree-sitter";
 import { distinctBy } from "../../../text/lists";
-import { listReachingAssignments } from "./assignments";
-import { callCollection, inferGeneric, listIndexSignatures, makeList, makeTuple, selectItems } from "./collections";
+import { isAugmented, listReachingAssignments } from "./assignments";
+import { inferGeneric, listIndexSignatures, makeList, makeTuple, selectItems } from "./collections";
 import { inferRaised } from "./fixtures";
-import { inferGenericResult } from "./generics";
 import { unquoteNode } from "./imported-names";
+import { inferCall, isOwnName } from "./infer-calls";
 import { inferDeclarations } from "./infer-declared";
-import { BUILT_IN, holdsOwnValue, type Inferred, isFound, type Meaning, rememberByNode, UNKNOWN } from "./meaning";
+import { BUILT_IN, type Inferred, isFound, type Meaning, rememberByNode, UNKNOWN } from "./meaning";
 import {
   asType,
   findMember,
@@ -20,13 +20,12 @@ import {
   listOutsideBases,
   listTypeNodes,
 } from "./members";
-import { findModule, readLoadedModule, resolveExport } from "./modules";
-import { fills, findAncestor, findField, findLastName, findReceiver, listParts } from "./name-roles";
+import { findAncestor, findField, findLastName, findReceiver, listParts } from "./name-roles";
 import { inferNarrowed } from "./narrowing";
-import { readOutsideName } from "./outside-names";
 import type { ReferenceProject } from "./project";
-import { resolveMember, resolveName, resolveWord } from "./resolve";
+import { resolveMember, resolveName } from "./resolve";
 import { hasExactScopes } from "./scopes";
+import { inferWrittenName, isGenericName, isQuotedType } from "./written-types";
 
 /** These have the type of what they hold. A promise counts as its value, so `await` is one of them. */
 const TRANSPARENT =
@@ -65,7 +64,9 @@ function inferOnce(project: ReferenceProject, node: Node): Inferred[] {
   if (/^(?:super|parent|base)$/.test(word) && type !== "identifier") return inferSuper(project, node);
   const name = findLastName(node);
   if (name) {
-    const types = inferName(project, name);
+    const named = inferName(project, name);
+    // A Python class's `+=` may give back another class.
+    const types = listTypeNodes(named).length > 0 && isAugmented(project, node) ? [...named, ...UNKNOWN] : named;
     // Python takes `t.Any` and `te.Self` from a library, but a value of that type may well be the project's.
     const isOutside = types.every(({ kind }) => kind === "foreign" || kind === "derived");
     if (isOutside && UNTYPED.test(name.text) && name.id !== node.id) return UNKNOWN;
@@ -265,7 +266,7 @@ function inferIndexed(
   return isIndexed ? selectItems(project, holders) : undefined;
 }
 
-const inferSuper = (project: ReferenceProject, at: Node) =>
+export const inferSuper = (project: ReferenceProject, at: Node) =>
   orUnknown(listTypeNodes(findSelfTypes(project, at)).flatMap((type) => listBases(project, type)));
 
 /** A function that is called with `new` is a type. */
@@ -276,103 +277,6 @@ function inferConstruction(project: ReferenceProject, node: Node): Inferred[] {
   const made = findField(node, "constructor", "type", "name") ?? node.firstNamedChild;
   const typeArguments = listParts(findField(node, "type_arguments"));
   return made ? orUnknown(asInstances(inferGeneric(project, made, typeArguments))) : UNKNOWN;
-}
-
-/** The language's own functions that give their first argument back, or a collection of its items. */
-const KEEPS_ARGUMENT =
-  /^(?:new|make|append|cast|type|(?:deep)?copy|sorted|reversed|list|tuple|set|frozenset|iter|freeze|from|resolve)$/;
-/** These give what their arguments hold, even where the type of those is not known. */
-const GIVES_ITEMS =
-  /^(?:min|max|zip|filter|map|reduce|chain|choice|heappop|getattr|values|entries|assign|all|race|structuredClone)$/;
-
-function inferCall(project: ReferenceProject, call: Node): Inferred[] {
-  const callee = findField(call, "function");
-  const given = findField(call, "arguments");
-  const [first, ...others] = given?.type === "generator_expression" ? [given] : listParts(given);
-  const loaded = readLoadedModule(call);
-  if (loaded !== undefined) return inferLoadedModule(project, loaded, call);
-  if (!callee) return UNKNOWN;
-  if (callee.text === "super") return inferSuper(project, call);
-  const name = findLastName(callee);
-  const receiver = name && findReceiver(name);
-  // Rust's `Cart::new()` is a cart by convention.
-  if (receiver && name.text === "new" && !hasExactScopes(project.family)) return inferType(project, receiver);
-  if (/^Object\.(?:keys|entries|values)$/.test(callee.text))
-    return makeList(name?.text === "keys" ? BUILT_IN : UNKNOWN);
-  if (receiver && name.text === "toString" && project.family === "javascript") return BUILT_IN;
-  const ofCollection = receiver && callCollection(project, inferType(project, receiver), name.text);
-  if (ofCollection) return ofCollection;
-  return inferType(project, callee).flatMap((type): Inferred[] => {
-    if (type.kind === "function")
-      return inferGenericResult(project, type.node, listParts(given)) ?? inferResult(project, type.node);
-    if (type.kind === "type") return isOwnName(callee, type.node) ? [type] : inferCallOfValue(project, type.node);
-    if (type.kind === "module") return [];
-    if (type.kind !== "foreign" && type.kind !== "derived") return type.kind === "collection" ? [type] : UNKNOWN;
-    const argument = first ? inferType(project, first) : UNKNOWN;
-    if (first && KEEPS_ARGUMENT.test(name?.text ?? "")) return argument;
-    if (name?.text === "next" && first) return selectItems(project, argument);
-    if (name?.text === "enumerate") return makeList(makeTuple([BUILT_IN, selectItems(project, argument)]));
-    // What is given one of the project's values, or its types, may give it back.
-    const inputs = [...(first ? [first] : []), ...others, ...listParts(findField(call, "type_arguments"))].flatMap(
-      (each) => inferType(project, each),
-    );
-    if (name?.text === "TypeVar") {
-      const bound = others.find((each) => findField(each, "name")?.text === "bound");
-      return bound ? inferType(project, findField(bound, "value") ?? bound) : UNKNOWN;
-    }
-    if (hasFixedResult(project, callee)) return [{ ...type, kind: "derived" }];
-    if (inputs.some((each) => each.kind === "type" && each.node.type !== "object")) return UNKNOWN;
-    const mayBeOwn = GIVES_ITEMS.test(name?.text ?? "") || [type, ...inputs].some(holdsOwnValue);
-    return [{ ...type, kind: "derived", mayBeOwn }];
-  });
-}
-
-/** The packages of Go's standard library that have generic functions. */
-const GENERIC_PACKAGE = /^(?:cmp|errors|iter|maps|reflect|slices|sync|unique|weak|math\/rand\/v2)$/;
-
-/** Whether a function is one of Go's standard library that cannot return a type of the project's. */
-function hasFixedResult(project: ReferenceProject, callee: Node): boolean {
-  const { isStandard, specifier } = (project.family === "go" && readOutsideName(project, callee)) || {};
-  return Boolean(isStandard && specifier && !GENERIC_PACKAGE.test(specifier));
-}
-
-/** Whether an expression names the class itself, and not a value of it. */
-function isOwnName(expression: Node, type: Node): boolean {
-  const name = findLastName(findField(expression, "value", "operand") ?? expression)?.text;
-  return (
-    name === findField(type, "name")?.text || /^(?:cls|__class__)$/.test(name ?? "") || /^type\(/.test(expression.text)
-  );
-}
-
-function inferCallOfValue(project: ReferenceProject, type: Node): Inferred[] {
-  const methods = findMember(project, type, "__call__").flatMap(({ parent }) => parent ?? []);
-  const bases = listOutsideBases(project, type);
-  // A Python value that cannot be called is the class, as with `kind: type[Cart]`.
-  if (project.family === "python" && methods.length === 0 && bases.length === 0) return asType(type);
-  const functions = bases.flatMap((each) => (each.kind === "function" ? each.node : []));
-  return orUnknown([...methods, ...functions].flatMap((each) => inferResult(project, each)));
-}
-
-function inferLoadedModule(project: ReferenceProject, specifier: string, call: Node): Inferred[] {
-  const module = findModule(project, specifier, project.sourceOf(call).file);
-  if (!module) return specifier.startsWith(".") ? UNKNOWN : [{ kind: "foreign", isOfLibrary: true }];
-  const exported = call.text.startsWith("require") && resolveExport(project, module.files, "default");
-  return [{ kind: "module", module }, ...(exported ? inferMeaning(project, exported) : [])];
-}
-
-const ANY_FUNCTION = /function|^(?:method_definition|lambda|func_literal)$/;
-
-/** What a function returns: its declared type, or else the types of its `return` statements. */
-export function inferResult(project: ReferenceProject, routine: Node): Inferred[] {
-  const declared = findField(routine, "return_type", "result");
-  if (declared) return orUnknown(inferType(project, declared));
-  const body = findField(routine, "body");
-  if (!body || body.descendantsOfType(["yield", "yield_expression"]).length > 0) return UNKNOWN;
-  if (!body.type.endsWith("block")) return inferType(project, body);
-  const returns = body
-    .descendantsOfType("return_statement")
-    .filter((each) => findAncestor(each, ANY_FUNCTION)?.id === routine.id);
-  return orUnknown(returns.flatMap(listParts).flatMap((value) => inferType(project, value)));
 }
 
 /** `carts[0]` is an item, and Python's `List[Cart]` and Go's `Stack[Cart]` are types. */
@@ -403,9 +307,6 @@ function inferKeyed(project: ReferenceProject, type: Node, key: Node | undefined
   return written ? inferType(project, written) : undefined;
 }
 
-const isGenericName = (node: Node) =>
-  /^(?:\p{Lu}\p{Ll}|(?:list|dict|set|frozenset|tuple|type|deque|defaultdict)$)/u.test(findLastName(node)?.text ?? "");
-
 /** The type of a Go literal's braces. Within a list or a map, the type may be left out: `[]Point{{X: 1}}`. */
 export function inferLiteralType(project: ReferenceProject, braces: Node): Inferred[] {
   const { parent } = braces;
@@ -422,61 +323,4 @@ export function inferLiteralType(project: ReferenceProject, braces: Node): Infer
     findField(type, "type")?.type === "struct_type" ? [] : listOutsideBases(project, type),
   );
   return underlying.some(({ kind }) => kind === "collection") ? underlying : types;
-}
-
-/** Whether a Python string stands for a type, as in `cart: "Cart"`, `List["Cart"]` and `cast("Cart", value)`. */
-export function isQuotedType(string: Node): boolean {
-  let node = string;
-  while (
-    node.parent &&
-    /^(?:list|tuple|binary_operator|union_type|parenthesized_expression|type)$/.test(node.parent.type)
-  )
-    node = node.parent;
-  const { parent } = node;
-  const generic =
-    parent?.type === "type_parameter"
-      ? parent.previousNamedSibling
-      : parent?.type === "subscript" && findField(parent, "value");
-  if (generic) {
-    const isFirst = node.previousSibling?.type === "[";
-    return (
-      isGenericName(generic) &&
-      !/\bLiteral$/.test(generic.text) &&
-      (isFirst || !/\bAnnotated$/.test(generic.text)) &&
-      (parent?.type !== "subscript" || TYPING.test(generic.text) || Boolean(findAncestor(node, /^type$/)))
-    );
-  }
-  if (
-    node.type === "type" ||
-    (parent?.type === "assignment" && /TypeAlias$/.test(findField(parent, "type")?.text ?? ""))
-  )
-    return true;
-  const callee = findField(findAncestor(node, /^call$/), "function")?.text ?? "";
-  if (parent?.type === "keyword_argument") return /\bTypeVar$/.test(callee) && fills(node, "value");
-  return parent?.type === "argument_list" && /\bcast$/.test(callee) && !node.previousNamedSibling;
-}
-
-/** Outside an annotation, `Colors["Red"]` may as well be a lookup. */
-const TYPING =
-  /\b(?:Optional|Union|List|Dict|Set|Tuple|Type|Callable|Sequence|Iterable|Iterator|Mapping|list|dict|set|tuple|type)$/;
-
-/** The words and marks of a type that do not change whose methods it has. */
-const NOISE = /\b(?:const|mut|dyn|impl|struct|None)\b|'\w+\s|[\s&*?"']/g;
-const OPTIONAL = /^(?:\w+\.)?(?:Optional|Type|type)\[(.*)\]$/;
-
-/** Infers a type that is only text: Python's quoted types, and those of a language with no rules here. */
-function inferWrittenName(project: ReferenceProject, written: string, at: Node): Inferred[] {
-  const type = written.replace(NOISE, "").replace(/^\|+|\|+$/g, "");
-  const path = /^((?:\w+(?:::|\.))*\w+)(?:<[^|]*>|\[[^|]*\])?$/.exec(OPTIONAL.exec(type)?.[1] ?? type)?.[1];
-  const [first, ...members] = path?.split(/::|\./) ?? [];
-  if (!first) return UNKNOWN;
-  const types = members.reduce(
-    (holder, word) => inferMember(project, holder, word),
-    inferMeaning(project, resolveWord(project, first, at)),
-  );
-  return types.every(({ kind }) => kind === "type")
-    ? types
-    : first === "Self"
-      ? orUnknown(findSelfTypes(project, at))
-      : UNKNOWN;
 }

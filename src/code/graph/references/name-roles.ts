@@ -95,6 +95,9 @@ export function isCalled(name: Node): boolean {
 
 /** The node that declares this name, if the name is not a use. */
 export function findDeclarer(name: Node): Node | undefined {
+  // Python's `case Cart() as cart`.
+  if (name.parent?.type === "as_pattern" && name.type === "identifier" && name.previousSibling?.type === "as")
+    return name.parent;
   let node = name;
   for (; node.parent && PATTERN.test(node.parent.type); node = node.parent) {
     if (fills(node, "right", "key", "type", "size")) return undefined;

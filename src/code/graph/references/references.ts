@@ -3,7 +3,7 @@
 //
 //     scopes.ts          within its file
 //     modules.ts         through imports and exports
-//     infer*.ts          by the type before its dot, with members.ts and collections.ts
+//     infer*.ts          by the type before its dot, with members.ts, collections.ts and generics.ts
 //     resolve.ts         chooses among these
 //
 // A link in a doc comment is no reference. In Bash, a variable or an argument with a function's name counts as one.

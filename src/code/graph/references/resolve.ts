@@ -4,7 +4,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition } from "../../index/index";
 import type { CodeSymbol } from "../../parse/symbol";
-import { listIndexSignatures } from "./collections";
 import { readAlias, readImport } from "./imported-names";
 import { inferLiteralType, inferType } from "./infer";
 import { inferDeclared, inferParameterAt, listParameterNames } from "./infer-declared";
@@ -174,27 +173,30 @@ function resolveAccess(project: ReferenceProject, receiver: Node, word: string):
   );
 }
 
-/** A JavaScript class may have a static member and another of the same name. */
+/** A JavaScript class may have a static member and another of the same name. Unless the receiver tells, it is either. */
 function keepStaticOrNot(project: ReferenceProject, receiver: Node, types: Inferred[], found: Meaning): Meaning {
   const [first] = found.declarations;
   if (project.family !== "javascript" || !first) return found;
-  const last = findLastName(receiver);
-  const isOfClass = last
-    ? last.text === "constructor" ||
-      resolveName(project, last).declarations.some(({ parent }) => /class/.test(parent?.type ?? ""))
-    : /^(?:this|super)$/.test(receiver.type) &&
-      isStatic(findField(findAncestor(receiver, CLASS_MEMBER), "name", "property"));
-  if (found.declarations.every((each) => isStatic(each) === isOfClass)) return found;
-  const fitting = listTypeNodes(types).flatMap(
-    (type) =>
-      listLineage(project, type)
-        .map((each) => listOwnMembers(project, each, first.text).filter((name) => isStatic(name) === isOfClass))
-        .find((names) => names.length > 0) ?? findMember(project, type, first.text),
-  );
-  return fitting.length > 0 ? { ...found, declarations: fitting } : found;
+  const classes = listTypeNodes(types)
+    .flatMap((type) => listLineage(project, type))
+    .filter(({ type }) => /class/.test(type));
+  const members = classes.flatMap((type) => listOwnMembers(project, type, first.text));
+  if (!members.some(isStatic) || members.every(isStatic)) return found;
+  const isOfClass = namesClass(project, receiver);
+  return { ...found, declarations: members.filter((each) => isOfClass === undefined || isStatic(each) === isOfClass) };
 }
 
-const CLASS_MEMBER = /^(?:method|(?:public_)?field)_definition$/;
+/** Whether an expression is a class and not an instance, if it shows that. A variable may hold either. */
+function namesClass(project: ReferenceProject, value: Node): boolean | undefined {
+  if (value.type === "new_expression") return false;
+  if (/^(?:this|super)$/.test(value.type)) {
+    const member = findAncestor(value, /^(?:method|(?:public_)?field)_definition$|^class_static_block$/);
+    return member?.children.some(({ type }) => type === "static");
+  }
+  const name = findLastName(value);
+  const declarations = name ? resolveName(project, name).declarations : [];
+  return declarations.some(({ parent }) => /class/.test(parent?.type ?? "")) || undefined;
+}
 
 function dropUncalledMethods(project: ReferenceProject, name: Node, meaning: Meaning): Meaning {
   const isAfterDot = /^(?:\.|\??->)$/.test(name.previousSibling?.type ?? "");
@@ -235,7 +237,6 @@ export function resolveMember(project: ReferenceProject, types: readonly Inferre
       );
       return { ...joinMeanings(meanings), guesses: listOverriders(project, type.node, word) };
     }
-    if (listIndexSignatures(project, type).some((each) => findField(each, "index_type"))) return sureMeaning([]);
     const bases = listOutsideBases(project, type.node);
     return bases.length === 0 ? undefined : resolveMember(project, bases.map(markDerived), word);
   });
