@@ -147,6 +147,10 @@ class Html(Renderer):
     "same",
     { "a.py": 'def ⟦same⟧(): pass\noffered = ["other", "same"]  # LEFT', "b.py": 'words = ["same"]' },
   ],
+  "a parameter that pytest fills": [
+    "test_a.cart",
+    { "test_a.py": '@pytest.mark.parametrize("cart, n", [(1, 2)])  # LEFT\ndef test_a(⟦cart⟧, n): assert ⟦cart⟧' },
+  ],
   "a type variable": ["T", { "a.py": 'import typing\n⟦T⟧ = typing.TypeVar("⟦T⟧")\nU = typing.TypeVar("T")' }],
   "a function that takes the place of a parameter": [
     "run.done",

@@ -91,6 +91,10 @@ const Kind = Fast;
 Kind.now(); // LEFT`,
     },
   ],
+  "a static method and the instance's, which one name means": [
+    "Cart.total",
+    { "a.js": "class Cart { static ⟦total⟧() {} ⟦total⟧() {} }\nCart.⟦total⟧(), new Cart().⟦total⟧();" },
+  ],
   "a method, and not the private one": ["Cart.add", { "a.ts": `${TS}class Pad { #add() { this.#add(); } }` }],
   "a method, after a mark that the value is there": [
     "Cart.add",
@@ -102,7 +106,10 @@ Kind.now(); // LEFT`,
       "a.ts": `${TS}let a = new Cart();\na = a.⟦add⟧();\nlet b = null;\nb = new Bill();\nb.add();
 let c = JSON.parse("null");
 c = new Cart();
-c.add(); // LEFT`,
+c.add(); // LEFT
+let d = new Bill();
+d = new Cart();
+d.add(); // LEFT`,
     },
   ],
   "a method, through type parameters": [
@@ -114,6 +121,7 @@ type Loop<T> = Loop<Loop<T>> | Pool<Loop<Pool<T>>> | Pool<Pool<Pool<T[]>>>;
 type Pool<T> = Loop<Pool<Loop<T>>> | Pool<Pool<Pool<T>>> | Loop<Loop<Loop<T>>>;
 import { Model } from "library";
 function load<M extends Model>(): M {}
+function orElse<T>(a: T | undefined, b: T): T {}
 function either<T>(a: T, b: T): T {}
 function first<T>(items: readonly T[]): T { return items[0]; }
 function same<T>(value: T): Promise<T[]> { return value; }
@@ -125,6 +133,7 @@ async function f<U>(a: Marked<Cart>, b: Marked<Bill>, carts: Cart[], c: U & Cart
   first<Cart>([e, { add: e }]).⟦add⟧();
   either(new Bill(), new Cart()).add(); // LEFT
   load().add(); // LEFT
+  orElse(carts[0], { add: e }).add(); // LEFT
   d.add(); // LEFT
 }`,
     },
@@ -229,8 +238,7 @@ def g(a, many):
 ${PY}C = t.TypeVar("C", bound=Cart)
 class Big(Cart):
   def run(__self): __self.⟦close⟧()
-import library
-M = t.TypeVar("M", bound=library.Model)
+M = t.TypeVar("M", bound=Exception)
 def f(kind: t.Type[Cart], a: C, b: M):
   b.close()  # LEFT
   kind().⟦close⟧(), a.⟦close⟧()`,

@@ -47,7 +47,7 @@ const IN_FORMAT = /(?<!\{)\{(?:\w*:[^{}]*)?$/;
 export function makeStringJudge(project: ReferenceProject, subject: RenameSubject, isLookedUp: boolean) {
   const { word, owners, declarations, isLocal } = subject;
   const isPythonClass = declarations[0].parent?.type === "class_definition";
-  const isFixture = namesFixture(declarations[0]);
+  const mayBeGivenByPytest = declarations.some((each) => namesFixture(each) || each.parent?.type === "parameters");
   // A string that is just the name is then seldom so by chance.
   const isTelling =
     isCompoundName(word) ||
@@ -67,7 +67,8 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
       readsAsCode(subject, mention) ||
       // A test may expect any text that has the class's name.
       (isPythonClass && (readsAsRepr(before, after) || (isTestFile(file) && !isDocstring(string)))) ||
-      (isFixture && NAMES_FIXTURES.test((string && findAncestor(string, /^call$/)?.firstNamedChild?.text) ?? "")) ||
+      (mayBeGivenByPytest &&
+        NAMES_FIXTURES.test((string && findAncestor(string, /^call$/)?.firstNamedChild?.text) ?? "")) ||
       (project.family === "rust" && IN_FORMAT.test(before)) ||
       (isWhole &&
         (isTelling || BY_NAME.test(before) || namesField(subject, string) || listsOwnName(project, subject, string)))

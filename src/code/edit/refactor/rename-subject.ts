@@ -10,6 +10,7 @@ import { inferDeclarations } from "../../graph/references/infer-declared";
 import {
   findOwner,
   includesNode,
+  isStatic,
   isTypeDefinition,
   listLineage,
   listOutsideBases,
@@ -79,7 +80,11 @@ export function findRenameSubject(project: ReferenceProject, file: string, targe
   const members = sources.flatMap((source) => source.named(word)).filter((name) => findOwner(project, name));
   const isInnerType = !hasExactScopes(project.family) && isTypeName(project, first);
   const isMember = owner && !isInnerType;
-  const kin = isMember ? gatherRelatives(project, first, members) : gatherOverloads(project, named, members);
+  // `Cart.total` names both a static method and another of that name.
+  const twins = named.filter((name) => findOwner(project, name)?.id === owner?.id);
+  const kin = isMember
+    ? distinctBy(twins, isStatic).flatMap((name) => gatherRelatives(project, name, members))
+    : gatherOverloads(project, named, members);
   const together = distinctBy([...kin, ...gatherFixtureUsers(project, first, sources)], ({ id }) => id);
   const apart = named.filter(
     (name) =>

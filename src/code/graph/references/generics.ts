@@ -59,17 +59,20 @@ function inferFromValues(project: ReferenceProject, routine: Node, call: Node, n
   return listParameters(routine).flatMap((parameter, at) => {
     const [value, written] = [values[at], findField(parameter, "type")?.firstNamedChild];
     const item = written && findItemType(written);
-    if (!value || (item ?? written)?.text !== name) return [];
+    if (!value || !written) return [];
+    // A callback is mostly given a `T`, and decides nothing.
+    if ((item ?? written).text !== name)
+      return written.type !== "function_type" && written.text.split(/\W+/).includes(name) ? UNKNOWN : [];
     if (findField(parameter, "pattern")?.type === "rest_pattern")
       return values.slice(at).flatMap((each) => inferType(project, each));
     return item ? selectItems(project, inferType(project, value)) : inferType(project, value);
   });
 }
 
-/** A type parameter that is bound to a library's class may stand for one of the project's below it. */
+/** A type parameter that is bound to a class from outside may stand for one of the project's below it. */
 export const widenBound = (bound: Inferred[]): Inferred[] =>
   bound.map((each) =>
-    "isOfLibrary" in each && each.isOfLibrary ? { ...each, kind: "derived", mayBeOwn: true } : each,
+    each.kind === "foreign" || each.kind === "derived" ? { ...each, kind: "derived", mayBeOwn: true } : each,
   );
 
 /** The `T` of `T[]` or `Array<T>`. */

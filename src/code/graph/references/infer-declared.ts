@@ -35,7 +35,9 @@ export function inferDeclarations(project: ReferenceProject, names: readonly Nod
 function listRetypings(project: ReferenceProject, name: Node): Node[] {
   const later = listReassignments(project, name);
   const first = later.length > 0 && isTypeScript(project, name) ? inferDeclared(project, name) : [];
-  return first.length > 0 && first.every(({ kind }) => kind !== "derived") ? [] : later;
+  if (first.length === 0 || first.some(({ kind }) => kind === "derived")) return later;
+  // Another class with the same members may still be put there.
+  return later.filter(({ parent }) => findField(parent, "right")?.type === "new_expression");
 }
 
 const isTypeScript = (project: ReferenceProject, node: Node) => /\.[cm]?tsx?$/.test(project.sourceOf(node).file);
@@ -86,7 +88,7 @@ export const inferDeclared = rememberByNode(UNKNOWN, (project: ReferenceProject,
   const declared = written && !/TypeAlias$|\bFinal$/.test(written.text) ? infer(written) : UNKNOWN;
   if (parent.type === "variadic_parameter_declaration") return makeList(declared);
   if (declared.some(({ kind }) => kind !== "unknown"))
-    return parent.type === "type_parameter" ? widenBound(declared) : declared;
+    return parent.type === "type_parameter" && /\p{Lu}/u.test(written?.text ?? "") ? widenBound(declared) : declared;
   // TypeScript gives a parameter the type of its default, unless it is a callback's.
   const hasDefault =
     parent.type === "required_parameter" &&
