@@ -102,7 +102,6 @@ const CHECKABLE = [
   ["sqlparse", "python", sdist, "sqlparse", "0.5.3", "."],
   ["chi", "go", go, "github.com/go-chi/chi/v5", "v5.2.3", "."],
   ["logrus", "go", go, "github.com/sirupsen/logrus", "v1.9.3", "."],
-  // Nothing is tuned on the rest.
   ["immer", "typescript", npm, "immer", "10.1.1", "src"],
   ["table-core", "typescript", npm, "@tanstack/table-core", "8.20.5", "src"],
   ["tomlkit", "python", sdist, "tomlkit", "0.13.2", "."],

@@ -13,7 +13,12 @@ func (r rows) Swap(a, b int) {}
 func (r rows) Less(a, b int) bool { return true }`;
 
 test.each([
-  ["traps.has", { "a.ts": "const traps: ProxyHandler<any> = { has() { return true; } };" }, "the object's type"],
+  ["traps.has", { "a.ts": "const traps: ProxyHandler<any> = { has() { return true; } };" }, "ProxyHandler"],
+  [
+    "traps.has",
+    { "a.ts": "class Cart {}\nconst traps: ProxyHandler<Cart> = { has() { return true; } };" },
+    "ProxyHandler",
+  ],
   ["walk.next", { "a.ts": "function use(it: Iterator<number>) {}\nfunction walk() { use({ next() {} }); }" }, "a.ts:2"],
   ["Walk.next", { "a.ts": "class Walk implements IterableIterator<number> { next() {} }" }, "IterableIterator"],
   ["Walk.next", { "a.js": "class Walk { next() {}\n[Symbol.iterator]() { return this; } }" }, "iterator protocol"],
@@ -59,6 +64,11 @@ test("refuses to give a fixture the name of another", async () => {
   const fixture = (name) => `import pytest\n@pytest.fixture\ndef ${name}(): pass\n`;
   const { result } = await rename("cart", { "conftest.py": fixture("cart"), "test_a.py": fixture("Anew") });
   expect([result.status, result.text]).toEqual(["refused", expect.stringContaining("the name at test_a.py:3")]);
+});
+
+test("names the other classes that a call of unknown type may reach", async () => {
+  const text = "class A:\n  def run(self): pass\nclass B:\n  def run(self): pass\ndef f(each): each.run()";
+  expect((await rename("A.run", { "a.py": text })).result.text).toContain("run may also be that of B\n");
 });
 
 const CASES: Record<string, [string, Record<string, string>]> = {
@@ -150,6 +160,30 @@ class Html(Renderer):
   "a parameter that pytest fills": [
     "test_a.cart",
     { "test_a.py": '@pytest.mark.parametrize("cart, n", [(1, 2)])  # LEFT\ndef test_a(⟦cart⟧, n): assert ⟦cart⟧' },
+  ],
+  "a variable that a format takes from all names": [
+    "digit",
+    {
+      "a.py": `⟦digit⟧ = "[0-9]"
+a = "{digit}+".format(**globals())  # LEFT
+b = "%(digit)s" % globals()  # LEFT
+c = "one digit"`,
+      "b.py": 'a = "{digit}".format(digit=1)',
+    },
+  ],
+  "a key of a library's generic type": [
+    "plugin.onLoad",
+    {
+      "a.ts":
+        'import { Plugin } from "library";\nclass Cart {}\nconst plugin: Plugin<Cart> = { ⟦onLoad⟧() {} }; // LEFT',
+    },
+  ],
+  "a member with the name of what pytest caught": [
+    "Bad.value",
+    {
+      "test_a.py":
+        "import pytest\nclass Bad:\n  def ⟦value⟧(self): pass\nwith pytest.raises(Bad) as e: pass\ne.value.⟦value⟧()",
+    },
   ],
   "a type variable": ["T", { "a.py": 'import typing\n⟦T⟧ = typing.TypeVar("⟦T⟧")\nU = typing.TypeVar("T")' }],
   "a function that takes the place of a parameter": [

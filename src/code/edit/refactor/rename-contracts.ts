@@ -6,7 +6,7 @@ import { PithError } from "../../../text/errors";
 import { findGoTaker, listHandedValues } from "../../graph/references/handovers";
 import { inferType } from "../../graph/references/infer";
 import { inferExpected } from "../../graph/references/infer-declared";
-import type { Inferred } from "../../graph/references/meaning";
+import { holdsOwnValue, type Inferred } from "../../graph/references/meaning";
 import {
   findMember,
   findOwner,
@@ -131,6 +131,12 @@ class TieFinder {
   #tieLiteral(place: Node): Tie[] {
     const { project } = this;
     const expected = inferExpected(project, place);
+    const written = findField(place.parent, "type")?.firstNamedChild;
+    const named = written && readOutsideName(project, written);
+    if (named?.isStandard && this.#demands(named.name)) return [{ place, fixedBy: named.name }];
+    // A library's `Plugin<Cart>` may have a cart's members, but mostly has its own.
+    if (named && !named.isStandard && expected.some(holdsOwnValue) && !this.#hasSubject(listTypeNodes(expected)))
+      return [{ place }];
     // A map's keys are free.
     const outside = expected.filter((type) => isOutside(type) && !("keys" in type && type.keys));
     if (outside.length === 0 || this.#hasSubject(listTypeNodes(expected))) return [];

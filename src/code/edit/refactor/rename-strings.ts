@@ -40,6 +40,9 @@ const AFTER_DOT = /[\w)\]}"']\\?\.$/;
 /** An example in a docstring. */
 const IN_EXAMPLE = /^\s*(?:>>>|\.\.\.) /;
 const NAMES_FIXTURES = /\b(?:fixture|usefixtures|getfixturevalue|parametrize|lazy_fixture|lf)$/;
+/** Python's `"{total}"` and `"%(total)s"` take a variable or a field where a file hands over all its names. */
+const IN_PYTHON_FORMAT = /(?:\{|%\(|\$\{?|\beval\(.*|(?:\(\)|__dict__)\[["'])$/;
+const HANDS_OVER_NAMES = /\b(?:globals|locals|vars|eval|asdict|_asdict)\(|\.__dict__\b/;
 /** Rust's `"{total}"` and `"{:>width$}"` take a variable by its name. */
 const IN_FORMAT = /(?<!\{)\{(?:\w*:[^{}]*)?$/;
 
@@ -55,12 +58,11 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
     isPythonClass ||
     isLookedUp ||
     owners.some((type) => isTakenByKeys(project, type));
-  // Python's `"{total}".format(**locals())` is the one way from a string to a function's own names.
-  const isOutOfReach =
-    isLocal && !isPythonClass && !/\b(?:locals|vars|eval)\(/.test(project.sourceOf(declarations[0]).text);
   return (mention: Mention): boolean => {
     const { file, before, after, isWhole, string } = mention;
-    if (isOutOfReach) return false;
+    if (project.family === "python" && IN_PYTHON_FORMAT.test(before) && HANDS_OVER_NAMES.test(project.text(file)))
+      return true;
+    if (isLocal && !isPythonClass) return false;
     if (isWhole && string && (namesAnother(project, subject, string) || isOnlyLabel(project, subject, string)))
       return false;
     return (

@@ -42,7 +42,7 @@ export interface NameUse {
 
 type Verdict = "subject" | "namesake" | { readonly doubt: string };
 
-const UNKNOWN_TYPE = { doubt: "type not known" };
+export const UNKNOWN_TYPE = { doubt: "type not known" };
 
 export function judgeUses(project: ReferenceProject, subject: RenameSubject, name: string): NameUse[] {
   const judge = new UseJudge(project, subject, name);

@@ -19,7 +19,7 @@ import { relativePath } from "../../../system/platform/path-names";
 import { PithError } from "../../../text/errors";
 import { groupBy } from "../../../text/lists";
 import { pluralize } from "../../../text/words";
-import { openReferenceProject } from "../../graph/references/project";
+import { openReferenceProject, type ReferenceProject } from "../../graph/references/project";
 import { openIndex } from "../../index/index";
 import { isCodeLanguage } from "../../parse/quirks";
 import { readSource } from "../../source";
@@ -30,9 +30,9 @@ import { listComputedLookups, listOpenLookups, listVisitorMethods } from "./rena
 import { checkContracts } from "./rename-contracts";
 import { judgeMentions } from "./rename-mentions";
 import { consultServer } from "./rename-server";
-import { findRenameSubject } from "./rename-subject";
+import { findRenameSubject, type RenameSubject } from "./rename-subject";
 import { judgeExamples } from "./rename-tests";
-import { judgeUses } from "./rename-uses";
+import { judgeUses, type NameUse, UNKNOWN_TYPE } from "./rename-uses";
 
 export async function planRename(
   { file: given = "", symbol = "", text: name }: EditStep,
@@ -82,6 +82,22 @@ export async function planRename(
       ...listComputedLookups(project, subject, context),
       ...listVisitorMethods(project, subject, context),
     ],
-    notes: [[done, ...mentions.notes].join("; "), ...subject.warnings, ...notes],
+    notes: [[done, ...mentions.notes].join("; "), ...subject.warnings, ...nameRivals(project, subject, uses), ...notes],
   };
+}
+
+const MOST_RIVALS = 5;
+
+/** One call on a value of unknown type may reach the methods of several classes, which then have to keep one name. */
+function nameRivals(
+  project: ReferenceProject,
+  { word, namesakes, owners }: RenameSubject,
+  uses: readonly NameUse[],
+): string[] {
+  if (owners.length === 0 || !uses.some(({ doubt }) => doubt === UNKNOWN_TYPE.doubt)) return [];
+  const rivals = [...new Set(namesakes.flatMap((name) => project.definitionOf(name)?.symbol.owners.at(-1) ?? []))];
+  const more = rivals.length > MOST_RIVALS ? ` and ${rivals.length - MOST_RIVALS} more` : "";
+  return rivals.length > 0
+    ? [`where the type is not known, ${word} may also be that of ${rivals.slice(0, MOST_RIVALS).join(", ")}${more}`]
+    : [];
 }

@@ -26,6 +26,7 @@ export function inferCall(project: ReferenceProject, call: Node): Inferred[] {
   const loaded = readLoadedModule(call);
   if (loaded !== undefined) return inferLoadedModule(project, loaded, call);
   if (!callee) return UNKNOWN;
+  if (callee.text === "pytest.raises") return [{ kind: "foreign", isOfLibrary: true }];
   if (callee.text === "super") return inferSuper(project, call);
   const name = findLastName(callee);
   const receiver = name && findReceiver(name);
