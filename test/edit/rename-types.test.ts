@@ -56,6 +56,18 @@ new Thing<CartOptions>({ total: () => 1 }); // LEFT`,
 }`,
     },
   ],
+  "a Go method, with the generic interface that it satisfies": [
+    "Target.Set",
+    {
+      "a.go": `package a
+type Target[Item any] interface { ⟦Set⟧(items []Item) error }
+type Ints struct{}
+func (Ints) ⟦Set⟧(items []int) error
+type Flag struct{}
+func (Flag) Set(text string) error`,
+      ...MODULE,
+    },
+  ],
   "a Go method, on counted constants and beside the standard library's results": [
     "Size.Close",
     {

@@ -104,9 +104,7 @@ function groupByInterface(
     const owner = method && findOwner(project, method);
     if (!owner || !includesNode(owners, owner)) return [];
     return interfaces.flatMap((face) => {
-      const wanted = findMember(project, face, word).filter(
-        (each) => describeSignature(each) === describeSignature(method),
-      );
+      const wanted = findMember(project, face, word).filter((each) => fitsSignature(method, each));
       return wanted.length > 0 && satisfies(project, type, face)
         ? [[owner, ...wanted.flatMap((each) => findOwner(project, each) ?? [])]]
         : [];
@@ -114,7 +112,19 @@ function groupByInterface(
   });
 }
 
-/** A Go method's types, without the names of its parameters or packages. A type parameter stands for any type. */
+/** A generic interface's type parameter stands for any type. */
+function fitsSignature(method: Node, wanted: Node): boolean {
+  const parameters = listParts(findField(findAncestor(wanted, /^type_spec$/), "type_parameters"))
+    .flatMap((each) => each.childrenForFieldName("name"))
+    .map(({ text }) => text);
+  const pattern = describeSignature(wanted).replace(/\w+|\W/g, (token) => {
+    if (parameters.length > 0 && [...parameters, "T"].includes(token)) return "[^;]+";
+    return /\w/.test(token) ? token : `\\${token}`;
+  });
+  return new RegExp(`^${pattern}$`).test(describeSignature(method));
+}
+
+/** A Go method's types, without the names of its parameters or packages. Type parameters of one letter are all `T`. */
 function describeSignature({ parent }: Node): string {
   const listTypes = (list: Node | undefined) => {
     if (list?.type !== "parameter_list") return list ? [list.text] : [];
