@@ -1,6 +1,7 @@
 // Renames a seeded sample of real symbols with no language server, and asks each project's compiler or tests.
 // Usage: node bench/edit/renames.mjs [--each N] [--seed N] [--unchecked] [PROJECT...]
-// It needs Go and Python. `--unchecked` only prints what each rename left.
+// It needs Go, and Python with pytest, markupsafe, trio, pytz, simplejson and PyYAML.
+// `--unchecked` only prints what each rename left.
 
 import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";

@@ -63,6 +63,8 @@ new Thing<CartOptions>({ total: () => 1 }); // LEFT`,
 type Target[Item any] interface { ⟦Set⟧(items []Item) error }
 type Ints struct{}
 func (Ints) ⟦Set⟧(items []int) error
+type Many[S any] struct{}
+func (Many[S]) ⟦Set⟧(items S) error
 type Flag struct{}
 func (Flag) Set(text string) error`,
       ...MODULE,

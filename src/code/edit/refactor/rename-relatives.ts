@@ -104,7 +104,9 @@ function groupByInterface(
     const owner = method && findOwner(project, method);
     if (!owner || !includesNode(owners, owner)) return [];
     return interfaces.flatMap((face) => {
-      const wanted = findMember(project, face, word).filter((each) => fitsSignature(method, each));
+      const wanted = findMember(project, face, word).filter(
+        (each) => fitsSignature(method, each) || fitsSignature(each, method),
+      );
       return wanted.length > 0 && satisfies(project, type, face)
         ? [[owner, ...wanted.flatMap((each) => findOwner(project, each) ?? [])]]
         : [];
@@ -112,15 +114,17 @@ function groupByInterface(
   });
 }
 
-/** A generic interface's type parameter stands for any type. */
-function fitsSignature(method: Node, wanted: Node): boolean {
-  const parameters = listParts(findField(findAncestor(wanted, /^type_spec$/), "type_parameters"))
-    .flatMap((each) => each.childrenForFieldName("name"))
-    .map(({ text }) => text);
-  const pattern = describeSignature(wanted).replace(/\w+|\W/g, (token) => {
-    if (parameters.length > 0 && [...parameters, "T"].includes(token)) return "[^;]+";
-    return /\w/.test(token) ? token : `\\${token}`;
-  });
+/** Whether a Go method has the signature of a generic one, whose type parameters stand for any type. */
+function fitsSignature(method: Node, generic: Node): boolean {
+  const ofType = findField(findAncestor(generic, /^type_spec$/), "type_parameters");
+  const ofReceiver = findField(generic.parent, "receiver")?.descendantsOfType("type_arguments")[0];
+  const parameters = ofType
+    ? listParts(ofType).flatMap((each) => each.childrenForFieldName("name"))
+    : listParts(ofReceiver);
+  const isParameter = (token: string) => parameters.some(({ text }) => token === text || token === "T");
+  const pattern = describeSignature(generic).replace(/\w+|\W/g, (token) =>
+    isParameter(token) ? "[^;]+" : token.replace(/\W/, "\\$&"),
+  );
   return new RegExp(`^${pattern}$`).test(describeSignature(method));
 }
 
