@@ -1,8 +1,7 @@
 // Tells Python methods of one name apart by whether they can take a call's arguments.
 
 import type { Node } from "web-tree-sitter";
-import { listDecorators } from "../../graph/references/fixtures";
-import { findField, listParts } from "../../graph/references/name-roles";
+import { findField, listDecorators, listParts } from "../../graph/references/name-roles";
 
 /** These leave a method's parameters as they are written. */
 const KEEPS_PARAMETERS = /^@(?:\w+\.)?(?:abstractmethod|override|final|overload|classmethod|staticmethod)$/;

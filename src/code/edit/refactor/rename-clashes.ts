@@ -6,7 +6,7 @@ import type { Context } from "../../../system/context";
 import { PithError } from "../../../text/errors";
 import { readImport } from "../../graph/references/imported-names";
 import { isFound } from "../../graph/references/meaning";
-import { findOwner, includesNode, listLineage } from "../../graph/references/members";
+import { findOwner, isRelated } from "../../graph/references/members";
 import { isCommonJsExport, resolveExport, resolvePackageName } from "../../graph/references/modules";
 import { findReceiver, holdsNode, isKeyOrLabel } from "../../graph/references/name-roles";
 import type { ReferenceProject } from "../../graph/references/project";
@@ -67,15 +67,14 @@ export function checkNewName(
   if (taken) throw refuse("clashes with the name", taken);
 }
 
-const listNamed = (project: ReferenceProject, name: string, files = project.index.filesWith(name)) =>
+export const listNamed = (project: ReferenceProject, name: string, files = project.index.filesWith(name)) =>
   files.flatMap((file) => project.source(file)?.named(name) ?? []);
 
 /** A member of that name in a type above or below would be overridden, or would override. */
 function findTakenMember(project: ReferenceProject, owners: readonly Node[], name: string): Node | undefined {
-  const above = owners.flatMap((type) => listLineage(project, type));
   return (owners.length > 0 ? listNamed(project, name) : []).find((node) => {
     const type = findOwner(project, node);
-    return type && (includesNode(above, type) || listLineage(project, type).some((each) => includesNode(owners, each)));
+    return type && isRelated(project, type, owners);
   });
 }
 

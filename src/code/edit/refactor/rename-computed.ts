@@ -4,10 +4,11 @@
 import type { Node } from "web-tree-sitter";
 import type { Context } from "../../../system/context";
 import { inferType } from "../../graph/references/infer";
-import { includesNode, listLineage, listTypeNodes } from "../../graph/references/members";
+import { isRelated, listLineage, listTypeNodes } from "../../graph/references/members";
 import { findAncestor, findField, findLastName, listParts } from "../../graph/references/name-roles";
 import type { ReferenceProject } from "../../graph/references/project";
 import { findTextsWith, type LeftPlace } from "./project-edit";
+import { listNamed } from "./rename-clashes";
 import { leaveAt } from "./rename-mentions";
 import type { RenameSubject } from "./rename-subject";
 
@@ -44,7 +45,7 @@ export function listOpenLookups(project: ReferenceProject, { owners }: RenameSub
     readPattern(project, key) === HOLE &&
     !WALKS_FIELDS.test(findField(findAncestor(key, /^function_definition$/), "name")?.text ?? "") &&
     listTypeNodes(inferType(project, holder)).some(
-      (type) => /class/.test(type.type) && isRelated(project, owners, type),
+      (type) => /class/.test(type.type) && isRelated(project, type, owners),
     );
   return [...new Set(files)].flatMap((file) => listLookups(project, file, isOpen));
 }
@@ -81,7 +82,7 @@ export function listVisitorMethods(
   const starts = lines.flatMap((line) => [...line.matchAll(FIXED_START)].map(([, start]) => start));
   const spellings = [word, word.toLowerCase(), word.replace(/(?<=[\p{Ll}\d])\p{Lu}/gu, "_$&").toLowerCase()];
   return [...new Set(starts.flatMap((start) => spellings.map((spelling) => start + spelling)))]
-    .flatMap((name) => index.filesWith(name).flatMap((file) => project.source(file)?.named(name) ?? []))
+    .flatMap((name) => listNamed(project, name))
     .map((name) => leaveAt(project, project.sourceOf(name).file, name.startIndex, "named after it"));
 }
 
@@ -141,11 +142,6 @@ function mayHold(project: ReferenceProject, { owners, declarations }: RenameSubj
         (type.kind === "unknown" || type.kind === "derived") &&
         (owners.length > 0 || project.sourceOf(holder).file === file)
       );
-    return isRelated(project, owners, type.node);
+    return isRelated(project, type.node, owners);
   });
 }
-
-const isRelated = (project: ReferenceProject, owners: readonly Node[], type: Node) =>
-  owners.some(
-    (owner) => includesNode(listLineage(project, owner), type) || includesNode(listLineage(project, type), owner),
-  );

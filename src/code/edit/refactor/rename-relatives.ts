@@ -13,6 +13,7 @@ import {
   isInterface,
   isStatic,
   isTypeDefinition,
+  listBodyParts,
   listLineage,
   listOutsideBases,
   listOwnMembers,
@@ -154,9 +155,7 @@ function satisfies(project: ReferenceProject, type: Node, face: Node): boolean {
 }
 
 const listMemberNames = (project: ReferenceProject, face: Node) =>
-  listLineage(project, face)
-    .flatMap((each) => listParts(each.type === "type_spec" ? undefined : (findField(each, "body") ?? each)))
-    .flatMap((member) => findField(findField(member, "definition") ?? member, "name") ?? []);
+  listBodyParts(project, face).flatMap((member) => findField(findField(member, "definition") ?? member, "name") ?? []);
 
 /** Any type satisfies an interface of optional members, so a class is taken to mean one only if it has half of them. */
 function resembles(project: ReferenceProject, type: Node, face: Node): boolean {

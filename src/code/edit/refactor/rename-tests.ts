@@ -3,15 +3,9 @@
 import { dirname } from "node:path";
 import type { Node } from "web-tree-sitter";
 import { isTestFile } from "../../../digest/recognise/file-kind";
-import {
-  findFixture,
-  isFixture,
-  isGivenOtherwise,
-  listDecorators,
-  takesFixtures,
-} from "../../graph/references/fixtures";
+import { findFixture, isFixture, isGivenOtherwise, takesFixtures } from "../../graph/references/fixtures";
 import { findMember, includesNode } from "../../graph/references/members";
-import { findField } from "../../graph/references/name-roles";
+import { findField, listDecorators } from "../../graph/references/name-roles";
 import type { ReferenceProject } from "../../graph/references/project";
 import { resolveName } from "../../graph/references/resolve";
 import type { SourceTree } from "../../graph/references/scopes";

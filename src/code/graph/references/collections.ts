@@ -6,8 +6,8 @@ import { inferGenericAlias } from "./generics";
 import { inferType, orUnknown } from "./infer";
 import { inferResult } from "./infer-calls";
 import { BUILT_IN, holdsOwnValue, type Inferred, type InferredCollection, UNKNOWN } from "./meaning";
-import { findMember, listLineage, listOutsideBases } from "./members";
-import { findField, findLastName, listParts } from "./name-roles";
+import { findMember, listBodyParts, listLineage, listOutsideBases } from "./members";
+import { findField, findLastName } from "./name-roles";
 import type { ReferenceProject } from "./project";
 
 /** These pass calls on to what they hold. */
@@ -49,9 +49,9 @@ function listCollections(project: ReferenceProject, type: Inferred): InferredCol
 
 /** TypeScript's `[name: string]: Cart` and `[Name in Names]: Cart`, of a type or of one that it extends. */
 export const listIndexSignatures = (project: ReferenceProject, type: Inferred): Node[] =>
-  (type.kind === "type" && project.family === "javascript" ? listLineage(project, type.node) : [])
-    .flatMap((each) => listParts(findField(each, "body") ?? each))
-    .filter((member) => member.type === "index_signature");
+  (type.kind === "type" && project.family === "javascript" ? listBodyParts(project, type.node) : []).filter(
+    (member) => member.type === "index_signature",
+  );
 
 /** What `value[key]` gives. */
 export function selectItems(project: ReferenceProject, types: readonly Inferred[]): Inferred[] {

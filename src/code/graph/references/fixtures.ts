@@ -10,11 +10,8 @@ import { inferResult } from "./infer-calls";
 import { BUILT_IN, type Inferred, UNKNOWN } from "./meaning";
 import { findMember } from "./members";
 import { resolveExport } from "./modules";
-import { findAncestor, findField, listParts } from "./name-roles";
+import { findAncestor, findField, listDecorators, listParts } from "./name-roles";
 import type { ReferenceProject } from "./project";
-
-export const listDecorators = ({ parent }: Node) =>
-  parent?.type === "decorated_definition" ? listParts(parent).slice(0, -1) : [];
 
 const findMark = (routine: Node) => listDecorators(routine).find(({ text }) => /^@(?:\w+\.)?fixture\b/.test(text));
 

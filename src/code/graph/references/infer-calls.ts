@@ -47,15 +47,15 @@ export function inferCall(project: ReferenceProject, call: Node): Inferred[] {
     if (first && KEEPS_ARGUMENT.test(name?.text ?? "")) return argument;
     if (name?.text === "next" && first) return selectItems(project, argument);
     if (name?.text === "enumerate") return makeList(makeTuple([BUILT_IN, selectItems(project, argument)]));
-    // What is given one of the project's values, or its types, may give it back.
-    const inputs = [...(first ? [first] : []), ...others, ...listParts(findField(call, "type_arguments"))].flatMap(
-      (each) => inferType(project, each),
-    );
     if (name?.text === "TypeVar") {
       const bound = others.find((each) => findField(each, "name")?.text === "bound");
       return bound ? widenBound(inferType(project, findField(bound, "value") ?? bound)) : UNKNOWN;
     }
     if (hasFixedResult(project, callee)) return [{ ...type, kind: "derived" }];
+    // What is given one of the project's values, or its types, may give it back.
+    const inputs = [...(first ? [first] : []), ...others, ...listParts(findField(call, "type_arguments"))].flatMap(
+      (each) => inferType(project, each),
+    );
     if (inputs.some((each) => each.kind === "type" && each.node.type !== "object")) return UNKNOWN;
     const mayBeOwn = GIVES_ITEMS.test(name?.text ?? "") || [type, ...inputs].some(holdsOwnValue);
     return [{ ...type, kind: "derived", mayBeOwn }];

@@ -17,6 +17,7 @@ import {
   findLastName,
   findReceiver,
   isDefinition,
+  listDecorators,
   listParts,
 } from "./name-roles";
 import type { ReferenceProject } from "./project";
@@ -135,7 +136,7 @@ function inferDefinition(project: ReferenceProject, name: Node, declarer: Node):
   }
   const definition = hasExactScopes(project.family) ? undefined : project.definitionOf(name);
   if (definition ? isTypeDefinition(definition) : TYPE_DECLARER.test(declarer.type)) return asType(declarer);
-  const decorators = declarer.parent?.type === "decorated_definition" ? listParts(declarer.parent).slice(0, -1) : [];
+  const decorators = listDecorators(declarer);
   const accessor = name.previousSibling?.type;
   if (accessor === "set" || decorators.some(({ text }) => /\.(?:setter|deleter)$/.test(text))) return [];
   const isGetter = accessor === "get" || decorators.some(({ text }) => GETTER.test(text));

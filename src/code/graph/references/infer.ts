@@ -16,6 +16,7 @@ import {
   findSelfTypes,
   includesNode,
   listBases,
+  listBodyParts,
   listLineage,
   listOutsideBases,
   listTypeNodes,
@@ -300,8 +301,7 @@ function inferKeyed(project: ReferenceProject, type: Node, key: Node | undefined
   if (!key) return undefined;
   const word = /^["'](\w+)["']$/.exec(key.text)?.[1];
   if (word) return findMember(project, type, word).length > 0 ? inferMember(project, asType(type), word) : undefined;
-  const written = listLineage(project, type)
-    .flatMap((each) => listParts(findField(each, "body") ?? each))
+  const written = listBodyParts(project, type)
     .map((member) => findField(member, "name")?.text === `[${key.text}]` && findField(member, "type"))
     .find(Boolean);
   return written ? inferType(project, written) : undefined;

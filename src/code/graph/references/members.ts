@@ -134,7 +134,7 @@ export function listOverriders(project: ReferenceProject, type: Node, word: stri
     if (each.symbol.owners.length === 0) return false;
     const name = isOpen ? undefined : project.nameOf(each);
     const owner = name && findOwner(project, name);
-    return isOpen || (owner && (includesNode(lineage, owner) || includesNode(listLineage(project, owner), type)));
+    return isOpen || (owner && isRelated(project, owner, [type]));
   });
 }
 
@@ -143,8 +143,8 @@ export const isInterface = (type: Node | undefined) =>
   /\bProtocol\b/.test(findField(type, "superclasses")?.text ?? "");
 
 /** Whether a name declares a static member of a JavaScript class. `this.total = 0` does so in a static method. */
-export function isStatic(name: Node | undefined): boolean {
-  const member = name && findReceiver(name) ? findAncestor(name, /^method_definition$/) : name?.parent;
+export function isStatic(name: Node): boolean {
+  const member = findReceiver(name) ? findAncestor(name, /^method_definition$/) : name.parent;
   return member?.children.some(({ type }) => type === "static") ?? false;
 }
 
@@ -160,6 +160,18 @@ export const listLineage = rememberByNode([], (project: ReferenceProject, type):
     for (const base of listTypeNodes(listBases(project, each))) found.set(base.id, base);
   return [...found.values()];
 });
+
+/** Whether a type is one of these, or above or below one. */
+export const isRelated = (project: ReferenceProject, type: Node, others: readonly Node[]) =>
+  others.some(
+    (other) => includesNode(listLineage(project, other), type) || includesNode(listLineage(project, type), other),
+  );
+
+/** What stands in the body of a type, and of all that it extends. Go's `type_spec` only names the type below it. */
+export const listBodyParts = (project: ReferenceProject, type: Node): Node[] =>
+  listLineage(project, type).flatMap((each) =>
+    each.type === "type_spec" ? [] : listParts(findField(each, "body") ?? each),
+  );
 
 /** What a type extends that is no type of the project's. */
 export const listOutsideBases = (project: ReferenceProject, type: Node): Inferred[] =>

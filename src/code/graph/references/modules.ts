@@ -2,6 +2,7 @@
 
 import { basename, dirname, parse } from "node:path";
 import type { Node } from "web-tree-sitter";
+import { distinctBy } from "../../../text/lists";
 import type { Definition } from "../../index/index";
 import { type ImportedName, readAlias, readImport, unquoteNode } from "./imported-names";
 import { guessedMeaning, isFound, joinMeanings, type Meaning, type ProjectModule, sureMeaning } from "./meaning";
@@ -107,7 +108,10 @@ export function resolveExport(
   name: string,
   seen = new Set<string>(),
 ): Meaning | undefined {
-  const meanings = files.flatMap((file) => {
+  // Any one file of a Go package stands for all of it.
+  const offering =
+    project.family === "go" ? distinctBy(files, (file) => `${dirname(file)}#${project.packageName(file)}`) : files;
+  const meanings = offering.flatMap((file) => {
     if (project.family === "go") return resolveInPackage(project, file, name) ?? [];
     if (seen.has(`${file}#${name}`) || !project.covers(file)) return [];
     seen.add(`${file}#${name}`);

@@ -30,6 +30,10 @@ export const fills = (node: Node, ...names: string[]) =>
 export const listParts = (node: Node | null | undefined): Node[] =>
   node?.namedChildren.filter(({ type }) => !type.endsWith("comment")) ?? [];
 
+/** Of a Python function or class. */
+export const listDecorators = ({ parent }: Node) =>
+  parent?.type === "decorated_definition" ? listParts(parent).slice(0, -1) : [];
+
 /** The nearest node above this one whose type matches. */
 export function findAncestor(node: Node, type: RegExp): Node | undefined {
   let above = node.parent;
