@@ -35,8 +35,9 @@ const integration = {
   retry: { count: 4, condition: /Wine's server ended/ },
 };
 
-// The tests mostly wait for other processes, so no core need be kept free.
+// A clean-up gets as long as its test: a scratch home may hold a whole install, and a disk may be slow.
 const projects = [pure, built, integration].map((test) => ({
-  test: { ...test, setupFiles: ["test/support/no-faults.ts"] },
+  test: { ...test, hookTimeout: test.testTimeout, setupFiles: ["test/support/no-faults.ts"] },
 }));
+// The tests mostly wait for other processes, so no core need be kept free.
 export default defineConfig({ test: { maxWorkers: "100%", projects } });
