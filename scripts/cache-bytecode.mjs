@@ -38,7 +38,7 @@ const SAMPLES = [
   { args: ["status"], input: JSON.stringify({ session_id: "build", prompt_cache: { expires_at: 1 } }) },
 ];
 
-/** pith-shell starts `node` from the PATH, and clears NODE_OPTIONS. */
+/** pith-shell starts `node` from the PATH, and replaces NODE_OPTIONS. */
 function runShellSample({ cwd, env }) {
   const bin = join(env.HOME, "bin");
   mkdirSync(bin);

@@ -33,8 +33,12 @@ export function isWordy(field: string): boolean {
 
 /** Counts the variables in a piece of a pattern. */
 export function countSlots(text: string): number {
+  return countOf(SLOT, text);
+}
+
+function countOf(character: string, text: string): number {
   let count = 0;
-  for (let index = text.indexOf(SLOT); index >= 0; index = text.indexOf(SLOT, index + 1)) count++;
+  for (let index = text.indexOf(character); index >= 0; index = text.indexOf(character, index + 1)) count++;
   return count;
 }
 
@@ -58,6 +62,7 @@ const CONTENT = /\b[a-z]{2,} [A-Za-z]{2}|,\S|,$/;
 /** A field that surely belongs to a header: a level in capitals, or a program with its process id (`sshd[412]: `). */
 const SURE_FIELD = /^\W?(?:INFO|DEBUG|WARN|WARNING|ERROR|SEVERE|FATAL)\W*$|\[\x81\]: $/;
 const SURE_FIELD_REACH = 11;
+const PLAIN_WORD = /^[A-Z]?[a-z]+ $/;
 /** A level, in any case and with any marks around it. The first group is a warning's, and the second a failure's. */
 const LEVEL =
   /^\W?(?:info|debug|trace|notice|[idv]|(warn|warning|w)|(error|err|fatal|crit|critical|severe|alert|emerg|[ef]))\W*$/i;
@@ -87,7 +92,7 @@ export function findHeader(text: string, fields: readonly string[], host: string
   for (; length < lastWord; length++) {
     const field = fields[length] ?? "";
     const isBracketed = openBrackets > 0 || field.startsWith("[");
-    if (isBracketed) openBrackets += field.split("[").length - field.split("]").length;
+    if (isBracketed) openBrackets += countOf("[", field) - countOf("]", field);
     const isHost = field === host || length < sureField;
     const trouble = rateLevel(field);
     if (!level && trouble) level = field;
@@ -130,12 +135,13 @@ function rateLevel(word: string): Trouble | undefined {
  * `12:00:01 task ended with ERROR`, the message has already begun.
  */
 function findSureField(fields: readonly string[], stamp: number): number {
-  const start = fields.slice(0, SURE_FIELD_REACH);
-  const index = start.findIndex((field) => SURE_FIELD.test(field));
-  const before = start.slice(stamp, Math.max(stamp, index));
-  const isMessage =
-    before.filter((field) => /^[A-Z]?[a-z]+ $/.test(field)).length > 1 || before.some((field) => field.endsWith(": "));
-  return isMessage ? -1 : index;
+  let plainWords = 0;
+  for (let index = stamp; index < Math.min(fields.length, SURE_FIELD_REACH); index++) {
+    const field = fields[index] as string;
+    if (SURE_FIELD.test(field)) return index;
+    if (field.endsWith(": ") || (PLAIN_WORD.test(field) && ++plainWords > 1)) break;
+  }
+  return -1;
 }
 
 function makeHeader(stamp: number, length: number, level: string, logger: string): LogHeader {
