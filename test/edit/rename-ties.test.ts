@@ -382,11 +382,11 @@ def write(out, name):
     "Cart.add",
     {
       "a.ts": `class Cart { ⟦add⟧() {} }
-class Bill { add() {} }
+class Bill { add() {} } // FOLLOWS
 class Marked {}
 function f(a: Cart | Bill) {
   if (a instanceof Cart) a.⟦add⟧();
-  if (a instanceof Bill) a.add();
+  if (a instanceof Bill) a.add(); // FOLLOWS
   if (a instanceof Marked) a.add(); // LEFT
 }`,
     },

@@ -6,6 +6,8 @@ import { editProject } from "./support";
 const MODULE = { "go.mod": "module example.test/shop\n" };
 const TS = "class Cart { ⟦add⟧(): Cart { return this; } }\nclass Bill { add(): Bill { return this; } }\n";
 const PY = "class Cart:\n  def ⟦close⟧(self): pass\nclass Door:\n  def close(self): pass\n";
+/** The same, for a case in which a value may be of either class. */
+const [TIED_TS, TIED_PY] = [TS.replace(/\n$/, " // FOLLOWS\n"), PY.replace(/\n$/, "  # FOLLOWS\n")];
 
 const CASES: Record<string, [string, Record<string, string>]> = {
   "a Go function behind the second of two dot imports": [
@@ -117,7 +119,7 @@ Kind.now(); // LEFT`,
   "a method of a variable that is given its own result": [
     "Cart.add",
     {
-      "a.ts": `${TS}let a = new Cart();\na = a.⟦add⟧();\nlet b = null;\nb = new Bill();\nb.add();
+      "a.ts": `${TIED_TS}let a = new Cart();\na = a.⟦add⟧();\nlet b = null;\nb = new Bill();\nb.add(); // FOLLOWS
 let c = JSON.parse("null");
 c = new Cart();
 c.add(); // LEFT
@@ -129,7 +131,7 @@ d.add(); // LEFT`,
   "a method, through type parameters": [
     "Cart.add",
     {
-      "a.ts": `${TS}type Without<T, K extends keyof any> = Omit<T, K>;
+      "a.ts": `${TIED_TS}type Without<T, K extends keyof any> = Omit<T, K>;
 type Marked<T> = Without<T, "id"> & { mark: 1 };
 type Loop<T> = Loop<Loop<T>> | Pool<Loop<Pool<T>>> | Pool<Pool<Pool<T[]>>>;
 type Pool<T> = Loop<Pool<Loop<T>>> | Pool<Pool<Pool<T>>> | Loop<Loop<Loop<T>>>;
@@ -140,9 +142,9 @@ function either<T>(a: T, b: T): T {}
 function first<T>(items: readonly T[]): T { return items[0]; }
 function same<T>(value: T): Promise<T[]> { return value; }
 async function f<U>(a: Marked<Cart>, b: Marked<Bill>, carts: Cart[], c: U & Cart, d: Loop<Cart>, e) {
-  a.⟦add⟧(); b.add(); c.⟦add⟧();
+  a.⟦add⟧(); b.add(); c.⟦add⟧(); // FOLLOWS
   first(carts).⟦add⟧();
-  (await same(new Bill()))[0].add();
+  (await same(new Bill()))[0].add(); // FOLLOWS
   first(e).add(); // LEFT
   first<Cart>([e, { add: e }]).⟦add⟧();
   either(new Bill(), new Cart()).add(); // LEFT
@@ -168,9 +170,9 @@ function g(some: Cart | Cart[]) { for (const each of some) each.⟦add⟧(); }`,
   "a method that a guard looks for": [
     "Cart.add",
     {
-      "a.ts": `${TS}const isCart = (a: any): a is Cart => a.⟦add⟧;
+      "a.ts": `${TIED_TS}const isCart = (a: any): a is Cart => a.⟦add⟧;
 function isBill(a, b: any): a is Bill {
-  return a.add &&
+  return a.add && // FOLLOWS
     b.add; // LEFT
 }
 const pick = (all: (Cart | Bill)[]) => all.filter((a): a is Bill => a.add); // LEFT`,
@@ -215,12 +217,12 @@ def group(tokens):
   "a Python method, by the assignments that reach it": [
     "Cart.close",
     {
-      "a.py": `${PY}def f(a, many):
+      "a.py": `${TIED_PY}def f(a, many):
   a.close()  # LEFT
   a = Cart()
   a = a.⟦close⟧()
   a = Door()
-  a.close()
+  a.close()  # FOLLOWS
   if many: a = Cart()
   a.close()  # LEFT
   a = Cart()
@@ -261,18 +263,49 @@ def f(kind: t.Type[Cart], a: C, b: M):
   "a Python method, on what pytest gives": [
     "Cart.close",
     {
-      "a.py": PY,
+      "a.py": TIED_PY,
       "test_a.py": `import pytest
 from a import Cart, Door
 @pytest.mark.parametrize("a, b", [(Cart(), Door()), pytest.param(Cart(), Door(), id="x")])
 @pytest.mark.parametrize("c", [Cart(), Door()])
 def test_a(a, b, c, tmp_path):
-  a.⟦close⟧(), b.close(), (tmp_path / "a").open().close()
+  a.⟦close⟧(), b.close(), (tmp_path / "a").open().close()  # FOLLOWS
   c.close()  # LEFT
   with pytest.raises(Cart) as caught: pass
   caught.value.⟦close⟧()
   with pytest.raises(Exception) as other: pass
   other.value.close()  # LEFT`,
+    },
+  ],
+  "a Python method, and not a call that it cannot take": [
+    "Cart.add_item",
+    {
+      "a.py": `class Cart:
+  def ⟦add_item⟧(self): pass
+def f(cart, builder):
+  cart.⟦add_item⟧()
+  builder.add_item(1, 2)  # LEFT`,
+    },
+  ],
+  "a method that the other side of a merge may have too": [
+    "Cart.add",
+    {
+      "a.ts": `${TS}function merge<A, B>(a: A, make: () => B): A & B {}
+merge(new Cart(), () => new Bill()).add(); // LEFT`,
+    },
+  ],
+  "a method, and lists all that goes with one that may implement it": [
+    "Cart.add",
+    {
+      "a.ts": `class Cart { ⟦add⟧() {} }
+interface Adder { add(): void } // LEFT
+class Bill implements Adder { add() {} } // FOLLOWS
+class Tally { add() {} }
+function f(a: Adder, b: Bill, c: Tally) {
+  a.add(); // FOLLOWS
+  const { add } = b; // FOLLOWS
+  c.add();
+}`,
     },
   ],
   "a Python method, by the arguments of its calls": [

@@ -51,7 +51,7 @@ export class Cart implements Priced {
   static make(): Promise<Cart> { return Promise.resolve(new Cart().⟦add⟧(1).⟦add⟧(2)); }
 }
 export class Big extends Cart { ⟦add⟧(n: number) { return super.⟦add⟧(n); } }
-export class Tally { add(): void {} }
+export class Tally { add(): void {} } // FOLLOWS
 export const mock: Priced = { ⟦add⟧() { return this; } };`,
       "a.ts": `import { Cart, Tally } from "./cart";
 class Shop {
@@ -65,7 +65,7 @@ class Shop {
       // The last one.
       ?.⟦add⟧(1);
     const { ⟦add→put: add⟧ } = this.carts[0];
-    this.tally.add();
+    this.tally.add(); // FOLLOWS
     either.add(1); // LEFT
     any.add(1); // LEFT
     this.carts[0]["add"](1); // LEFT
@@ -266,7 +266,7 @@ Promise.all([import("./cart")]).then(([cart]) => cart.total()); // LEFT`,
       "a.tsx": `interface Props { ⟦title⟧: string }
 function Card(props: Props) { return <div title={props.⟦title⟧} />; }
 const Tab = (props: { title: string }) => <Card ⟦title⟧={props.title} />; // LEFT
-const tab = <Tab title="a" />;
+const tab = <Tab title="a" />; // FOLLOWS
 const wrapped = <Wrapped title="a" />; // LEFT
 const has = (props: Props) => "title" in props; // LEFT
 const quoted: Props = { "title": "title" }; // LEFT`,

@@ -20,9 +20,12 @@ export async function tryEdit(file: string, text: string, edit: Edit, box = sand
 /** A change that is expected, as `⟦old→new⟧`. */
 const CHANGE = /⟦([^⟧→]*)(?:→([^⟧]*))?⟧/g;
 
+const namePlace = (file, line, follows) => `${file}:${line}${follows ? " follows" : ""}`;
+
 /**
  * Writes a project, and edits it in this process. In its files `⟦old→new⟧` marks what must change, `⟦old⟧` what must
- * become `fallback`, and a line that ends in `LEFT` one that must be listed. `moved` gives the files' new paths.
+ * become `fallback`, and a line that ends in `LEFT` one that must be listed. One that ends in `FOLLOWS` must be
+ * listed only for going with such a line. `moved` gives the files' new paths.
  */
 export async function editProject(files: Record<string, string>, edits: Edit[], { fallback = "", moved = {} } = {}) {
   const box = sandbox();
@@ -37,7 +40,11 @@ export async function editProject(files: Record<string, string>, edits: Edit[], 
     ]),
     left: Object.entries(files)
       .flatMap(([file, text]) =>
-        text.split("\n").flatMap((line, at) => (line.endsWith("LEFT") ? `${moved[file] ?? file}:${at + 1}` : [])),
+        text
+          .split("\n")
+          .flatMap((line, at) =>
+            /(?:LEFT|FOLLOWS)$/.test(line) ? namePlace(moved[file] ?? file, at + 1, line.endsWith("FOLLOWS")) : [],
+          ),
       )
       .sort(),
   };
@@ -49,6 +56,7 @@ export async function editProject(files: Record<string, string>, edits: Edit[], 
         .map((path) => [relative(box.cwd, path), readFileSync(path, "utf8")]),
     );
   const result = await editFiles({ edits }, context);
-  const found = { files: readAll(), left: result.left.map(({ file, line }) => `${file}:${line}`).sort() };
+  const left = result.left.map(({ file, line, cause }) => namePlace(file, line, cause === "goes with a listed one"));
+  const found = { files: readAll(), left: left.sort() };
   return { box, result, before, wanted, found, readAll, undo: () => editFiles({ undo: result.receipt }, context) };
 }

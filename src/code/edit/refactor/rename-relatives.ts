@@ -1,7 +1,7 @@
 // Finds the members that are tied to a renamed one: those that override or implement it, and those that may have to.
 
 import type { Node } from "web-tree-sitter";
-import { distinctBy } from "../../../text/lists";
+import { distinctBy, type NonEmpty } from "../../../text/lists";
 import { listHandedValues } from "../../graph/references/handovers";
 import { inferType } from "../../graph/references/infer";
 import { inferExpected, listParameterNames } from "../../graph/references/infer-declared";
@@ -24,8 +24,9 @@ import type { ReferenceProject } from "../../graph/references/project";
 import { resolveMember } from "../../graph/references/resolve";
 import type { SourceTree } from "../../graph/references/scopes";
 
-/** The members that one type has together with the first, itself or by what it extends, and so on from each of those. */
-export function gatherRelatives(project: ReferenceProject, first: Node, members: readonly Node[]): Node[] {
+/** The members that one type has together with these, itself or by what it extends, and so on from each of those. */
+export function gatherRelatives(project: ReferenceProject, given: NonEmpty<Node>, members: readonly Node[]): Node[] {
+  const [first] = given;
   const ownerOf = (name: Node) => findOwner(project, name) ?? name;
   const owners = distinctBy(members.map(ownerOf), ({ id }) => id);
   const types = owners.length > 1 ? withSubtypes(project, owners) : owners;
@@ -33,7 +34,7 @@ export function gatherRelatives(project: ReferenceProject, first: Node, members:
     project.family === "go"
       ? groupByInterface(project, first.text, types, owners)
       : types.map((type) => listLineage(project, type).filter((each) => includesNode(owners, each)));
-  const related = new Set([ownerOf(first).id]);
+  const related = new Set(given.map((name) => ownerOf(name).id));
   const searched = new Set<string>();
   const hasInterface = project.family === "javascript" && owners.length > 1 && owners.some(isInterface);
   for (const id of related) {
@@ -237,7 +238,7 @@ export function gatherParameters(project: ReferenceProject, parameter: Node): No
     .definitions(method.text)
     .flatMap((each) => project.nameOf(each) ?? [])
     .filter((name) => findOwner(project, name));
-  return gatherRelatives(project, method, members)
+  return gatherRelatives(project, [method], members)
     .flatMap(({ parent }) => (parent ? listParameterNames(parent) : []))
     .filter(({ text }) => text === parameter.text);
 }

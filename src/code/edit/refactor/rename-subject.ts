@@ -83,7 +83,7 @@ export function findRenameSubject(project: ReferenceProject, file: string, targe
   // `Cart.total` names both a static method and another of that name.
   const twins = named.filter((name) => findOwner(project, name)?.id === owner?.id);
   const kin = isMember
-    ? distinctBy(twins, isStatic).flatMap((name) => gatherRelatives(project, name, members))
+    ? distinctBy(twins, isStatic).flatMap((name) => gatherRelatives(project, [name], members))
     : gatherOverloads(project, named, members);
   const together = distinctBy([...kin, ...gatherFixtureUsers(project, first, sources)], ({ id }) => id);
   const apart = named.filter(

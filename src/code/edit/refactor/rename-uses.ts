@@ -202,10 +202,7 @@ class UseJudge {
       (!isCompoundName(word) &&
         (!isCalled(node) || !meetsOnlyOwnTypes(project, project.sourceOf(node).file, declarations[0])));
     // With no other member left that it can mean, `x.name` is the subject whatever `x` is.
-    const isUnique =
-      this.#isOnlyInProject &&
-      this.#rivals.every(isRuledOut) &&
-      (this.#rivals.length === 0 || !declarations.every(isRuledOut));
+    const isUnique = this.#isOnlyInProject && this.#rivals.every(isRuledOut) && !declarations.every(isRuledOut);
     return isAccess && isUnique && (this.#isPrivate || !mayBeForeign) ? "subject" : UNKNOWN_TYPE;
   }
 }

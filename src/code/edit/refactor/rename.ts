@@ -7,6 +7,7 @@
 //     rename-uses.ts      judges each place in the code that has the old one
 //     rename-calls.ts     helps it to tell Python's methods apart
 //     rename-server.ts    lets a language server settle what that left in doubt
+//     rename-followers.ts lists what would have to follow a place that is in doubt
 //     rename-clashes.ts   refuses a name that is taken
 //     rename-mentions.ts  looks at strings, comments and other files
 //     rename-strings.ts   tells it which strings may be references
@@ -28,6 +29,7 @@ import { leavePlace, type ProjectEdit } from "./project-edit";
 import { checkNewName } from "./rename-clashes";
 import { listComputedLookups, listOpenLookups, listVisitorMethods } from "./rename-computed";
 import { checkContracts } from "./rename-contracts";
+import { listFollowers } from "./rename-followers";
 import { judgeMentions } from "./rename-mentions";
 import { consultServer } from "./rename-server";
 import { findRenameSubject, type RenameSubject } from "./rename-subject";
@@ -58,7 +60,7 @@ export async function planRename(
     judgeUses(project, subject, name),
     context,
   );
-  const uses = [...named, ...judgeExamples(project, subject, name)];
+  const uses = [...listFollowers(project, subject, named), ...judgeExamples(project, subject, name)];
   const renamed = uses.filter(({ text }) => text !== undefined);
   checkNewName(project, subject, renamed, name, context);
   const open = (each: string) => ({ path: join(index.root, each), text: project.text(each) });

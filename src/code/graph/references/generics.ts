@@ -83,13 +83,21 @@ function findItemType(written: Node): Node | undefined {
   return written.type === "generic_type" && LIST.test(first?.text ?? "") ? listParts(second)[0] : undefined;
 }
 
+function joinsParameters(project: ReferenceProject, written: Node): boolean {
+  if (written.type === "intersection_type") return listParts(written).every((part) => joinsParameters(project, part));
+  const isName = written.type === "type_identifier";
+  return isName && resolveName(project, written).declarations[0]?.parent?.type === "type_parameter";
+}
+
 function substitute(project: ReferenceProject, written: Node, given: Arguments, open: readonly Node[]): Inferred[] {
   const infer = (part: Node) => substitute(project, part, given, open);
   const parts = listParts(written);
   const item = findItemType(written);
   if (item) return makeList(infer(item));
   if (/^(?:union|parenthesized)_type$/.test(written.type)) return parts.flatMap(infer);
-  if (written.type === "intersection_type") return joinIntersection(parts.map(infer));
+  // In `A & B`, either value may bring a member, so a side that is not known still counts.
+  if (written.type === "intersection_type")
+    return joinsParameters(project, written) ? parts.flatMap(infer) : joinIntersection(parts.map(infer));
   const [head, list] = written.type === "generic_type" ? parts : [];
   const [first] = listParts(list);
   if (!head || !first) return given.get(written.text) ?? inferType(project, written);
