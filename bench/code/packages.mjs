@@ -108,6 +108,12 @@ const CHECKABLE = [
   ["h11", "python", sdist, "h11", "0.14.0", "."],
   ["bbolt", "go", go, "go.etcd.io/bbolt", "v1.3.11", "."],
   ["urfave-cli", "go", go, "github.com/urfave/cli/v2", "v2.27.5", "."],
+  ["redux", "typescript", npm, "redux", "5.0.1", "src"],
+  ["zod", "typescript", npm, "zod", "3.25.76", "src/v3"],
+  ["mistune", "python", sdist, "mistune", "3.0.2", "."],
+  ["parso", "python", sdist, "parso", "0.8.4", "."],
+  ["pflag", "go", go, "github.com/spf13/pflag", "v1.0.6", "."],
+  ["goldmark", "go", go, "github.com/yuin/goldmark", "v1.7.8", "."],
 ];
 
 function fetched([name, language, client, id, version, kept]) {
