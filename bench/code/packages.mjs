@@ -114,6 +114,12 @@ const CHECKABLE = [
   ["parso", "python", sdist, "parso", "0.8.4", "."],
   ["pflag", "go", go, "github.com/spf13/pflag", "v1.0.6", "."],
   ["goldmark", "go", go, "github.com/yuin/goldmark", "v1.7.8", "."],
+  ["trpc", "typescript", npm, "@trpc/server", "10.45.2", "src"],
+  ["prosemirror-transform", "typescript", npm, "prosemirror-transform", "1.10.2", "src"],
+  ["cachetools", "python", sdist, "cachetools", "5.5.0", "."],
+  ["pycparser", "python", sdist, "pycparser", "2.22", "."],
+  ["websocket", "go", go, "github.com/gorilla/websocket", "v1.5.3", "."],
+  ["toml", "go", go, "github.com/BurntSushi/toml", "v1.4.0", "."],
 ];
 
 function fetched([name, language, client, id, version, kept]) {

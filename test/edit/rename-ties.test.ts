@@ -190,6 +190,22 @@ c = "one digit"`,
     "run.done",
     { "a.py": "def run(⟦done⟧=None):\n  if not ⟦done⟧:\n    def ⟦done⟧(): pass\ndef f(a): a(done=1)  # LEFT" },
   ],
+  "a method that titles and messages name": [
+    "Cart.addItem",
+    {
+      "a.ts": `class Cart { ⟦addItem⟧() {} }
+test("addItem", () => { throw new Error("do not call " + "cart.addItem() twice"); });
+run("addItem"); // LEFT`,
+    },
+  ],
+  "a Go method of a value that is only printed": [
+    "size.Set",
+    go(`import "testing"
+type size int
+func (s size) ⟦Set⟧(string) error
+func (s size) String() string
+func f(t *testing.T, s size) { s.⟦Set⟧(""); t.Fatalf("s.Set(1) %v", s) }`),
+  ],
   "a method that strings of code call": [
     "Page.draw",
     {

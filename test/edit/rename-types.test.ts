@@ -287,6 +287,15 @@ def f(cart, builder):
   builder.add_item(1, 2)  # LEFT`,
     },
   ],
+  "a method, on the result of one that is bound to its instance": [
+    "Cart.add",
+    {
+      "a.ts": `${TS}class Shop {
+  constructor() { this.open = this.open.bind(this); }
+  open(): Cart { return this.open().⟦add⟧(); }
+}`,
+    },
+  ],
   "a method that the other side of a merge may have too": [
     "Cart.add",
     {

@@ -54,6 +54,9 @@ export function checkContracts(project: ReferenceProject, subject: RenameSubject
 const TAKES_ANY_KEYS = /^(?:Object\.(?!definePropert|create)|JSON\.|console\.|Promise\.|structuredClone$|expect\b)/;
 /** Go's pools and contexts keep a value, and call none of its methods. */
 const ONLY_HOLDS = /(?:[pP]ool\.Put|context\.WithValue|(?:ctx|Context\(\))\.Value)$/;
+/** These call no method of a value but those that print it. */
+const ONLY_PRINTS = /^(?:fmt\.S?[pP]rint|(?:log|[tb])\.(?:Print|Error|Fatal|Log|Skip|Panic))(?:f|ln)?$/;
+const PRINTED_BY = /^(?:String|GoString|Format|Error)$/;
 const ITERATES = /\[Symbol\.(?:asyncI|i)terator\]/;
 
 const isOutside = (type: Inferred) =>
@@ -210,7 +213,8 @@ class TieFinder {
       const isSure = made && readOutsideName(project, made);
       return this.#hasSubject(faces) ? [{ place, fixedBy: isSure ? made.text : undefined }] : [];
     }
-    if (ONLY_HOLDS.test(outside?.text ?? "")) return [];
+    const callee = outside?.text ?? "";
+    if (ONLY_HOLDS.test(callee) || (ONLY_PRINTS.test(callee) && !PRINTED_BY.test(this.#word))) return [];
     const head = written ?? outside;
     const taker = head && readOutsideName(project, head);
     const heads = [...(taker ? [taker] : []), ...wanted.flatMap((type) => this.#listOutsideHeads(type))];

@@ -43,6 +43,7 @@ const NAMES_FIXTURES = /\b(?:fixture|usefixtures|getfixturevalue|parametrize|laz
 /** Python's `"{total}"` and `"%(total)s"` take a variable or a field where a file hands over all its names. */
 const IN_PYTHON_FORMAT = /(?:\{|%\(|\$\{?|\beval\(.*|(?:\(\)|__dict__)\[["'])$/;
 const HANDS_OVER_NAMES = /\b(?:globals|locals|vars|eval|asdict|_asdict)\(|\.__dict__\b/;
+const TELLS_PEOPLE = /^(?:(?:test|it|describe)(?:\.(?:only|skip))?|[tb]\.(?:Error|Fatal|Log|Skip)f?)$/;
 /** Rust's `"{total}"` and `"{:>width$}"` take a variable by its name. */
 const IN_FORMAT = /(?<!\{)\{(?:\w*:[^{}]*)?$/;
 
@@ -62,7 +63,7 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
     const { file, before, after, isWhole, string } = mention;
     if (project.family === "python" && IN_PYTHON_FORMAT.test(before) && HANDS_OVER_NAMES.test(project.text(file)))
       return true;
-    if (isLocal && !isPythonClass) return false;
+    if ((isLocal && !isPythonClass) || isForPeople(string)) return false;
     if (isWhole && string && (namesAnother(project, subject, string) || isOnlyLabel(project, subject, string)))
       return false;
     return (
@@ -76,6 +77,15 @@ export function makeStringJudge(project: ReferenceProject, subject: RenameSubjec
         (isTelling || BY_NAME.test(before) || namesField(subject, string) || listsOwnName(project, subject, string)))
     );
   };
+}
+
+/** Whether a string is a test's title, a test's complaint or the message of a JavaScript error, which nothing looks up. */
+function isForPeople(string: Node | null | undefined): boolean {
+  let whole = string;
+  while (whole?.parent?.type === "binary_expression") whole = whole.parent;
+  const call = whole && !whole.previousNamedSibling ? whole.parent?.parent : undefined;
+  if (call?.type === "new_expression") return /^(?:Type|Range)?Error$/.test(findField(call, "constructor")?.text ?? "");
+  return call?.type === "call_expression" && TELLS_PEOPLE.test(findField(call, "function")?.text ?? "");
 }
 
 const isDocstring = (string?: Node | null) => string?.parent?.type === "expression_statement";

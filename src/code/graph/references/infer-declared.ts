@@ -25,11 +25,19 @@ import { hasExactScopes } from "./scopes";
 
 /** The type of what these names declare. A written type outranks the values that are assigned. */
 export function inferDeclarations(project: ReferenceProject, names: readonly Node[]): Inferred[] {
-  const targets = names.map((name) => (findReceiver(name) ? (name.parent ?? name) : name));
+  const targets = names
+    .filter((name) => !bindsItself(name))
+    .map((name) => (findReceiver(name) ? (name.parent ?? name) : name));
   const typed = targets.filter(({ parent }) => findField(parent, "type"));
   const all = typed.length > 0 ? typed : [...targets, ...names.flatMap((name) => listRetypings(project, name))];
   const found = all.flatMap((each) => inferDeclared(project, each));
   return names.length > 0 ? orUnknown(found) : [];
+}
+
+/** `this.add = this.add.bind(this)` leaves the method what it was. */
+function bindsItself(name: Node): boolean {
+  const target = findReceiver(name) && name.parent;
+  return Boolean(target) && findField(target?.parent, "right")?.text === `${target?.text}.bind(this)`;
 }
 
 /** TypeScript fixes a variable's type by its first value, unless that is `null` or may be `any`. */
