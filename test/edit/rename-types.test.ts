@@ -296,6 +296,58 @@ def f(cart, builder):
 }`,
     },
   ],
+  "a Python method, on what a standard container or a pickle gives back": [
+    "Cart.close",
+    {
+      "a.py": `import collections, pickle, queue
+${PY}def f(data, key):
+  a, b, c = collections.OrderedDict(), queue.Queue(), dict()
+  a.pop(key).close()  # LEFT
+  b.get().close()  # LEFT
+  c[key].close()  # LEFT
+  pickle.loads(data).close()  # LEFT
+  open(key).close()`,
+    },
+  ],
+  "a Python method that only a module which is not imported has too": [
+    "Cart.as_string",
+    { "a.py": "class Cart:\n  def ⟦as_string⟧(self): pass\ndef f(email, cart): cart.⟦as_string⟧()" },
+  ],
+  "a Python method that a base class leaves to those below it": [
+    "Cart.total",
+    {
+      "a.py": `import abc
+class Shown(abc.ABC):
+  def show(self): return self.⟦total⟧()
+class Cart(Shown):
+  def ⟦total⟧(self): pass
+class Summed:
+  def ⟦total⟧(self): pass
+class Bill(Shown, Summed): pass
+class Tally:
+  def total(self): return self.total()`,
+    },
+  ],
+  "a Python method that a mixin may take from a library": [
+    "Cart.total",
+    {
+      "a.py": `from web import View
+class Shown:
+  def show(self): return self.total()  # LEFT
+class Cart(Shown, View):
+  def ⟦total⟧(self): pass`,
+    },
+  ],
+  "a Python method, on a parameter of a library's type that is given a cart": [
+    "Cart.close",
+    {
+      "a.py": `from collections.abc import Mapping
+${PY}def f(a: Mapping, b: Mapping):
+  if a: a = Cart()
+  a.close()  # LEFT
+  b.close()`,
+    },
+  ],
   "a method that the other side of a merge may have too": [
     "Cart.add",
     {

@@ -1,7 +1,7 @@
 // Finds the members that are tied to a renamed one: those that override or implement it, and those that may have to.
 
 import type { Node } from "web-tree-sitter";
-import { distinctBy, type NonEmpty } from "../../../text/lists";
+import { distinctBy, groupBy, type NonEmpty } from "../../../text/lists";
 import { listHandedValues } from "../../graph/references/handovers";
 import { inferType } from "../../graph/references/infer";
 import { inferExpected, listParameterNames } from "../../graph/references/infer-declared";
@@ -18,11 +18,21 @@ import {
   listOutsideBases,
   listOwnMembers,
   listTypeNodes,
+  listWrittenBases,
 } from "../../graph/references/members";
-import { findAncestor, findDeclarer, findField, findReceiver, listParts } from "../../graph/references/name-roles";
+import {
+  findAncestor,
+  findDeclarer,
+  findField,
+  findReceiver,
+  holdsNode,
+  listParts,
+} from "../../graph/references/name-roles";
+import { readOutsideName } from "../../graph/references/outside-names";
 import type { ReferenceProject } from "../../graph/references/project";
 import { resolveMember } from "../../graph/references/resolve";
 import type { SourceTree } from "../../graph/references/scopes";
+import { isStandardMember } from "../../graph/references/standard-library";
 
 /** The members that one type has together with these, itself or by what it extends, and so on from each of those. */
 export function gatherRelatives(project: ReferenceProject, given: NonEmpty<Node>, members: readonly Node[]): Node[] {
@@ -34,6 +44,7 @@ export function gatherRelatives(project: ReferenceProject, given: NonEmpty<Node>
     project.family === "go"
       ? groupByInterface(project, first.text, types, owners)
       : types.map((type) => listLineage(project, type).filter((each) => includesNode(owners, each)));
+  if (project.family === "python") groups.push(...groupByCallingBase(project, first.text, types));
   const related = new Set(given.map((name) => ownerOf(name).id));
   const searched = new Set<string>();
   const hasInterface = project.family === "javascript" && owners.length > 1 && owners.some(isInterface);
@@ -70,6 +81,25 @@ function groupByHandover(project: ReferenceProject, word: string, source: Source
     const given = face && type && satisfies(project, type, face) && findOnlyOwner(inferType(project, value));
     return wanted && given ? [[wanted, given]] : [];
   });
+}
+
+/** A Python class that uses `self.total` and has none leaves it to the classes below it, which must agree on the name. */
+function groupByCallingBase(project: ReferenceProject, word: string, types: readonly Node[]): Node[][] {
+  const below = types.flatMap((type) => listCallingBases(project, type, word).map((base) => ({ base, type })));
+  return [...groupBy(below, ({ base }) => base.id).values()].map((pairs) =>
+    pairs.flatMap(({ type }) => findMember(project, type, word).flatMap((name) => findOwner(project, name) ?? [])),
+  );
+}
+
+/** The classes above a type that use a member through `self`, and have none. A library's base may be what they count on. */
+export function listCallingBases(project: ReferenceProject, type: Node, word: string): Node[] {
+  const lineage = listLineage(project, type);
+  const outside = lineage.flatMap(listWrittenBases).flatMap((base) => readOutsideName(project, base) ?? []);
+  if (outside.some(({ isStandard }) => !isStandard || isStandardMember(project, word))) return [];
+  const isUsedIn = (base: Node) => (name: Node) => holdsNode(base, name) && findReceiver(name)?.text === "self";
+  return lineage.filter(
+    (base) => findMember(project, base, word).length === 0 && project.sourceOf(base).named(word).some(isUsedIn(base)),
+  );
 }
 
 /** Adds the types below these. One that extends two may tie their members together without declaring any. */

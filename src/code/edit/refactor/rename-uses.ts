@@ -4,7 +4,7 @@ import type { Node } from "web-tree-sitter";
 import { readAlias, readImport, unquoteNode } from "../../graph/references/imported-names";
 import { inferType } from "../../graph/references/infer";
 import { isFound, type Meaning, UNKNOWN } from "../../graph/references/meaning";
-import { findOwner, includesNode, isInterface } from "../../graph/references/members";
+import { findOwner, includesNode, isInterface, listTypeNodes } from "../../graph/references/members";
 import { isCommonJsExport, resolveBindings, resolveExport } from "../../graph/references/modules";
 import {
   findAncestor,
@@ -24,7 +24,7 @@ import { isQuotedType } from "../../graph/references/written-types";
 import type { Span } from "../../parse/symbol";
 import { findWholeWords } from "../../words";
 import { cannotTakeCall } from "./rename-calls";
-import { isCompoundName } from "./rename-relatives";
+import { isCompoundName, listCallingBases } from "./rename-relatives";
 import type { RenameSubject } from "./rename-subject";
 import { mayAskForFixture, namesFixture } from "./rename-tests";
 
@@ -163,6 +163,14 @@ class UseJudge {
     return offered?.declarations.some(({ id }) => this.#ids.has(id)) ?? false;
   }
 
+  /** Whether a name is the `self.total` of a Python class that leaves that member to the classes below it. */
+  #isLeftToSubject(node: Node): boolean {
+    const { project, subject } = this;
+    const receiver = project.family === "python" ? findReceiver(node) : undefined;
+    const [type] = receiver?.text === "self" ? listTypeNodes(inferType(project, receiver)) : [];
+    return subject.owners.some((owner) => type && includesNode(listCallingBases(project, owner, subject.word), type));
+  }
+
   #judgeGuess(node: Node, { guesses = [], isOfLibrary }: Meaning, isPartlyOurs: boolean): Verdict {
     const { project, subject } = this;
     const { word, declarations, owners, namesakes } = subject;
@@ -194,6 +202,7 @@ class UseJudge {
     if (!isAccess && !isKeyOrLabel(node) && node.parent?.type !== "literal_element") return "namesake";
     // The key of a Go literal is a field.
     if (isMethod && !isAccess && project.family === "go") return "namesake";
+    if (this.#isLeftToSubject(node)) return "subject";
     const isRuledOut = (declaration: Node) => cannotTakeCall(declaration, node);
     // A method often hands its work to a library's of the same name, and many libraries have a `render` or a `convert`.
     const mayBeForeign =

@@ -18,6 +18,10 @@ const KEEPS_ARGUMENT =
 /** These give what their arguments hold, even where the type of those is not known. */
 const GIVES_ITEMS =
   /^(?:min|max|zip|filter|map|reduce|chain|choice|heappop|getattr|values|entries|assign|all|race|structuredClone)$/;
+/** These give back a value of any class that was made elsewhere. */
+const GIVES_ANY = /^(?:\w*[pP]ickle\.loads?|eval|asyncio\.(?:run|wait_for|gather))$/;
+/** Python's containers, which may be filled with anything later. The group holds those that have keys. */
+const CONTAINER = /^(?:((?:default)?dict|OrderedDict|ChainMap|Weak\w+Dictionary)|list|set|WeakSet|deque|\w*Queue)$/;
 
 export function inferCall(project: ReferenceProject, call: Node): Inferred[] {
   const callee = findField(call, "function");
@@ -45,6 +49,8 @@ export function inferCall(project: ReferenceProject, call: Node): Inferred[] {
     if (type.kind !== "foreign" && type.kind !== "derived") return type.kind === "collection" ? [type] : UNKNOWN;
     const argument = first ? inferType(project, first) : UNKNOWN;
     if (first && KEEPS_ARGUMENT.test(name?.text ?? "")) return argument;
+    const container = project.family === "python" ? CONTAINER.exec(name?.text ?? "") : null;
+    if (container) return makeList(UNKNOWN, container[1] ? UNKNOWN : undefined);
     if (name?.text === "next" && first) return selectItems(project, argument);
     if (name?.text === "enumerate") return makeList(makeTuple([BUILT_IN, selectItems(project, argument)]));
     if (name?.text === "TypeVar") {
@@ -57,7 +63,8 @@ export function inferCall(project: ReferenceProject, call: Node): Inferred[] {
       (each) => inferType(project, each),
     );
     if (inputs.some((each) => each.kind === "type" && each.node.type !== "object")) return UNKNOWN;
-    const mayBeOwn = GIVES_ITEMS.test(name?.text ?? "") || [type, ...inputs].some(holdsOwnValue);
+    const mayBeOwn =
+      GIVES_ITEMS.test(name?.text ?? "") || GIVES_ANY.test(callee.text) || [type, ...inputs].some(holdsOwnValue);
     return [{ ...type, kind: "derived", mayBeOwn }];
   });
 }

@@ -29,7 +29,10 @@ export function inferDeclarations(project: ReferenceProject, names: readonly Nod
     .filter((name) => !bindsItself(name))
     .map((name) => (findReceiver(name) ? (name.parent ?? name) : name));
   const typed = targets.filter(({ parent }) => findField(parent, "type"));
-  const all = typed.length > 0 ? typed : [...targets, ...names.flatMap((name) => listRetypings(project, name))];
+  // Python's `rows: Mapping` says nothing of the project's class that is assigned to it later.
+  const isVague = (each: Node) =>
+    project.family === "python" && inferDeclared(project, each).every(({ kind }) => kind === "foreign");
+  const all = !typed.every(isVague) ? typed : [...targets, ...names.flatMap((name) => listRetypings(project, name))];
   const found = all.flatMap((each) => inferDeclared(project, each));
   return names.length > 0 ? orUnknown(found) : [];
 }

@@ -28,10 +28,14 @@ const readModules = memoize((family) => readSections(`${family}.members`));
 /** The same by type: `Iterator`, `logging.Handler`, `sort.Interface`, and `sort.Sort#0` for that of a parameter. */
 export const readStandardTypes = memoize((family) => readSections(`${family}.types`));
 
-/** Whether a type of the standard library, in a module that the project names, has a member of this name. */
-export function isStandardMember({ family, index }: ReferenceProject, name: string): boolean {
+/** Whether a type of the standard library, in a module that the project imports, has a member of this name. */
+export function isStandardMember(project: ReferenceProject, name: string): boolean {
+  const { family, index, imports } = project;
+  const isImportedBy = (file: string, module: string) =>
+    project.covers(file) && imports.importsOf(file).some((each) => each.import.specifier.split(".")[0] === module);
+  const isImported = (module: string) => index.filesWith(module).some((file) => isImportedBy(file, module));
   return [...readModules(family)].some(
-    ([module, names]) => names.has(name) && (module === EVERYWHERE || index.filesWith(module).length > 0),
+    ([module, names]) => names.has(name) && (module === EVERYWHERE || isImported(module)),
   );
 }
 
