@@ -190,6 +190,21 @@ c = "one digit"`,
     "run.done",
     { "a.py": "def run(⟦done⟧=None):\n  if not ⟦done⟧:\n    def ⟦done⟧(): pass\ndef f(a): a(done=1)  # LEFT" },
   ],
+  "a Python method of a class that stands in for a file": [
+    "Sink.write",
+    {
+      "a.py": `import csv, sys, typing
+class Sink:
+  def ⟦write⟧(self, text): pass
+def f(keep):
+  sink = Sink()
+  keep(sink), repr(sink), csv.writer(keep)
+  csv.writer(sink)  # LEFT
+  print(1, file=sink)  # LEFT
+  sys.stdout = sink  # LEFT
+  return typing.cast(typing.IO, sink)  # LEFT`,
+    },
+  ],
   "a method that titles and messages name": [
     "Cart.addItem",
     {

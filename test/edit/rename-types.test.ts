@@ -348,6 +348,36 @@ ${PY}def f(a: Mapping, b: Mapping):
   b.close()`,
     },
   ],
+  "a Python method, on a value that may be of any class below its type": [
+    "Cart.close",
+    {
+      "a.py": `import pytest, unittest
+class Thing: pass
+class Cart(Thing):
+  def ⟦close⟧(self): pass
+class Door(Thing):
+  def close(self): pass
+def f(things: list[Thing], made, Base):
+  a = things[0]
+  if made: a = Door()
+  a.close()  # LEFT
+  if isinstance(a, Door): a.close()
+  caught = pytest.raises(Cart, made)
+  caught.value.⟦close⟧()
+  class Made(Base):
+    def close(self): pass  # LEFT`,
+    },
+  ],
+  "a Python method that a test case leaves to those below it": [
+    "CartCase.close",
+    {
+      "a.py": `import unittest
+class Case(unittest.TestCase):
+  def test(self): self.⟦close⟧()
+class CartCase(Case):
+  def ⟦close⟧(self): pass`,
+    },
+  ],
   "a method that the other side of a merge may have too": [
     "Cart.add",
     {

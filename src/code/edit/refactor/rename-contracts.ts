@@ -88,9 +88,10 @@ class TieFinder {
   }
 
   tieValues(source: SourceTree): Tie[] {
-    return listHandedValues(source).flatMap((value) =>
-      source.family === "go" ? this.#tieGoValue(value) : this.#tieValue(value),
-    );
+    return listHandedValues(source).flatMap((value) => {
+      if (source.family === "python") return this.#tiePythonFile(value);
+      return source.family === "go" ? this.#tieGoValue(value) : this.#tieValue(value);
+    });
   }
 
   #demands = (type = "") => readStandardTypes(this.project.family).get(type)?.has(this.#word) ?? false;
@@ -168,9 +169,14 @@ class TieFinder {
     const { project, subject } = this;
     const { family, index } = project;
     const isGo = family === "go";
-    if (!this.#isMethod || !(isGo || (family === "javascript" && isStandardMember(project, this.#word)))) return [];
+    const isFile = (type: Node) => ["read", "write"].some((word) => findMember(project, type, word).length > 0);
+    const mayBeAsked =
+      family === "python"
+        ? this.#demands("typing.IO") && subject.owners.some(isFile)
+        : isGo || isStandardMember(project, this.#word);
+    if (!this.#isMethod || !mayBeAsked) return [];
     const names = subject.owners
-      .filter((type) => isGo || isInterface(type))
+      .filter((type) => family !== "javascript" || isInterface(type))
       .flatMap((type) => (findField(type, "name") ?? findField(type.parent, "name"))?.text ?? []);
     const listFiles = (words: readonly string[]) =>
       [...new Set(words.flatMap((word) => index.filesWith(word)))].filter((file) => project.covers(file));
@@ -197,6 +203,16 @@ class TieFinder {
     const outside = readOutsideName(project, findField(place, "constructor") ?? place);
     if (!outside || !inferType(project, place).some(isOutside)) return [];
     return [{ place, fixedBy: this.#demands(outside.name) ? outside.name : undefined }];
+  }
+
+  /** Python takes anything with a file's methods for one: `csv.writer(sink)`, `print(file=sink)`, `sys.stdout = sink`. */
+  #tiePythonFile(place: Node): Tie[] {
+    const { project } = this;
+    const { parent } = place;
+    const taker = findField(parent, "left") ?? findField(parent?.parent, "function");
+    const specifier = taker && readOutsideName(project, taker)?.specifier;
+    const isTaken = (specifier && !HARMLESS_IMPORT.test(specifier)) || /^file\s*=/.test(place.text);
+    return isTaken && this.#hasSubject(listTypeNodes(inferType(project, place))) ? [{ place }] : [];
   }
 
   #tieGoValue(place: Node): Tie[] {

@@ -32,7 +32,7 @@ import { readOutsideName } from "../../graph/references/outside-names";
 import type { ReferenceProject } from "../../graph/references/project";
 import { resolveMember } from "../../graph/references/resolve";
 import type { SourceTree } from "../../graph/references/scopes";
-import { isStandardMember } from "../../graph/references/standard-library";
+import { isStandardMember, readStandardTypes } from "../../graph/references/standard-library";
 
 /** The members that one type has together with these, itself or by what it extends, and so on from each of those. */
 export function gatherRelatives(project: ReferenceProject, given: NonEmpty<Node>, members: readonly Node[]): Node[] {
@@ -95,7 +95,8 @@ function groupByCallingBase(project: ReferenceProject, word: string, types: read
 export function listCallingBases(project: ReferenceProject, type: Node, word: string): Node[] {
   const lineage = listLineage(project, type);
   const outside = lineage.flatMap(listWrittenBases).flatMap((base) => readOutsideName(project, base) ?? []);
-  if (outside.some(({ isStandard }) => !isStandard || isStandardMember(project, word))) return [];
+  const mayHave = (name = "") => readStandardTypes("python").get(name)?.has(word) ?? isStandardMember(project, word);
+  if (outside.some(({ name, isStandard }) => !isStandard || mayHave(name))) return [];
   const isUsedIn = (base: Node) => (name: Node) => holdsNode(base, name) && findReceiver(name)?.text === "self";
   return lineage.filter(
     (base) => findMember(project, base, word).length === 0 && project.sourceOf(base).named(word).some(isUsedIn(base)),
@@ -236,6 +237,9 @@ export function mayHaveToFit(
       !isDescriptor(type) &&
       (owners.some(isInterface) || (owners.length > 0 && isCompoundName(namesake.text)))
     );
+  // A class that extends a value, such as `self.Base`, may extend any of them.
+  const mayOverride = /class/.test(type.type) && listOutsideBases(project, type).some(({ kind }) => kind === "unknown");
+  if (mayOverride && owners.some((owner) => /class/.test(owner.type))) return true;
   return owners.some((owner) => resembles(project, type, owner) || resembles(project, owner, type));
 }
 

@@ -43,7 +43,7 @@ export const takesFixtures = (project: ReferenceProject, routine: Node) =>
 export function inferRaised(project: ReferenceProject, caught: Node): Inferred[] {
   const bindings = project.sourceOf(caught).lookUp(caught.text, caught);
   return bindings.flatMap(({ declarer }) => {
-    const call = declarer?.parent?.firstNamedChild;
+    const call = findField(declarer, "right") ?? declarer?.parent?.firstNamedChild;
     const [type] = findField(call, "function")?.text === "pytest.raises" ? listParts(findField(call, "arguments")) : [];
     return type ? inferType(project, type).flatMap((each) => (each.kind === "type" ? each : UNKNOWN)) : [];
   });

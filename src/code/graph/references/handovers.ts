@@ -8,7 +8,14 @@ import { resolveName } from "./resolve";
 import type { SourceTree } from "./scopes";
 
 const LISTS = ["arguments", "argument_list", "return_statement"];
-const PAIRS = ["variable_declarator", "var_spec", "assignment_expression", "assignment_statement", "keyed_element"];
+const PAIRS = [
+  "variable_declarator",
+  "var_spec",
+  "assignment_expression",
+  "assignment_statement",
+  "assignment",
+  "keyed_element",
+];
 
 export function listHandedValues({ root }: SourceTree): Node[] {
   const values = root

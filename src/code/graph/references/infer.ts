@@ -195,7 +195,7 @@ const findLastOperand = (node: Node | undefined): Node | undefined =>
 
 /**
  * A check picks among the types that a variable was declared with. If it picks none, the variable keeps them, since the
- * class of the check may be a mixin of theirs.
+ * class of the check may be a mixin of theirs. Only those that it extends say nothing more.
  */
 function narrow(project: ReferenceProject, node: Node, declared: Inferred[]): Inferred[] {
   const checked = node.type === "identifier" && hasExactScopes(project.family) ? inferNarrowed(project, node) : [];
@@ -204,7 +204,9 @@ function narrow(project: ReferenceProject, node: Node, declared: Inferred[]): In
   const picked = own.filter((type) =>
     listTypeNodes(checked).some((each) => includesNode(listLineage(project, type), each)),
   );
-  return [...(picked.length > 0 ? picked : own).flatMap((type) => asType(type)), ...checked];
+  const above = listTypeNodes(checked).flatMap((each) => listLineage(project, each));
+  const kept = picked.length > 0 ? picked : own.filter((type) => !includesNode(above, type));
+  return [...kept.flatMap((type) => asType(type)), ...checked];
 }
 
 function inferName(project: ReferenceProject, name: Node): Inferred[] {

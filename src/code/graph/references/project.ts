@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { Node, Tree } from "web-tree-sitter";
 import { memoize } from "../../../text/memoize";
 import type { CodeIndex, Definition } from "../../index/index";
@@ -27,11 +28,15 @@ const projects = new WeakMap<CodeIndex, (family: string) => Promise<ReferencePro
 
 /** The part of a project that is in the family of this file's language. */
 export function openReferenceProject(index: CodeIndex, file: string): Promise<ReferenceProject> {
-  const open =
-    projects.get(index) ??
-    memoize(async (family) => new ReferenceProject(index, family, await loadTreeParser(listKin(family))));
+  const open = projects.get(index) ?? memoize((family) => makeProject(index, family));
   projects.set(index, open);
   return open(listKin(index.parsed(file).language)[0] ?? "");
+}
+
+async function makeProject(index: CodeIndex, family: string): Promise<ReferenceProject> {
+  // The trees of earlier projects are freed by finalizers, which never run while a library's caller loops over awaits.
+  await setImmediate();
+  return new ReferenceProject(index, family, await loadTreeParser(listKin(family)));
 }
 
 export class ReferenceProject {

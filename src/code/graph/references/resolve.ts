@@ -238,6 +238,8 @@ export function resolveMember(project: ReferenceProject, types: readonly Inferre
       return { ...joinMeanings(meanings), guesses: listOverriders(project, type.node, word) };
     }
     const bases = listOutsideBases(project, type.node);
+    // The value may be of a class below its type.
+    if (listOverriders(project, type.node, word).length > 0) return guess(bases.length > 0);
     return bases.length === 0 ? undefined : resolveMember(project, bases.map(markDerived), word);
   });
   // A check such as `isinstance` may have ruled out the types that lack the member.
