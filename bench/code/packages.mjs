@@ -120,6 +120,12 @@ const CHECKABLE = [
   ["pycparser", "python", sdist, "pycparser", "2.22", "."],
   ["websocket", "go", go, "github.com/gorilla/websocket", "v1.5.3", "."],
   ["toml", "go", go, "github.com/BurntSushi/toml", "v1.4.0", "."],
+  ["virtual-core", "typescript", npm, "@tanstack/virtual-core", "3.11.2", "src"],
+  ["prosemirror-state", "typescript", npm, "prosemirror-state", "1.4.3", "src"],
+  ["markdown", "python", sdist, "markdown", "3.7", "."],
+  ["pycodestyle", "python", sdist, "pycodestyle", "2.12.1", "."],
+  ["mux", "go", go, "github.com/gorilla/mux", "v1.8.1", "."],
+  ["jwt", "go", go, "github.com/golang-jwt/jwt/v5", "v5.2.1", "."],
 ];
 
 function fetched([name, language, client, id, version, kept]) {

@@ -205,6 +205,33 @@ def f(keep):
   return typing.cast(typing.IO, sink)  # LEFT`,
     },
   ],
+  "a Python method of a class that is given as a standard type": [
+    "Cache.get",
+    {
+      "a.py": `import typing as t
+class Cache:
+  def ⟦get⟧(self, key): pass
+a: t.Mapping[str, int] = Cache()  # LEFT
+b: t.Optional[Cache] = Cache()
+def f() -> t.Optional[t.Mapping]: return Cache()  # LEFT`,
+    },
+  ],
+  "a Python method, beside a class that has all of an abstract one's": [
+    "Store.load",
+    {
+      "a.py": `import abc
+class Store(abc.ABC):
+  @abc.abstractmethod
+  def ⟦load⟧(self): pass
+  @abc.abstractmethod
+  def save(self): pass
+class Fake:
+  def load(self): pass  # LEFT
+  def save(self): pass
+class Gun:
+  def load(self): pass`,
+    },
+  ],
   "a method that titles and messages name": [
     "Cart.addItem",
     {

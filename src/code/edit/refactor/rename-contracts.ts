@@ -89,7 +89,7 @@ class TieFinder {
 
   tieValues(source: SourceTree): Tie[] {
     return listHandedValues(source).flatMap((value) => {
-      if (source.family === "python") return this.#tiePythonFile(value);
+      if (source.family === "python") return [...this.#tiePythonFile(value), ...this.#tieAnnotated(value)];
       return source.family === "go" ? this.#tieGoValue(value) : this.#tieValue(value);
     });
   }
@@ -169,12 +169,7 @@ class TieFinder {
     const { project, subject } = this;
     const { family, index } = project;
     const isGo = family === "go";
-    const isFile = (type: Node) => ["read", "write"].some((word) => findMember(project, type, word).length > 0);
-    const mayBeAsked =
-      family === "python"
-        ? this.#demands("typing.IO") && subject.owners.some(isFile)
-        : isGo || isStandardMember(project, this.#word);
-    if (!this.#isMethod || !mayBeAsked) return [];
+    if (!this.#isMethod || !(isGo || isStandardMember(project, this.#word))) return [];
     const names = subject.owners
       .filter((type) => family !== "javascript" || isInterface(type))
       .flatMap((type) => (findField(type, "name") ?? findField(type.parent, "name"))?.text ?? []);
@@ -208,11 +203,23 @@ class TieFinder {
   /** Python takes anything with a file's methods for one: `csv.writer(sink)`, `print(file=sink)`, `sys.stdout = sink`. */
   #tiePythonFile(place: Node): Tie[] {
     const { project } = this;
+    const isFile = (type: Node) => ["read", "write"].some((word) => findMember(project, type, word).length > 0);
+    if (!this.#demands("typing.IO") || !this.subject.owners.some(isFile)) return [];
     const { parent } = place;
     const taker = findField(parent, "left") ?? findField(parent?.parent, "function");
     const specifier = taker && readOutsideName(project, taker)?.specifier;
     const isTaken = (specifier && !HARMLESS_IMPORT.test(specifier)) || /^file\s*=/.test(place.text);
     return isTaken && this.#hasSubject(listTypeNodes(inferType(project, place))) ? [{ place }] : [];
+  }
+
+  /** A Python value that is assigned or returned as a standard type, as in `cache: Mapping = Cache()`. */
+  #tieAnnotated(place: Node): Tie[] {
+    const { project } = this;
+    const routine = place.parent?.type === "return_statement" && findAncestor(place, /^function_definition$/);
+    const written = routine ? findField(routine, "return_type") : findField(place.parent, "type");
+    const demands = (name: Node) => this.#demands(readOutsideName(project, name)?.name);
+    const isDemanded = written?.descendantsOfType(["identifier", "attribute"]).some(demands);
+    return isDemanded && this.#hasSubject(listTypeNodes(inferType(project, place))) ? [{ place }] : [];
   }
 
   #tieGoValue(place: Node): Tie[] {

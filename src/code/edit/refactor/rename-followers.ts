@@ -5,7 +5,8 @@ import type { Node } from "web-tree-sitter";
 import { findOwner, isStatic } from "../../graph/references/members";
 import type { ReferenceProject } from "../../graph/references/project";
 import { resolveKey, resolveName } from "../../graph/references/resolve";
-import { gatherRelatives, mayHaveToFit } from "./rename-relatives";
+import { mayHaveToFit } from "./rename-lookalikes";
+import { gatherRelatives } from "./rename-relatives";
 import type { RenameSubject } from "./rename-subject";
 import type { NameUse } from "./rename-uses";
 

@@ -8,7 +8,7 @@ import { includesNode } from "../../graph/references/members";
 import { fills, findAncestor, findField } from "../../graph/references/name-roles";
 import type { ReferenceProject } from "../../graph/references/project";
 import { resolveMember } from "../../graph/references/resolve";
-import { isCompoundName, isTakenByKeys } from "./rename-relatives";
+import { isCompoundName, isTakenByKeys } from "./rename-lookalikes";
 import type { RenameSubject } from "./rename-subject";
 import { namesFixture } from "./rename-tests";
 

@@ -25,7 +25,8 @@ import { hasExactScopes, type SourceTree } from "../../graph/references/scopes";
 import { isStandardMember } from "../../graph/references/standard-library";
 import { type CodeSymbol, qualifiedName } from "../../parse/symbol";
 import { findDefinitions, nameParts } from "../../target";
-import { gatherParameters, gatherRelatives, mayHaveToFit } from "./rename-relatives";
+import { mayHaveToFit } from "./rename-lookalikes";
+import { gatherParameters, gatherRelatives } from "./rename-relatives";
 import { gatherFixtureUsers, namesFixture } from "./rename-tests";
 
 export interface RenameSubject {

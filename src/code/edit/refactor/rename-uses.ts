@@ -24,7 +24,8 @@ import { isQuotedType } from "../../graph/references/written-types";
 import type { Span } from "../../parse/symbol";
 import { findWholeWords } from "../../words";
 import { cannotTakeCall } from "./rename-calls";
-import { isCompoundName, listCallingBases } from "./rename-relatives";
+import { isCompoundName } from "./rename-lookalikes";
+import { listCallingBases } from "./rename-relatives";
 import type { RenameSubject } from "./rename-subject";
 import { mayAskForFixture, namesFixture } from "./rename-tests";
 

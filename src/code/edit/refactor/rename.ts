@@ -1,17 +1,18 @@
 // Plans a rename:
 //
-//     rename-subject.ts   finds the declarations that get the new name
-//     rename-relatives.ts adds the members that are tied to them
-//     rename-tests.ts     adds what a test runner ties to them
-//     rename-contracts.ts refuses a name that a library fixes, and lists where one may
-//     rename-uses.ts      judges each place in the code that has the old one
-//     rename-calls.ts     helps it to tell Python's methods apart
-//     rename-server.ts    lets a language server settle what that left in doubt
-//     rename-followers.ts lists what would have to follow a place that is in doubt
-//     rename-clashes.ts   refuses a name that is taken
-//     rename-mentions.ts  looks at strings, comments and other files
-//     rename-strings.ts   tells it which strings may be references
-//     rename-computed.ts  lists the lookups by a computed name
+//     rename-subject.ts    finds the declarations that get the new name
+//     rename-relatives.ts  adds the members that are tied to them
+//     rename-lookalikes.ts tells which others may be
+//     rename-tests.ts      adds what a test runner ties to them
+//     rename-contracts.ts  refuses a name that a library fixes, and lists where one may
+//     rename-uses.ts       judges each place in the code that has the old one
+//     rename-calls.ts      helps it to tell Python's methods apart
+//     rename-server.ts     lets a language server settle what that left in doubt
+//     rename-followers.ts  lists what would have to follow a place that is in doubt
+//     rename-clashes.ts    refuses a name that is taken
+//     rename-mentions.ts   looks at strings, comments and other files
+//     rename-strings.ts    tells it which strings may be references
+//     rename-computed.ts   lists the lookups by a computed name
 
 import { join, resolve } from "node:path";
 import type { Context } from "../../../system/context";
