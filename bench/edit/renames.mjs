@@ -25,15 +25,16 @@ const run = (cwd, [program, ...args], env) =>
 
 const TSCONFIG = { compilerOptions: { strict: true, noEmit: true, target: "esnext", module: "preserve", types: [] } };
 
+const NONE_PASSED = "no test passed";
+
 /** Each gives the faults that it finds. A project may have some before any rename. */
 const CHECKS = {
   typescript: (cwd) => run(cwd, [join(root, "node_modules/.bin/tsc")]).stdout.match(/^\S+\(\d+(?=,\d+\): error)/gm),
   go: (cwd) => run(cwd, ["go", "vet", "-tests", "./..."]).stderr.match(/\S+\.go:\d+/g),
   python(cwd) {
-    const { stdout, status } = run(cwd, ["python3", "-B", "-m", "pytest", "-q", "--tb=no", "-p", "no:cacheprovider"], {
-      PYTHONPATH: join(cwd, "src"),
-    });
-    return stdout.match(/^(?:FAILED|ERROR) \S+/gm) ?? (status === 0 ? [] : [`exit ${status}`]);
+    const flags = ["-q", "--tb=no", "-p", "no:cacheprovider", "--continue-on-collection-errors"];
+    const { stdout } = run(cwd, ["python3", "-B", "-m", "pytest", ...flags], { PYTHONPATH: join(cwd, "src") });
+    return [...(stdout.match(/^(?:FAILED|ERROR) \S+/gm) ?? []), ...(/\d+ passed/.test(stdout) ? [] : [NONE_PASSED])];
   },
 };
 
@@ -71,6 +72,7 @@ for (const { name: project, language, folder } of checkablePackages(...positiona
   const context = { cwd, env: scratchEnv(), warn() {} };
   const check = () => (values.unchecked ? [] : (CHECKS[language](cwd) ?? []));
   const known = new Set(check());
+  if (known.has(NONE_PASSED)) throw new Error(`no test of ${project} passes here, so none could tell of a bad rename`);
   console.log(`${project}: ${known.size} faults before any rename`);
   const count = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0]));
   counts[project] = count;

@@ -388,9 +388,10 @@ merge(new Cart(), () => new Bill()).add(); // LEFT`,
   "a method, and lists all that goes with one that may implement it": [
     "Cart.add",
     {
-      "a.ts": `class Cart { ⟦add⟧() {} }
-interface Adder { add(): void } // LEFT
+      "a.ts": `class Cart { ⟦add⟧() {} clear() {} }
+interface Adder { add(): void; clear(): void } // LEFT
 class Bill implements Adder { add() {} } // FOLLOWS
+class Heap { add() {} clear() {} } // FOLLOWS
 class Tally { add() {} }
 function f(a: Adder, b: Bill, c: Tally) {
   a.add(); // FOLLOWS

@@ -2,7 +2,7 @@
 // type. Whoever changes that place must then change the namesake's other places too, so they are listed with it.
 
 import type { Node } from "web-tree-sitter";
-import { findOwner, isStatic } from "../../graph/references/members";
+import { findOwner, isInterface, isStatic } from "../../graph/references/members";
 import type { ReferenceProject } from "../../graph/references/project";
 import { resolveKey, resolveName } from "../../graph/references/resolve";
 import { mayHaveToFit } from "./rename-lookalikes";
@@ -27,9 +27,8 @@ export function listFollowers(project: ReferenceProject, subject: RenameSubject,
     const added = [next, ...others, ...gatherRelatives(project, [next, ...others], namesakes)];
     for (const { id } of added) tied.add(id);
     const types = added.flatMap((name) => findOwner(project, name) ?? []);
-    // Only a literal is taken to fit at one remove, or the list would soon hold every type with a member of the name.
-    const mayFit = (name: Node) =>
-      findOwner(project, name)?.type === "object" && mayHaveToFit(project, name, first, types);
+    // No interface is taken to fit at one remove, or the list would soon hold every type with a member of the name.
+    const mayFit = (name: Node) => !isInterface(findOwner(project, name)) && mayHaveToFit(project, name, first, types);
     const inUnions = [...meant.values()].filter((names) => names.some(isTied)).flat();
     [next, ...others] = [...inUnions, ...namesakes.filter((name) => !isTied(name) && mayFit(name))].filter(
       (name) => !isTied(name),
