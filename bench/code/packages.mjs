@@ -123,7 +123,7 @@ const CHECKABLE = [
   ["virtual-core", "typescript", npm, "@tanstack/virtual-core", "3.11.2", "src"],
   ["prosemirror-state", "typescript", npm, "prosemirror-state", "1.4.3", "src"],
   ["markdown", "python", sdist, "markdown", "3.7", "."],
-  ["pycodestyle", "python", sdist, "pycodestyle", "2.12.1", "."],
+  ["voluptuous", "python", sdist, "voluptuous", "0.15.2", "."],
   ["mux", "go", go, "github.com/gorilla/mux", "v1.8.1", "."],
   ["jwt", "go", go, "github.com/golang-jwt/jwt/v5", "v5.2.1", "."],
 ];
