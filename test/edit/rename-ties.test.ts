@@ -232,6 +232,11 @@ class Gun:
   def load(self): pass`,
     },
   ],
+  "a Python class in a document whose examples are tests": [
+    "Cart",
+    { "a.py": "class ⟦Cart⟧: pass", "a.md": "A Cart:\n>>> Cart()  # LEFT", "tox.ini": "addopts = --doctest-glob=*.md" },
+  ],
+  "a Python class in a document that nothing runs": ["Cart", { "a.py": "class ⟦Cart⟧: pass", "a.md": ">>> Cart()" }],
   "a method that titles and messages name": [
     "Cart.addItem",
     {

@@ -3,6 +3,7 @@
 
 import { join, parse } from "node:path";
 import type { Context } from "../../../system/context";
+import { memoize } from "../../../text/memoize";
 import { lineStart } from "../../../text/offsets";
 import { pluralize, shellQuote } from "../../../text/words";
 import { findField } from "../../graph/references/name-roles";
@@ -13,7 +14,7 @@ import { detectLanguage } from "../../parse/languages";
 import { collectLiterals, literalAt } from "../../parse/literals";
 import { findWholeWords } from "../../words";
 import { findTextsWith, type LeftPlace, leavePlace } from "./project-edit";
-import { IN_PATH, makeStringJudge } from "./rename-strings";
+import { IN_EXAMPLE, IN_PATH, makeStringJudge } from "./rename-strings";
 import type { RenameSubject } from "./rename-subject";
 import type { NameUse } from "./rename-uses";
 
@@ -27,6 +28,8 @@ const SETTINGS_FILE = /\.(?:toml|cfg|ini)$/;
 /** After a dot in a template's tag, which may have begun lines before: `{{ .Total }}`, `{% if cart.total %}`. */
 const IN_TAG = /(?:\{\{|\{%|<%|[$#]\{)(?:(?!%[}>])[^}])*\.$/;
 const TEMPLATE_FILE = /\.(?:html?|jinja2?|j2|njk|ejs|hbs|mustache|liquid|tpl)$/;
+/** By these a Python project runs the examples in its documents as tests. */
+const RUNS_EXAMPLES = ["--doctest-glob", "doctest.testfile", "DocFileSuite"];
 /** A type in a doc comment, which TypeScript checks in a JavaScript file: `@param {Cart} cart`. */
 const IN_DOC_TYPE = /@(?!link)\w+\s+\{[^}]*$/;
 
@@ -39,11 +42,13 @@ export function judgeMentions(
 ) {
   const { word, sources } = subject;
   const { root, listed } = project.index;
+  const caller = { ...context, encoding: undefined };
   const judged = new Set(uses.map(({ file, span }) => `${file}:${span[0]}`));
   const left: LeftPlace[] = [listMangledNames, listFileName].flatMap((list) => list(project, subject));
   const isReference = makeStringJudge(project, subject, isLookedUp);
+  const isInProject = memoize((text) => findTextsWith([text], root, listed, caller).length > 0);
   let others = 0;
-  for (const found of findTextsWith([word], root, listed, { ...context, encoding: undefined })) {
+  for (const found of findTextsWith([word], root, listed, caller)) {
     const { file, text } = found;
     const source = sources.find((each) => each.file === file);
     const literals = source ? collectLiterals(source.root, text) : [];
@@ -65,6 +70,8 @@ export function judgeMentions(
       else if (kind === "comment" && /\.[cm]?jsx?$/.test(file) && IN_DOC_TYPE.test(before))
         left.push(leavePlace(found, at, "in a comment's type"));
       else if (isInTag && TEMPLATE_FILE.test(file)) left.push(leavePlace(found, at, "in a template"));
+      else if (!source && project.family === "python" && IN_EXAMPLE.test(before) && RUNS_EXAMPLES.some(isInProject))
+        left.push(leavePlace(found, at, "in an example"));
       else if (isUnread || (SETTINGS_FILE.test(file) && (IN_PATH.test(before) || before.includes("usefixtures"))))
         left.push(leavePlace(found, at, "not parsed"));
       else if (node && !kind && node.isNamed && node.text !== word && node.type !== "jsx_text")

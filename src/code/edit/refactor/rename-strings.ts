@@ -37,8 +37,8 @@ const NAMES_A_CALL = /^\([^()]*\)(?::| (?:= |[a-z]))/;
 const TAKES_VALUE = /(?: = |\w\(|\b(?:return|yield|await) )(?:\w+\.)*$/;
 /** A member in code that is pieced together, or that a regular expression quotes: `"cart.total"`, `f"{a}.total"`. */
 const AFTER_DOT = /[\w)\]}"']\\?\.$/;
-/** An example in a docstring. */
-const IN_EXAMPLE = /^\s*(?:>>>|\.\.\.) /;
+/** An example that doctest can run. */
+export const IN_EXAMPLE = /^\s*(?:>>>|\.\.\.) /;
 const NAMES_FIXTURES = /\b(?:fixture|usefixtures|getfixturevalue|parametrize|lazy_fixture|lf)$/;
 /** Python's `"{total}"` and `"%(total)s"` take a variable or a field where a file hands over all its names. */
 const IN_PYTHON_FORMAT = /(?:\{|%\(|\$\{?|\beval\(.*|(?:\(\)|__dict__)\[["'])$/;
