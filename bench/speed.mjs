@@ -1,4 +1,4 @@
-// CPU time of `pith run` over that of `node -e 0`: the median of paired runs. With arguments, times those files too.
+// CPU and wall time of `pith run` over those of `node -e 0`: the median of paired runs. With arguments, times those files too.
 
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -23,18 +23,16 @@ function printLog(bytes) {
 /** Each run stores its output for the first time, as a real one does. */
 function timePith(command) {
   emptyStore(home);
-  return timeOnce([process.execPath, ...pith, ...command], env).cpu;
+  return timeOnce([process.execPath, ...pith, ...command], env);
 }
 
 function ratio(command, rounds) {
-  const pairs = Array.from({ length: rounds }, () => [
-    timePith(command),
-    timeOnce([process.execPath, "-e", "0"], env).cpu,
-  ]);
-  const cpu = median(pairs.map(([own]) => own));
+  const pairs = Array.from({ length: rounds }, () => [timePith(command), timeOnce([process.execPath, "-e", "0"], env)]);
+  const multiple = (clock) => Number(median(pairs.map(([own, bare]) => own[clock] / bare[clock])).toFixed(2));
   return {
-    "x node -e 0": Number(median(pairs.map(([own, bare]) => own / bare)).toFixed(2)),
-    "CPU ms": Math.round(cpu * 1000),
+    "CPU, x node -e 0": multiple("cpu"),
+    "wall, x node -e 0": multiple("wall"),
+    "CPU ms": Math.round(median(pairs.map(([own]) => own.cpu)) * 1000),
   };
 }
 
