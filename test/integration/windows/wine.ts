@@ -20,6 +20,8 @@ const wineEnv = (WINEPREFIX) => ({
 
 const PREFIX = installOnce("wine", ["win10", "nodejs=22"], (prefix) => {
   execFileSync("wine", ["winecfg", "-v", "win10"], { env: wineEnv(prefix), stdio: "ignore" });
+  // The server saves the registry as it ends. If a test crashed it first, every later one would find the prefix broken.
+  execFileSync("wineserver", ["--wait"], { env: wineEnv(prefix), stdio: "ignore" });
   const folder = join(prefix, "drive_c/nodejs");
   execFileSync("micromamba", ["create", "-yq", "-p", folder, "--platform", "win-64", "-c", "conda-forge", "nodejs=22"]);
 });
